@@ -1,0 +1,24 @@
+# One Makefile builds everything. Each folder adds its files in a local.mk, and each subject its
+# tests, benchmarks and examples in tests/suites/.
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir)/include -I$(srcdir)/libhpc -I$(srcdir)
+AM_CFLAGS = -std=gnu11 -pthread $(WARNINGS) $(SANITIZE)
+
+bin_PROGRAMS =
+check_PROGRAMS =
+EXTRA_PROGRAMS =
+noinst_PROGRAMS =
+noinst_LIBRARIES =
+check_LIBRARIES =
+check_LTLIBRARIES =
+BUILT_SOURCES =
+CLEANFILES = $(EXTRA_PROGRAMS)
+EXTRA_DIST =
+
+include libhpc/local.mk
+include monster/local.mk
+if SHIKARI
+include shikari/local.mk
+endif
+include tests/local.mk

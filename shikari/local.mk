@@ -1,0 +1,24 @@
+# Everything but main, so that unit tests and fuzzers can link it.
+LIBSHIKARI = shikari/libshikari.a $(LIBCLI) $(DW_LIBS) $(ZSTD_LIBS) $(ZLIB_LIBS) $(LZMA_LIBS) \
+	$(IBERTY_LIBS) $(ZYDIS_LIBS) $(CAPSTONE_LIBS) $(NCURSES_LIBS) $(JANSSON_LIBS)
+SHIKARI_CPPFLAGS = $(AM_CPPFLAGS) $(DW_CFLAGS) $(ZSTD_CFLAGS) $(ZLIB_CFLAGS) $(LZMA_CFLAGS) \
+	$(CAPSTONE_CFLAGS) $(NCURSES_CFLAGS) $(JANSSON_CFLAGS) -DPKGLIBDIR='"$(pkglibdir)"'
+
+noinst_LIBRARIES += shikari/libshikari.a
+shikari_libshikari_a_CPPFLAGS = $(SHIKARI_CPPFLAGS)
+shikari_libshikari_a_SHORTNAME = s
+shikari_libshikari_a_SOURCES =
+nodist_shikari_libshikari_a_SOURCES =
+
+include shikari/store/local.mk
+include shikari/symbols/local.mk
+include shikari/unwind/local.mk
+include shikari/record/local.mk
+include shikari/trace/local.mk
+include shikari/preload/local.mk
+include shikari/analyze/local.mk
+include shikari/views/local.mk
+include shikari/annotate/local.mk
+include shikari/export/local.mk
+include shikari/browse/local.mk
+include shikari/commands/local.mk
