@@ -15,6 +15,7 @@ check_LTLIBRARIES =
 BUILT_SOURCES =
 CLEANFILES = $(EXTRA_PROGRAMS)
 EXTRA_DIST =
+dist_doc_DATA =
 
 include libhpc/local.mk
 include monster/local.mk
