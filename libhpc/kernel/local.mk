@@ -1,0 +1,1 @@
+libhpc_libcore_la_SOURCES += libhpc/kernel/sysfs.h libhpc/kernel/cpulist.h
