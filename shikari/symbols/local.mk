@@ -1,0 +1,2 @@
+shikari_libshikari_a_SOURCES += \
+	shikari/symbols/binary.h shikari/symbols/spaces.h shikari/symbols/namer.h

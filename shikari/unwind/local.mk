@@ -1,0 +1,1 @@
+shikari_libshikari_a_SOURCES += shikari/unwind/unwind.h

@@ -1,0 +1,47 @@
+/* What each process has mapped where. Feed it events in the order in which they happened. */
+#ifndef SHIKARI_SYMBOLS_SPACES_H
+#define SHIKARI_SYMBOLS_SPACES_H
+
+#include "shikari/symbols/binary.h"
+
+/* An executable mapping, as the kernel reports it. Give the build ID or the inode, or both. */
+struct map_event {
+    uint32_t pid;
+    uint64_t start, length, offset;
+    const char *path; /* may end in " (deleted)"; "", "//anon" and the like are JIT code */
+    uint64_t device;  /* any encoding, or 0 */
+    uint64_t inode;   /* or 0 */
+    uint64_t generation;
+    const uint8_t *build_id;
+    size_t build_id_size;
+};
+
+struct spaces;
+
+/* `binaries` must outlive the result. */
+struct spaces *spaces_new(struct binaries *binaries);
+void spaces_free(struct spaces *spaces);
+
+/* These return 0 or -ENOMEM. A mapping replaces what it overlaps. Its file is opened at once, and
+ * so survives deletion, but is not read until an address in it is asked for. */
+int spaces_map(struct spaces *spaces, const struct map_event *event);
+/* Does nothing for a new thread, where the two are equal. */
+int spaces_fork(struct spaces *spaces, uint32_t parent_pid, uint32_t child_pid);
+void spaces_exec(struct spaces *spaces, uint32_t pid);
+/* Call when the thread whose ID is `pid` exits. Late samples and surviving threads still resolve.
+ */
+void spaces_exit(struct spaces *spaces, uint32_t pid);
+
+/* Maps what /proc/PID/maps lists now. Returns 0 or a negative errno. */
+int spaces_read_process(struct spaces *spaces, uint32_t pid);
+
+/* Resolves a user address. For a return address pass one less, which lies inside the call. */
+struct code_address spaces_locate(struct spaces *spaces, uint32_t pid, uint64_t address);
+
+/* The same in two steps, for many addresses of one process. A space is NULL for a process that is
+ * not known, and valid until the next event. */
+struct space;
+struct space *spaces_find(struct spaces *spaces, uint32_t pid);
+struct code_address space_locate(struct spaces *spaces, struct space *space, uint64_t address);
+
+#endif
