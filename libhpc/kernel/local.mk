@@ -1,1 +1,2 @@
 libhpc_libcore_la_SOURCES += libhpc/kernel/sysfs.h libhpc/kernel/cpulist.h
+libhpc_libcore_la_SOURCES += libhpc/kernel/ring.c libhpc/kernel/ring.h

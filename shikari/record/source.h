@@ -1,0 +1,128 @@
+/* How a kind of recording feeds the recorder. A source turns whatever it watches into stacks with
+ * weights; the recorder names them, labels them and writes them, and knows nothing of any one
+ * source. All calls are made on one thread. Times are CLOCK_MONOTONIC nanoseconds. A failure is a
+ * negative errno, or NULL, after hpci_fail(). */
+#ifndef SHIKARI_RECORD_SOURCE_H
+#define SHIKARI_RECORD_SOURCE_H
+
+#include <hpc/sampler.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+struct recorder;
+
+/* What the user asked for, by preset or option. Zero and NULL mean "not given". */
+struct source_request {
+    char *const *command; /* NULL when there is none to launch */
+    bool command_only;    /* the target is that command and its children: no -a, -p and such */
+    bool paused;          /* the first resume() comes later than the command's start */
+    const char *events;   /* alternatives between '|', best first */
+    uint64_t period;
+    uint32_t frequency;
+    size_t stack_bytes;
+    size_t buffer_bytes;
+};
+
+/* The steps, in the order of their calls. All but create and destroy may be NULL. */
+struct source {
+    const char *name;        /* `source =` in a preset */
+    const char *description; /* if not NULL, the source is also a preset of its own name */
+    bool samples_events;     /* whether -e, -c and -F mean anything to it */
+
+    /* Before the launch: check the request, call recorder_setenv(). Returns `self`. The request
+     * outlives the source. */
+    void *(*create)(struct recorder *recorder, const struct source_request *request);
+    /* The target exists; a command has been forked, as `pid` (else 0), and is held before its
+     * exec. Weights must be declared by the end of this step. */
+    int (*attach)(void *self, const struct hpc_target *target, int32_t pid);
+    /* A descriptor whose readiness brings the next poll forward. Asked once, after attach. */
+    int (*fd)(void *self);
+    /* Hands over what has come. Called at least every 50 ms, paused or not, and just before each
+     * of the four steps below. It must return even if more keeps coming. */
+    int (*poll)(void *self);
+    /* Measuring begins. Unless the request is paused, the first call precedes the exec. */
+    int (*resume)(void *self, uint64_t time);
+    /* Measuring is held. It is not called at the end: finish is. */
+    int (*pause)(void *self, uint64_t time);
+    /* The program or the user noted a moment. The recorder has stored the mark itself. */
+    int (*mark)(void *self, uint64_t time, const char *label);
+    /* The target has ended or is being left: emit the last samples and the notes. */
+    int (*finish)(void *self, uint64_t time);
+    void (*destroy)(void *self);
+};
+
+/* Runs `shikari record` with the built-in sources and these, a list that ends with NULL. */
+int record_main(int argc, char **argv, const struct source *const *more_sources);
+
+/* ---- What a source may call. ---- */
+
+/* Sets a variable for the command alone. Only during create. */
+int recorder_setenv(struct recorder *recorder, const char *name, const char *value);
+/* What the command would see, earlier recorder_setenv() calls included, or NULL. */
+const char *recorder_getenv(const struct recorder *recorder, const char *name);
+
+enum {
+    RECORDER_MAX_WEIGHTS = 8
+};
+
+/* Declares a weight and returns its index in recorder_sample.weights, counted from 0. The first is
+ * the one that reports show by default. `samples` exists without being declared. `unit` is "ns",
+ * "bytes" or "count". */
+int recorder_add_weight(struct recorder *recorder, const char *name, const char *unit);
+
+/* Processes and threads. Report each before the stacks that depend on it. A fork copies the
+ * parent's name and mappings; with pid == parent_pid it is a new thread. An exec drops the
+ * mappings. A thread that is the process's first also names the process. */
+int recorder_fork(struct recorder *recorder, uint64_t time, int32_t pid, int32_t tid,
+                  int32_t parent_pid, int32_t parent_tid);
+int recorder_exec(struct recorder *recorder, uint64_t time, int32_t pid, const char *name);
+int recorder_name(struct recorder *recorder, int32_t pid, int32_t tid, const char *name);
+int recorder_map(struct recorder *recorder, int32_t pid, const struct hpc_mapping *mapping);
+/* A process is forgotten when its last thread has exited. Stack ids stay valid. */
+int recorder_exit(struct recorder *recorder, uint64_t time, int32_t pid, int32_t tid);
+
+enum recorder_stack_flag {
+    RECORDER_STACK_TRUNCATED = 1 << 0,  /* it does not reach its thread's root */
+    RECORDER_STACK_EXACT_LEAF = 1 << 1, /* the first address is not a return address */
+};
+
+/* Interns return addresses, innermost first, against the process's mappings of the moment. Returns
+ * an id, 0 or more, that is good for any thread until the end of the recording. */
+int64_t recorder_stack(struct recorder *recorder, int32_t pid, const uint64_t *addresses,
+                       size_t count, uint32_t flags);
+/* The same for a sampler's sample, which it unwinds. `truncated` may be NULL. */
+int64_t recorder_unwind(struct recorder *recorder, int32_t pid, const struct hpc_sample *sample,
+                        bool *truncated);
+/* A stack of one frame that stands for no code, such as "[no stack]". */
+int64_t recorder_placeholder(struct recorder *recorder, const char *name);
+
+enum {
+    RECORDER_NO_CPU = -1
+};
+
+struct recorder_sample {
+    uint64_t time;   /* need not be in order; it picks the label */
+    uint64_t length; /* of a wait or a call that began at `time`; 0 for a moment */
+    int32_t pid, tid;
+    int32_t cpu; /* or RECORDER_NO_CPU */
+    uint32_t stack;
+    const char *detail; /* such as a path or a size; may be NULL; copied */
+    uint64_t weights[RECORDER_MAX_WEIGHTS];
+};
+
+/* Stores a sample. Leaving out what happened while paused is the source's job. */
+int recorder_emit(struct recorder *recorder, const struct recorder_sample *sample);
+
+/* Declares a level that varies over time, such as the heap's size, and returns its id. */
+int recorder_add_series(struct recorder *recorder, const char *name, const char *unit);
+int recorder_point(struct recorder *recorder, int series, uint64_t time, int32_t pid,
+                   uint64_t value);
+
+/* A sentence on what the recording lacks and the cure. The summary and every report show it. */
+__attribute__((format(printf, 2, 3))) int recorder_note(struct recorder *recorder,
+                                                        const char *format, ...);
+/* A fact on how the recording was made, kept in the file, such as "event" = "cycles". */
+__attribute__((format(printf, 3, 4))) int recorder_fact(struct recorder *recorder, const char *key,
+                                                        const char *format, ...);
+
+#endif
