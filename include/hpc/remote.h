@@ -1,6 +1,50 @@
+/* The remote hook: a program starts and stops the tool that is measuring it.
+ *
+ * The calls reach every monster, shikari or other listener whose target covers the caller, and no
+ * other. They need no set-up, and any thread or forked child may make them. With no such tool they
+ * return -ENOTCONN at once, which is safe to ignore. A tool that dies gives -ECONNRESET. One that
+ * hangs gives -ETIMEDOUT after two seconds, and from then on at once until it answers again.
+ *
+ * In monster and shikari, spans may nest and overlap, across threads and processes. Measuring runs
+ * while any span is open, under the label of the newest. A stop ends the calling thread's newest
+ * span or, if it has none, the oldest of all. The whole target is measured, not just the caller. */
 #ifndef HPC_REMOTE_H
 #define HPC_REMOTE_H
 
 #include <hpc/common.h>
+
+/* The longest label, in bytes. A longer one is cut, between characters. */
+#define HPC_LABEL_MAX 1023
+
+/* What a tool is asked to do. Later versions may add kinds. */
+enum hpc_request_kind {
+    HPC_REQUEST_START = 1,
+    HPC_REQUEST_STOP = 2,
+    HPC_REQUEST_TOGGLE = 3,
+    HPC_REQUEST_MARK = 4,
+    HPC_REQUEST_HEARTBEAT = 5,
+};
+
+/* Opens a span, and returns once the tool is measuring. The label, which may be NULL, names
+ * monster's rows and tags shikari's samples. */
+HPC_API int hpc_remote_start(const char *label);
+
+/* Ends a span, and returns once the tool has acted. */
+HPC_API int hpc_remote_stop(void);
+
+/* Notes this moment under a label without stopping, and returns once the tool has it. */
+HPC_API int hpc_remote_mark(const char *label);
+
+/* Says that the calling thread is making progress: call it once a frame, or once a turn of a main
+ * loop. `shikari record --hang` keeps the stretches between beats that are too far apart, under
+ * the label (or NULL) of the beat before. It never waits for the tool. A thread sends at most one
+ * beat a millisecond, and looks for a tool ten times a second; any other call only reads the
+ * clock. */
+HPC_API int hpc_remote_heartbeat(const char *label);
+
+/* Starts, stops, toggles or marks the tool whose process ID is `tool`, whatever it measures, as
+ * `monster ctl` does. With 0, it finds the only tool of the caller's user that is running, and
+ * fails if there are several. A start or stop overrides every open span. */
+HPC_API int hpc_remote_control(int tool, enum hpc_request_kind kind, const char *label);
 
 #endif

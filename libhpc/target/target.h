@@ -1,0 +1,32 @@
+/* What counters and samplers open their events on. The rest is public, in <hpc/target.h>:
+ *
+ *   kind        pid                      cpu                 attr
+ *   COMMAND     hpci_target_tasks()      -1, or each CPU     inherit; enable_on_exec while held
+ *   SELF,
+ *   PROCESSES   hpci_target_tasks()      -1, or each CPU     inherit
+ *   THREADS     hpci_target_tasks()      -1, or each CPU     no inherit
+ *   CPUS        -1                       hpc_target_cpus()
+ *   CGROUP      hpci_target_cgroup_fd()  hpc_target_cpus()   flag PERF_FLAG_PID_CGROUP */
+#ifndef HPCI_TARGET_TARGET_H
+#define HPCI_TARGET_TARGET_H
+
+#include <hpc/target.h>
+#include <stdbool.h>
+
+struct hpci_task {
+    int pid;
+    int tid;
+};
+
+/* Lists the target's threads as they are now, by rising tid, and returns their number or a
+ * negative errno. The caller frees *tasks. Threads come and go: an open may meet ESRCH, and a
+ * second call shows those that started meanwhile. 0 for CPUs and cgroups. */
+int hpci_target_tasks(const hpc_target *target, struct hpci_task **tasks);
+
+/* Whether the target has a command that has not been launched yet. */
+bool hpci_target_held(const hpc_target *target);
+
+/* The cgroup's directory, owned by the target; -1 for other kinds. */
+int hpci_target_cgroup_fd(const hpc_target *target);
+
+#endif
