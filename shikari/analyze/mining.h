@@ -1,0 +1,106 @@
+/* The mining pipeline: from a recording and a list of steps to the stacks that views show.
+ * The recording is never changed, so to undo a step, drop it from the list and run again. */
+#ifndef SHIKARI_ANALYZE_MINING_H
+#define SHIKARI_ANALYZE_MINING_H
+
+#include "shikari/store/recording.h"
+
+/* Each is the option of the same name; doc/reading.md says what they do. */
+enum step_kind {
+    /* On stacks. The argument is a name or a shell pattern, unless it says otherwise. */
+    STEP_CHARGE,
+    STEP_CHARGE_LIBRARY,
+    STEP_CHARGE_SYSTEM,   /* no argument */
+    STEP_CHARGE_NO_DEBUG, /* no argument */
+    STEP_CHARGE_INLINED,  /* no argument */
+    STEP_FLATTEN_LIBRARY,
+    STEP_FOCUS,
+    STEP_FOCUS_LIBRARY,
+    STEP_KEEP,
+    STEP_DROP,
+    STEP_COLLAPSE_RECURSION, /* no argument */
+    STEP_TRIM,               /* a percentage */
+    STEP_FOLD_CHAINS,        /* no argument */
+    /* On samples. */
+    STEP_PROCESS,
+    STEP_THREAD,
+    STEP_CPU,
+    STEP_TIME, /* "FROM-TO", such as "1.5s-2000000ns"; either end may be left out */
+    STEP_LABEL,
+    STEP_SINCE, /* a mark */
+    STEP_UNTIL, /* a mark */
+    STEP_HOST,
+    STEP_RANK,
+    STEP_WHERE, /* "DETAIL=PATTERN" */
+    STEP_KIND_COUNT
+};
+
+/* An argument that is exactly some name means that name, even if it holds `*` or `[`. */
+struct step {
+    enum step_kind kind;
+    const char *argument; /* borrowed */
+};
+
+enum { MINING_MAX_STEPS = 256 };
+
+/* All zero means the default weight and no steps. */
+struct mining {
+    const char *weight; /* borrowed; NULL for the recording's default */
+    struct step steps[MINING_MAX_STEPS];
+    size_t step_count;
+};
+
+/* A stack after mining: `site` called from the stack `caller`, which has a lower index. Node 0
+ * is the root above all stacks: it has no site and no weight. Inlined functions have nodes of their
+ * own. Two nodes may be equal; analyze/tree.h merges them. */
+struct mined_node {
+    uint32_t caller;
+    uint32_t site;
+};
+
+struct mined {
+    const struct recording *recording;
+    const struct catalog *catalog;
+    uint32_t weight;
+    const char *weight_name, *weight_unit;
+
+    struct mined_node *nodes; /* only those of the samples that were kept */
+    uint64_t *self;           /* for each node, the weight of the samples that end there */
+    uint32_t node_count;
+
+    uint32_t *samples; /* indexes of the samples kept, in order of time; none has weight 0 */
+    uint32_t sample_count;
+    uint32_t *node_of_stack; /* for mined_node_of */
+
+    uint64_t total;      /* the weight kept */
+    uint64_t total_read; /* the weight before mining */
+};
+
+/* Appends a step. Fails past MINING_MAX_STEPS. */
+int mining_add(struct mining *mining, enum step_kind kind, const char *argument);
+
+/* The option's name without dashes, such as "charge-library". */
+const char *mining_step_name(enum step_kind kind);
+
+/* Fills `mined`. Every frame must have a name (analyze/profile.h). Returns 0, or a negative errno
+ * with nothing to free: a pattern that matches nothing is an error with the nearest names. */
+int mining_run(const struct recording *recording, const struct mining *mining, struct mined *mined);
+void mined_free(struct mined *mined);
+
+/* The node at which one of mined->samples ends; never 0. */
+static inline uint32_t mined_node_of(const struct mined *mined, uint32_t sample)
+{
+    return mined->node_of_stack[mined->recording->samples[sample].stack];
+}
+
+static inline uint64_t mined_weight_of(const struct mined *mined, uint32_t sample)
+{
+    return recording_weight(mined->recording, sample, mined->weight);
+}
+
+static inline const struct site *mined_site(const struct mined *mined, uint32_t node)
+{
+    return &mined->catalog->sites[mined->nodes[node].site];
+}
+
+#endif

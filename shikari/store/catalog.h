@@ -1,0 +1,176 @@
+/* The tables that samples refer to: text, binaries, frames, stacks, threads, names and code.
+ *
+ * One catalog serves the writer and the reader, so the same code names the frames of a recording
+ * being made and of one cut short. Tables only grow, and an id is an index. Adding to a table may
+ * move it: keep ids, not pointers. Text never moves. One thread at a time may use a catalog.
+ * When memory runs out the program ends with a message, as everywhere in store/ and analyze/. */
+#ifndef SHIKARI_STORE_CATALOG_H
+#define SHIKARI_STORE_CATALOG_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Entries that every catalog starts with. */
+enum {
+    TEXT_EMPTY = 0,
+    BINARY_NONE = 0,     /* holds addresses outside any mapping, and the three frames below */
+    FRAME_TRUNCATED = 0, /* the root of a stack that did not reach its thread's root */
+    FRAME_NO_STACK = 1,  /* stands for the empty stack in views */
+    FRAME_OTHER = 2,     /* takes the weight that mining trimmed and no caller can take */
+    BUILT_IN_FRAMES = 3, /* each has the function and the site of the same id */
+    STACK_EMPTY = 0,
+};
+
+enum {
+    CATALOG_MAX_TEXT = 65535,   /* bytes; longer text is cut */
+    CATALOG_MAX_INLINES = 255,  /* sites of one frame; the middle ones are dropped */
+    CATALOG_MAX_CODE = 1 << 20, /* bytes of one piece of code; more is cut */
+};
+
+enum binary_flag {
+    BINARY_KERNEL = 1 << 0,
+    BINARY_JIT = 1 << 1,     /* code made at run time; addresses are the process's own */
+    BINARY_PROGRAM = 1 << 2, /* a process's executable, so never a "system library" */
+};
+
+/* Fields marked "text" are ids for catalog_text. */
+struct binary {
+    uint32_t path;     /* text: as the process saw it, or "[kernel]", "[vdso]", "[jit]" */
+    uint32_t build_id; /* text: lower-case hex, or empty */
+    uint32_t flags;    /* enum binary_flag */
+    uint32_t machine;  /* ELF e_machine */
+    uint64_t modified; /* mtime in seconds since 1970, or 0 */
+    uint64_t instance; /* tells apart binaries that are otherwise equal: the pid for JIT code */
+};
+
+/* An address in a binary: its ELF virtual address, free of the load bias. For a caller it is the
+ * return address less one, so that it lies inside the call instruction. */
+struct frame {
+    uint64_t address;
+    uint32_t binary;
+    uint32_t first_site; /* sites[first_site] is the real function; inlined ones follow it */
+    uint32_t site_count; /* 0 until the frame is named */
+};
+
+struct stack {
+    uint32_t caller; /* a stack with a lower id */
+    uint32_t frame;  /* the innermost */
+};
+
+struct thread {
+    uint32_t origin; /* which recording it came from: 0 unless merged */
+    uint32_t pid, tid;
+    uint32_t process; /* text: the process's name */
+    uint32_t name;    /* text: the thread's name */
+};
+
+enum function_flag {
+    FUNCTION_UNNAMED = 1 << 0, /* no symbol: the name is made of library and offset */
+};
+
+/* Identified by binary, name and file: inlined and out-of-line copies are one function. */
+struct function {
+    uint32_t binary;
+    uint32_t name;  /* text, demangled */
+    uint32_t file;  /* text: where it is defined, or empty */
+    uint32_t line;  /* where it is defined, or 0 */
+    uint32_t flags; /* enum function_flag */
+};
+
+/* What a frame means at one level of inlining. */
+struct site {
+    uint32_t frame;
+    uint32_t function;
+    uint32_t file; /* text; empty without debug information */
+    uint32_t line; /* of the instruction, or of the call to the next, inlined, site; or 0 */
+};
+
+/* The source line of the instructions from `offset` up to the next row's. */
+struct code_line {
+    uint32_t offset;
+    uint32_t file; /* text */
+    uint32_t line;
+};
+
+/* One contiguous piece of a function's machine code. A function may have several. */
+struct code {
+    uint64_t address;
+    uint32_t function;
+    uint32_t size;
+    uint32_t line_count;
+    const uint8_t *bytes;
+    const struct code_line *lines; /* by rising offset */
+};
+
+/* Read the tables directly; change them only through the functions below. */
+struct catalog {
+    const char **texts;
+    struct binary *binaries;
+    struct frame *frames;
+    struct stack *stacks;
+    struct thread *threads;
+    struct function *functions;
+    struct site *sites;
+    struct code *codes;
+    uint32_t text_count, binary_count, frame_count, stack_count;
+    uint32_t thread_count, function_count, site_count, code_count;
+    struct catalog_indexes *indexes;
+};
+
+void catalog_init(struct catalog *catalog);
+void catalog_free(struct catalog *catalog);
+
+/* Each returns the id of an equal entry, adding one if need be. NULL text is empty. */
+uint32_t catalog_add_text(struct catalog *catalog, const char *text);
+uint32_t catalog_add_binary(struct catalog *catalog, const struct binary *binary);
+uint32_t catalog_add_frame(struct catalog *catalog, uint32_t binary, uint64_t address);
+uint32_t catalog_add_thread(struct catalog *catalog, const struct thread *thread);
+uint32_t catalog_add_function(struct catalog *catalog, const struct function *function);
+/* The stack `caller` with `frame` called from it. */
+uint32_t catalog_add_call(struct catalog *catalog, uint32_t caller, uint32_t frame);
+/* A whole stack, innermost frame first. `truncated` puts FRAME_TRUNCATED at its root. */
+uint32_t catalog_add_stack(struct catalog *catalog, const uint32_t *frames, size_t count,
+                           bool truncated);
+
+/* Names a frame, replacing any names it had. `sites` go from the real function to the innermost
+ * inlined one; their `frame` is ignored. A frame need not be in any stack: name a branch target
+ * in this way, and find it again with catalog_find_frame. */
+void catalog_name_frame(struct catalog *catalog, uint32_t frame, const struct site *sites,
+                        size_t count);
+
+/* Copies the bytes and lines. A piece with the same function and address is kept only once. */
+void catalog_add_code(struct catalog *catalog, const struct code *code);
+
+/* The frame at an address, or NULL. */
+const struct frame *catalog_find_frame(const struct catalog *catalog, uint32_t binary,
+                                       uint64_t address);
+
+/* A binary's file name without its folder; "[unknown]" for an empty path. */
+const char *catalog_library(const struct catalog *catalog, uint32_t binary);
+
+/* Text is any bytes but NUL, as the measured program gave them: escape it for every output. */
+static inline const char *catalog_text(const struct catalog *catalog, uint32_t text)
+{
+    return catalog->texts[text];
+}
+
+static inline const char *catalog_function_name(const struct catalog *catalog, uint32_t function)
+{
+    return catalog->texts[catalog->functions[function].name];
+}
+
+/* The library that holds a function; empty for [truncated], [no stack] and [other]. */
+static inline const char *catalog_function_library(const struct catalog *catalog, uint32_t function)
+{
+    if (function < BUILT_IN_FRAMES)
+        return "";
+    return catalog_library(catalog, catalog->functions[function].binary);
+}
+
+static inline bool catalog_site_is_inlined(const struct catalog *catalog, uint32_t site)
+{
+    return catalog->frames[catalog->sites[site].frame].first_site != site;
+}
+
+#endif

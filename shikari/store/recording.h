@@ -1,0 +1,124 @@
+/* A recording in memory: stacks with weights, and what is known about how they were taken.
+ * Time, waits, allocations, file access and calls all have this one shape. */
+#ifndef SHIKARI_STORE_RECORDING_H
+#define SHIKARI_STORE_RECORDING_H
+
+#include "shikari/store/catalog.h"
+
+enum {
+    RECORDING_MAX_WEIGHTS = 64,
+    RECORDING_MAX_DETAILS = 8,
+    WEIGHT_SAMPLES = 0, /* the weight "samples", which every recording has */
+};
+
+#define SAMPLE_NO_CPU UINT32_MAX
+
+/* A weight, or a series over time. Views know the units "ns" and "bytes"; "" is a plain count. */
+struct quantity {
+    uint32_t name; /* text */
+    uint32_t unit; /* text */
+};
+
+struct sample {
+    uint64_t time; /* ns since the recording began */
+    uint32_t stack;
+    uint32_t thread;
+    uint32_t cpu;   /* or SAMPLE_NO_CPU */
+    uint32_t label; /* text: from the remote hook, or empty */
+};
+
+/* What a recording says about itself. The file holds each under a name, so more can be added. */
+enum fact {
+    FACT_HOST,
+    FACT_RANK,      /* MPI or Slurm rank, in decimal */
+    FACT_COMMAND,   /* the command line, or a few words on the target: "all CPUs" */
+    FACT_EVENT,     /* "cycles", "cpu-clock", or the preset where there is no event */
+    FACT_RATE,      /* "1000 Hz", "every 10" */
+    FACT_PRECISION, /* "exact", "PEBS", "IBS"; empty where samples may skid */
+    FACT_KERNEL,    /* the kernel's release */
+    FACT_COUNT
+};
+
+/* Running totals; 0 means none, or not known. store/honesty.h turns them into warnings. */
+enum figure {
+    FIGURE_STARTED,       /* seconds since 1970 */
+    FIGURE_DURATION,      /* ns from start to end */
+    FIGURE_LOST,          /* samples that were dropped */
+    FIGURE_THROTTLED,     /* times that the kernel throttled the event */
+    FIGURE_USER_TIME,     /* ns that the target ran in user mode while it was measured */
+    FIGURE_SYSTEM_TIME,   /* the same in the kernel */
+    FIGURE_SAMPLED_TIME,  /* ns of CPU time that the samples stand for, where they stand for time */
+    FIGURE_KERNEL_HIDDEN, /* 1 if sampling kernel mode was not permitted */
+    FIGURE_COUNT
+};
+
+/* One run of the recorder. A merged recording has several. */
+struct origin {
+    uint32_t facts[FACT_COUNT]; /* text */
+    uint64_t figures[FIGURE_COUNT];
+};
+
+struct mark {
+    uint64_t time;
+    uint32_t origin;
+    uint32_t name; /* text */
+};
+
+struct point {
+    uint64_t time;
+    uint64_t value;
+    uint32_t origin;
+    uint32_t series;
+};
+
+struct recording {
+    struct catalog catalog;
+
+    struct quantity weights[RECORDING_MAX_WEIGHTS];
+    uint32_t weight_count;
+    uint32_t default_weight;
+    uint32_t details[RECORDING_MAX_DETAILS]; /* text: the name of each, such as "path" */
+    uint32_t detail_count;
+
+    struct sample *samples; /* in the file's order, which need not be that of time */
+    uint64_t *sample_weights;
+    uint32_t *sample_details;
+    uint32_t sample_count;
+
+    struct origin *origins; /* at least one */
+    struct mark *marks;
+    struct quantity *series;
+    struct point *points;
+    uint32_t *notes; /* text: sentences that every report repeats */
+    uint32_t origin_count, mark_count, series_count, point_count, note_count;
+
+    char damage[160]; /* empty if the whole file was read; otherwise what was wrong with it */
+};
+
+void recording_init(struct recording *recording);
+void recording_free(struct recording *recording);
+
+/* Adds a sample with weight_count weights and detail_count details (NULL for none). */
+void recording_add_sample(struct recording *recording, const struct sample *sample,
+                          const uint64_t *weights, const uint32_t *details);
+
+/* A fact of the first origin, or "". */
+const char *recording_fact(const struct recording *recording, enum fact fact);
+
+/* A figure over all origins: the earliest start, the longest duration, the sum of the others. */
+uint64_t recording_figure(const struct recording *recording, enum figure figure);
+
+static inline uint64_t recording_weight(const struct recording *recording, uint32_t sample,
+                                        uint32_t weight)
+{
+    return recording->sample_weights[(size_t)sample * recording->weight_count + weight];
+}
+
+/* The text of one of a sample's details. */
+static inline uint32_t recording_detail(const struct recording *recording, uint32_t sample,
+                                        uint32_t detail)
+{
+    return recording->sample_details[(size_t)sample * recording->detail_count + detail];
+}
+
+#endif
