@@ -1,0 +1,67 @@
+// The hottest functions, line by line and instruction by instruction.
+'use strict';
+
+/** @type {Map<number, HTMLDetailsElement>} by function */
+const listings = new Map();
+
+/** @param {number} func @param {string} text @returns {Node | string} a link, if it has a listing */
+function linkToListing(func, text) {
+  if (!profile.listings.some((listing) => listing.func === func)) return text;
+  const link = element('a', '', text);
+  link.href = `#function-${func}`;
+  link.addEventListener('click', () => listings.get(func)?.setAttribute('open', ''));
+  return link;
+}
+
+/** @param {Row} row @param {number} hottest @returns {HTMLElement} */
+function listingRow(row, hottest) {
+  /** @param {number} weight */
+  const cost = (weight) => element('td', 'number', weight ? percent(weight) : '');
+  const line = element('tr', row.kind, cost(row.self), cost(row.calls),
+    element('td', 'place', row.place), element('td', 'code', linkToListing(row.callee, row.text)));
+  if (row.self + row.calls > 0) {
+    line.classList.add('heat');
+    line.style.setProperty('--heat', String((row.self + row.calls) / hottest));
+  }
+  return line;
+}
+
+/** @param {HTMLElement} pane @returns {void} */
+function scrollToHottest(pane) {
+  /** @param {HTMLElement} row */
+  const heat = (row) => Number(row.style.getPropertyValue('--heat'));
+  const shown = [...pane.querySelectorAll('tr')].filter((row) => row.offsetHeight > 0);
+  if (shown.length === 0) return;
+  const hottest = shown.reduce((best, row) => (heat(row) > heat(best) ? row : best));
+  pane.scrollTop = hottest.offsetTop - pane.clientHeight / 2;
+}
+
+/** @param {Listing} listing @returns {HTMLDetailsElement} */
+function listingPanel(listing) {
+  const func = profile.functions[listing.func];
+  const hottest = listing.rows.reduce((most, row) => Math.max(most, row.self + row.calls), 1);
+  const body = element('tbody', listing.rows.some((row) => row.kind === 'source') ? 'has-source' : '');
+  for (const row of listing.rows) body.append(listingRow(row, hottest));
+
+  const costs = `self ${percent(func.self)}, total ${percent(func.total)}`;
+  const pane = element('div', 'scroll', table(['Self', 'Calls'], ['', ''], body));
+  const panel = element('details', '',
+    element('summary', '', swatch(func.colour), func.name,
+      element('span', '', `${costs}, in ${profile.libraries[func.library].name}`)),
+    ...listing.warnings.map((warning) => element('p', 'note', warning)), pane);
+  panel.id = `function-${listing.func}`;
+  panel.addEventListener('toggle', () => scrollToHottest(pane));
+  return panel;
+}
+
+/** @param {HTMLElement} area @param {HTMLElement} toggle @returns {void} */
+function showListings(area, toggle) {
+  for (const listing of profile.listings)
+    listings.set(listing.func, area.appendChild(listingPanel(listing)));
+  area.querySelector('details')?.setAttribute('open', '');
+  if (listings.size === 0) area.append('The recording holds no code for its hottest functions.');
+  toggle.addEventListener('click', () => {
+    const hidden = area.classList.toggle('sources-only');
+    toggle.textContent = hidden ? 'Show instructions' : 'Hide instructions';
+  });
+}

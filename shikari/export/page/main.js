@@ -1,0 +1,43 @@
+// Fills the page, and ties the search box to every section.
+'use strict';
+
+const callTree = unpackTree(profile.tree);
+const flame = new FlameGraph(byId('flame'), /** @type {HTMLButtonElement} */ (byId('reset')), callTree);
+const trees = [
+  new TreeTable(byId('tree'), callTree, Infinity),
+  new TreeTable(byId('heavy'), unpackTree(profile.heavy), 2),
+];
+const searchBox = /** @type {HTMLInputElement} */ (byId('search'));
+
+/** @param {string} text part of a function's name, in any letter case @returns {void} */
+function search(text) {
+  const wanted = text.trim().toLowerCase();
+  matches.clear();
+  profile.functions.forEach((func, id) => {
+    if (wanted && func.name.toLowerCase().includes(wanted)) matches.add(id);
+  });
+  document.body.classList.toggle('searching', wanted !== '');
+  byId('matches').textContent = wanted && `${matches.size} found, in ${percent(flame.matchedWeight())}`;
+  for (const box of document.querySelectorAll('[data-function]'))
+    box.classList.toggle('match', matches.has(Number(box.getAttribute('data-function'))));
+  showTopFunctions(byId('top'), wanted !== '');
+  flame.draw();
+  for (const tree of trees) tree.draw();
+}
+
+searchBox.addEventListener('input', () => search(searchBox.value));
+document.addEventListener('keydown', (event) => {
+  if (event.key === '/' && event.target !== searchBox) {
+    event.preventDefault();
+    searchBox.focus();
+  } else if (event.key === 'Escape') {
+    searchBox.value = '';
+    flame.zoom(callTree);
+    search('');
+  }
+});
+
+for (const library of profile.libraries)
+  byId('legend').append(element('span', '', swatch(library.colour), library.name));
+showListings(byId('listings'), byId('instructions'));
+search(searchBox.value);
