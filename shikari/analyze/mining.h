@@ -41,7 +41,9 @@ struct step {
     const char *argument; /* borrowed */
 };
 
-enum { MINING_MAX_STEPS = 256 };
+enum {
+    MINING_MAX_STEPS = 256
+};
 
 /* All zero means the default weight and no steps. */
 struct mining {

@@ -28,20 +28,26 @@ enum {
     CATALOG_MAX_CODE = 1 << 20, /* bytes of one piece of code; more is cut */
 };
 
-enum binary_flag {
-    BINARY_KERNEL = 1 << 0,
-    BINARY_JIT = 1 << 1,     /* code made at run time; addresses are the process's own */
-    BINARY_PROGRAM = 1 << 2, /* a process's executable, so never a "system library" */
+/* The values are the file's; symbols/binary.h says what the addresses of each kind mean. */
+enum image_kind {
+    IMAGE_FILE,
+    IMAGE_UNREAD,
+    IMAGE_VDSO,
+    IMAGE_KERNEL,
+    IMAGE_JIT,
+    IMAGE_UNKNOWN,
 };
 
-/* Fields marked "text" are ids for catalog_text. */
-struct binary {
+/* A binary, with all that is needed to find it again. Fields marked "text" are ids for
+ * catalog_text. */
+struct image {
+    uint32_t kind;     /* enum image_kind */
     uint32_t path;     /* text: as the process saw it, or "[kernel]", "[vdso]", "[jit]" */
     uint32_t build_id; /* text: lower-case hex, or empty */
-    uint32_t flags;    /* enum binary_flag */
     uint32_t machine;  /* ELF e_machine */
-    uint64_t modified; /* mtime in seconds since 1970, or 0 */
-    uint64_t instance; /* tells apart binaries that are otherwise equal: the pid for JIT code */
+    uint32_t pid, uid; /* JIT code: whose it is */
+    uint64_t size;
+    uint64_t mtime_ns;
 };
 
 /* An address in a binary: its ELF virtual address, free of the load bias. For a caller it is the
@@ -87,10 +93,19 @@ struct site {
 };
 
 /* The source line of the instructions from `offset` up to the next row's. */
-struct code_line {
+struct line_row {
     uint32_t offset;
     uint32_t file; /* text */
     uint32_t line;
+    uint32_t inlined;    /* text: the innermost inlined function, or empty */
+    uint32_t outer_file; /* text: with outer_line, where the real function led to it */
+    uint32_t outer_line;
+};
+
+/* Something that code refers to, such as a function that it calls. */
+struct reference {
+    uint64_t address;
+    uint32_t name; /* text */
 };
 
 /* One contiguous piece of a function's machine code. A function may have several. */
@@ -98,15 +113,16 @@ struct code {
     uint64_t address;
     uint32_t function;
     uint32_t size;
-    uint32_t line_count;
+    uint32_t line_count, reference_count;
     const uint8_t *bytes;
-    const struct code_line *lines; /* by rising offset */
+    const struct line_row *lines;       /* by rising offset */
+    const struct reference *references; /* by rising address */
 };
 
 /* Read the tables directly; change them only through the functions below. */
 struct catalog {
     const char **texts;
-    struct binary *binaries;
+    struct image *binaries;
     struct frame *frames;
     struct stack *stacks;
     struct thread *threads;
@@ -123,7 +139,7 @@ void catalog_free(struct catalog *catalog);
 
 /* Each returns the id of an equal entry, adding one if need be. NULL text is empty. */
 uint32_t catalog_add_text(struct catalog *catalog, const char *text);
-uint32_t catalog_add_binary(struct catalog *catalog, const struct binary *binary);
+uint32_t catalog_add_binary(struct catalog *catalog, const struct image *binary);
 uint32_t catalog_add_frame(struct catalog *catalog, uint32_t binary, uint64_t address);
 uint32_t catalog_add_thread(struct catalog *catalog, const struct thread *thread);
 uint32_t catalog_add_function(struct catalog *catalog, const struct function *function);
@@ -134,17 +150,13 @@ uint32_t catalog_add_stack(struct catalog *catalog, const uint32_t *frames, size
                            bool truncated);
 
 /* Names a frame, replacing any names it had. `sites` go from the real function to the innermost
- * inlined one; their `frame` is ignored. A frame need not be in any stack: name a branch target
- * in this way, and find it again with catalog_find_frame. */
+ * inlined one; their `frame` is ignored. */
 void catalog_name_frame(struct catalog *catalog, uint32_t frame, const struct site *sites,
                         size_t count);
 
-/* Copies the bytes and lines. A piece with the same function and address is kept only once. */
+/* Copies the bytes, lines and references. A piece with the same function and address is kept only
+ * once. */
 void catalog_add_code(struct catalog *catalog, const struct code *code);
-
-/* The frame at an address, or NULL. */
-const struct frame *catalog_find_frame(const struct catalog *catalog, uint32_t binary,
-                                       uint64_t address);
 
 /* A binary's file name without its folder; "[unknown]" for an empty path. */
 const char *catalog_library(const struct catalog *catalog, uint32_t binary);

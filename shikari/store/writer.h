@@ -11,7 +11,8 @@
  *
  * Whatever is added to the catalog goes out with the next flush. Samples are not kept in memory.
  * The first failure sticks: later calls write nothing, and those that return an int return its
- * negative errno, with cause and cure in hpc_last_error(). One thread at a time may use a writer. */
+ * negative errno, with cause and cure in hpc_last_error(). One thread at a time may use a writer.
+ */
 #ifndef SHIKARI_STORE_WRITER_H
 #define SHIKARI_STORE_WRITER_H
 

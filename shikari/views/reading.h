@@ -18,7 +18,9 @@
 #include <getopt.h>
 #include <stdio.h>
 
-enum { READING_GO_ON = -1 };
+enum {
+    READING_GO_ON = -1
+};
 
 /* A command's own options. Their codes are below 1000; -i, -o and -h are taken. */
 struct reading_command {
