@@ -1,0 +1,1 @@
+shikari_libshikari_a_SOURCES += shikari/annotate/annotation.h
