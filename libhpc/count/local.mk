@@ -1,0 +1,1 @@
+libhpc_libcore_la_SOURCES += libhpc/count/snapshot.h
