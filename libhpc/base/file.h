@@ -1,0 +1,28 @@
+/* Whole files, whole writes, and the names of output files. */
+#ifndef HPC_BASE_FILE_H
+#define HPC_BASE_FILE_H
+
+#include "base/buffer.h"
+
+/* Appends the file to `out`. Fails with -EFBIG past `limit` bytes. */
+int hpci_read_file(const char *path, size_t limit, struct hpci_buffer *out);
+int hpci_read_fd(int fd, const char *name, size_t limit, struct hpci_buffer *out);
+
+/* Writes every byte, through signals and short writes. `name` is for the message. */
+int hpci_write_all(int fd, const char *name, const void *bytes, size_t size);
+
+/* Opens for reading a path that someone else may control: only a regular file, and without
+ * opening a device or waiting on a FIFO. `flags` may add O_NOFOLLOW. Returns the descriptor. */
+int hpci_open_regular(const char *path, int flags);
+
+/* Closes *fd if it is open, and sets it to -1. Keeps errno. */
+void hpci_close(int *fd);
+
+/* The rank that an MPI launcher or Slurm gave this process, or -1. */
+long hpci_rank(void);
+
+/* Expands %h (host), %p (this PID), %r (rank; 0 if there is none) and %%; any other % stays.
+ * The caller frees the name. NULL when out of memory. */
+char *hpci_expand_name(const char *pattern);
+
+#endif

@@ -1,0 +1,163 @@
+#include <fcntl.h>
+#include <math.h>
+#include <unistd.h>
+
+#include "base/escape.h"
+#include "base/file.h"
+#include "base/json.h"
+#include "base/lines.h"
+#include "base/number.h"
+#include "base/table.h"
+#include "base/text.h"
+#include "tests/unit/unit.h"
+
+#define ASSERT_NUMBER(call, wanted)                                                                \
+    do {                                                                                           \
+        const struct hpci_number number = call;                                                    \
+        ck_assert_str_eq(number.text, wanted);                                                     \
+    } while (0)
+
+static void assert_and_free(struct hpci_buffer *buffer, const char *wanted)
+{
+    ck_assert_str_eq(hpci_buffer_string(buffer), wanted);
+    hpci_buffer_free(buffer);
+}
+
+TEST(numbers_are_formatted)
+{
+    ASSERT_NUMBER(hpci_format_exact(0.1), "0.1");
+    ASSERT_NUMBER(hpci_format_exact(1e17), "100000000000000000");
+    ASSERT_NUMBER(hpci_format_exact(NAN), "");
+    ASSERT_NUMBER(hpci_format_grouped(1234567), "1,234,567");
+    ASSERT_NUMBER(hpci_format_human(9999), "9999");
+    ASSERT_NUMBER(hpci_format_human(999999), "1.00M");
+    ASSERT_NUMBER(hpci_format_human(0.5), "0.500");
+    ASSERT_NUMBER(hpci_format_bytes(128e9), "128 GB");
+    ASSERT_NUMBER(hpci_format_duration(45.6e6), "45.6 ms");
+}
+
+TEST(times_need_a_unit_and_counts_are_whole)
+{
+    uint64_t value;
+
+    ck_assert(hpci_parse_duration(" 1.5 MS ", &value) == 0 && value == 1500000);
+    ck_assert(hpci_parse_duration("0", &value) == 0 && value == 0);
+    ck_assert(hpci_parse_count("2.5M", &value) == 0 && value == 2500000);
+    ck_assert(hpci_parse_count("18446744073709551615", &value) == 0 && value == UINT64_MAX);
+    ck_assert_int_lt(hpci_parse_duration("5", &value), 0);
+    ck_assert_int_lt(hpci_parse_duration("-1s", &value), 0);
+    ck_assert_int_lt(hpci_parse_duration("infs", &value), 0);
+    ck_assert_int_lt(hpci_parse_count("1.5", &value), 0);
+    ck_assert_int_lt(hpci_parse_u64("-1", &value), 0);
+    ck_assert_int_eq(hpci_parse_u64("18446744073709551616", &value), -ERANGE);
+}
+
+static const struct {
+    void (*escape)(struct hpci_buffer *, const char *);
+    const char *text;
+    const char *wanted;
+} escapes[] = {
+    {hpci_escape_terminal, "é\033[2J\n\xff\xc2\x9b", "é\\x1b[2J\\n\\xff\\u009b"},
+    {hpci_escape_csv, "a,\"b\"\n", "\"a,\"\"b\"\"\n\""},
+    {hpci_escape_csv, "=1+1", "'=1+1"},
+    {hpci_escape_csv, "-1.5", "-1.5"},
+    {hpci_escape_json, "</a>\"\\\n\033\xff", "\"\\u003c/a>\\\"\\\\\\n\\u001b\\\\xff\""},
+    {hpci_escape_xml, "<a b='c'>&\033", "&lt;a b=&#39;c&#39;&gt;&amp;\\x1b"},
+};
+
+TEST_EACH(text_stays_text, HPCI_COUNT_OF(escapes))
+{
+    struct hpci_buffer out = {0};
+
+    escapes[_i].escape(&out, escapes[_i].text);
+    assert_and_free(&out, escapes[_i].wanted);
+}
+
+TEST(json_places_its_commas)
+{
+    struct hpci_buffer out = {0};
+
+    hpci_json_object(&out, NULL);
+    hpci_json_array(&out, "a");
+    hpci_json_string(&out, NULL, "x");
+    hpci_json_number(&out, NULL, NAN);
+    hpci_json_array_end(&out);
+    hpci_json_bool(&out, "b", true);
+    hpci_json_object_end(&out);
+    assert_and_free(&out, "{\"a\":[\"x\",null],\"b\":true}");
+}
+
+TEST(table_aligns_and_fits)
+{
+    struct hpci_table table = {.width = 20};
+    struct hpci_buffer out = {0};
+
+    hpci_table_column(&table, "n", HPCI_RIGHT);
+    hpci_table_column(&table, "name", HPCI_LEFT_CUT);
+    hpci_table_cellf(&table, "%d", 1000);
+    hpci_table_cell(&table, "a_name_that_is_far_too_long");
+    hpci_table_cell(&table, "é");
+    hpci_table_cell(&table, "");
+    ASSERT_OK(hpci_table_render(&table, &out));
+    assert_and_free(&out, "   n  name\n1000  a_name_that...\n   é\n");
+    hpci_table_free(&table);
+}
+
+#define BYTES(text) text, sizeof(text) - 1
+
+static const struct {
+    const char *bytes;
+    size_t size;
+} saved_files[] = {
+    {BYTES("é\n\nb")},
+    {BYTES("\xef\xbb\xbf é \r\n\r\nb\r\n")},
+    {BYTES("\xe9\r\r\xa0\x62\r")},
+    {BYTES("\xff\xfe\xe9\0\n\0\n\0b\0")},
+    {BYTES("\xfe\xff\0\xe9\0\n\0\n\0b")},
+};
+
+TEST_EACH(lines_read_the_same_however_saved, HPCI_COUNT_OF(saved_files))
+{
+    struct hpci_lines lines;
+
+    ASSERT_OK(hpci_lines_open(&lines, saved_files[_i].bytes, saved_files[_i].size));
+    ck_assert_str_eq(hpci_lines_next(&lines), "é");
+    ck_assert_str_eq(hpci_lines_next(&lines), "");
+    ck_assert_str_eq(hpci_lines_next(&lines), "b");
+    ck_assert_ptr_null(hpci_lines_next(&lines));
+    ck_assert_uint_eq(lines.number, 3);
+    hpci_lines_close(&lines);
+}
+
+TEST(nearest_names_come_best_first)
+{
+    static const char *const names[] = {"ref-cylces", "branches", "cycles", "cycles"};
+    struct hpci_nearest nearest = {.wanted = "Cylces"};
+
+    ck_assert_str_eq(hpci_nearest_hint(&nearest), "");
+    for (size_t i = 0; i < HPCI_COUNT_OF(names); i++)
+        hpci_nearest_offer(&nearest, names[i]);
+    ck_assert_str_eq(hpci_nearest_hint(&nearest), "; did you mean cycles or ref-cylces?");
+}
+
+TEST(output_names_expand)
+{
+    setenv("SLURM_PROCID", "1", 1);
+    setenv("OMPI_COMM_WORLD_RANK", "7", 1);
+    char *const name = hpci_expand_name("a%r-%%r-5%.csv%");
+    ck_assert_str_eq(name, "a7-%r-5%.csv%");
+    free(name);
+}
+
+TEST(files_fail_with_their_cause)
+{
+    struct hpci_buffer out = {0};
+    const int full = open("/dev/full", O_WRONLY);
+
+    ck_assert_int_eq(hpci_write_all(full, "x", "a", 1), -ENOSPC);
+    ASSERT_CONTAINS(hpc_last_error(), "the disk is full");
+    ck_assert_int_eq(hpci_read_file("/dev/zero", 100, &out), -EFBIG);
+    ck_assert_int_eq(hpci_open_regular("/dev/zero", 0), -EINVAL);
+    hpci_buffer_free(&out);
+    close(full);
+}
