@@ -15,9 +15,12 @@ PMU_TESTS =
 CONSUMER_TESTS =
 BENCHMARKS =
 # Programs that only `make bench` builds; list them in EXTRA_PROGRAMS too.
-BENCH_PROGRAMS =
+BENCH_BINARIES =
+# Programs that PMU_TESTS run besides the tools; they are in check_PROGRAMS too.
+PMU_BINARIES =
 
-EXTRA_DIST += $(PMU_TESTS) $(CONSUMER_TESTS) $(BENCHMARKS) tests/cli tests/fixtures tests/fuzz
+EXTRA_DIST += $(PMU_TESTS) $(CONSUMER_TESTS) $(BENCHMARKS) \
+	tests/cli tests/fixtures tests/fuzz tests/pmu
 
 # Counts that need a PMU also run natively; they skip where there is none.
 TESTS += $(PMU_TESTS)
@@ -36,7 +39,7 @@ include tests/suites/pictures.mk
 include tests/suites/trace.mk
 endif
 
-.PHONY: check-programs check-consumers bench
+.PHONY: check-pmu pmu-stage check-programs check-consumers bench
 check-programs: all
 	$(MAKE) $(AM_MAKEFLAGS) $(check_LIBRARIES) $(check_LTLIBRARIES) $(check_PROGRAMS)
 
@@ -46,7 +49,21 @@ check-consumers:
 
 # One at a time, because they measure time.
 bench: check-programs
-	$(MAKE) $(AM_MAKEFLAGS) check-programs $(BENCH_PROGRAMS)
+	$(MAKE) $(AM_MAKEFLAGS) check-programs $(BENCH_BINARIES)
 	@$(AM_TESTS_ENVIRONMENT) for script in $(BENCHMARKS); do \
 		echo "== $$script"; bash $(srcdir)/$$script || test $$? = 77 || exit; \
 	done
+
+# Cross-builds in pmu-build/ and runs PMU_TESTS, or ONLY='tests/pmu/NAME.sh ...', in the emulator.
+check-pmu:
+	+@SRCDIR='$(abs_srcdir)' MAKE='$(MAKE)' bash $(srcdir)/tests/pmu/check $(or $(ONLY),$(PMU_TESTS))
+
+# Run in the cross build: what the guest needs, laid out as in a build folder.
+pmu-stage: $(BUILT_SOURCES)
+	$(MAKE) $(AM_MAKEFLAGS) $(bin_PROGRAMS) $(PMU_BINARIES)
+	rm -rf stage && mkdir -p stage/tests
+	cp --parents $(bin_PROGRAMS) $(PMU_BINARIES) stage/
+	cp -R --no-preserve=mode $(srcdir)/tests/pmu $(srcdir)/tests/bench stage/tests/
+
+clean-local:
+	rm -rf pmu-build stage

@@ -3,6 +3,7 @@
 # The script then runs in an empty folder that is removed at exit, with monster, shikari and the
 # workloads on its PATH, and stops at the first command that fails.
 set -euo pipefail
+shopt -s extglob
 
 : "${SRCDIR:?run this through make}" "${BUILDDIR:?run this through make}"
 TMP=$(mktemp -d "${TMPDIR:-/tmp}/libhpc-test.XXXXXX")
@@ -41,7 +42,6 @@ paranoid() { cat /proc/sys/kernel/perf_event_paranoid; }
 need_perf() { is_root || (($(paranoid) <= 2)) || skip "perf_event_paranoid is $(paranoid)"; }
 need_mount_namespace() { unshare -m true 2>/dev/null || skip "cannot make a mount namespace"; }
 has_pmu() { compgen -G '/sys/bus/event_source/devices/@(cpu|cpu_core|armv[89]*)' >/dev/null; }
-shopt -s extglob
 is_sanitized() { [[ -n ${SANITIZE-} ]]; }
 
 # as_user COMMAND...: without privilege, in the folder "$TMP/user". Root runs it as nobody, who may
@@ -67,7 +67,10 @@ expect_status() {
 }
 # assert_has FILE PATTERN, assert_lacks FILE PATTERN: extended regular expressions.
 assert_has() { grep -aEq -- "$2" "$1" || fail "no '$2' in $1: $(head -c 2000 "$1")"; }
-assert_lacks() { [[ -e $1 ]] && ! grep -aEq -- "$2" "$1" || fail "'$2' is in $1: $(head -c 2000 "$1")"; }
+assert_lacks() {
+    [[ -e $1 ]] || fail "$1 does not exist"
+    if grep -aEq -- "$2" "$1"; then fail "'$2' is in $1: $(grep -aE -m 5 -- "$2" "$1")"; fi
+}
 # assert_equal WHAT ACTUAL EXPECTED
 assert_equal() { [[ $2 == "$3" ]] || fail "$1 is '$2', not '$3'"; }
 # assert_between WHAT ACTUAL LOW HIGH
