@@ -21,8 +21,7 @@
 #define HPC_SAMPLER_H
 
 #include <hpc/common.h>
-
-struct hpc_target;
+#include <hpc/target.h>
 
 /* A source of records. */
 typedef struct hpc_sampler hpc_sampler;
@@ -39,12 +38,12 @@ enum hpc_sampler_flag {
 /* How to sample. Give a period or a frequency; with neither, 1,000 samples a second. */
 struct hpc_sampler_opts {
     size_t size;
-    const struct hpc_target *target; /* NULL: the calling thread. It must outlive the sampler */
-    uint64_t period;                 /* events between samples; nanoseconds for a clock */
-    uint32_t frequency;              /* samples a second of a thread's running time */
-    uint32_t flags;                  /* enum hpc_sampler_flag */
-    size_t stack_bytes;              /* of each stack copy, up to 65,528; 0: as many as fit */
-    size_t buffer_bytes;             /* of each CPU's buffer; 0: chosen from the rate */
+    const hpc_target *target; /* NULL: the calling thread. It must outlive the sampler */
+    uint64_t period;          /* events between samples; nanoseconds for a clock */
+    uint32_t frequency;       /* samples a second of a thread's running time */
+    uint32_t flags;           /* enum hpc_sampler_flag */
+    size_t stack_bytes;       /* of each stack copy, up to 65,528; 0: as many as fit */
+    size_t buffer_bytes;      /* of each CPU's buffer; 0: chosen from the rate */
 };
 
 /* The kinds of record. Later versions may add some: skip those that you do not know. */
@@ -121,7 +120,7 @@ enum hpc_sampler_trait {
 };
 
 /* How a sampler works, and its account so far. */
-struct hpc_sampler_status {
+struct hpc_sampler_info {
     const char *event;     /* what is sampled, such as "cycles" */
     const char *method;    /* "timer", "software", "interrupt", "PEBS" or "IBS" */
     uint32_t precision;    /* from 0, where the address may skid, to 3, where it does not */
@@ -134,7 +133,6 @@ struct hpc_sampler_status {
     uint64_t lost_samples; /* for want of room in a buffer */
     uint64_t lost_others;  /* records other than samples, likewise */
     uint64_t throttles;    /* times that the kernel held sampling back as too fast */
-    uint64_t throttled_ns; /* for how long, over all CPUs */
     uint64_t events;       /* counted while started, sampled or not */
     uint64_t running_ns;   /* for which the event was counting, over all threads or CPUs */
 };
@@ -142,7 +140,7 @@ struct hpc_sampler_status {
 /* Opens a sampler on one event, spelt as for hpc_counters_open(). NULL means time: cycles, or
  * cpu-clock where there is no PMU. It asks for the most precise sampling that the CPU offers and
  * falls back, unless the event has a `:p` modifier. The sampler opens stopped; on a launched
- * command it starts at the exec. Idle CPUs yield no samples. Any thread may call it. */
+ * command it starts at the exec. A clock does not sample idle CPUs. Any thread may call it. */
 HPC_API hpc_sampler *hpc_sampler_open(const char *event, const struct hpc_sampler_opts *opts);
 
 /* Starts or resumes sampling. */
@@ -164,7 +162,7 @@ HPC_API int hpc_sampler_fd(hpc_sampler *sampler);
 
 /* The status as of now, valid until the next call of this function. It makes a system call for each
  * CPU and thread, so do not call it for each record. */
-HPC_API const struct hpc_sampler_status *hpc_sampler_status(hpc_sampler *sampler);
+HPC_API const struct hpc_sampler_info *hpc_sampler_status(hpc_sampler *sampler);
 
 /* Frees the sampler and its unread records. NULL is allowed. */
 HPC_API void hpc_sampler_close(hpc_sampler *sampler);

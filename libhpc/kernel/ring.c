@@ -1,9 +1,10 @@
 #include "kernel/ring.h"
 
+#include "kernel/perf.h"
+
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
 static size_t page_size(void)
@@ -18,14 +19,14 @@ int hpci_ring_map(struct hpci_ring *ring, int fd, size_t size)
     if (!joined)
         return -ENOMEM;
     /* Writable, so that the kernel heeds data_tail and never overwrites unread records. */
-    uint8_t *base = mmap(NULL, page_size() + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
-    if (base == MAP_FAILED) {
-        int error = errno;
+    void *base = NULL;
+    int status = hpci_perf_map(fd, page_size() + size, &base);
+    if (status < 0) {
         free(joined);
-        return -error;
+        return status;
     }
     *ring = (struct hpci_ring){
-        .control = (void *)base, .data = base + page_size(), .size = size, .joined = joined};
+        .control = base, .data = (uint8_t *)base + page_size(), .size = size, .joined = joined};
     ring->head = ring->tail = ring->control->data_tail;
     return 0;
 }
@@ -39,7 +40,7 @@ void hpci_ring_forget(struct hpci_ring *ring)
 void hpci_ring_unmap(struct hpci_ring *ring)
 {
     if (ring->control)
-        munmap(ring->control, page_size() + ring->size);
+        hpci_perf_unmap(ring->control, page_size() + ring->size);
     hpci_ring_forget(ring);
 }
 

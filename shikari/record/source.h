@@ -5,6 +5,8 @@
 #ifndef SHIKARI_RECORD_SOURCE_H
 #define SHIKARI_RECORD_SOURCE_H
 
+#include "shikari/store/recording.h"
+
 #include <hpc/sampler.h>
 #include <stdbool.h>
 #include <stdint.h>
@@ -27,6 +29,7 @@ struct source_request {
 struct source {
     const char *name;        /* `source =` in a preset */
     const char *description; /* if not NULL, the source is also a preset of its own name */
+    const char *detail;      /* what recorder_sample.detail is, for --by: "path"; or NULL */
     bool samples_events;     /* whether -e, -c and -F mean anything to it */
 
     /* Before the launch: check the request, call recorder_setenv(). Returns `self`. The request
@@ -34,7 +37,7 @@ struct source {
     void *(*create)(struct recorder *recorder, const struct source_request *request);
     /* The target exists; a command has been forked, as `pid` (else 0), and is held before its
      * exec. Weights must be declared by the end of this step. */
-    int (*attach)(void *self, const struct hpc_target *target, int32_t pid);
+    int (*attach)(void *self, const hpc_target *target, int32_t pid);
     /* A descriptor whose readiness brings the next poll forward. Asked once, after attach. */
     int (*fd)(void *self);
     /* Hands over what has come. Called at least every 50 ms, paused or not, and just before each
@@ -49,6 +52,9 @@ struct source {
     /* The target has ended or is being left: emit the last samples and the notes. */
     int (*finish)(void *self, uint64_t time);
     void (*destroy)(void *self);
+    /* Passes each stack id that it holds through recorder_renew(). Only a source that has this step
+     * lets --window and --hang forget old stacks. It may come after any poll. */
+    void (*renew_stacks)(void *self);
 };
 
 /* Runs `shikari record` with the built-in sources and these, a list that ends with NULL. */
@@ -95,6 +101,8 @@ int64_t recorder_unwind(struct recorder *recorder, int32_t pid, const struct hpc
                         bool *truncated);
 /* A stack of one frame that stands for no code, such as "[no stack]". */
 int64_t recorder_placeholder(struct recorder *recorder, const char *name);
+/* The new id of a stack. Only during renew_stacks. */
+uint32_t recorder_renew(struct recorder *recorder, uint32_t stack);
 
 enum {
     RECORDER_NO_CPU = -1
@@ -121,8 +129,8 @@ int recorder_point(struct recorder *recorder, int series, uint64_t time, int32_t
 /* A sentence on what the recording lacks and the cure. The summary and every report show it. */
 __attribute__((format(printf, 2, 3))) int recorder_note(struct recorder *recorder,
                                                         const char *format, ...);
-/* A fact on how the recording was made, kept in the file, such as "event" = "cycles". */
-__attribute__((format(printf, 3, 4))) int recorder_fact(struct recorder *recorder, const char *key,
-                                                        const char *format, ...);
+/* What the recording says about itself. FACT_EVENT is the preset's name unless it is set here. */
+void recorder_fact(struct recorder *recorder, enum fact fact, const char *value);
+void recorder_figure(struct recorder *recorder, enum figure figure, uint64_t value);
 
 #endif
