@@ -4,7 +4,9 @@
 
 #include <stddef.h>
 
-enum { CHART_TICK_SIZE = 48 };
+enum {
+    CHART_TICK_SIZE = 48
+};
 
 /* Tick i, from 0 to `steps`, stands at low + i * step; the last one is `high`. */
 struct chart_axis {

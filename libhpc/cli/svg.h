@@ -4,9 +4,14 @@
 
 #include <stdio.h>
 
+#include "base/error.h"
+
 /* Writes text so that it stays text in an element or a quoted attribute. Control characters and
- * bytes that are not UTF-8, which XML cannot hold, become U+FFFD. */
+ * bytes that are not UTF-8, which XML cannot hold, show as \xNN. */
 void svg_write_text(FILE *out, const char *text);
+
+/* Writes markup, with decimal points in any locale. */
+void svg_printf(FILE *out, const char *format, ...) HPCI_PRINTF(2, 3);
 
 /* Opens an <svg> element with a white ground. It has no prolog, ids or style sheet, so it is a
  * whole file and can also stand inside HTML. */
