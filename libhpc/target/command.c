@@ -1,0 +1,214 @@
+#include "target/command.h"
+
+#include "base/error.h"
+#include "kernel/limits.h"
+#include "target/process.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+enum {
+    STATUS_CANNOT_RUN = 126,
+    STATUS_NOT_FOUND = 127,
+    STATUS_SIGNAL = 128,
+};
+
+/* Made before the fork: the child of a threaded program may not allocate. */
+struct environment {
+    const char **entries;
+    char target[sizeof HPCI_TARGET_VARIABLE + 16];
+};
+
+static size_t list_length(const char *const *list)
+{
+    size_t length = 0;
+    while (list && list[length])
+        length++;
+    return length;
+}
+
+static bool defines(const char *const *entries, size_t count, const char *entry)
+{
+    size_t length = strcspn(entry, "=") + 1;
+    for (size_t i = 0; i < count; i++)
+        if (strncmp(entries[i], entry, length) == 0)
+            return true;
+    return false;
+}
+
+static int build_environment(struct environment *environment, const char *const *extra)
+{
+    size_t inherited = list_length((const char *const *)environ);
+    size_t added = list_length(extra);
+    const char **entries = calloc(inherited + added + 2, sizeof *entries);
+    if (!entries)
+        return hpci_fail_memory();
+    *environment = (struct environment){entries, HPCI_TARGET_VARIABLE "="};
+    size_t count = 0;
+    entries[count++] = environment->target;
+    for (size_t i = 0; i < added; i++)
+        entries[count++] = extra[i];
+    for (size_t i = 0; i < inherited; i++)
+        if (!defines(entries, added + 1, environ[i]))
+            entries[count++] = environ[i];
+    return 0;
+}
+
+/* snprintf is not safe after a fork. */
+static void append_number(char *text, int number)
+{
+    char *end = text + strlen(text);
+    for (int rest = number; rest; rest /= 10)
+        end++;
+    *end = '\0';
+    for (int rest = number; rest; rest /= 10)
+        *--end = (char)('0' + rest % 10);
+}
+
+/* The exec would do this too, but the caller's handlers must not run in the held child. */
+static void drop_handlers(void)
+{
+    for (int number = 1; number < NSIG; number++) {
+        struct sigaction action;
+        if (sigaction(number, NULL, &action) == 0 && action.sa_handler != SIG_IGN &&
+            action.sa_handler != SIG_DFL)
+            signal(number, SIG_DFL);
+    }
+}
+
+static _Noreturn void run_child(int gate, const struct hpc_target_opts *opts,
+                                struct environment *environment, const sigset_t *mask)
+{
+    drop_handlers();
+    sigprocmask(SIG_SETMASK, mask, NULL);
+    append_number(environment->target, getpid());
+    char go;
+    if (TEMP_FAILURE_RETRY(read(gate, &go, 1)) != 1)
+        _exit(STATUS_CANNOT_RUN); /* the parent died: never run unmeasured */
+    if ((!opts->stdin_fd || dup2(opts->stdin_fd, STDIN_FILENO) >= 0) &&
+        (!opts->stdout_fd || dup2(opts->stdout_fd, STDOUT_FILENO) >= 0)) {
+        hpci_restore_limits();
+        execvpe(opts->command[0], (char *const *)opts->command,
+                (char *const *)environment->entries);
+    }
+    int cause = errno;
+    send(gate, &cause, sizeof cause, MSG_NOSIGNAL);
+    _exit(cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
+}
+
+static int fork_held(struct hpci_command *command, const struct hpc_target_opts *opts,
+                     struct environment *environment)
+{
+    int gate[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate) < 0)
+        return hpci_fail_errno("cannot start %s", command->program);
+    sigset_t all;
+    sigset_t mask;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &mask);
+    int pid = fork();
+    int cause = errno;
+    if (pid == 0) {
+        close(gate[0]);
+        run_child(gate[1], opts, environment, &mask);
+    }
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    close(gate[1]);
+    if (pid < 0) {
+        close(gate[0]);
+        return hpci_fail(cause, "cannot fork to run %s: %s; check free memory and `ulimit -u`",
+                         command->program, strerror(cause));
+    }
+    command->pid = pid;
+    command->parent = getpid();
+    command->gate = gate[0];
+    command->held = true;
+    return 0;
+}
+
+int hpci_command_fork(struct hpci_command *command, const struct hpc_target_opts *opts)
+{
+    if (!opts->command[0])
+        return hpci_fail(EINVAL, "the command is empty; name a program to run");
+    command->program = strdup(opts->command[0]);
+    if (!command->program)
+        return hpci_fail_memory();
+    struct environment environment = {0};
+    int result = build_environment(&environment, opts->environment);
+    if (result == 0)
+        result = fork_held(command, opts, &environment);
+    free(environment.entries);
+    return result;
+}
+
+static int explain_exec(const char *program, int cause)
+{
+    if (cause == ENOENT && !strchr(program, '/'))
+        return hpci_fail(cause, "cannot run %s: command not found; %s", program,
+                         access(program, X_OK) == 0 ? "put ./ before a program in this directory"
+                                                    : "check its spelling and PATH");
+    if (cause == ENOENT && access(program, F_OK) == 0)
+        return hpci_fail(cause, "cannot run %s: its interpreter is missing; check its #! line",
+                         program);
+    return hpci_fail(cause, "cannot run %s: %s%s", program, strerror(cause),
+                     cause == EACCES ? "; it must be a file with execute permission" : "");
+}
+
+int hpci_command_launch(struct hpci_command *command)
+{
+    if (!command->held)
+        return hpci_fail(EALREADY, "%s was launched already; open a new target to run it again",
+                         command->program);
+    /* A successful exec closes the child's end, and leaves `cause` at 0. */
+    int cause = 0;
+    if (send(command->gate, "", 1, MSG_NOSIGNAL) == 1)
+        TEMP_FAILURE_RETRY(recv(command->gate, &cause, sizeof cause, MSG_WAITALL));
+    close(command->gate);
+    command->held = false;
+    return cause ? explain_exec(command->program, cause) : 0;
+}
+
+static uint64_t nanoseconds(struct timeval time)
+{
+    return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_usec * 1000;
+}
+
+int hpci_command_ended(const struct hpci_command *command, struct hpc_target_exit *exit)
+{
+    siginfo_t info = {0};
+    struct rusage usage = {0};
+    /* Only the raw call gives the usage and leaves the zombie. */
+    if (syscall(SYS_waitid, P_PID, command->pid, &info, WEXITED | WNOHANG | WNOWAIT, &usage) < 0)
+        return hpci_fail(errno,
+                         "the exit status of %s is lost; do not ignore SIGCHLD, nor wait for the "
+                         "command except through its target",
+                         command->program);
+    if (info.si_pid == 0)
+        return 0;
+    exit->signal = info.si_code == CLD_EXITED ? 0 : info.si_status;
+    exit->status = exit->signal ? STATUS_SIGNAL + exit->signal : info.si_status;
+    exit->user_ns = nanoseconds(usage.ru_utime);
+    exit->system_ns = nanoseconds(usage.ru_stime);
+    return 1;
+}
+
+void hpci_command_close(struct hpci_command *command)
+{
+    if (command->pid && command->parent == getpid()) {
+        /* Closing the gate is not enough: other forks may hold copies of it. */
+        if (command->held)
+            kill(command->pid, SIGKILL);
+        TEMP_FAILURE_RETRY(waitpid(command->pid, NULL, command->held ? 0 : WNOHANG));
+    }
+    if (command->held)
+        close(command->gate);
+    free(command->program);
+}

@@ -1,0 +1,25 @@
+/* A command, forked and held before its exec. */
+#ifndef HPCI_TARGET_COMMAND_H
+#define HPCI_TARGET_COMMAND_H
+
+#include <hpc/target.h>
+#include <stdbool.h>
+
+/* All zero is no command. */
+struct hpci_command {
+    int pid;
+    int parent; /* the process that forked it */
+    int gate;   /* a socket to the held child */
+    bool held;
+    char *program;
+};
+
+int hpci_command_fork(struct hpci_command *command, const struct hpc_target_opts *opts);
+int hpci_command_launch(struct hpci_command *command);
+
+/* Returns 1 and fills `exit` if the command has ended, 0 if not. It is left a zombie. */
+int hpci_command_ended(const struct hpci_command *command, struct hpc_target_exit *exit);
+
+void hpci_command_close(struct hpci_command *command);
+
+#endif

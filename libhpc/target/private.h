@@ -1,0 +1,38 @@
+/* The target itself, for the files of this folder. */
+#ifndef HPCI_TARGET_PRIVATE_H
+#define HPCI_TARGET_PRIVATE_H
+
+#include "kernel/cpulist.h"
+#include "target/cgroup.h"
+#include "target/command.h"
+#include "target/watch.h"
+
+#include <hpc/target.h>
+
+/* A process or thread that the caller named. */
+struct hpci_member {
+    int id;
+    int pid;
+    uint64_t started;
+};
+
+struct hpc_target {
+    enum hpc_target_kind kind;
+    char *name;
+    struct hpci_member *members; /* by rising ID */
+    size_t member_count;
+    size_t members_ended; /* so many of the first are known to have ended */
+    int *ids;             /* those of the members */
+    int *pids;            /* ascending, without repeats */
+    size_t pid_count;
+    uint64_t opened; /* hpci_process_now() */
+    struct hpci_cpulist cpus;
+    bool all_cpus;
+    struct hpci_cgroup cgroup;
+    struct hpci_command command;
+    struct hpci_watch watch;
+    bool ended;
+    struct hpc_target_exit exit;
+};
+
+#endif

@@ -1,0 +1,318 @@
+#include "target/target.h"
+
+#include "base/array.h"
+#include "base/buffer.h"
+#include "base/deadline.h"
+#include "base/opts.h"
+#include "base/text.h"
+#include "target/private.h"
+#include "target/process.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static int compare_ints(const void *a, const void *b)
+{
+    return HPCI_COMPARE(*(const int *)a, *(const int *)b);
+}
+
+static size_t sort_unique(int *numbers, size_t count)
+{
+    hpci_sort(numbers, count, sizeof *numbers, compare_ints);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (kept == 0 || numbers[kept - 1] != numbers[i])
+            numbers[kept++] = numbers[i];
+    return kept;
+}
+
+static bool has_ended(enum hpc_target_kind kind, const struct hpci_process *process)
+{
+    return process->dead && (kind == HPC_TARGET_THREADS || process->threads <= 1);
+}
+
+static int find_member(enum hpc_target_kind kind, int id, struct hpci_member *member)
+{
+    const char *noun = kind == HPC_TARGET_THREADS ? "thread" : "process";
+    struct hpci_process process;
+    int pid = id > 0 ? hpci_process_of_thread(id) : 0;
+    if (!pid || !hpci_process_read(id, &process))
+        return hpci_fail(ESRCH, "there is no %s %d in /proc; `ps -eL` lists those that run", noun,
+                         id);
+    if (has_ended(kind, &process))
+        return hpci_fail(ESRCH, "%s %d has already ended", noun, id);
+    if (kind != HPC_TARGET_THREADS && pid != id)
+        return hpci_fail(EINVAL, "%d is a thread of process %d; name that, or give it as a thread",
+                         id, pid);
+    *member = (struct hpci_member){id, pid, process.started};
+    return 0;
+}
+
+static int set_members(hpc_target *target, enum hpc_target_kind kind, const int *ids, size_t count)
+{
+    if (!ids)
+        return hpci_fail(EINVAL, "the target has a count of IDs but no IDs");
+    target->kind = kind;
+    target->ids = calloc(count, sizeof *target->ids);
+    target->pids = calloc(count, sizeof *target->pids);
+    target->members = calloc(count, sizeof *target->members);
+    if (!target->ids || !target->pids || !target->members)
+        return hpci_fail_memory();
+    memcpy(target->ids, ids, count * sizeof *ids);
+    target->member_count = sort_unique(target->ids, count);
+    for (size_t i = 0; i < target->member_count; i++) {
+        int result = find_member(kind, target->ids[i], &target->members[i]);
+        if (result < 0)
+            return result;
+        target->pids[i] = target->members[i].pid;
+    }
+    target->pid_count = sort_unique(target->pids, target->member_count);
+    return 0;
+}
+
+static int check_online(const struct hpci_cpulist *cpus, const struct hpci_cpulist *online)
+{
+    for (size_t i = 0; i < cpus->count; i++) {
+        if (hpci_cpulist_has(online, cpus->items[i]))
+            continue;
+        char text[256];
+        hpci_cpulist_format(online, text, sizeof text);
+        return hpci_fail(ENODEV, "CPU %d is offline or does not exist; choose among %s",
+                         cpus->items[i], text);
+    }
+    return 0;
+}
+
+static int set_cpus(hpc_target *target, const char *text)
+{
+    struct hpci_cpulist online = {0};
+    int result = hpci_cpulist_online(&online);
+    if (result < 0)
+        return hpci_fail(-result, "cannot list the online CPUs: %s; is /sys mounted?",
+                         strerror(-result));
+    target->all_cpus = !text || hpci_same_name(text, "all");
+    if (target->all_cpus) {
+        target->cpus = online;
+        return 0;
+    }
+    if (hpci_cpulist_parse(&target->cpus, text) < 0 || target->cpus.count == 0)
+        result = hpci_fail(EINVAL, "'%s' is not a list of CPUs; write one like 0,2-5", text);
+    else
+        result = check_online(&target->cpus, &online);
+    hpci_cpulist_free(&online);
+    return result;
+}
+
+static int set_scope(hpc_target *target, const struct hpc_target_opts *opts)
+{
+    if (opts->pid_count)
+        return set_members(target, HPC_TARGET_PROCESSES, opts->pids, opts->pid_count);
+    if (opts->tid_count)
+        return set_members(target, HPC_TARGET_THREADS, opts->tids, opts->tid_count);
+    if (opts->cgroup) {
+        target->kind = HPC_TARGET_CGROUP;
+        return hpci_cgroup_open(&target->cgroup, opts->cgroup);
+    }
+    if (opts->cpus) {
+        target->kind = HPC_TARGET_CPUS;
+        return 0;
+    }
+    if (opts->command)
+        return set_members(target, HPC_TARGET_COMMAND, &target->command.pid, 1);
+    return set_members(target, HPC_TARGET_SELF, &(int){getpid()}, 1);
+}
+
+static void describe_members(const hpc_target *target, struct hpci_buffer *name)
+{
+    bool many = target->member_count > 1;
+    if (target->kind == HPC_TARGET_THREADS)
+        hpci_buffer_text(name, many ? "threads" : "thread");
+    else
+        hpci_buffer_text(name, many ? "processes" : "process");
+    for (size_t i = 0; i < target->member_count; i++)
+        hpci_buffer_printf(name, "%c%d", i ? ',' : ' ', target->ids[i]);
+}
+
+static int set_name(hpc_target *target, const char *const *command)
+{
+    struct hpci_buffer name = {0};
+    char cpus[256];
+    hpci_cpulist_format(&target->cpus, cpus, sizeof cpus);
+    if (target->kind == HPC_TARGET_CGROUP)
+        hpci_buffer_printf(&name, "cgroup %s%s", *target->cgroup.path ? target->cgroup.path : "/",
+                           target->all_cpus ? "" : " on ");
+    if (!target->all_cpus)
+        hpci_buffer_printf(&name, "CPU%s %s", target->cpus.count > 1 ? "s" : "", cpus);
+    else if (target->kind == HPC_TARGET_CPUS)
+        hpci_buffer_text(&name, "all CPUs");
+    else if (target->member_count && target->kind != HPC_TARGET_COMMAND)
+        describe_members(target, &name);
+    if (command && name.size)
+        hpci_buffer_text(&name, " during ");
+    for (size_t i = 0; command && command[i]; i++)
+        hpci_buffer_printf(&name, "%s%s", i ? " " : "", command[i]);
+    target->name = hpci_buffer_take(&name);
+    return target->name ? 0 : hpci_fail_memory();
+}
+
+static bool ends_with_members(const hpc_target *target)
+{
+    return target->kind == HPC_TARGET_PROCESSES || target->kind == HPC_TARGET_THREADS;
+}
+
+/* All must end, so it is enough to watch one at a time. A thread has no pidfd before Linux 6.9. */
+static int aim_watch(hpc_target *target)
+{
+    if (target->command.pid)
+        return hpci_watch_aim(&target->watch, target->command.pid);
+    if (target->kind == HPC_TARGET_PROCESSES)
+        return hpci_watch_aim(&target->watch, target->ids[target->members_ended]);
+    return ends_with_members(target) ? hpci_watch_aim(&target->watch, 0) : 0;
+}
+
+static int set_up(hpc_target *target, const struct hpc_target_opts *opts)
+{
+    int result = hpci_watch_open(&target->watch);
+    if (result < 0)
+        return result;
+    if ((opts->pid_count > 0) + (opts->tid_count > 0) + (opts->cpus || opts->cgroup) > 1)
+        return hpci_fail(EINVAL, "processes, threads, and CPUs or a cgroup cannot be mixed in one "
+                                 "target; choose one kind");
+    target->opened = hpci_process_now();
+    result = set_cpus(target, opts->cpus);
+    if (result == 0 && opts->command)
+        result = hpci_command_fork(&target->command, opts);
+    if (result == 0)
+        result = set_scope(target, opts);
+    if (result == 0)
+        result = set_name(target, opts->command);
+    return result < 0 ? result : aim_watch(target);
+}
+
+hpc_target *hpc_target_open(const struct hpc_target_opts *opts)
+{
+    struct hpc_target_opts ours;
+    if (hpci_opts_copy(&ours, sizeof ours, opts) < 0)
+        return NULL;
+    hpc_target *target = calloc(1, sizeof *target);
+    int result = target ? set_up(target, &ours) : hpci_fail_memory();
+    if (result == 0)
+        return target;
+    hpc_target_close(target);
+    errno = -result;
+    return NULL;
+}
+
+int hpc_target_launch(hpc_target *target)
+{
+    return target->command.pid ? hpci_command_launch(&target->command) : 0;
+}
+
+static int members_have_ended(hpc_target *target)
+{
+    size_t before = target->members_ended;
+    for (; target->members_ended < target->member_count; target->members_ended++) {
+        const struct hpci_member *member = &target->members[target->members_ended];
+        struct hpci_process process;
+        if (hpci_process_read(member->id, &process) && process.started == member->started &&
+            !has_ended(target->kind, &process))
+            return target->members_ended == before ? 0 : aim_watch(target);
+    }
+    return 1;
+}
+
+static int check_end(hpc_target *target)
+{
+    if (target->command.pid)
+        return hpci_command_ended(&target->command, &target->exit);
+    return ends_with_members(target) ? members_have_ended(target) : 0;
+}
+
+int hpc_target_wait(hpc_target *target, int timeout_ms)
+{
+    if (target->command.held && timeout_ms < 0)
+        return hpci_fail(EDEADLK, "the command is still held; call hpc_target_launch() first");
+    const uint64_t deadline = hpci_deadline(timeout_ms);
+    for (bool woke = true; woke && !target->ended;) {
+        woke = hpci_watch_wait(&target->watch, hpci_ms_until(deadline));
+        int result = check_end(target);
+        if (result < 0)
+            return result;
+        target->ended = result > 0;
+        woke = woke && hpci_ms_until(deadline) != 0;
+    }
+    return target->ended;
+}
+
+int hpc_target_fd(const hpc_target *target)
+{
+    return target->watch.fd;
+}
+
+const struct hpc_target_exit *hpc_target_exit(const hpc_target *target)
+{
+    return target->ended ? &target->exit : NULL;
+}
+
+enum hpc_target_kind hpc_target_kind(const hpc_target *target)
+{
+    return target->kind;
+}
+
+const char *hpc_target_name(const hpc_target *target)
+{
+    return target->name;
+}
+
+int hpc_target_pid(const hpc_target *target)
+{
+    return target->command.pid;
+}
+
+size_t hpc_target_processes(const hpc_target *target, const int **pids)
+{
+    *pids = target->pids;
+    return target->pid_count;
+}
+
+size_t hpc_target_threads(const hpc_target *target, const int **tids)
+{
+    *tids = target->ids;
+    return target->kind == HPC_TARGET_THREADS ? target->member_count : 0;
+}
+
+size_t hpc_target_cpus(const hpc_target *target, const int **cpus)
+{
+    *cpus = target->cpus.items;
+    return target->cpus.count;
+}
+
+const char *hpc_target_cgroup(const hpc_target *target)
+{
+    return target->cgroup.directory;
+}
+
+bool hpci_target_held(const hpc_target *target)
+{
+    return target->command.held;
+}
+
+int hpci_target_cgroup_fd(const hpc_target *target)
+{
+    return target->cgroup.directory ? target->cgroup.fd : -1;
+}
+
+void hpc_target_close(hpc_target *target)
+{
+    if (!target)
+        return;
+    hpci_command_close(&target->command);
+    hpci_watch_close(&target->watch);
+    hpci_cgroup_close(&target->cgroup);
+    hpci_cpulist_free(&target->cpus);
+    free(target->members);
+    free(target->ids);
+    free(target->pids);
+    free(target->name);
+    free(target);
+}

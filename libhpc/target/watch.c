@@ -1,0 +1,66 @@
+#include "target/watch.h"
+
+#include "base/error.h"
+
+#include <stdint.h>
+#include <sys/epoll.h>
+#include <sys/syscall.h>
+#include <sys/timerfd.h>
+#include <unistd.h>
+
+enum {
+    TICK_NS = 10000000
+};
+
+static int cannot_watch(void)
+{
+    return hpci_fail_errno("cannot watch for the target's end");
+}
+
+int hpci_watch_open(struct hpci_watch *watch)
+{
+    *watch = (struct hpci_watch){.fd = epoll_create1(EPOLL_CLOEXEC), .source = -1};
+    return watch->fd < 0 ? cannot_watch() : 0;
+}
+
+static int open_ticker(void)
+{
+    const struct itimerspec ticks = {.it_interval.tv_nsec = TICK_NS, .it_value.tv_nsec = TICK_NS};
+    int fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+    if (fd >= 0)
+        timerfd_settime(fd, 0, &ticks, NULL);
+    return fd;
+}
+
+int hpci_watch_aim(struct hpci_watch *watch, int pid)
+{
+    if (watch->source >= 0) {
+        epoll_ctl(watch->fd, EPOLL_CTL_DEL, watch->source, NULL);
+        close(watch->source);
+    }
+    watch->source = pid ? (int)syscall(SYS_pidfd_open, pid, 0) : -1;
+    watch->ticking = watch->source < 0;
+    if (watch->ticking)
+        watch->source = open_ticker();
+    struct epoll_event event = {.events = EPOLLIN};
+    if (watch->source < 0 || epoll_ctl(watch->fd, EPOLL_CTL_ADD, watch->source, &event) < 0)
+        return cannot_watch();
+    return 0;
+}
+
+bool hpci_watch_wait(const struct hpci_watch *watch, int timeout_ms)
+{
+    struct epoll_event event;
+    if (epoll_wait(watch->fd, &event, 1, timeout_ms) <= 0)
+        return false;
+    uint64_t ticks;
+    return !watch->ticking || read(watch->source, &ticks, sizeof ticks) > 0;
+}
+
+void hpci_watch_close(struct hpci_watch *watch)
+{
+    if (watch->source >= 0)
+        close(watch->source);
+    if (watch->fd >= 0)
+        close(watch->fd);
+}
