@@ -3,7 +3,7 @@
  * The calls reach every monster, shikari or other listener whose target covers the caller, and no
  * other. They need no set-up, and any thread or forked child may make them. With no such tool they
  * return -ENOTCONN at once, which is safe to ignore. A tool that dies gives -ECONNRESET. One that
- * hangs gives -ETIMEDOUT after two seconds, and from then on at once until it answers again.
+ * hangs gives -ETIMEDOUT after two seconds, and later calls do not wait while it stays hung.
  *
  * In monster and shikari, spans may nest and overlap, across threads and processes. Measuring runs
  * while any span is open, under the label of the newest. A stop ends the calling thread's newest
@@ -38,8 +38,8 @@ HPC_API int hpc_remote_mark(const char *label);
 /* Says that the calling thread is making progress: call it once a frame, or once a turn of a main
  * loop. `shikari record --hang` keeps the stretches between beats that are too far apart, under
  * the label (or NULL) of the beat before. It never waits for the tool. A thread sends at most one
- * beat a millisecond, and looks for a tool ten times a second; any other call only reads the
- * clock. */
+ * beat a millisecond, unless the label changes, and looks for a tool ten times a second; any other
+ * call only reads the clock. */
 HPC_API int hpc_remote_heartbeat(const char *label);
 
 /* Starts, stops, toggles or marks the tool whose process ID is `tool`, whatever it measures, as

@@ -1,0 +1,202 @@
+/* The remote hook: finds the tools that may be measuring the caller, and asks each. */
+#include "base/deadline.h"
+#include "base/file.h"
+#include "base/map.h"
+#include "remote/call.h"
+#include "target/process.h"
+
+#include <pthread.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    MAX_TOOLS = 32,
+    MAX_HEARTBEAT_TOOLS = 8,
+    STALL_RECORDS = 16,
+    STALL_RETRY_MS = 1000,
+    STALL_TIMEOUT_MS = 50,
+    HEARTBEAT_GAP_MS = 1,
+    HEARTBEAT_SEARCH_MS = 100,
+};
+
+/* One request on its way to every tool. */
+struct broadcast {
+    enum hpci_channel channel;
+    struct hpci_packet packet;
+    int spare; /* a socket that is not connected yet, or -1 */
+    int result;
+    size_t count;
+    struct {
+        int fd;
+        struct hpci_address address;
+    } calls[MAX_TOOLS];
+};
+
+/* Tools that let a call time out. They get a short wait now and then, and otherwise none. A race
+ * between threads can only make one wait longer or shorter. */
+static struct stall {
+    atomic_int tool;
+    _Atomic uint64_t retry;
+} stalls[STALL_RECORDS];
+
+/* A failure says more than "no tool", and one tool that acted is a success. */
+static void note_result(struct broadcast *broadcast, int result)
+{
+    if (broadcast->result != 0 && result != -ENOTCONN)
+        broadcast->result = result;
+}
+
+static void send_to(struct broadcast *broadcast, struct hpci_address address)
+{
+    if (broadcast->count == MAX_TOOLS)
+        return;
+    int result = hpci_call_connect(&broadcast->spare, address);
+    if (result < 0) {
+        note_result(broadcast, result);
+        return;
+    }
+    hpci_call_send(broadcast->spare, &broadcast->packet);
+    broadcast->calls[broadcast->count].fd = broadcast->spare;
+    broadcast->calls[broadcast->count++].address = address;
+    broadcast->spare = -1;
+}
+
+static void send_to_key(struct broadcast *broadcast, int key)
+{
+    for (int slot = 0; slot < hpci_address_slots(key); slot++)
+        send_to(broadcast, (struct hpci_address){broadcast->channel, key, slot});
+}
+
+/* The likeliest keys come first, so that a stop arrives with the least work inside the span. */
+static void send_to_all(struct broadcast *broadcast)
+{
+    const char *variable = getenv(HPCI_TARGET_VARIABLE);
+    const int root = variable ? (int)strtol(variable, NULL, 10) : 0;
+    const int self = getpid();
+    if (root > 0 && root != self)
+        send_to_key(broadcast, root);
+    send_to_key(broadcast, self);
+    send_to_key(broadcast, HPCI_KEY_MACHINE);
+    int pid = getppid();
+    for (int step = 0; pid > 0 && step < HPCI_MAX_ANCESTORS; step++) {
+        if (pid != root)
+            send_to_key(broadcast, pid);
+        struct hpci_process process;
+        pid = pid > 1 && hpci_process_read(pid, &process) ? process.parent : 0;
+    }
+}
+
+static int await_tool(int fd, uint64_t deadline)
+{
+    const int tool = hpci_call_peer(fd).pid + 1; /* never 0, which marks a free record */
+    struct stall *stall = &stalls[tool % STALL_RECORDS];
+    const bool stalled = stall->tool == tool;
+    const bool waits = !stalled || hpci_now() >= stall->retry;
+    if (stalled)
+        deadline = hpci_deadline(waits ? STALL_TIMEOUT_MS : 0);
+    int result = hpci_call_await(fd, deadline);
+    if (result == -ETIMEDOUT && waits) {
+        stall->retry = hpci_deadline(STALL_RETRY_MS);
+        stall->tool = tool;
+    } else if (result != -ETIMEDOUT && stalled) {
+        stall->tool = 0;
+    }
+    return result;
+}
+
+static void open_broadcast(struct broadcast *broadcast, enum hpc_request_kind kind,
+                           const char *label)
+{
+    broadcast->channel = kind == HPC_REQUEST_HEARTBEAT ? HPCI_CHANNEL_HEARTBEAT : HPCI_CHANNEL_HOOK;
+    broadcast->spare = -1;
+    broadcast->result = -ENOTCONN;
+    broadcast->count = 0;
+    hpci_request_encode(&broadcast->packet, kind, label);
+}
+
+static int close_broadcast(struct broadcast *broadcast)
+{
+    hpci_close(&broadcast->spare);
+    for (size_t i = 0; i < broadcast->count; i++)
+        close(broadcast->calls[i].fd);
+    return hpci_call_explain(broadcast->result);
+}
+
+static int ask_tools(enum hpc_request_kind kind, const char *label)
+{
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    struct broadcast broadcast;
+    open_broadcast(&broadcast, kind, label);
+    send_to_all(&broadcast);
+    const uint64_t deadline = hpci_deadline(HPCI_CALL_TIMEOUT_MS);
+    for (size_t i = 0; i < broadcast.count; i++)
+        note_result(&broadcast, await_tool(broadcast.calls[i].fd, deadline));
+    int result = close_broadcast(&broadcast);
+    pthread_setcancelstate(cancel_state, NULL);
+    return result;
+}
+
+int hpc_remote_start(const char *label)
+{
+    return ask_tools(HPC_REQUEST_START, label);
+}
+
+int hpc_remote_stop(void)
+{
+    return ask_tools(HPC_REQUEST_STOP, NULL);
+}
+
+int hpc_remote_mark(const char *label)
+{
+    return ask_tools(HPC_REQUEST_MARK, label);
+}
+
+/* Where this thread's beats went last. */
+struct pulse {
+    uint64_t next_search;
+    uint64_t next_beat;
+    uint64_t label_hash;
+    size_t count;
+    struct hpci_address tools[MAX_HEARTBEAT_TOOLS];
+};
+
+static int send_heartbeat(struct pulse *pulse, const char *label, bool search)
+{
+    int cancel_state;
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    struct broadcast broadcast;
+    open_broadcast(&broadcast, HPC_REQUEST_HEARTBEAT, label);
+    if (search)
+        send_to_all(&broadcast);
+    for (size_t i = 0; !search && i < pulse->count; i++)
+        send_to(&broadcast, pulse->tools[i]);
+    pulse->count = broadcast.count < MAX_HEARTBEAT_TOOLS ? broadcast.count : MAX_HEARTBEAT_TOOLS;
+    for (size_t i = 0; i < pulse->count; i++)
+        pulse->tools[i] = broadcast.calls[i].address;
+    if (broadcast.count)
+        broadcast.result = 0;
+    int result = close_broadcast(&broadcast);
+    pthread_setcancelstate(cancel_state, NULL);
+    return result;
+}
+
+int hpc_remote_heartbeat(const char *label)
+{
+    static _Thread_local struct pulse pulse;
+    const uint64_t now = hpci_now();
+    const bool search = now >= pulse.next_search;
+    if (!search && pulse.count == 0)
+        return -ENOTCONN;
+    /* A new label always goes out, or a stall would be charged to the one before. */
+    const uint64_t label_hash = label ? hpci_hash_bytes(label, strlen(label)) : 0;
+    if (!search && now < pulse.next_beat && label_hash == pulse.label_hash)
+        return 0;
+    if (search)
+        pulse.next_search = now + HEARTBEAT_SEARCH_MS * HPCI_MILLISECOND;
+    pulse.next_beat = now + HEARTBEAT_GAP_MS * HPCI_MILLISECOND;
+    pulse.label_hash = label_hash;
+    return send_heartbeat(&pulse, label, search);
+}

@@ -1,0 +1,73 @@
+/* The remote protocol, as doc/remote-protocol.md describes it. Static programs embed this code, so
+ * a later version may only add kinds, and fields at the end of a header. */
+#ifndef HPCI_REMOTE_PROTOCOL_H
+#define HPCI_REMOTE_PROTOCOL_H
+
+#include <hpc/listener.h>
+#include <stdbool.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+
+#define HPCI_ADDRESS_PREFIX "libhpc/"
+
+enum {
+    HPCI_PROTOCOL_MAGIC = 0x52435048, /* "HPCR" */
+    HPCI_PROTOCOL_VERSION = 1,
+    HPCI_PACKET_MAX = 2048,
+    HPCI_KEY_MACHINE = 0, /* the key of tools that measure CPUs or a cgroup */
+};
+
+/* What a listening socket is for. */
+enum hpci_channel {
+    HPCI_CHANNEL_HOOK,      /* its key is a process at the root of the target */
+    HPCI_CHANNEL_HEARTBEAT, /* likewise */
+    HPCI_CHANNEL_CONTROL,   /* its key is the tool */
+};
+
+/* Several tools may watch one key: each takes a free slot. */
+struct hpci_address {
+    enum hpci_channel channel;
+    int key;
+    int slot;
+};
+
+struct hpci_request_header {
+    uint32_t magic;
+    uint16_t version;
+    uint16_t size; /* the label follows, to the end of the packet */
+    uint32_t kind;
+    int32_t tid;
+    uint64_t time_ns;
+};
+
+struct hpci_reply {
+    uint32_t magic;
+    uint16_t version;
+    uint16_t size;
+    int32_t result;
+};
+
+struct hpci_packet {
+    size_t size;
+    char bytes[HPCI_PACKET_MAX];
+};
+
+int hpci_address_slots(int key);
+socklen_t hpci_address_format(struct hpci_address address, struct sockaddr_un *name);
+
+/* A socket of the protocol's type, non-blocking; -1 on failure. */
+int hpci_protocol_socket(void);
+
+/* Stamps the request with the calling thread and the time. */
+void hpci_request_encode(struct hpci_packet *packet, enum hpc_request_kind kind, const char *label);
+
+/* Returns 0, -EPROTO for what is no request, or -EOPNOTSUPP for a kind from a later version. */
+int hpci_request_decode(const void *bytes, size_t size, struct hpc_request *request,
+                        char label[HPC_LABEL_MAX + 1]);
+
+struct hpci_reply hpci_reply_encode(int result);
+
+/* The reply's result, 0 or a negative errno; -EPROTO for what is no reply. */
+int hpci_reply_decode(const void *bytes, size_t size);
+
+#endif
