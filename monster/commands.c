@@ -11,6 +11,7 @@ static const struct command {
     int (*main)(int argc, char **argv);
 } commands[] = {
     {"run", monster_run},
+    {"ctl", monster_ctl},
 };
 
 int monster_dispatch(int argc, char **argv)

@@ -11,3 +11,4 @@ monster_libmonster_a_SOURCES = \
 	monster/commands.c monster/commands.h \
 	monster/run.c
 
+monster_libmonster_a_SOURCES += monster/ctl.c

@@ -3,6 +3,7 @@
 #define CLI_OPTIONS_H
 
 #include <getopt.h>
+#include <hpc/target.h>
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -63,6 +64,10 @@ int cli_options_take(struct cli_options *options, int key, const char *argument)
 
 /* Takes the rest of argv (argv + optind) as the command, and checks that there is one target. */
 int cli_options_finish(struct cli_options *options, char *const *rest);
+
+/* Opens the target that the options name. `environment` is as in struct hpc_target_opts. */
+hpc_target *cli_options_open_target(const struct cli_options *options,
+                                    const char *const *environment);
 
 /* Whether the output is "-". */
 bool cli_options_to_stdout(const struct cli_options *options);
