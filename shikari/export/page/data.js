@@ -8,10 +8,11 @@
  * @typedef {{func: number, total: number, self: number, parent: CallNode | null,
  *            children: CallNode[], depth: number}} CallNode
  * @typedef {{kind: 'source' | 'instruction' | 'comment', place: string, text: string,
- *            self: number, calls: number, callee: number}} Row
- * @typedef {{func: number, warnings: string[], rows: Row[]}} Listing
- * @typedef {{unit: 'ns' | 'bytes' | 'count', total: number, libraries: Library[],
- *            functions: Func[], tree: PackedNode[], heavy: PackedNode[],
+ *            self: number, calls: number, callee: number, loops: number, label: number}} Row
+ * @typedef {{func: number, warnings: string[], rows: Row[], source?: Row[]}} Listing
+ * @typedef {{least: number, nodes: PackedNode[]}} PackedTree lighter branches are left out
+ * @typedef {{unit: string, total: number, libraries: Library[], legend: number,
+ *            functions: Func[], tree: PackedTree, heavy: PackedTree,
  *            listings: Listing[]}} Profile
  */
 
@@ -22,9 +23,6 @@ function byId(id) {
 
 /** @type {Profile} */
 const profile = JSON.parse(byId('profile').textContent ?? '');
-
-/** The root of a tree stands for the whole profile, and has no function. */
-const NO_FUNCTION = -1;
 
 /**
  * Text enters the page only through here and textContent, so a name is never read as markup.
@@ -47,12 +45,10 @@ function percent(weight) {
 
 /** @param {number} weight @returns {string} the weight in its own unit */
 function amount(weight) {
-  if (profile.unit === 'count') return weight.toLocaleString('en-US');
-  const bytes = profile.unit === 'bytes';
-  const units = bytes ? ['B', 'KiB', 'MiB', 'GiB', 'TiB'] : ['ns', 'us', 'ms', 's'];
-  const step = bytes ? 1024 : 1000;
+  const units = { ns: ['ns', 'us', 'ms', 's'], bytes: ['B', 'kB', 'MB', 'GB', 'TB'] }[profile.unit];
+  if (!Array.isArray(units)) return weight.toLocaleString('en-US');
   let index = 0;
-  for (; weight >= step && index < units.length - 1; index++) weight /= step;
+  for (; weight >= 999.5 && index < units.length - 1; index++) weight /= 1000;
   return `${weight.toFixed(index === 0 || weight >= 100 ? 0 : weight >= 10 ? 1 : 2)} ${units[index]}`;
 }
 

@@ -15,8 +15,7 @@ class FlameGraph {
     /** @type {WeakMap<EventTarget, CallNode>} */
     this.nodes = new WeakMap();
     area.addEventListener('click', (event) => this.zoom(this.nodeAt(event) ?? this.zoomed));
-    area.addEventListener('mousemove', (event) => this.showTip(event));
-    area.addEventListener('mouseleave', () => (byId('tip').hidden = true));
+    offerTips(area, (event) => this.describe(this.nodeAt(event)));
     reset.addEventListener('click', () => this.zoom(root));
     this.draw();
   }
@@ -68,23 +67,13 @@ class FlameGraph {
     this.reset.disabled = this.zoomed === this.root;
   }
 
-  /** @param {MouseEvent} event @returns {void} */
-  showTip(event) {
-    const node = this.nodeAt(event);
-    const tip = byId('tip');
-    tip.hidden = !node;
-    if (!node) return;
-    const func = profile.functions[node.func];
-    const name = func ? `${func.name}\n${profile.libraries[func.library].name}` : 'all';
-    tip.textContent =
-      `${name}\ntotal ${percent(node.total)}, ${amount(node.total)}` +
-      `\nself ${percent(node.self)}, ${amount(node.self)}`;
-    tip.style.left = '0';
-    const left = Math.min(event.clientX + 14, innerWidth - tip.offsetWidth - 24);
-    const below = event.clientY + 18;
-    const fits = below + tip.offsetHeight < innerHeight;
-    tip.style.left = `${Math.max(left, 0)}px`;
-    tip.style.top = `${fits ? below : event.clientY - tip.offsetHeight - 8}px`;
+  /** @param {CallNode | undefined} node @returns {string} */
+  describe(node) {
+    if (!node) return '';
+    return (
+      `${describeFunction(node.func)}\ntotal ${percent(node.total)}, ${amount(node.total)}` +
+      `\nself ${percent(node.self)}, ${amount(node.self)}`
+    );
   }
 
   /** @returns {number} the weight of the stacks that hold a match, each counted once */

@@ -17,13 +17,27 @@ function linkToListing(func, text) {
 function listingRow(row, hottest) {
   /** @param {number} weight */
   const cost = (weight) => element('td', 'number', weight ? percent(weight) : '');
+  const loops = element('td', 'loops', ' '.repeat(row.loops));
+  loops.style.setProperty('--loops', String(row.loops));
+  const label = row.kind === 'instruction' ? (row.label ? `L${row.label}:` : '').padEnd(6) : '';
   const line = element('tr', row.kind, cost(row.self), cost(row.calls),
-    element('td', 'place', row.place), element('td', 'code', linkToListing(row.callee, row.text)));
+    element('td', 'place', row.place), loops,
+    element('td', 'code', label, linkToListing(row.callee, row.text)));
   if (row.self + row.calls > 0) {
     line.classList.add('heat');
     line.style.setProperty('--heat', String((row.self + row.calls) / hottest));
   }
   return line;
+}
+
+/** @param {Row[]} rows @param {string} className @returns {HTMLElement} */
+function listingTable(rows, className) {
+  const hottest = rows.reduce((most, row) => Math.max(most, row.self + row.calls), 1);
+  const body = element('tbody', '');
+  for (const row of rows) body.append(listingRow(row, hottest));
+  const made = table(['Self', 'Calls'], ['', '', ''], body);
+  made.className = className;
+  return made;
 }
 
 /** @param {HTMLElement} pane @returns {void} */
@@ -39,12 +53,9 @@ function scrollToHottest(pane) {
 /** @param {Listing} listing @returns {HTMLDetailsElement} */
 function listingPanel(listing) {
   const func = profile.functions[listing.func];
-  const hottest = listing.rows.reduce((most, row) => Math.max(most, row.self + row.calls), 1);
-  const body = element('tbody', listing.rows.some((row) => row.kind === 'source') ? 'has-source' : '');
-  for (const row of listing.rows) body.append(listingRow(row, hottest));
-
   const costs = `self ${percent(func.self)}, total ${percent(func.total)}`;
-  const pane = element('div', 'scroll', table(['Self', 'Calls'], ['', ''], body));
+  const pane = element('div', 'scroll', listingTable(listing.rows, listing.source ? 'long' : ''));
+  if (listing.source) pane.append(listingTable(listing.source, 'short'));
   const panel = element('details', '',
     element('summary', '', swatch(func.colour), func.name,
       element('span', '', `${costs}, in ${profile.libraries[func.library].name}`)),
@@ -61,7 +72,8 @@ function showListings(area, toggle) {
   area.querySelector('details')?.setAttribute('open', '');
   if (listings.size === 0) area.append('The recording holds no code for its hottest functions.');
   toggle.addEventListener('click', () => {
-    const hidden = area.classList.toggle('sources-only');
-    toggle.textContent = hidden ? 'Show instructions' : 'Hide instructions';
+    const shown = area.classList.toggle('with-instructions');
+    toggle.textContent = shown ? 'Hide instructions' : 'Show instructions';
+    area.querySelectorAll('div').forEach(scrollToHottest);
   });
 }

@@ -1,11 +1,11 @@
 // Fills the page, and ties the search box to every section.
 'use strict';
 
-const callTree = unpackTree(profile.tree);
+const callTree = unpackTree(profile.tree.nodes);
 const flame = new FlameGraph(byId('flame'), /** @type {HTMLButtonElement} */ (byId('reset')), callTree);
 const trees = [
-  new TreeTable(byId('tree'), callTree, Infinity),
-  new TreeTable(byId('heavy'), unpackTree(profile.heavy), 2),
+  new TreeTable(byId('tree'), callTree, false),
+  new TreeTable(byId('heavy'), unpackTree(profile.heavy.nodes), true),
 ];
 const searchBox = /** @type {HTMLInputElement} */ (byId('search'));
 
@@ -37,7 +37,16 @@ document.addEventListener('keydown', (event) => {
   }
 });
 
-for (const library of profile.libraries)
+offerTips(byId('stacks'), (event) => {
+  const box = /** @type {Element} */ (event.target).closest('[data-function]');
+  return box ? describeFunction(Number(box.getAttribute('data-function'))) : '';
+});
+
+for (const name of /** @type {const} */ (['tree', 'heavy'])) {
+  if (profile[name].least > 1)
+    byId(`${name}-cut`).textContent = `Branches under ${amount(profile[name].least)} are left out.`;
+}
+for (const library of profile.libraries.slice(0, profile.legend))
   byId('legend').append(element('span', '', swatch(library.colour), library.name));
 showListings(byId('listings'), byId('instructions'));
 search(searchBox.value);

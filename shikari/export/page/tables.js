@@ -6,6 +6,7 @@ const MOST_MATCHES = 200;
 
 /** A tree opens along the branches that hold at least this share of the profile. */
 const OPEN_ABOVE = 0.1;
+const HEAVY_LEVELS_OPEN = 2;
 
 /**
  * @param {number} id @param {number} total @param {number} self @param {...Node} lead
@@ -38,9 +39,11 @@ function showTopFunctions(area, searching) {
 }
 
 class TreeTable {
-  /** @param {HTMLElement} area @param {CallNode} root @param {number} levels to open at most */
-  constructor(area, root, levels) {
+  /** @param {HTMLElement} area @param {CallNode} root @param {boolean} isHeavy */
+  constructor(area, root, isHeavy) {
+    const levels = isHeavy ? HEAVY_LEVELS_OPEN : Infinity;
     this.root = root;
+    this.isHeavy = isHeavy;
     this.body = element('tbody', '');
     /** @type {Set<CallNode>} */
     this.open = new Set([root]);
@@ -82,7 +85,9 @@ class TreeTable {
     for (let node = pending.pop(); node; node = pending.pop()) {
       const twist = this.twist(node);
       if (node === focused) focus = twist;
-      rows.append(functionRow(node.func, node.total, node.self, twist));
+      // At the top of the heavy tree, a node's weight is its function's own.
+      const self = !this.isHeavy ? node.self : node.depth === 1 ? node.total : 0;
+      rows.append(functionRow(node.func, node.total, self, twist));
       if (this.open.has(node)) for (const child of [...node.children].reverse()) pending.push(child);
     }
     this.body.replaceChildren(rows);
