@@ -27,16 +27,15 @@ struct source_request {
 
 /* The steps, in the order of their calls. All but create and destroy may be NULL. */
 struct source {
-    const char *name;        /* `source =` in a preset */
+    const char *name;        /* as the right side of a preset's definition */
     const char *description; /* if not NULL, the source is also a preset of its own name */
-    const char *detail;      /* what recorder_sample.detail is, for --by: "path"; or NULL */
     bool samples_events;     /* whether -e, -c and -F mean anything to it */
 
     /* Before the launch: check the request, call recorder_setenv(). Returns `self`. The request
      * outlives the source. */
     void *(*create)(struct recorder *recorder, const struct source_request *request);
     /* The target exists; a command has been forked, as `pid` (else 0), and is held before its
-     * exec. Weights must be declared by the end of this step. */
+     * exec. Weights and details must be declared by the end of this step. */
     int (*attach)(void *self, const hpc_target *target, int32_t pid);
     /* A descriptor whose readiness brings the next poll forward. Asked once, after attach. */
     int (*fd)(void *self);
@@ -49,7 +48,8 @@ struct source {
     int (*pause)(void *self, uint64_t time);
     /* The program or the user noted a moment. The recorder has stored the mark itself. */
     int (*mark)(void *self, uint64_t time, const char *label);
-    /* The target has ended or is being left: emit the last samples and the notes. */
+    /* The target has ended or is about to be left, or sent SIGTERM: emit the last samples and the
+     * notes. After a failure here the file is still completed. */
     int (*finish)(void *self, uint64_t time);
     void (*destroy)(void *self);
     /* Passes each stack id that it holds through recorder_renew(). Only a source that has this step
@@ -68,13 +68,18 @@ int recorder_setenv(struct recorder *recorder, const char *name, const char *val
 const char *recorder_getenv(const struct recorder *recorder, const char *name);
 
 enum {
-    RECORDER_MAX_WEIGHTS = 8
+    RECORDER_MAX_WEIGHTS = 8,
+    RECORDER_MAX_DETAILS = 4
 };
 
 /* Declares a weight and returns its index in recorder_sample.weights, counted from 0. The first is
  * the one that reports show by default. `samples` exists without being declared. `unit` is "ns",
  * "bytes" or "count". */
 int recorder_add_weight(struct recorder *recorder, const char *name, const char *unit);
+
+/* Declares a text that samples carry, such as "path", and returns its index in
+ * recorder_sample.details. Reports group by it with --by NAME. */
+int recorder_add_detail(struct recorder *recorder, const char *name);
 
 /* Processes and threads. Report each before the stacks that depend on it. A fork copies the
  * parent's name and mappings; with pid == parent_pid it is a new thread. An exec drops the
@@ -114,7 +119,9 @@ struct recorder_sample {
     int32_t pid, tid;
     int32_t cpu; /* or RECORDER_NO_CPU */
     uint32_t stack;
-    const char *detail; /* such as a path or a size; may be NULL; copied */
+    const char *details[RECORDER_MAX_DETAILS]; /* each may be NULL; copied */
+    bool summed; /* it stands for `samples` samples, which may be 0, and not for one */
+    uint64_t samples;
     uint64_t weights[RECORDER_MAX_WEIGHTS];
 };
 
@@ -129,6 +136,9 @@ int recorder_point(struct recorder *recorder, int series, uint64_t time, int32_t
 /* A sentence on what the recording lacks and the cure. The summary and every report show it. */
 __attribute__((format(printf, 2, 3))) int recorder_note(struct recorder *recorder,
                                                         const char *format, ...);
+/* Adds to the count of samples that were dropped. */
+void recorder_lost(struct recorder *recorder, uint64_t count);
+
 /* What the recording says about itself. FACT_EVENT is the preset's name unless it is set here. */
 void recorder_fact(struct recorder *recorder, enum fact fact, const char *value);
 void recorder_figure(struct recorder *recorder, enum figure figure, uint64_t value);
