@@ -23,9 +23,11 @@ enum {
 };
 
 enum {
-    CATALOG_MAX_TEXT = 65535,   /* bytes; longer text is cut */
-    CATALOG_MAX_INLINES = 255,  /* sites of one frame; the middle ones are dropped */
-    CATALOG_MAX_CODE = 1 << 20, /* bytes of one piece of code; more is cut */
+    CATALOG_MAX_TEXT = 65535,        /* bytes; longer text is cut */
+    CATALOG_MAX_INLINES = 255,       /* sites of one frame; the middle ones are dropped */
+    CATALOG_MAX_CODE = 1 << 20,      /* bytes of one piece of code; more is cut */
+    CATALOG_MAX_CODE_ROWS = 1 << 18, /* its lines, and its references */
+    CATALOG_MAX_DEPTH = 1 << 16,     /* frames of one stack; a deeper one is truncated */
 };
 
 /* The values are the file's; symbols/binary.h says what the addresses of each kind mean. */
@@ -145,6 +147,8 @@ uint32_t catalog_add_thread(struct catalog *catalog, const struct thread *thread
 uint32_t catalog_add_function(struct catalog *catalog, const struct function *function);
 /* The stack `caller` with `frame` called from it. */
 uint32_t catalog_add_call(struct catalog *catalog, uint32_t caller, uint32_t frame);
+/* The same without the search, for stacks that are known to be new. */
+uint32_t catalog_append_call(struct catalog *catalog, uint32_t caller, uint32_t frame);
 /* A whole stack, innermost frame first. `truncated` puts FRAME_TRUNCATED at its root. */
 uint32_t catalog_add_stack(struct catalog *catalog, const uint32_t *frames, size_t count,
                            bool truncated);

@@ -8,7 +8,11 @@
 enum {
     RECORDING_MAX_WEIGHTS = 64,
     RECORDING_MAX_DETAILS = 8,
-    WEIGHT_SAMPLES = 0, /* the weight "samples", which every recording has */
+    RECORDING_MAX_SERIES = 256,
+    RECORDING_MAX_NOTES = 1024,
+    RECORDING_MAX_ORIGINS = 1 << 20,
+    RECORDING_MAX_ENTRIES = 1 << 30, /* samples, stacks, and each of the other tables */
+    WEIGHT_SAMPLES = 0,              /* the weight "samples", which every recording has */
 };
 
 #define SAMPLE_NO_CPU UINT32_MAX
@@ -51,6 +55,9 @@ enum figure {
     FIGURE_KERNEL_HIDDEN, /* 1 if sampling kernel mode was not permitted */
     FIGURE_COUNT
 };
+
+extern const char *const fact_names[FACT_COUNT];
+extern const char *const figure_names[FIGURE_COUNT];
 
 /* One run of the recorder. A merged recording has several. */
 struct origin {
@@ -101,6 +108,22 @@ void recording_free(struct recording *recording);
 /* Adds a sample with weight_count weights and detail_count details (NULL for none). */
 void recording_add_sample(struct recording *recording, const struct sample *sample,
                           const uint64_t *weights, const uint32_t *details);
+
+/* These return the index of the entry with that name, adding it if need be. Past the limit they
+ * return the limit. Weights and details can be added only while there is no sample. */
+uint32_t recording_add_weight(struct recording *recording, const char *name, const char *unit);
+uint32_t recording_add_detail(struct recording *recording, const char *name);
+uint32_t recording_add_series(struct recording *recording, const char *name, const char *unit);
+
+/* The index of a name, in any letter case, or else the count. */
+uint32_t recording_find_weight(const struct recording *recording, const char *name);
+uint32_t recording_find_detail(const struct recording *recording, const char *name);
+
+/* Repeats, and notes past the limit, are dropped. */
+void recording_add_note(struct recording *recording, const char *text);
+
+/* The sum of a weight over all samples. */
+uint64_t recording_total(const struct recording *recording, uint32_t weight);
 
 /* A fact of the first origin, or "". */
 const char *recording_fact(const struct recording *recording, enum fact fact);

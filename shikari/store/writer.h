@@ -29,6 +29,10 @@ struct writer *writer_open_fd(int fd, const char *name);
 
 struct catalog *writer_catalog(struct writer *writer);
 
+/* For merging, which adds marks and points directly. It holds only the samples, marks and
+ * points since the last flush. */
+struct recording *writer_recording(struct writer *writer);
+
 /* Declare weights and details before the first sample. Each returns its index in the arrays that
  * writer_sample takes; WEIGHT_SAMPLES is declared already, and is the default until another is. */
 uint32_t writer_weight(struct writer *writer, const char *name, const char *unit);
@@ -44,6 +48,9 @@ int writer_sample(struct writer *writer, const struct sample *sample, const uint
 /* A later value replaces an earlier one, so keep figures up to date in case of a kill. */
 void writer_fact(struct writer *writer, enum fact fact, const char *value);
 void writer_figure(struct writer *writer, enum figure figure, uint64_t value);
+
+/* Sets all facts and figures of one origin of a merged recording. */
+void writer_origin(struct writer *writer, uint32_t number, const struct origin *origin);
 
 /* A sentence, with its cure, for the summary and every report. Repeats are dropped. */
 void writer_note(struct writer *writer, const char *text);

@@ -1,0 +1,184 @@
+#include "shikari/store/chunk.h"
+
+#include "base/error.h"
+#include "cli/exit.h"
+
+#include <endian.h>
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <zlib.h>
+#include <zstd.h>
+
+enum {
+    MAGIC_SIZE = 8,
+    AT_STORED_SIZE = 4,
+    AT_RAW_SIZE = 8,
+    AT_PAYLOAD_CRC = 12,
+    AT_HEADER_CRC = 16,
+    SKIPPABLE_HEADER_SIZE = 8,
+    COMPRESSION_LEVEL = 3,
+};
+
+static const uint8_t magic[MAGIC_SIZE] = {0x89, 'S', 'H', 'I', 'K', 'A', 'R', 'I'};
+
+static void put32(uint8_t *at, size_t value)
+{
+    uint32_t little = htole32((uint32_t)value);
+    memcpy(at, &little, sizeof little);
+}
+
+static uint32_t get32(const uint8_t *at)
+{
+    uint32_t little;
+    memcpy(&little, at, sizeof little);
+    return le32toh(little);
+}
+
+static uint32_t checksum(const uint8_t *bytes, size_t size)
+{
+    return (uint32_t)crc32(0, bytes, (uInt)size);
+}
+
+/* Only the pages that get used cost anything. */
+static uint8_t *new_chunk_buffer(void)
+{
+    return must(malloc(CHUNK_HEADER_SIZE + CHUNK_MAX_SIZE));
+}
+
+void chunk_file_header(uint8_t header[FILE_HEADER_SIZE])
+{
+    memcpy(header, magic, MAGIC_SIZE);
+    put32(header + MAGIC_SIZE, FORMAT_VERSION);
+}
+
+/* Keeps a very regular payload within CHUNK_MAX_RATIO, with a frame that zstd skips. */
+static size_t pad(uint8_t *stored, size_t stored_size, size_t raw_size)
+{
+    if (raw_size <= stored_size * CHUNK_MAX_RATIO)
+        return stored_size;
+    size_t padding = raw_size / CHUNK_MAX_RATIO - stored_size;
+    put32(stored + stored_size, ZSTD_MAGIC_SKIPPABLE_START);
+    put32(stored + stored_size + 4, padding);
+    memset(stored + stored_size + SKIPPABLE_HEADER_SIZE, 0, padding);
+    return stored_size + SKIPPABLE_HEADER_SIZE + padding;
+}
+
+size_t chunk_pack(struct chunk_packer *packer, const char *tag, const uint8_t *payload, size_t size)
+{
+    if (!packer->zstd) {
+        packer->zstd = must(ZSTD_createCCtx());
+        packer->packed = new_chunk_buffer();
+    }
+    uint8_t *header = packer->packed, *stored = header + CHUNK_HEADER_SIZE;
+    size_t stored_size =
+        ZSTD_compressCCtx(packer->zstd, stored, CHUNK_MAX_SIZE, payload, size, COMPRESSION_LEVEL);
+    if (ZSTD_isError(stored_size))
+        die_out_of_memory();
+    stored_size = pad(stored, stored_size, size);
+    memcpy(header, tag, CHUNK_TAG_SIZE);
+    put32(header + AT_STORED_SIZE, stored_size);
+    put32(header + AT_RAW_SIZE, size);
+    put32(header + AT_PAYLOAD_CRC, checksum(stored, stored_size));
+    put32(header + AT_HEADER_CRC, checksum(header, AT_HEADER_CRC));
+    return CHUNK_HEADER_SIZE + stored_size;
+}
+
+void chunk_packer_free(struct chunk_packer *packer)
+{
+    ZSTD_freeCCtx(packer->zstd);
+    free(packer->packed);
+    *packer = (struct chunk_packer){0};
+}
+
+static bool take(struct chunk_source *source, uint8_t *bytes, size_t size)
+{
+    size_t taken = fread(bytes, 1, size, source->file);
+    source->offset += taken;
+    return taken == size;
+}
+
+static int refuse_header(const struct chunk_source *source, const uint8_t *header, const char *name)
+{
+    if (ferror(source->file))
+        return hpci_fail(errno, "cannot read %s: %s", name, strerror(errno));
+    if (!source->offset)
+        return hpci_fail(EINVAL, "%s is empty; see whether `shikari record` gave an error", name);
+    if (memcmp(header, "PERFILE2", MAGIC_SIZE) == 0)
+        return hpci_fail(EINVAL, "%s was written by perf; record again with `shikari record`",
+                         name);
+    if (header[0] == '{')
+        return hpci_fail(EINVAL, "%s is not a recording; if monster saved it, try `monster show`",
+                         name);
+    return hpci_fail(EINVAL, "%s is not a recording; make one with `shikari record`", name);
+}
+
+int chunk_source_start(struct chunk_source *source, const char *name)
+{
+    uint8_t header[FILE_HEADER_SIZE] = {0};
+    if (!take(source, header, sizeof header) || memcmp(header, magic, MAGIC_SIZE) != 0)
+        return refuse_header(source, header, name);
+    if (get32(header + MAGIC_SIZE) != FORMAT_VERSION)
+        return hpci_fail(ENOTSUP,
+                         "%s has format version %u and this shikari reads version %d; "
+                         "use a newer shikari",
+                         name, get32(header + MAGIC_SIZE), FORMAT_VERSION);
+    source->zstd = must(ZSTD_createDCtx());
+    source->packed = new_chunk_buffer();
+    source->payload = new_chunk_buffer();
+    return 0;
+}
+
+static bool is_sound(const uint8_t *header)
+{
+    uint64_t stored_size = get32(header + AT_STORED_SIZE), raw_size = get32(header + AT_RAW_SIZE);
+    return stored_size && stored_size <= CHUNK_MAX_SIZE && raw_size <= CHUNK_MAX_SIZE &&
+           raw_size <= stored_size * CHUNK_MAX_RATIO &&
+           get32(header + AT_HEADER_CRC) == checksum(header, AT_HEADER_CRC);
+}
+
+/* Slides along the file to the next sound header. */
+static void find_header(struct chunk_source *source)
+{
+    uint8_t *header = source->header;
+    while (!source->header_waits) {
+        memmove(header, header + 1, CHUNK_HEADER_SIZE - 1);
+        if (!take(source, header + CHUNK_HEADER_SIZE - 1, 1))
+            return;
+        source->header_waits = is_sound(header);
+    }
+}
+
+static enum chunk_result unpack(struct chunk_source *source, struct chunk *chunk)
+{
+    size_t stored_size = get32(source->header + AT_STORED_SIZE);
+    *chunk = (struct chunk){.payload = source->payload};
+    chunk->size = get32(source->header + AT_RAW_SIZE);
+    memcpy(chunk->tag, source->header, CHUNK_TAG_SIZE);
+    if (!take(source, source->packed, stored_size))
+        return CHUNK_NO_MORE;
+    if (checksum(source->packed, stored_size) != get32(source->header + AT_PAYLOAD_CRC))
+        return CHUNK_DAMAGED;
+    size_t size =
+        ZSTD_decompressDCtx(source->zstd, chunk->payload, chunk->size, source->packed, stored_size);
+    return size == chunk->size ? CHUNK_READ : CHUNK_DAMAGED;
+}
+
+enum chunk_result chunk_next(struct chunk_source *source, struct chunk *chunk)
+{
+    if (!source->header_waits && !take(source, source->header, CHUNK_HEADER_SIZE))
+        return CHUNK_NO_MORE;
+    source->header_waits = false;
+    source->chunk_offset = source->offset - CHUNK_HEADER_SIZE;
+    if (is_sound(source->header))
+        return unpack(source, chunk);
+    find_header(source);
+    return CHUNK_DAMAGED;
+}
+
+void chunk_source_free(struct chunk_source *source)
+{
+    ZSTD_freeDCtx(source->zstd);
+    free(source->packed);
+    free(source->payload);
+}

@@ -1,0 +1,126 @@
+#include "shikari/store/merge.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "shikari/store/memory.h"
+#include "shikari/store/progress.h"
+#include "shikari/store/transfer.h"
+
+static void declare_like(struct writer *writer, const struct recording *first)
+{
+    const struct catalog *catalog = &first->catalog;
+    for (uint32_t i = 0; i < first->weight_count; i++)
+        writer_weight(writer, catalog_text(catalog, first->weights[i].name),
+                      catalog_text(catalog, first->weights[i].unit));
+    for (uint32_t i = 0; i < first->detail_count; i++)
+        writer_detail(writer, catalog_text(catalog, first->details[i]));
+    writer_default_weight(writer, first->default_weight);
+}
+
+static bool has_same_columns(const struct recording *merged, const struct recording *recording,
+                             struct transfer *transfer)
+{
+    bool same = merged->weight_count == recording->weight_count &&
+                merged->detail_count == recording->detail_count;
+    for (uint32_t i = 0; same && i < merged->weight_count; i++)
+        same = merged->weights[i].name == transfer_text(transfer, recording->weights[i].name) &&
+               merged->weights[i].unit == transfer_text(transfer, recording->weights[i].unit);
+    for (uint32_t i = 0; same && i < merged->detail_count; i++)
+        same = merged->details[i] == transfer_text(transfer, recording->details[i]);
+    return same;
+}
+
+static int check_alike(const struct recording *merged, const struct recording *recording,
+                       struct transfer *transfer, const char *name)
+{
+    const char *event = recording_fact(recording, FACT_EVENT);
+    if (!hpci_same_name(event, recording_fact(merged, FACT_EVENT)))
+        return hpci_fail(EINVAL,
+                         "%s recorded %s, but the first file recorded %s; merge only "
+                         "recordings of the same event",
+                         name, event, recording_fact(merged, FACT_EVENT));
+    if (!has_same_columns(merged, recording, transfer))
+        return hpci_fail(EINVAL,
+                         "%s has other weights than the first file; merge only "
+                         "recordings made with the same preset",
+                         name);
+    if (merged->origin_count + recording->origin_count > RECORDING_MAX_ORIGINS)
+        return hpci_fail(E2BIG, "%s goes past the limit of %d recordings in one file; merge fewer",
+                         name, RECORDING_MAX_ORIGINS);
+    return 0;
+}
+
+static void add_origins(struct merge *merge, const struct recording *recording,
+                        struct transfer *transfer)
+{
+    for (uint32_t i = 0; i < recording->origin_count; i++) {
+        struct origin origin = recording->origins[i];
+        for (enum fact fact = 0; fact < FACT_COUNT; fact++)
+            origin.facts[fact] = transfer_text(transfer, origin.facts[fact]);
+        writer_origin(merge->writer, merge->origin_count++, &origin);
+    }
+    for (uint32_t i = 0; i < recording->note_count; i++)
+        writer_note(merge->writer, catalog_text(&recording->catalog, recording->notes[i]));
+}
+
+static void add_marks_and_points(struct writer *writer, const struct recording *recording,
+                                 struct transfer *transfer)
+{
+    struct recording *merged = writer_recording(writer);
+    uint32_t series[RECORDING_MAX_SERIES] = {0};
+    for (uint32_t i = 0; i < recording->series_count; i++)
+        series[i] = writer_series(writer, catalog_text(transfer->from, recording->series[i].name),
+                                  catalog_text(transfer->from, recording->series[i].unit));
+    for (uint32_t i = 0; i < recording->point_count; i++) {
+        struct point point = recording->points[i];
+        point.origin += transfer->first_origin;
+        point.series = series[point.series];
+        APPEND(merged->points, merged->point_count, point);
+    }
+    for (uint32_t i = 0; i < recording->mark_count; i++) {
+        struct mark mark = recording->marks[i];
+        mark.origin += transfer->first_origin;
+        mark.name = transfer_text(transfer, mark.name);
+        APPEND(merged->marks, merged->mark_count, mark);
+    }
+}
+
+static void add_samples(struct writer *writer, const struct recording *recording,
+                        struct transfer *transfer)
+{
+    for (uint32_t i = 0; i < recording->sample_count; i++) {
+        struct sample sample = recording->samples[i];
+        uint32_t details[RECORDING_MAX_DETAILS];
+        sample.stack = transfer_stack(transfer, sample.stack);
+        sample.thread = transfer_thread(transfer, sample.thread);
+        sample.label = transfer_text(transfer, sample.label);
+        for (uint32_t detail = 0; detail < recording->detail_count; detail++)
+            details[detail] = transfer_text(transfer, recording_detail(recording, i, detail));
+        const uint64_t *weights = recording->sample_weights + (size_t)i * recording->weight_count;
+        if (writer_sample(writer, &sample, weights, details) < 0)
+            break;
+        progress_step("merging", i, "samples");
+    }
+    progress_clear();
+}
+
+int merge_add(struct merge *merge, const struct recording *recording, const char *name)
+{
+    struct transfer transfer;
+    transfer_init(&transfer, &recording->catalog, writer_catalog(merge->writer));
+    transfer.first_origin = merge->origin_count;
+    int error = 0;
+    if (merge->origin_count)
+        error = check_alike(writer_recording(merge->writer), recording, &transfer, name);
+    else
+        declare_like(merge->writer, recording);
+    if (!error) {
+        add_origins(merge, recording, &transfer);
+        add_marks_and_points(merge->writer, recording, &transfer);
+        add_samples(merge->writer, recording, &transfer);
+        transfer_all_code(&transfer);
+        error = writer_flush(merge->writer);
+    }
+    transfer_free(&transfer);
+    return error;
+}

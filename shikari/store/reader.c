@@ -1,0 +1,127 @@
+#include "shikari/store/reader.h"
+
+#include "base/error.h"
+#include "shikari/store/chunk.h"
+#include "shikari/store/memory.h"
+#include "shikari/store/progress.h"
+#include "shikari/store/tables.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static void note_damage(struct recording *recording, const char *what, uint64_t offset)
+{
+    if (!*recording->damage)
+        snprintf(recording->damage, sizeof recording->damage, "%s at byte %" PRIu64, what, offset);
+}
+
+/* A chunk of an unknown kind is skipped. */
+static bool apply(struct recording *recording, const struct chunk *chunk)
+{
+    struct codec codec = {.data = chunk->payload, .size = chunk->size};
+    for (enum table_id table = 0; table < TABLE_COUNT; table++)
+        if (strcmp(chunk->tag, table_tag(table)) == 0)
+            table_read(table, &codec, recording);
+    return !codec.bad;
+}
+
+/* Returns whether the closing chunk came. */
+static bool read_chunks(struct recording *recording, struct chunk_source *source)
+{
+    struct chunk chunk;
+    for (enum chunk_result result; (result = chunk_next(source, &chunk)) != CHUNK_NO_MORE;) {
+        if (result == CHUNK_READ && strcmp(chunk.tag, CHUNK_END) == 0)
+            return true;
+        if (result == CHUNK_DAMAGED || !apply(recording, &chunk))
+            note_damage(recording, "is damaged", source->chunk_offset);
+        progress_show("reading", recording->sample_count, "samples");
+    }
+    return false;
+}
+
+static int check_depth(const struct catalog *catalog, const char *name)
+{
+    uint32_t *depths = NEW_ARRAY(uint32_t, catalog->stack_count);
+    bool too_deep = false;
+    for (uint32_t i = 1; i < catalog->stack_count; i++) {
+        depths[i] = depths[catalog->stacks[i].caller] + 1;
+        too_deep |= depths[i] > CATALOG_MAX_DEPTH;
+    }
+    free(depths);
+    if (too_deep)
+        return hpci_fail(E2BIG,
+                         "%s has a stack of over %d frames, which shikari never writes; "
+                         "record again",
+                         name, CATALOG_MAX_DEPTH);
+    return 0;
+}
+
+/* With the totals in range, no sum in any view can overflow. */
+static int check_totals(const struct recording *recording, const char *name)
+{
+    for (uint32_t weight = 0; weight < recording->weight_count; weight++) {
+        int64_t total = 0;
+        for (uint32_t i = 0; i < recording->sample_count; i++)
+            if (__builtin_add_overflow(total, recording_weight(recording, i, weight), &total))
+                return hpci_fail(EOVERFLOW,
+                                 "a weight in %s adds up to 2^63 or more; "
+                                 "record or merge less",
+                                 name);
+    }
+    return 0;
+}
+
+static int read_source(struct recording *recording, struct chunk_source *source, const char *name)
+{
+    if (!read_chunks(recording, source))
+        note_damage(recording, ferror(source->file) ? "cannot be read" : "is cut short",
+                    source->offset);
+    else if (fgetc(source->file) != EOF)
+        note_damage(recording, "goes on past its end (`shikari merge` joins recordings)",
+                    source->offset);
+    progress_clear();
+    int error = check_depth(&recording->catalog, name);
+    return error ? error : check_totals(recording, name);
+}
+
+int recording_read(struct recording *recording, FILE *file, const char *name)
+{
+    struct chunk_source source = {.file = file};
+    recording_init(recording);
+    int error = chunk_source_start(&source, name);
+    if (!error)
+        error = read_source(recording, &source, name);
+    chunk_source_free(&source);
+    if (error)
+        recording_free(recording);
+    return error;
+}
+
+static int refuse_path(const char *path, int error)
+{
+    const char *cure = "";
+    if (error == ENOENT)
+        cure = "; make a recording with `shikari record -- COMMAND`, or name another file";
+    else if (error == EACCES)
+        cure = "; only the user who made a recording may read it, so use sudo, or chown the file";
+    return hpci_fail(error, "cannot open %s: %s%s", path, strerror(error), cure);
+}
+
+int recording_read_path(struct recording *recording, const char *path)
+{
+    *recording = (struct recording){0};
+    if (strcmp(path, "-") == 0) {
+        if (isatty(STDIN_FILENO))
+            return hpci_fail(EINVAL, "standard input is a terminal; pipe a recording into it");
+        return recording_read(recording, stdin, "standard input");
+    }
+    FILE *file = fopen(path, "re");
+    if (!file)
+        return refuse_path(path, errno);
+    int error = recording_read(recording, file, path);
+    fclose(file);
+    return error;
+}

@@ -1,0 +1,147 @@
+/* The records that say what was measured, and the measurements. */
+#include "shikari/store/memory.h"
+#include "shikari/store/records.h"
+
+#include <string.h>
+
+typedef uint32_t add_quantity_fn(struct recording *recording, const char *name, const char *unit);
+
+static void quantity_record(struct codec *codec, struct recording *recording,
+                            struct quantity quantity, add_quantity_fn *add, uint32_t entry)
+{
+    const struct catalog *catalog = &recording->catalog;
+    codec_text(codec, recording, &quantity.name);
+    codec_text(codec, recording, &quantity.unit);
+    if (codec_has_read(codec))
+        codec_expect(codec, add(recording, catalog_text(catalog, quantity.name),
+                                catalog_text(catalog, quantity.unit)) == entry);
+}
+
+void weight_record(struct codec *codec, struct recording *recording, uint32_t entry)
+{
+    codec_expect(codec, entry < RECORDING_MAX_WEIGHTS);
+    struct quantity weight = codec->writing ? recording->weights[entry] : (struct quantity){0};
+    quantity_record(codec, recording, weight, recording_add_weight, entry);
+}
+
+void series_record(struct codec *codec, struct recording *recording, uint32_t entry)
+{
+    codec_expect(codec, entry < RECORDING_MAX_SERIES);
+    struct quantity series = codec->writing ? recording->series[entry] : (struct quantity){0};
+    quantity_record(codec, recording, series, recording_add_series, entry);
+}
+
+void default_weight_record(struct codec *codec, struct recording *recording, uint32_t entry)
+{
+    (void)entry;
+    codec_id(codec, &recording->default_weight, recording->weight_count);
+}
+
+void detail_record(struct codec *codec, struct recording *recording, uint32_t entry)
+{
+    uint32_t name = codec->writing ? recording->details[entry] : 0;
+    codec_expect(codec, entry < RECORDING_MAX_DETAILS);
+    codec_text(codec, recording, &name);
+    if (codec_has_read(codec))
+        codec_expect(codec, recording_add_detail(recording,
+                                                 catalog_text(&recording->catalog, name)) == entry);
+}
+
+/* The origin and the name of a fact or figure. Reading adds an origin that is new, and leaves
+ * `count` in *key for a name that a later version brought. */
+static struct origin *origin_and_key(struct codec *codec, struct recording *recording,
+                                     const char *const *names, uint32_t count, uint32_t *key)
+{
+    uint32_t origin = *key / count;
+    const char *name = names[*key % count];
+    codec_id(codec, &origin, recording->origin_count + 1);
+    codec_expect(codec, origin < RECORDING_MAX_ORIGINS);
+    codec_string(codec, &name);
+    for (*key = 0; *key < count && strcmp(names[*key], name) != 0;)
+        ++*key;
+    if (codec->bad)
+        return NULL;
+    if (origin == recording->origin_count)
+        APPEND(recording->origins, recording->origin_count, (struct origin){0});
+    return &recording->origins[origin];
+}
+
+void fact_record(struct codec *codec, struct recording *recording, uint32_t entry)
+{
+    struct origin *origin = origin_and_key(codec, recording, fact_names, FACT_COUNT, &entry);
+    uint32_t text = codec->writing && origin ? origin->facts[entry] : 0;
+    codec_text(codec, recording, &text);
+    if (origin && codec_has_read(codec) && entry < FACT_COUNT)
+        origin->facts[entry] = text;
+}
+
+void figure_record(struct codec *codec, struct recording *recording, uint32_t entry)
+{
+    struct origin *origin = origin_and_key(codec, recording, figure_names, FIGURE_COUNT, &entry);
+    uint64_t value = codec->writing && origin ? origin->figures[entry] : 0;
+    codec_u64(codec, &value);
+    if (origin && codec_has_read(codec) && entry < FIGURE_COUNT)
+        origin->figures[entry] = value;
+}
+
+void note_record(struct codec *codec, struct recording *recording, uint32_t entry)
+{
+    uint32_t text = codec->writing ? recording->notes[entry] : 0;
+    codec_text(codec, recording, &text);
+    if (codec_has_read(codec))
+        recording_add_note(recording, catalog_text(&recording->catalog, text));
+}
+
+static void sample_fields(struct codec *codec, struct sample *sample)
+{
+    uint32_t cpu = sample->cpu + 1; /* SAMPLE_NO_CPU becomes 0 */
+    codec_delta(codec, &sample->time, &codec->previous[0]);
+    codec_u32(codec, &sample->stack);
+    codec_u32(codec, &sample->thread);
+    codec_u32(codec, &cpu);
+    codec_u32(codec, &sample->label);
+    sample->cpu = cpu - 1;
+}
+
+void sample_record(struct codec *codec, struct recording *recording, uint32_t entry)
+{
+    const struct catalog *catalog = &recording->catalog;
+    struct sample sample = codec->writing ? recording->samples[entry] : (struct sample){0};
+    uint64_t weights[RECORDING_MAX_WEIGHTS];
+    uint32_t details[RECORDING_MAX_DETAILS];
+    sample_fields(codec, &sample);
+    codec_expect(codec, sample.stack < catalog->stack_count &&
+                            sample.thread < catalog->thread_count &&
+                            sample.label < catalog->text_count);
+    for (uint32_t i = 0; i < recording->weight_count; i++) {
+        weights[i] = codec->writing ? recording_weight(recording, entry, i) : 0;
+        codec_u64(codec, &weights[i]);
+    }
+    for (uint32_t i = 0; i < recording->detail_count; i++) {
+        details[i] = codec->writing ? recording_detail(recording, entry, i) : 0;
+        codec_text(codec, recording, &details[i]);
+    }
+    if (codec_has_read(codec))
+        recording_add_sample(recording, &sample, weights, details);
+}
+
+void mark_record(struct codec *codec, struct recording *recording, uint32_t entry)
+{
+    struct mark mark = codec->writing ? recording->marks[entry] : (struct mark){0};
+    codec_delta(codec, &mark.time, &codec->previous[0]);
+    codec_id(codec, &mark.origin, recording->origin_count);
+    codec_text(codec, recording, &mark.name);
+    if (codec_has_read(codec))
+        APPEND(recording->marks, recording->mark_count, mark);
+}
+
+void point_record(struct codec *codec, struct recording *recording, uint32_t entry)
+{
+    struct point point = codec->writing ? recording->points[entry] : (struct point){0};
+    codec_delta(codec, &point.time, &codec->previous[0]);
+    codec_id(codec, &point.origin, recording->origin_count);
+    codec_id(codec, &point.series, recording->series_count);
+    codec_delta(codec, &point.value, &codec->previous[1]);
+    if (codec_has_read(codec))
+        APPEND(recording->points, recording->point_count, point);
+}

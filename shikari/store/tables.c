@@ -1,0 +1,102 @@
+#include "shikari/store/tables.h"
+
+#include "shikari/store/records.h"
+
+enum {
+    CHUNK_TARGET_SIZE = 1 << 20
+};
+
+static const struct table {
+    const char *tag;
+    bool numbered; /* other records refer to its entries, so a chunk says where it continues */
+    record_fn *record;
+} tables[TABLE_COUNT] = {
+    [TABLE_TEXTS] = {"TEXT", true, text_record},
+    [TABLE_WEIGHTS] = {"WGHT", true, weight_record},
+    [TABLE_DEFAULT_WEIGHT] = {"DFLT", false, default_weight_record},
+    [TABLE_DETAILS] = {"DETL", true, detail_record},
+    [TABLE_SERIES] = {"SERS", true, series_record},
+    [TABLE_FACTS] = {"FACT", false, fact_record},
+    [TABLE_FIGURES] = {"FIGR", false, figure_record},
+    [TABLE_NOTES] = {"NOTE", false, note_record},
+    [TABLE_BINARIES] = {"BINS", true, binary_record},
+    [TABLE_FRAMES] = {"FRMS", true, frame_record},
+    [TABLE_STACKS] = {"STKS", true, stack_record},
+    [TABLE_THREADS] = {"THRD", true, thread_record},
+    [TABLE_SAMPLES] = {"SMPL", false, sample_record},
+    [TABLE_MARKS] = {"MARK", false, mark_record},
+    [TABLE_POINTS] = {"PNTS", false, point_record},
+    [TABLE_FUNCTIONS] = {"FUNC", true, function_record},
+    [TABLE_NAMES] = {"NAME", false, name_record},
+    [TABLE_CODE] = {"CODE", false, code_record},
+};
+
+const char *table_tag(enum table_id table)
+{
+    return tables[table].tag;
+}
+
+uint32_t table_size(enum table_id table, const struct recording *recording)
+{
+    const struct catalog *catalog = &recording->catalog;
+    const uint32_t sizes[TABLE_COUNT] = {
+        [TABLE_TEXTS] = catalog->text_count,
+        [TABLE_WEIGHTS] = recording->weight_count,
+        [TABLE_DEFAULT_WEIGHT] = 1,
+        [TABLE_DETAILS] = recording->detail_count,
+        [TABLE_SERIES] = recording->series_count,
+        [TABLE_FACTS] = recording->origin_count * FACT_COUNT,
+        [TABLE_FIGURES] = recording->origin_count * FIGURE_COUNT,
+        [TABLE_NOTES] = recording->note_count,
+        [TABLE_BINARIES] = catalog->binary_count,
+        [TABLE_FRAMES] = catalog->frame_count,
+        [TABLE_STACKS] = catalog->stack_count,
+        [TABLE_THREADS] = catalog->thread_count,
+        [TABLE_SAMPLES] = recording->sample_count,
+        [TABLE_MARKS] = recording->mark_count,
+        [TABLE_POINTS] = recording->point_count,
+        [TABLE_FUNCTIONS] = catalog->function_count,
+        [TABLE_NAMES] = catalog->site_count,
+        [TABLE_CODE] = catalog->code_count,
+    };
+    return sizes[table];
+}
+
+static void agree_on(struct codec *codec, uint32_t expected)
+{
+    uint32_t value = expected;
+    codec_u32(codec, &value);
+    codec_expect(codec, value == expected);
+}
+
+/* What makes a chunk meaningless if an earlier one was lost. */
+static void preamble(enum table_id table, struct codec *codec, const struct recording *recording,
+                     uint32_t first)
+{
+    if (tables[table].numbered)
+        agree_on(codec, first);
+    if (table == TABLE_SAMPLES) {
+        agree_on(codec, recording->weight_count);
+        agree_on(codec, recording->detail_count);
+    }
+}
+
+uint32_t table_write(enum table_id table, struct codec *codec, struct recording *recording,
+                     uint32_t first)
+{
+    uint32_t entry = first, size = table_size(table, recording);
+    preamble(table, codec, recording, first);
+    while (entry < size && codec->at < CHUNK_TARGET_SIZE && !codec->bad)
+        tables[table].record(codec, recording, entry++);
+    return entry;
+}
+
+void table_read(enum table_id table, struct codec *codec, struct recording *recording)
+{
+    uint32_t entry = table_size(table, recording);
+    preamble(table, codec, recording, entry);
+    while (codec->at < codec->size && !codec->bad) {
+        codec_expect(codec, entry < RECORDING_MAX_ENTRIES);
+        tables[table].record(codec, recording, entry++);
+    }
+}

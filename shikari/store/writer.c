@@ -1,0 +1,294 @@
+#include "shikari/store/writer.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "cli/exit.h"
+#include "shikari/store/chunk.h"
+#include "shikari/store/destination.h"
+#include "shikari/store/memory.h"
+#include "shikari/store/tables.h"
+
+#include <hpc/common.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    MAX_WAITING = 1 << 16, /* samples, marks or points between flushes */
+    FLUSH_EVERY_MS = 500,
+};
+
+struct writer {
+    struct recording recording;
+    struct destination destination;
+    char *name;
+    uint32_t written[TABLE_COUNT]; /* entries of each table that are in the file */
+    struct chunk_packer packer;
+    uint8_t *payload;
+    uint64_t size, flushed_at;
+    uint64_t *stack_weights; /* for the digest: a row of weights for each stack */
+    uint32_t stack_rows;
+    int error;
+    char message[HPCI_ERROR_SIZE];
+};
+
+/* Keeps the first failure, whose message is in hpc_last_error(). */
+static void note_failure(struct writer *writer, int error)
+{
+    if (error >= 0 || writer->error)
+        return;
+    writer->error = error;
+    snprintf(writer->message, sizeof writer->message, "%s", hpc_last_error());
+}
+
+static int status(const struct writer *writer)
+{
+    return writer->error ? hpci_fail(-writer->error, "%s", writer->message) : 0;
+}
+
+static void put(struct writer *writer, const void *bytes, size_t size)
+{
+    if (writer->error)
+        return;
+    note_failure(writer, hpci_write_all(writer->destination.fd, writer->name, bytes, size));
+    if (!writer->error)
+        writer->size += size;
+}
+
+static void put_chunk(struct writer *writer, const char *tag, size_t size)
+{
+    size_t packed_size = chunk_pack(&writer->packer, tag, writer->payload, size);
+    put(writer, writer->packer.packed, packed_size);
+}
+
+static void flush_table(struct writer *writer, enum table_id table)
+{
+    uint32_t *written = &writer->written[table];
+    while (!writer->error && *written < table_size(table, &writer->recording)) {
+        struct codec codec = {.writing = true, .data = writer->payload, .size = CHUNK_MAX_SIZE};
+        *written = table_write(table, &codec, &writer->recording, *written);
+        if (codec.bad)
+            note_failure(writer,
+                         hpci_fail(EINVAL, "a %s record is not valid; this is a bug in shikari",
+                                   table_tag(table)));
+        put_chunk(writer, table_tag(table), codec.at);
+    }
+}
+
+int writer_flush(struct writer *writer)
+{
+    struct recording *recording = &writer->recording;
+    for (enum table_id table = 0; table < TABLE_COUNT; table++)
+        flush_table(writer, table);
+    recording->sample_count = writer->written[TABLE_SAMPLES] = 0;
+    recording->mark_count = writer->written[TABLE_MARKS] = 0;
+    recording->point_count = writer->written[TABLE_POINTS] = 0;
+    writer->flushed_at = hpci_now();
+    return status(writer);
+}
+
+static struct writer *start(struct destination destination, const char *name)
+{
+    struct writer *writer = NEW_ARRAY(struct writer, 1);
+    recording_init(&writer->recording);
+    writer->destination = destination;
+    writer->name = must(strdup(name));
+    writer->payload = must(malloc(CHUNK_MAX_SIZE));
+    writer->flushed_at = hpci_now();
+    /* What every recording starts with is not stored. */
+    for (enum table_id table = 0; table < TABLE_COUNT; table++)
+        writer->written[table] = table_size(table, &writer->recording);
+
+    uint8_t header[FILE_HEADER_SIZE];
+    chunk_file_header(header);
+    put(writer, header, sizeof header);
+    if (!writer->error)
+        return writer;
+    writer_discard(writer);
+    int error = status(writer);
+    writer_free(writer);
+    errno = -error;
+    return NULL;
+}
+
+struct writer *writer_open(const char *path)
+{
+    struct destination destination;
+    if (destination_open(&destination, path) < 0)
+        return NULL;
+    return start(destination, strcmp(path, "-") == 0 ? "standard output" : path);
+}
+
+struct writer *writer_open_fd(int fd, const char *name)
+{
+    return start((struct destination){.fd = fd}, name);
+}
+
+struct catalog *writer_catalog(struct writer *writer)
+{
+    return &writer->recording.catalog;
+}
+
+struct recording *writer_recording(struct writer *writer)
+{
+    return &writer->recording;
+}
+
+static uint32_t declared(struct writer *writer, uint32_t index, uint32_t limit, const char *name)
+{
+    if (index < limit)
+        return index;
+    note_failure(writer, hpci_fail(E2BIG,
+                                   "\"%s\" is declared after the first sample, or past "
+                                   "the limit of %u",
+                                   name, limit));
+    return 0;
+}
+
+uint32_t writer_weight(struct writer *writer, const char *name, const char *unit)
+{
+    uint32_t weight =
+        writer->stack_rows ? UINT32_MAX : recording_add_weight(&writer->recording, name, unit);
+    return declared(writer, weight, RECORDING_MAX_WEIGHTS, name);
+}
+
+void writer_default_weight(struct writer *writer, uint32_t weight)
+{
+    writer->recording.default_weight = weight;
+    writer->written[TABLE_DEFAULT_WEIGHT] = 0;
+}
+
+uint32_t writer_detail(struct writer *writer, const char *name)
+{
+    uint32_t detail =
+        writer->stack_rows ? UINT32_MAX : recording_add_detail(&writer->recording, name);
+    return declared(writer, detail, RECORDING_MAX_DETAILS, name);
+}
+
+uint32_t writer_series(struct writer *writer, const char *name, const char *unit)
+{
+    return declared(writer, recording_add_series(&writer->recording, name, unit),
+                    RECORDING_MAX_SERIES, name);
+}
+
+static void add_to_digest(struct writer *writer, uint32_t stack, const uint64_t *weights)
+{
+    size_t count = writer->recording.weight_count, row_size = count * sizeof *weights;
+    for (; writer->stack_rows <= stack; writer->stack_rows++) {
+        writer->stack_weights = with_room(writer->stack_weights, writer->stack_rows, row_size);
+        memset(writer->stack_weights + writer->stack_rows * count, 0, row_size);
+    }
+    for (size_t i = 0; i < count; i++)
+        writer->stack_weights[stack * count + i] += weights[i];
+}
+
+int writer_sample(struct writer *writer, const struct sample *sample, const uint64_t *weights,
+                  const uint32_t *details)
+{
+    if (writer->error)
+        return status(writer);
+    recording_add_sample(&writer->recording, sample, weights, details);
+    add_to_digest(writer, sample->stack, weights);
+    return writer->recording.sample_count < MAX_WAITING ? 0 : writer_flush(writer);
+}
+
+void writer_fact(struct writer *writer, enum fact fact, const char *value)
+{
+    writer->recording.origins[0].facts[fact] = catalog_add_text(writer_catalog(writer), value);
+    writer->written[TABLE_FACTS] = 0;
+}
+
+void writer_figure(struct writer *writer, enum figure figure, uint64_t value)
+{
+    uint64_t *stored = &writer->recording.origins[0].figures[figure];
+    if (*stored != value)
+        writer->written[TABLE_FIGURES] = 0;
+    *stored = value;
+}
+
+void writer_origin(struct writer *writer, uint32_t number, const struct origin *origin)
+{
+    struct recording *recording = &writer->recording;
+    while (recording->origin_count <= number)
+        APPEND(recording->origins, recording->origin_count, (struct origin){0});
+    recording->origins[number] = *origin;
+    if (writer->written[TABLE_FACTS] > number * FACT_COUNT)
+        writer->written[TABLE_FACTS] = number * FACT_COUNT;
+    if (writer->written[TABLE_FIGURES] > number * FIGURE_COUNT)
+        writer->written[TABLE_FIGURES] = number * FIGURE_COUNT;
+}
+
+void writer_note(struct writer *writer, const char *text)
+{
+    recording_add_note(&writer->recording, text);
+}
+
+void writer_mark(struct writer *writer, uint64_t time, const char *name)
+{
+    struct recording *recording = &writer->recording;
+    struct mark mark = {.time = time, .name = catalog_add_text(&recording->catalog, name)};
+    if (APPEND(recording->marks, recording->mark_count, mark) >= MAX_WAITING)
+        writer_flush(writer);
+}
+
+void writer_point(struct writer *writer, uint32_t series, uint64_t time, uint64_t value)
+{
+    struct recording *recording = &writer->recording;
+    struct point point = {.time = time, .value = value, .series = series};
+    if (APPEND(recording->points, recording->point_count, point) >= MAX_WAITING)
+        writer_flush(writer);
+}
+
+int writer_tick(struct writer *writer)
+{
+    bool due = hpci_now() - writer->flushed_at >= FLUSH_EVERY_MS * HPCI_MILLISECOND;
+    return due ? writer_flush(writer) : status(writer);
+}
+
+int writer_finish(struct writer *writer)
+{
+    writer_flush(writer);
+    put_chunk(writer, CHUNK_END, 0);
+    /* Network file systems report a full disk only now. */
+    if (close(writer->destination.fd) < 0)
+        note_failure(writer, hpci_fail_errno("cannot write %s", writer->name));
+    writer->destination.fd = -1;
+    return status(writer);
+}
+
+uint64_t writer_size(const struct writer *writer)
+{
+    return writer->size;
+}
+
+struct recording *writer_digest(struct writer *writer)
+{
+    static const uint64_t nothing[RECORDING_MAX_WEIGHTS];
+    struct recording *recording = &writer->recording;
+    recording->sample_count = 0;
+    for (uint32_t stack = 0; stack < writer->stack_rows; stack++) {
+        const uint64_t *row = writer->stack_weights + (size_t)stack * recording->weight_count;
+        if (memcmp(row, nothing, recording->weight_count * sizeof *row) != 0)
+            recording_add_sample(recording, &(struct sample){.stack = stack, .cpu = SAMPLE_NO_CPU},
+                                 row, NULL);
+    }
+    return recording;
+}
+
+void writer_discard(struct writer *writer)
+{
+    destination_discard(&writer->destination, writer->name);
+}
+
+void writer_free(struct writer *writer)
+{
+    if (!writer)
+        return;
+    hpci_close(&writer->destination.fd);
+    recording_free(&writer->recording);
+    chunk_packer_free(&writer->packer);
+    free(writer->stack_weights);
+    free(writer->payload);
+    free(writer->name);
+    free(writer);
+}
