@@ -34,6 +34,15 @@ struct flat {
 };
 
 void flat_build(const struct mined *mined, enum group group, struct flat *flat);
+
+/* The functions that call, or are called by, the flagged ones (analyze/match.h). A row's total is
+ * the weight of the stacks that hold such a call, and its self that of those that end in the called
+ * function of that call. */
+void flat_callers(const struct mined *mined, const bool *functions, struct flat *flat);
+void flat_callees(const struct mined *mined, const bool *functions, struct flat *flat);
+/* The rows of the flagged functions themselves. */
+void flat_of_functions(const struct mined *mined, const bool *functions, struct flat *flat);
+
 void flat_sort_by_total(struct flat *flat);
 void flat_free(struct flat *flat);
 

@@ -13,4 +13,19 @@
 bool *match_functions(const struct catalog *catalog, const char *pattern);
 bool *match_libraries(const struct catalog *catalog, const char *pattern);
 
+/* The same for any list of names, by exact name or else by shell pattern; NULL names never match.
+ * `what` is for the message: "label". */
+bool *match_names(const char *const *names, uint32_t count, const char *pattern, const char *what);
+
+/* The same, and the kernel's 15-byte name of a process or thread matches its full name. */
+bool *match_task_names(const char *const *names, uint32_t count, const char *pattern,
+                       const char *what);
+
+/* Fails with the message for a name that is not among `names`. Returns -ENOENT. */
+int match_refuse(const char *const *names, uint32_t count, const char *name, const char *what);
+
+/* Whether the text is a list of numbers and ranges, such as "0,2-5". */
+bool is_number_list(const char *list);
+bool number_list_has(const char *list, uint64_t number);
+
 #endif

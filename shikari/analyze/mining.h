@@ -50,6 +50,7 @@ struct mining {
     const char *weight; /* borrowed; NULL for the recording's default */
     struct step steps[MINING_MAX_STEPS];
     size_t step_count;
+    bool tolerant; /* a pattern may match nothing: for one of two recordings that are compared */
 };
 
 /* A stack after mining: `site` called from the stack `caller`, which has a lower index. Node 0
@@ -69,13 +70,15 @@ struct mined {
     struct mined_node *nodes; /* only those of the samples that were kept */
     uint64_t *self;           /* for each node, the weight of the samples that end there */
     uint32_t node_count;
+    uint32_t *function_of_site; /* for mined_function */
 
     uint32_t *samples; /* indexes of the samples kept, in order of time; none has weight 0 */
     uint32_t sample_count;
     uint32_t *node_of_stack; /* for mined_node_of */
 
-    uint64_t total;      /* the weight kept */
-    uint64_t total_read; /* the weight before mining */
+    uint64_t total;                   /* the weight kept */
+    uint64_t total_read;              /* the weight before mining */
+    bool unmatched[MINING_MAX_STEPS]; /* the steps that `tolerant` let pass */
 };
 
 /* Appends a step. Fails past MINING_MAX_STEPS. */
@@ -83,6 +86,8 @@ int mining_add(struct mining *mining, enum step_kind kind, const char *argument)
 
 /* The option's name without dashes, such as "charge-library". */
 const char *mining_step_name(enum step_kind kind);
+
+bool mining_step_takes_argument(enum step_kind kind);
 
 /* Fills `mined`. Every frame must have a name (analyze/profile.h). Returns 0, or a negative errno
  * with nothing to free: a pattern that matches nothing is an error with the nearest names. */
@@ -103,6 +108,13 @@ static inline uint64_t mined_weight_of(const struct mined *mined, uint32_t sampl
 static inline const struct site *mined_site(const struct mined *mined, uint32_t node)
 {
     return &mined->catalog->sites[mined->nodes[node].site];
+}
+
+/* The node's function. Namesakes from one file of one library, as in several builds or several
+ * hosts' kernels, are given as one. */
+static inline uint32_t mined_function(const struct mined *mined, uint32_t node)
+{
+    return mined->function_of_site[mined->nodes[node].site];
 }
 
 #endif

@@ -7,8 +7,8 @@
 /* Node 0 is the root: it has no function and holds the whole weight. As a link, 0 means none.
  * A parent has a lower index than its children, which are linked costliest first. */
 struct tree_node {
-    uint32_t parent, first_child, next_sibling;
-    uint32_t function;
+    uint32_t parent, function;
+    uint32_t first_child, next_sibling;
     uint32_t depth; /* 1 for the root's children */
     uint64_t self;  /* top-down: the function's own weight; heavy: stacks with no further caller */
     uint64_t total;
