@@ -8,7 +8,7 @@ struct amount {
     char text[32];
 };
 
-/* "1.25 s" for the unit "ns", "3.40 MB" for "bytes", and otherwise a count such as "21,891". */
+/* "1.25 s" for the unit "ns", "3.4 MB" for "bytes", and otherwise a count such as "21,891". */
 struct amount amount_of(uint64_t value, const char *unit);
 
 /* "12.5%". */

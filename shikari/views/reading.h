@@ -25,13 +25,14 @@ enum {
 /* A command's own options. Their codes are below 1000; -i, -o and -h are taken. */
 struct reading_command {
     const char *name;             /* "export" */
-    const char *help;             /* opens with examples; three lines on shared options follow it */
+    const char *help;             /* opens with examples; two lines on shared options follow it */
     const char *short_options;    /* as for getopt, or NULL */
     const struct option *options; /* ends with a zero entry; or NULL */
     /* Returns 0, or hpci_fail(...). */
     int (*take_option)(void *context, int code, const char *argument);
     void *context;
     int max_operands;
+    bool does_not_mine; /* leaves the shared options out of the help */
 };
 
 struct reading {
@@ -54,8 +55,23 @@ struct reading {
 int reading_parse(struct reading *reading, const struct reading_command *command, int argc,
                   char **argv);
 
+/* For `shikari help mining`. */
+extern const char reading_mining_help[];
+
 /* Reads the input, mines it and opens the output. Returns 0 or a negative errno. */
 int reading_open(struct reading *reading);
+
+/* For a command whose operands are its inputs: refuses -i. */
+int reading_take_only_operands(struct reading *reading);
+
+/* Refuses an output that is one of the inputs. */
+int reading_check_output(const struct reading *reading, const char *path);
+
+/* The last part of reading_open, for a command that reads its inputs itself. */
+int reading_open_output(struct reading *reading);
+
+/* Says so if the recording is damaged. Returns whether it is. */
+bool reading_tell_damage(const struct recording *recording, const char *path);
 
 /* Prints lost samples, cut stacks and the like to stderr, for output that has no place for them. */
 void reading_warn(const struct reading *reading);

@@ -2,6 +2,7 @@
 #ifndef SHIKARI_VIEWS_SUMMARY_H
 #define SHIKARI_VIEWS_SUMMARY_H
 
+#include "base/buffer.h"
 #include "shikari/analyze/mining.h"
 
 #include <stdio.h>
@@ -15,5 +16,11 @@ void summary_print_warnings(const struct recording *recording, FILE *out);
 /* For the end of `record`, on writer_digest(): the heading, the `rows` costliest functions and the
  * warnings. The caller adds the next command to try. */
 void summary_print(struct recording *recording, size_t rows, FILE *out);
+
+/* The default report: the same, with the costliest libraries and the hot path, on one screen. */
+void summary_print_overview(const struct mined *mined, FILE *out);
+
+/* The members of a JSON object that say what was recorded and what it misses. */
+void summary_add_json(const struct mined *mined, struct hpci_buffer *json);
 
 #endif

@@ -1,0 +1,155 @@
+/* The views that list what a recording holds, and add nothing up. */
+#include "shikari/views/view.h"
+
+static const char *text_of(const struct view *view, uint32_t text)
+{
+    return catalog_text(view->mined->catalog, text);
+}
+
+static bool is_table(const struct view *view)
+{
+    return view->sheet.format == FORMAT_TABLE;
+}
+
+static bool has_labels(const struct mined *mined)
+{
+    for (uint32_t i = 0; i < mined->sample_count; i++)
+        if (mined->recording->samples[mined->samples[i]].label)
+            return true;
+    return false;
+}
+
+/* The groups whose columns a log has. A table leaves out what says little. */
+static uint32_t log_groups(const struct view *view, enum group *groups)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < view->mined->recording->detail_count; i++)
+        groups[count++] = GROUP_DETAIL + i;
+    groups[count++] = GROUP_FUNCTION;
+    groups[count++] = is_table(view) ? GROUP_PROCESS : GROUP_THREAD;
+    if (!is_table(view))
+        groups[count++] = GROUP_CPU;
+    if (!is_table(view) || has_labels(view->mined))
+        groups[count++] = GROUP_LABEL;
+    return count;
+}
+
+void view_log(struct view *view)
+{
+    const struct mined *mined = view->mined;
+    const struct recording *recording = mined->recording;
+    enum group groups[RECORDING_MAX_DETAILS + 4];
+    uint32_t group_count = log_groups(view, groups);
+    uint32_t first_weight = is_table(view) && recording->weight_count > 1 ? 1 : 0;
+
+    sheet_column(&view->sheet, "at", HPCI_RIGHT);
+    for (uint32_t i = first_weight; i < recording->weight_count; i++)
+        sheet_column(&view->sheet, text_of(view, recording->weights[i].name), HPCI_RIGHT);
+    for (uint32_t i = 0; i < group_count; i++)
+        group_columns(view, groups[i]);
+    for (uint32_t row = 0; row < mined->sample_count; row++) {
+        uint32_t sample = mined->samples[row];
+        if (!view_admits(view, mined_weight_of(mined, sample)))
+            continue;
+        sheet_seconds(&view->sheet, recording->samples[sample].time);
+        for (uint32_t i = first_weight; i < recording->weight_count; i++)
+            sheet_amount(&view->sheet, recording_weight(recording, sample, i),
+                         text_of(view, recording->weights[i].unit));
+        uint32_t site = mined->nodes[mined_node_of(mined, sample)].site;
+        for (uint32_t i = 0; i < group_count; i++)
+            group_cells(view, groups[i], groups[i] == GROUP_FUNCTION ? site : sample);
+    }
+}
+
+static void origin_columns(struct view *view)
+{
+    if (view->mined->recording->origin_count == 1)
+        return;
+    sheet_column(&view->sheet, "host", HPCI_LEFT);
+    sheet_column(&view->sheet, "rank", HPCI_RIGHT);
+}
+
+static void origin_cells(struct view *view, uint32_t origin)
+{
+    const struct recording *recording = view->mined->recording;
+    if (recording->origin_count == 1)
+        return;
+    sheet_text(&view->sheet, text_of(view, recording->origins[origin].facts[FACT_HOST]));
+    sheet_text(&view->sheet, text_of(view, recording->origins[origin].facts[FACT_RANK]));
+}
+
+void view_marks(struct view *view)
+{
+    const struct recording *recording = view->mined->recording;
+    sheet_column(&view->sheet, "at", HPCI_RIGHT);
+    sheet_column(&view->sheet, "mark", HPCI_LEFT_CUT);
+    origin_columns(view);
+    for (uint32_t i = 0; i < recording->mark_count && view_admits(view, UINT64_MAX); i++) {
+        sheet_seconds(&view->sheet, recording->marks[i].time);
+        sheet_text(&view->sheet, text_of(view, recording->marks[i].name));
+        origin_cells(view, recording->marks[i].origin);
+    }
+}
+
+void view_series(struct view *view)
+{
+    const struct recording *recording = view->mined->recording;
+    sheet_column(&view->sheet, "at", HPCI_RIGHT);
+    sheet_column(&view->sheet, "value", HPCI_RIGHT);
+    sheet_column(&view->sheet, "series", HPCI_LEFT_CUT);
+    origin_columns(view);
+    for (uint32_t i = 0; i < recording->point_count && view_admits(view, UINT64_MAX); i++) {
+        const struct point *point = &recording->points[i];
+        const struct quantity *series = &recording->series[point->series];
+        sheet_seconds(&view->sheet, point->time);
+        sheet_amount(&view->sheet, point->value, text_of(view, series->unit));
+        sheet_text(&view->sheet, text_of(view, series->name));
+        origin_cells(view, point->origin);
+    }
+}
+
+static void info_row(struct view *view, const char *kind, const char *name, const char *value)
+{
+    sheet_text(&view->sheet, kind);
+    sheet_text(&view->sheet, name);
+    sheet_text(&view->sheet, value);
+}
+
+static void info_amount(struct view *view, const char *kind, const char *name, uint64_t value,
+                        const char *unit)
+{
+    sheet_text(&view->sheet, kind);
+    sheet_text(&view->sheet, name);
+    sheet_amount(&view->sheet, value, unit);
+}
+
+static void info_on_origin(struct view *view, const struct origin *origin)
+{
+    for (enum fact fact = 0; fact < FACT_COUNT; fact++)
+        if (origin->facts[fact])
+            info_row(view, "fact", fact_names[fact], text_of(view, origin->facts[fact]));
+    for (enum figure i = 0; i < FIGURE_COUNT; i++) {
+        bool is_time = i == FIGURE_DURATION || (i >= FIGURE_USER_TIME && i <= FIGURE_SAMPLED_TIME);
+        if (origin->figures[i])
+            info_amount(view, "figure", figure_names[i], origin->figures[i], is_time ? "ns" : "");
+    }
+}
+
+void view_info(struct view *view)
+{
+    const struct recording *recording = view->mined->recording;
+    const struct catalog *catalog = &recording->catalog;
+    sheet_column(&view->sheet, "kind", HPCI_LEFT);
+    sheet_column(&view->sheet, "name", HPCI_LEFT_CUT);
+    sheet_column(&view->sheet, "value", HPCI_LEFT_CUT);
+    for (uint32_t i = 0; i < recording->weight_count; i++)
+        info_amount(view, "weight", text_of(view, recording->weights[i].name),
+                    recording_total(recording, i), text_of(view, recording->weights[i].unit));
+    for (uint32_t i = 0; i < recording->detail_count; i++)
+        info_row(view, "detail", text_of(view, recording->details[i]), "");
+    for (uint32_t i = 0; i < recording->origin_count; i++)
+        info_on_origin(view, &recording->origins[i]);
+    for (uint32_t i = 1; i < catalog->binary_count; i++)
+        info_row(view, "binary", text_of(view, catalog->binaries[i].path),
+                 text_of(view, catalog->binaries[i].build_id));
+}
