@@ -1,1 +1,2 @@
-shikari_libshikari_a_SOURCES += shikari/annotate/annotation.h
+shikari_libshikari_a_SOURCES += \
+	shikari/annotate/annotation.h

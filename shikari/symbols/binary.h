@@ -31,7 +31,7 @@ struct binary_identity {
     uint64_t size;
     int64_t mtime_ns; /* JIT: when the process was first seen, to tell a stale perf map */
     uint32_t pid;     /* JIT: the process, as it numbers itself */
-    uint32_t uid;     /* JIT: who must own the perf map */
+    uint32_t uid;     /* who owns the file; for JIT code, who must own the perf map */
 };
 
 struct binary;
@@ -59,7 +59,7 @@ struct binary *binaries_kernel(struct binaries *binaries);
 struct binary *binaries_unknown(struct binaries *binaries);
 
 /* The binary that a recording describes. If no file with that identity is found, its addresses
- * get no names, and binary_problem() says why. NULL only when out of memory. */
+ * get no names, and binary_problem() says why. */
 struct binary *binaries_find(struct binaries *binaries, const struct binary_identity *identity);
 
 /* Final once a code_address has pointed to the binary. It lives as long as the set. */

@@ -1,3 +1,22 @@
 shikari_libshikari_a_SOURCES += \
-	shikari/symbols/binary.h shikari/symbols/spaces.h shikari/symbols/namer.h
-shikari_libshikari_a_SOURCES += shikari/symbols/naming.h
+	shikari/symbols/binary.h \
+	shikari/symbols/contents.c shikari/symbols/contents.h \
+	shikari/symbols/debuginfod.c shikari/symbols/debuginfod.h \
+	shikari/symbols/demangle.c shikari/symbols/demangle.h \
+	shikari/symbols/eh_frame.c shikari/symbols/eh_frame.h \
+	shikari/symbols/elf_file.c shikari/symbols/elf_file.h \
+	shikari/symbols/elf_symbols.c shikari/symbols/elf_symbols.h \
+	shikari/symbols/held.c shikari/symbols/held.h \
+	shikari/symbols/jit.c shikari/symbols/jit.h \
+	shikari/symbols/kallsyms.c shikari/symbols/kallsyms.h \
+	shikari/symbols/mapped.c shikari/symbols/mapped.h \
+	shikari/symbols/namer.c shikari/symbols/namer.h \
+	shikari/symbols/naming.c shikari/symbols/naming.h \
+	shikari/symbols/perf_map.c shikari/symbols/perf_map.h \
+	shikari/symbols/plt.c shikari/symbols/plt.h \
+	shikari/symbols/search.c shikari/symbols/search.h \
+	shikari/symbols/set.c \
+	shikari/symbols/source.c shikari/symbols/source.h \
+	shikari/symbols/source_path.c shikari/symbols/source_path.h \
+	shikari/symbols/spaces.c shikari/symbols/spaces.h \
+	shikari/symbols/symbol_table.c shikari/symbols/symbol_table.h

@@ -8,9 +8,11 @@
 #define INLINE_DEPTH_MAX 64
 
 struct source_frame {
-    const char *function; /* demangled; never NULL */
-    const char *file;     /* NULL without debug information */
-    uint32_t line;        /* in outer frames, the line of the inlined call; 0 if unknown */
+    const char *function;        /* demangled; never NULL */
+    const char *file;            /* NULL without debug information */
+    uint32_t line;               /* in outer frames, the line of the inlined call; 0 if unknown */
+    const char *definition_file; /* or NULL */
+    uint32_t definition_line;
 };
 
 /* Its strings live as long as the set of binaries. */
@@ -53,7 +55,7 @@ struct function_code {
     size_t target_count;
 };
 
-/* Reads the machine function around `where`. Returns 0, -ENOMEM, or -ENOENT where there is no code
+/* Reads the machine function around `where`. Returns 0, or -ENOENT where there is no code
  * to read (the kernel, JIT code, a lost file). */
 int function_code_read(struct code_address where, struct function_code *code);
 void function_code_release(struct function_code *code);

@@ -22,7 +22,7 @@ struct spaces;
 struct spaces *spaces_new(struct binaries *binaries);
 void spaces_free(struct spaces *spaces);
 
-/* These return 0 or -ENOMEM. A mapping replaces what it overlaps. Its file is opened at once, and
+/* These return 0. A mapping replaces what it overlaps. Its file is opened at once, and
  * so survives deletion, but is not read until an address in it is asked for. */
 int spaces_map(struct spaces *spaces, const struct map_event *event);
 /* Does nothing for a new thread, where the two are equal. */

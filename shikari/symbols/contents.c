@@ -1,0 +1,265 @@
+#include "shikari/symbols/contents.h"
+
+#include "base/file.h"
+#include "shikari/symbols/eh_frame.h"
+#include "shikari/symbols/elf_symbols.h"
+#include "shikari/symbols/kallsyms.h"
+#include "shikari/symbols/perf_map.h"
+#include "shikari/symbols/plt.h"
+#include "shikari/symbols/search.h"
+#include "shikari/symbols/source.h"
+
+#include <elfutils/libdwelf.h>
+#include <hpc/common.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum {
+    MAX_KALLSYMS_BYTES = 256 << 20
+};
+
+bool binary_read(const struct binary *binary, uint64_t address, void *bytes, size_t size)
+{
+    for (uint32_t i = 0; i < binary->segment_count; i++) {
+        const struct segment *segment = &binary->segments[i];
+        uint64_t skipped = address - segment->address;
+        if (skipped < segment->size && size <= segment->size - skipped)
+            return elf_file_read(&binary->file, segment->offset + skipped, bytes, size);
+    }
+    return false;
+}
+
+uint64_t binary_entry(const struct binary *binary)
+{
+    return binary->file.entry;
+}
+
+static bool has_dwarf_section(const struct elf_file *file, const char *plain, const char *packed)
+{
+    return elf_file_section(file, plain, NULL) || elf_file_section(file, packed, NULL);
+}
+
+static bool has_debug_info(const struct elf_file *file)
+{
+    return has_dwarf_section(file, ".debug_info", ".zdebug_info");
+}
+
+/* The binary itself, if it was never stripped. The result may be closed. */
+static const struct elf_file *debug_file(struct binary *binary, bool may_fetch)
+{
+    struct names *names = &binary->names;
+    if (has_debug_info(&binary->file))
+        return &binary->file;
+    if (!names->has_debug_file) {
+        search_debug_file(binary, may_fetch, &names->debug_file);
+        names->has_debug_file = may_fetch || names->debug_file.elf;
+    }
+    return &names->debug_file;
+}
+
+/* Left alone, libdw would open whatever path the file names, even a FIFO. */
+static bool attach_shared_dwarf(struct binary *binary)
+{
+    struct names *names = &binary->names;
+    const char *path;
+    const void *id;
+    ssize_t size = dwelf_dwarf_gnu_debugaltlink(names->dwarf, &path, &id);
+    if (size == 0)
+        return true;
+    if (size > 0 && search_shared_file(binary, path, id, (size_t)size, &names->shared_file) &&
+        !elf_file_section(&names->shared_file, ".gnu_debugaltlink", NULL))
+        names->shared_dwarf = dwarf_begin_elf(names->shared_file.elf, DWARF_C_READ, NULL);
+    if (!names->shared_dwarf) {
+        binary_complain(binary,
+                        "%s has no source lines, because the file that its debug information "
+                        "shares (%s) is missing; give its directory with --debug-dir",
+                        binary->identity.path, size > 0 ? path : "unnamed");
+        return false;
+    }
+    dwarf_setalt(names->dwarf, names->shared_dwarf);
+    return true;
+}
+
+static Dwarf *open_dwarf(struct binary *binary, const struct elf_file *file)
+{
+    struct names *names = &binary->names;
+    if (!names->has_dwarf && file->elf) {
+        names->has_dwarf = true;
+        names->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+    }
+    return names->dwarf;
+}
+
+static Dwarf_CFI *debug_frame(struct binary *binary)
+{
+    if (binary->has_debug_frame)
+        return binary->debug_frame;
+    binary->has_debug_frame = true;
+    const struct elf_file *file = debug_file(binary, false);
+    if (!file->elf)
+        file = &binary->file;
+    /* Opening DWARF unpacks all of it, so look before. */
+    if (has_dwarf_section(file, ".debug_frame", ".zdebug_frame"))
+        binary->debug_frame = dwarf_getcfi(open_dwarf(binary, file));
+    return binary->debug_frame;
+}
+
+Dwarf_Frame *binary_frame(struct binary *binary, uint64_t address)
+{
+    if (!binary->has_eh_frame && binary->file.elf) {
+        binary->has_eh_frame = true;
+        binary->eh_frame = dwarf_getcfi_elf(binary->file.elf);
+    }
+    Dwarf_Frame *frame;
+    if (dwarf_cfi_addrframe(binary->eh_frame, address, &frame) == 0 ||
+        dwarf_cfi_addrframe(debug_frame(binary), address, &frame) == 0)
+        return frame;
+    return NULL;
+}
+
+bool binary_has_frames(const struct binary *binary)
+{
+    return binary->eh_frame;
+}
+
+bool binary_is_stub(const struct binary *binary, uint64_t address)
+{
+    return plt_holds(&binary->file, address);
+}
+
+static void read_kernel_symbols(struct binary *binary)
+{
+    if (!identity_is_this_boot(&binary->identity)) {
+        binary_complain(binary, "kernel functions have no names, because the recording is from "
+                                "another boot or machine; let the recorder finish next time");
+        return;
+    }
+    struct hpci_buffer text = {0};
+    hpci_read_file("/proc/kallsyms", MAX_KALLSYMS_BYTES, &text);
+    kallsyms_parse(text.data, &binary->names.symbols);
+    if (!binary->names.symbols.count)
+        binary_complain(binary, "kernel functions have no names, because /proc/kallsyms hides "
+                                "their addresses; run as root, with kernel.kptr_restrict below 2");
+}
+
+static void read_jit_symbols(struct binary *binary)
+{
+    const struct binary_identity *identity = &binary->identity;
+    bool is_given;
+    int fd = search_perf_map(binary, &is_given);
+    if (fd == -ENOENT) {
+        binary_complain(binary, "JIT-compiled code has no names, because its process wrote no "
+                                "/tmp/perf-PID.map; record Java, Node and Python with --jit");
+        return;
+    }
+    struct stat status;
+    int error;
+    if (fd < 0 || fstat(fd, &status) != 0)
+        error = hpci_fail(EINVAL, "it is not a regular file that this user can read");
+    else if (is_given)
+        error = perf_map_read(fd, status.st_uid, 0, &binary->names.symbols);
+    else
+        error = perf_map_read(fd, identity->uid, identity->mtime_ns, &binary->names.symbols);
+    if (error)
+        binary_complain(binary, "/tmp/perf-%u.map was not read: %s; remove it and record again",
+                        identity->pid, hpc_last_error());
+    hpci_close(&fd);
+}
+
+static void read_file_symbols(struct binary *binary)
+{
+    struct names *names = &binary->names;
+    const struct elf_file *debug = debug_file(binary, true);
+    elf_symbols_read(&binary->file, &names->symbols);
+    if (debug != &binary->file)
+        elf_symbols_read(debug, &names->symbols);
+    if (!debug->elf && elf_symbols_open_embedded(&binary->file, &names->embedded))
+        elf_symbols_read(&names->embedded, &names->symbols);
+    eh_frame_read_bounds(&binary->file, &names->bounds);
+    elf_symbols_finish(&names->symbols, &names->bounds);
+    if (!binary->file.elf && !debug->elf)
+        binary_complain(binary,
+                        "%s has no names, because it is gone, unreadable or no longer the file "
+                        "that ran; give the directory of a copy with --debug-dir, or --sysroot",
+                        binary->identity.path);
+}
+
+const struct symbol_table *binary_symbols(struct binary *binary)
+{
+    if (!binary->names.has_symbols) {
+        binary->names.has_symbols = true;
+        if (binary->identity.kind == BINARY_KERNEL)
+            read_kernel_symbols(binary);
+        else if (binary->identity.kind == BINARY_JIT)
+            read_jit_symbols(binary);
+        else if (binary->identity.kind != BINARY_UNKNOWN)
+            read_file_symbols(binary);
+    }
+    return &binary->names.symbols;
+}
+
+const struct symbol_table *binary_bounds(struct binary *binary)
+{
+    binary_symbols(binary);
+    return &binary->names.bounds;
+}
+
+const struct symbol_table *binary_stubs(struct binary *binary)
+{
+    struct names *names = &binary->names;
+    if (!names->has_stubs) {
+        names->has_stubs = true;
+        plt_read_slots(&binary->file, binary_symbols(binary), &names->slots);
+        plt_read_stubs(&binary->file, &names->slots, &names->stubs);
+    }
+    return &names->stubs;
+}
+
+const struct symbol_table *binary_slots(struct binary *binary)
+{
+    binary_stubs(binary);
+    return &binary->names.slots;
+}
+
+struct source_index *binary_source(struct binary *binary)
+{
+    struct names *names = &binary->names;
+    enum binary_kind kind = binary->identity.kind;
+    if (names->has_source || kind == BINARY_KERNEL || kind == BINARY_JIT || kind == BINARY_UNKNOWN)
+        return names->source;
+    names->has_source = true;
+    const struct elf_file *file = debug_file(binary, true);
+    if (has_debug_info(file) && open_dwarf(binary, file) && attach_shared_dwarf(binary))
+        names->source = source_index_new(binary->set, names->dwarf, file->owner == geteuid());
+    return names->source;
+}
+
+void binary_forget_names(struct binary *binary)
+{
+    struct names *names = &binary->names;
+    /* The unwinder's rules may point into the DWARF. */
+    if (binary->debug_frame)
+        return;
+    symbol_table_free(&names->symbols);
+    symbol_table_free(&names->bounds);
+    symbol_table_free(&names->slots);
+    symbol_table_free(&names->stubs);
+    source_index_free(names->source);
+    dwarf_end(names->dwarf);
+    dwarf_end(names->shared_dwarf);
+    elf_file_close(&names->debug_file);
+    elf_file_close(&names->shared_file);
+    elf_file_close(&names->embedded);
+    *names = (struct names){0};
+}
+
+void binary_forget_all(struct binary *binary)
+{
+    binary->debug_frame = NULL;
+    binary_forget_names(binary);
+    dwarf_cfi_end(binary->eh_frame);
+    binary->eh_frame = NULL;
+    elf_file_close(&binary->file);
+    elf_file_close(&binary->overwritten);
+}

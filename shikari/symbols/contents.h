@@ -1,0 +1,39 @@
+/* What is in a binary. Each table is read when it is first asked for. */
+#ifndef SHIKARI_SYMBOLS_CONTENTS_H
+#define SHIKARI_SYMBOLS_CONTENTS_H
+
+#include "shikari/symbols/binary.h"
+#include "shikari/symbols/symbol_table.h"
+
+#include <elfutils/libdw.h>
+
+/* Copies code. Fails if any of it lies outside the executable segments. */
+bool binary_read(const struct binary *binary, uint64_t address, void *bytes, size_t size);
+
+/* The entry point, or 0. */
+uint64_t binary_entry(const struct binary *binary);
+
+/* The row of .eh_frame or .debug_frame, to be freed; or NULL. */
+Dwarf_Frame *binary_frame(struct binary *binary, uint64_t address);
+/* After binary_frame: whether there is an .eh_frame at all. */
+bool binary_has_frames(const struct binary *binary);
+
+bool binary_is_stub(const struct binary *binary, uint64_t address);
+
+/* Named functions, of any kind of binary. */
+const struct symbol_table *binary_symbols(struct binary *binary);
+/* Functions by their unwind entries, with no names. */
+const struct symbol_table *binary_bounds(struct binary *binary);
+/* See plt.h. */
+const struct symbol_table *binary_slots(struct binary *binary);
+const struct symbol_table *binary_stubs(struct binary *binary);
+
+/* NULL without debug information. */
+struct source_index *binary_source(struct binary *binary);
+
+/* Frees the tables of names. They are read again if they are needed. */
+void binary_forget_names(struct binary *binary);
+/* Frees every table, and closes the file. */
+void binary_forget_all(struct binary *binary);
+
+#endif

@@ -1,0 +1,11 @@
+/* From a linker's name for a function to the programmer's. */
+#ifndef SHIKARI_SYMBOLS_DEMANGLE_H
+#define SHIKARI_SYMBOLS_DEMANGLE_H
+
+#include "base/buffer.h"
+
+/* Appends the name, demangled if it is C++ or Rust. Symbol versions are dropped, and so are the
+ * suffixes of a compiler's copies and parts (.cold, .isra.0), which belong to their function. */
+void demangle(struct hpci_buffer *out, const char *symbol);
+
+#endif

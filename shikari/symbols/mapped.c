@@ -1,0 +1,265 @@
+#include "shikari/symbols/mapped.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "cli/exit.h"
+#include "shikari/store/memory.h"
+#include "shikari/symbols/contents.h"
+#include "shikari/symbols/search.h"
+
+#include <fcntl.h>
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+
+enum {
+    MAX_ROOTS = 128,
+    MAX_IDLE_FILES = 8192, /* held in case they are sampled; each may pin a deleted file */
+    MAX_COPIED_FILE = 16 << 20,
+    MAX_COPIED_TOTAL = 256 << 20,
+};
+
+static bool is_anonymous(const char *path)
+{
+    return path[0] != '/' || hpci_starts_with(path, "//anon") ||
+           hpci_starts_with(path, "/dev/zero") || hpci_starts_with(path, "/anon_hugepage") ||
+           hpci_starts_with(path, "/SYSV");
+}
+
+static void describe_file(struct binary_identity *identity, const struct elf_file *file)
+{
+    memcpy(identity->build_id, file->build_id, sizeof identity->build_id);
+    identity->build_id_size = file->build_id_size;
+    identity->machine = file->machine;
+    identity->size = file->size;
+    identity->uid = file->owner;
+    identity->mtime_ns = file->mtime_ns;
+}
+
+/* Every 64-bit process has the same one as the tool. */
+static struct binary *vdso(struct binaries *set, const struct map_event *event)
+{
+    struct elf_file file;
+    if (event->start <= UINT32_MAX)
+        return set->unknown;
+    if (!set->vdso && search_vdso(&file)) {
+        struct binary_identity identity = {.kind = BINARY_VDSO, .path = "[vdso]"};
+        describe_file(&identity, &file);
+        set->vdso = binary_add(set, &identity);
+        set->vdso->was_mapped = true;
+        binary_attach(set->vdso, &file);
+    }
+    return set->vdso ? set->vdso : set->unknown;
+}
+
+static bool try_file(const struct map_event *event, int fd, struct elf_file *file)
+{
+    if (!elf_file_open(file, fd, event->path))
+        return false;
+    /* Devices are not compared: overlayfs and btrfs give stat() another than the mapping's. */
+    if (event->build_id_size ? elf_file_has_build_id(file, event->build_id, event->build_id_size)
+                             : !event->inode || event->inode == file->inode)
+        return true;
+    elf_file_close(file);
+    return false;
+}
+
+/* These links lead to the very file, deleted or not. map_files needs privilege. */
+static bool try_proc_links(const struct map_event *event, struct elf_file *file)
+{
+    char link[80];
+    snprintf(link, sizeof link, "/proc/%u/map_files/%" PRIx64 "-%" PRIx64, event->pid, event->start,
+             event->start + event->length);
+    if (try_file(event, open_in_root(ANY_ROOT, link, true), file))
+        return true;
+    snprintf(link, sizeof link, "/proc/%u/exe", event->pid);
+    return (event->inode || event->build_id_size) &&
+           try_file(event, open_in_root(ANY_ROOT, link, true), file);
+}
+
+/* Takes over `fd`. Returns the set's descriptor for that root, or ANY_ROOT for the tool's own. */
+static int keep_root(struct binaries *set, int fd)
+{
+    struct stat theirs;
+    struct stat ours;
+    int kept = ANY_ROOT;
+    if (fd >= 0 && fstat(fd, &theirs) == 0 && stat("/", &ours) == 0 &&
+        (theirs.st_dev != ours.st_dev || theirs.st_ino != ours.st_ino)) {
+        for (uint32_t i = 0; i < set->root_count; i++)
+            if (set->roots[i].device == theirs.st_dev && set->roots[i].inode == theirs.st_ino)
+                kept = set->roots[i].fd;
+        if (kept == ANY_ROOT && set->root_count < MAX_ROOTS) {
+            APPEND(set->roots, set->root_count, (struct root){fd, theirs.st_dev, theirs.st_ino});
+            return fd;
+        }
+    }
+    hpci_close(&fd);
+    return kept;
+}
+
+/* The kernel's paths hold no symbolic link, so one that appears there is not followed. */
+static bool open_mapped(struct binaries *set, const struct map_event *event, struct elf_file *file,
+                        int *kept_root)
+{
+    char link[32];
+    snprintf(link, sizeof link, "/proc/%u/root", event->pid);
+    int root = open(link, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    bool found = (root >= 0 && try_file(event, open_in_root(root, event->path, false), file)) ||
+                 try_proc_links(event, file) ||
+                 try_file(event, open_in_root(ANY_ROOT, event->path, false), file);
+    *kept_root = keep_root(set, root);
+    /* A short process in a container may be gone, but another has shown the way in. */
+    for (uint32_t i = set->root_count; !found && root < 0 && i-- > 0;) {
+        found = try_file(event, open_in_root(set->roots[i].fd, event->path, false), file);
+        *kept_root = found ? set->roots[i].fd : ANY_ROOT;
+    }
+    return found;
+}
+
+/* Keeps the files that were never sampled to a part of the descriptor limit, newest first. Those
+ * that it closes are looked for again if a sample comes. */
+static void close_idle_files(struct binaries *set)
+{
+    struct rlimit limit = {.rlim_cur = 1024};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    rlim_t keep = limit.rlim_cur / 4 < MAX_IDLE_FILES ? limit.rlim_cur / 4 : MAX_IDLE_FILES;
+    if (++set->opened_since_sweep < keep / 2)
+        return;
+    set->opened_since_sweep = 0;
+    rlim_t idle = 0;
+    for (uint32_t i = set->count; i-- > 0;) {
+        struct binary *binary = set->all[i];
+        if (!binary->is_used && binary->file.elf && !binary->file.image && ++idle > keep)
+            elf_file_close(&binary->file);
+    }
+}
+
+static struct binary **slot_for(struct binaries *set, const struct map_event *event)
+{
+    struct hpci_buffer key = {0};
+    const uint64_t numbers[] = {event->device, event->inode, event->generation};
+    hpci_buffer_add(&key, event->path, strlen(event->path) + 1);
+    if (event->build_id_size)
+        hpci_buffer_add(&key, event->build_id, event->build_id_size);
+    else
+        hpci_buffer_add(&key, numbers, sizeof numbers);
+    int64_t number = key.failed ? -1 : hpci_intern_bytes(&set->file_keys, key.data, key.size);
+    hpci_buffer_free(&key);
+    if (number < 0)
+        die_out_of_memory();
+    if (number == set->key_count)
+        APPEND(set->by_key, set->key_count, NULL);
+    return &set->by_key[number];
+}
+
+/* An inode that is not held open may have been given to another file. */
+static bool is_current(const struct binary *binary, const struct map_event *event)
+{
+    if (!binary || !binary->file.elf || elf_file_changed(&binary->file))
+        return false;
+    return event->build_id_size || !binary->file.image;
+}
+
+static struct binary *add_unread(struct binaries *set, const struct map_event *event)
+{
+    struct binary_identity identity = {.kind = BINARY_UNREAD, .path = event->path};
+    if (event->build_id_size && event->build_id_size <= BUILD_ID_MAX) {
+        identity.build_id_size = (uint32_t)event->build_id_size;
+        memcpy(identity.build_id, event->build_id, event->build_id_size);
+    }
+    return binary_add(set, &identity);
+}
+
+/* Takes over the file. `known` is what had this path and key before, or NULL. */
+static struct binary *add_file(struct binaries *set, const char *path, struct binary *known,
+                               struct elf_file *file)
+{
+    struct binary_identity identity = {.kind = BINARY_FILE, .path = path};
+    describe_file(&identity, file);
+    bool is_same = known && known->identity.kind == BINARY_FILE &&
+                   known->identity.size == file->size && known->identity.mtime_ns == file->mtime_ns;
+    if (is_same && known->file.elf) {
+        elf_file_close(file);
+        return known;
+    }
+    struct binary *binary = is_same && !known->is_used ? known : binary_add(set, &identity);
+    binary_attach(binary, file);
+    close_idle_files(set);
+    return binary;
+}
+
+static struct binary *file_binary(struct binaries *set, const struct map_event *event)
+{
+    struct binary **slot = slot_for(set, event);
+    if (is_current(*slot, event))
+        return *slot;
+    struct elf_file file;
+    int root;
+    if (open_mapped(set, event, &file, &root)) {
+        *slot = add_file(set, event->path, *slot, &file);
+        (*slot)->root = root;
+    } else if (!*slot && hpci_starts_with(event->path, "/memfd:")) {
+        return NULL;
+    } else if (!*slot) {
+        *slot = add_unread(set, event);
+    }
+    (*slot)->was_mapped = true;
+    return *slot;
+}
+
+struct binary *mapped_binary(struct binaries *set, const struct map_event *event)
+{
+    static const char deleted[] = " (deleted)";
+    if (strcmp(event->path, "[vdso]") == 0)
+        return vdso(set, event);
+    if (strcmp(event->path, "[vsyscall]") == 0 || strcmp(event->path, "[uprobes]") == 0)
+        return set->unknown;
+    if (is_anonymous(event->path))
+        return NULL;
+    char path[PATH_MAX];
+    size_t length = strlen(event->path);
+    if (hpci_name_ends_with(event->path, deleted))
+        length -= sizeof deleted - 1;
+    snprintf(path, sizeof path, "%.*s", (int)length, event->path);
+    struct map_event plain = *event;
+    plain.path = path;
+    return file_binary(set, &plain);
+}
+
+static void find_again(struct binary *binary)
+{
+    struct elf_file file;
+    elf_file_close(&binary->file);
+    if (search_binary(binary, &file))
+        binary_attach(binary, &file);
+}
+
+/* A build may write over a small program in place at any time, so that is copied. */
+void mapped_use(struct binary *binary)
+{
+    struct binaries *set = binary->set;
+    struct elf_file *file = &binary->file;
+    binary->is_used = true;
+    if (binary->identity.kind != BINARY_FILE)
+        return;
+    if (!file->elf || elf_file_changed(file))
+        find_again(binary);
+    if (file->elf && !file->is_mapped && file->size <= MAX_COPIED_FILE &&
+        set->copied_bytes + file->size <= MAX_COPIED_TOTAL) {
+        set->copied_bytes += file->size;
+        elf_file_copy(file);
+    }
+}
+
+void mapped_verify(struct binary *binary)
+{
+    if (binary->overwritten.elf || !elf_file_changed(&binary->file))
+        return;
+    binary_forget_names(binary);
+    binary->overwritten = binary->file;
+    binary->file = (struct elf_file){0};
+    find_again(binary);
+}

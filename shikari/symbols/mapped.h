@@ -1,0 +1,16 @@
+/* Gets hold of what a live process has mapped, before it can be deleted or replaced. */
+#ifndef SHIKARI_SYMBOLS_MAPPED_H
+#define SHIKARI_SYMBOLS_MAPPED_H
+
+#include "shikari/symbols/spaces.h"
+
+/* NULL for memory that is not a file's, where only a JIT compiler can have put code. */
+struct binary *mapped_binary(struct binaries *set, const struct map_event *event);
+
+/* Call before the first address in a binary is handed out. Its identity is final afterwards. */
+void mapped_use(struct binary *binary);
+
+/* Lets go of a file that was overwritten, so that it gives no wrong names. */
+void mapped_verify(struct binary *binary);
+
+#endif

@@ -1,0 +1,259 @@
+#include "shikari/symbols/naming.h"
+
+#include "shikari/store/memory.h"
+#include "shikari/symbols/contents.h"
+#include "shikari/symbols/held.h"
+#include "shikari/symbols/mapped.h"
+#include "shikari/symbols/namer.h"
+
+enum {
+    FRAMES_PER_PROGRESS = 256,
+    MAX_WARNINGS = 8,
+};
+
+_Static_assert((int)IMAGE_UNREAD == BINARY_UNREAD && (int)IMAGE_VDSO == BINARY_VDSO &&
+                   (int)IMAGE_KERNEL == BINARY_KERNEL && (int)IMAGE_JIT == BINARY_JIT &&
+                   (int)IMAGE_UNKNOWN == BINARY_UNKNOWN,
+               "a binary's kind is stored as it is");
+
+struct task {
+    uint32_t binary, frame;
+    uint64_t address;
+};
+
+struct run {
+    struct catalog *catalog;
+    struct binaries *binaries;
+    struct naming_options options;
+    struct task *tasks; /* by binary and address, so that one binary's tables are open at a time */
+    uint32_t task_count;
+    struct binary **live;   /* by the catalog's id: those that the recorder holds */
+    struct hpci_map warned; /* the sentences so far */
+
+    struct binary *binary;
+    uint64_t code_start; /* of the last function whose code was added */
+};
+
+uint32_t naming_add_binary(struct catalog *catalog, struct binary *binary)
+{
+    const struct binary_identity *identity = &binary->identity;
+    if (identity->kind == BINARY_UNKNOWN)
+        return BINARY_NONE;
+    if (binary->catalog == catalog && binary->catalog_id < catalog->binary_count &&
+        catalog->binaries[binary->catalog_id].size == identity->size &&
+        catalog->binaries[binary->catalog_id].mtime_ns == (uint64_t)identity->mtime_ns &&
+        catalog_text(catalog, catalog->binaries[binary->catalog_id].path) == binary->catalog_path)
+        return binary->catalog_id;
+    struct build_id_text id = build_id_text(identity->build_id, identity->build_id_size);
+    struct image image = {.kind = identity->kind,
+                          .path = catalog_add_text(catalog, identity->path),
+                          .build_id = catalog_add_text(catalog, id.text),
+                          .machine = identity->machine,
+                          .pid = identity->pid,
+                          .uid = identity->uid,
+                          .size = identity->size,
+                          .mtime_ns = (uint64_t)identity->mtime_ns};
+    binary->catalog = catalog;
+    binary->catalog_path = catalog_text(catalog, image.path);
+    binary->catalog_id = catalog_add_binary(catalog, &image);
+    return binary->catalog_id;
+}
+
+static struct binary *find_binary(struct run *run, uint32_t id)
+{
+    if (run->live[id]) {
+        mapped_verify(run->live[id]);
+        return run->live[id];
+    }
+    const struct image *image = &run->catalog->binaries[id];
+    if (id == BINARY_NONE || image->kind >= IMAGE_UNKNOWN)
+        return binaries_unknown(run->binaries);
+    struct binary_identity identity = {.kind = (enum binary_kind)image->kind,
+                                       .path = catalog_text(run->catalog, image->path),
+                                       .machine = (uint16_t)image->machine,
+                                       .size = image->size,
+                                       .mtime_ns = (int64_t)image->mtime_ns,
+                                       .pid = image->pid,
+                                       .uid = image->uid};
+    identity.build_id_size =
+        build_id_parse(catalog_text(run->catalog, image->build_id), identity.build_id);
+    return binaries_find(run->binaries, &identity);
+}
+
+/* Samples may have reached the catalog by way of another, so binaries are matched by identity. */
+static void list_live_binaries(struct run *run)
+{
+    struct catalog *catalog = run->catalog;
+    struct catalog known;
+    catalog_init(&known);
+    struct hpci_map by_id = {0};
+    for (uint32_t i = 0; i < run->binaries->count; i++) {
+        struct binary *binary = run->binaries->all[i];
+        if (binary->was_mapped && (binary->is_used || !binary->file.elf))
+            hpci_map_put(&by_id, naming_add_binary(&known, binary), i);
+        binary->catalog = NULL;
+    }
+    run->live = NEW_ARRAY(struct binary *, catalog->binary_count);
+    for (uint32_t id = 0; by_id.count && id < catalog->binary_count; id++) {
+        struct image image = catalog->binaries[id];
+        image.path = catalog_add_text(&known, catalog_text(catalog, image.path));
+        image.build_id = catalog_add_text(&known, catalog_text(catalog, image.build_id));
+        const uint64_t *index = hpci_map_find(&by_id, catalog_add_binary(&known, &image));
+        run->live[id] = index ? run->binaries->all[*index] : NULL;
+    }
+    hpci_map_free(&by_id);
+    catalog_free(&known);
+}
+
+static int by_place(const void *left, const void *right)
+{
+    const struct task *a = left;
+    const struct task *b = right;
+    return a->binary != b->binary ? HPCI_COMPARE(a->binary, b->binary)
+                                  : HPCI_COMPARE(a->address, b->address);
+}
+
+static void list_tasks(struct run *run)
+{
+    const struct catalog *catalog = run->catalog;
+    for (uint32_t id = BUILT_IN_FRAMES; id < catalog->frame_count; id++) {
+        const struct frame *frame = &catalog->frames[id];
+        if (!frame->site_count || (run->options.again && frame->binary != BINARY_NONE &&
+                                   !catalog->sites[frame->first_site].line))
+            APPEND(run->tasks, run->task_count, (struct task){frame->binary, id, frame->address});
+    }
+    hpci_sort(run->tasks, run->task_count, sizeof *run->tasks, by_place);
+}
+
+static void add_code(struct run *run, uint32_t function, uint64_t address)
+{
+    struct catalog *catalog = run->catalog;
+    struct function_code read;
+    if (function_code_read((struct code_address){run->binary, address}, &read) != 0)
+        return;
+    struct line_row *lines = NEW_ARRAY(struct line_row, read.line_count);
+    for (size_t i = 0; i < read.line_count; i++) {
+        const struct code_line *line = &read.lines[i];
+        lines[i].offset = (uint32_t)(line->address - read.start);
+        lines[i].file = catalog_add_text(catalog, line->file);
+        lines[i].line = line->line;
+        lines[i].inlined = catalog_add_text(catalog, line->inlined);
+        lines[i].outer_file = catalog_add_text(catalog, line->outer_file);
+        lines[i].outer_line = line->outer_line;
+    }
+    struct reference *references = NEW_ARRAY(struct reference, read.target_count);
+    for (size_t i = 0; i < read.target_count; i++) {
+        references[i].address = read.targets[i].address;
+        references[i].name = catalog_add_text(catalog, read.targets[i].name);
+    }
+    catalog_add_code(catalog, &(struct code){.address = read.start,
+                                             .function = function,
+                                             .size = (uint32_t)read.size,
+                                             .line_count = (uint32_t)read.line_count,
+                                             .reference_count = (uint32_t)read.target_count,
+                                             .bytes = read.bytes,
+                                             .lines = lines,
+                                             .references = references});
+    free(lines);
+    free(references);
+    function_code_release(&read);
+}
+
+/* A kernel module is a library of its own. */
+static uint32_t library_of(struct catalog *catalog, uint32_t binary, const char *module)
+{
+    if (!module)
+        return binary;
+    struct image image = catalog->binaries[binary];
+    image.path = catalog_add_text(catalog, module);
+    return catalog_add_binary(catalog, &image);
+}
+
+static struct site make_site(struct catalog *catalog, uint32_t library,
+                             const struct source_frame *frame, bool has_symbol)
+{
+    struct function function = {.binary = library, .flags = has_symbol ? 0 : FUNCTION_UNNAMED};
+    function.name = catalog_add_text(catalog, frame->function);
+    function.file = catalog_add_text(catalog, frame->definition_file);
+    function.line = frame->definition_line;
+    struct site site = {.function = catalog_add_function(catalog, &function), .line = frame->line};
+    site.file = catalog_add_text(catalog, frame->file);
+    return site;
+}
+
+static void name_frame(struct run *run, const struct task *task)
+{
+    struct catalog *catalog = run->catalog;
+    struct address_name name;
+    name_address((struct code_address){run->binary, task->address}, &name);
+    if (catalog->frames[task->frame].site_count && !name.has_symbol)
+        return;
+    uint32_t library = library_of(catalog, task->binary, name.module);
+    struct site sites[INLINE_DEPTH_MAX] = {{0}};
+    for (uint32_t i = 0; i < name.depth; i++)
+        sites[i] =
+            make_site(catalog, library, &name.frames[name.depth - 1 - i], i > 0 || name.has_symbol);
+    catalog_name_frame(catalog, task->frame, sites, name.depth);
+    if (name.size && name.start != run->code_start) {
+        run->code_start = name.start;
+        add_code(run, sites[0].function, task->address);
+    }
+}
+
+static void warn(struct run *run, const char *sentence)
+{
+    if (!sentence || !run->options.warn || run->warned.count > MAX_WARNINGS ||
+        hpci_map_find(&run->warned, (uintptr_t)sentence))
+        return;
+    hpci_map_put(&run->warned, (uintptr_t)sentence, 0);
+    if (run->warned.count > MAX_WARNINGS)
+        sentence = "more binaries lack names for such reasons; they show as library+0xADDRESS";
+    run->options.warn(run->options.context, sentence);
+}
+
+static bool lacks_symbol(const struct catalog *catalog, uint32_t frame)
+{
+    const struct site *site = &catalog->sites[catalog->frames[frame].first_site];
+    return catalog->functions[site->function].flags & FUNCTION_UNNAMED;
+}
+
+/* Names the tasks of one binary, and returns the index of the next binary's first. */
+static uint32_t name_binary(struct run *run, uint32_t first)
+{
+    const uint32_t id = run->tasks[first].binary;
+    run->binary = find_binary(run, id);
+    run->code_start = UINT64_MAX;
+    bool has_news = false;
+    uint32_t at = first;
+    for (; at < run->task_count && run->tasks[at].binary == id; at++) {
+        bool was_named = run->catalog->frames[run->tasks[at].frame].site_count;
+        name_frame(run, &run->tasks[at]);
+        has_news |= !was_named || lacks_symbol(run->catalog, run->tasks[at].frame);
+        if (run->options.progress && at % FRAMES_PER_PROGRESS == 0)
+            run->options.progress(run->options.context, at, run->task_count);
+    }
+    if (has_news)
+        warn(run, binary_problem(run->binary));
+    if (run->binary->was_mapped)
+        binary_forget_names(run->binary);
+    else
+        binary_forget_all(run->binary);
+    return at;
+}
+
+void naming_run(struct catalog *catalog, struct binaries *binaries,
+                const struct naming_options *options)
+{
+    struct run run = {.catalog = catalog, .binaries = binaries};
+    if (options)
+        run.options = *options;
+    list_tasks(&run);
+    if (!run.task_count)
+        return;
+    list_live_binaries(&run);
+    for (uint32_t at = 0; at < run.task_count;)
+        at = name_binary(&run, at);
+    hpci_map_free(&run.warned);
+    free(run.live);
+    free(run.tasks);
+}

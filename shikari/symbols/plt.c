@@ -1,0 +1,130 @@
+#include "shikari/symbols/plt.h"
+
+#include "base/array.h"
+
+#include <string.h>
+
+static const char *const plt_sections[] = {".plt", ".plt.sec", ".plt.got", ".iplt"};
+
+static bool fills_slot(uint16_t machine, uint64_t type)
+{
+    if (machine == EM_X86_64)
+        return type == R_X86_64_JUMP_SLOT || type == R_X86_64_GLOB_DAT ||
+               type == R_X86_64_IRELATIVE;
+    return machine == EM_AARCH64 && (type == R_AARCH64_JUMP_SLOT || type == R_AARCH64_GLOB_DAT ||
+                                     type == R_AARCH64_IRELATIVE);
+}
+
+static const char *slot_name(Elf *elf, const GElf_Shdr *list, const GElf_Rela *relocation,
+                             const struct symbol_table *symbols)
+{
+    int index = (int)GELF_R_SYM(relocation->r_info);
+    if (index == 0) {
+        const struct symbol *resolver = symbol_table_find(symbols, (uint64_t)relocation->r_addend);
+        return resolver ? resolver->name : NULL;
+    }
+    Elf_Scn *section = elf_getscn(elf, list->sh_link);
+    GElf_Shdr header;
+    GElf_Sym symbol;
+    if (!gelf_getshdr(section, &header) || !gelf_getsym(elf_getdata(section, NULL), index, &symbol))
+        return NULL;
+    return elf_strptr(elf, header.sh_link, symbol.st_name);
+}
+
+void plt_read_slots(const struct elf_file *file, const struct symbol_table *symbols,
+                    struct symbol_table *slots)
+{
+    for (Elf_Scn *section = NULL; file->elf && (section = elf_nextscn(file->elf, section));) {
+        GElf_Shdr list;
+        if (!gelf_getshdr(section, &list) || list.sh_type != SHT_RELA ||
+            !(list.sh_flags & SHF_ALLOC))
+            continue;
+        Elf_Data *data = elf_getdata(section, NULL);
+        GElf_Rela relocation;
+        for (int i = 0; data && gelf_getrela(data, i, &relocation); i++) {
+            if (!fills_slot(file->machine, GELF_R_TYPE(relocation.r_info)))
+                continue;
+            struct symbol slot = {.start = relocation.r_offset, .end = relocation.r_offset + 1};
+            slot.name = slot_name(file->elf, &list, &relocation, symbols);
+            if (slot.name && *slot.name)
+                symbol_table_add(slots, slot);
+        }
+    }
+    symbol_table_sort(slots);
+}
+
+/* [endbr64] [mov $index, %r11d] [bnd] jmp *slot(%rip). Returns the slot, or 0. */
+static uint64_t decode_x86_stub(const uint8_t *code, uint64_t address)
+{
+    size_t at = memcmp(code, "\xf3\x0f\x1e\xfa", 4) == 0 ? 4 : 0;
+    if (code[at] == 0x41 && code[at + 1] == 0xbb)
+        at += 6;
+    if (code[at] == 0xf2)
+        at++;
+    if (code[at] != 0xff || code[at + 1] != 0x25)
+        return 0;
+    int32_t distance;
+    memcpy(&distance, code + at + 2, sizeof distance);
+    return address + at + 6 + (uint64_t)distance;
+}
+
+/* [bti c] adrp x16, page; ldr x17, [x16, #offset]. Returns the slot, or 0. */
+static uint64_t decode_arm64_stub(const uint8_t *code, uint64_t address)
+{
+    uint32_t words[3];
+    memcpy(words, code, sizeof words);
+    size_t at = words[0] == 0xd503245f ? 1 : 0;
+    uint32_t adrp = words[at];
+    uint32_t load = words[at + 1];
+    if ((adrp & 0x9f00001f) != 0x90000010 || (load & 0xffc003ff) != 0xf9400211)
+        return 0;
+    uint64_t pages = (adrp >> 5 & 0x7ffff) << 2 | (adrp >> 29 & 3);
+    pages = (pages ^ 0x100000) - 0x100000;
+    return ((address + 4 * at) & ~UINT64_C(0xfff)) + (pages << 12) + (load >> 10 & 0xfff) * 8;
+}
+
+/* Every linker starts its stubs at multiples of 8 bytes. */
+static void read_section(uint16_t machine, const Elf_Data *data, uint64_t address,
+                         const struct symbol_table *slots, struct symbol_table *stubs)
+{
+    struct symbol stub = {.start = address};
+    for (size_t at = 0; at < data->d_size; at += 8) {
+        uint8_t code[24] = {0};
+        size_t left = data->d_size - at;
+        memcpy(code, (const uint8_t *)data->d_buf + at, left < sizeof code ? left : sizeof code);
+        uint64_t slot = machine == EM_X86_64 ? decode_x86_stub(code, address + at)
+                                             : decode_arm64_stub(code, address + at);
+        if (!slot)
+            continue;
+        stub.end = address + at;
+        symbol_table_add(stubs, stub);
+        const struct symbol *target = symbol_table_find(slots, slot);
+        stub = (struct symbol){.start = address + at, .name = target ? target->name : NULL};
+    }
+    stub.end = address + data->d_size;
+    symbol_table_add(stubs, stub);
+}
+
+void plt_read_stubs(const struct elf_file *file, const struct symbol_table *slots,
+                    struct symbol_table *stubs)
+{
+    for (size_t i = 0; i < HPCI_COUNT_OF(plt_sections); i++) {
+        GElf_Shdr header;
+        Elf_Scn *section = elf_file_section(file, plt_sections[i], &header);
+        const Elf_Data *data = section ? elf_rawdata(section, NULL) : NULL;
+        if (data && data->d_buf)
+            read_section(file->machine, data, header.sh_addr, slots, stubs);
+    }
+    symbol_table_sort(stubs);
+}
+
+bool plt_holds(const struct elf_file *file, uint64_t address)
+{
+    for (size_t i = 0; i < HPCI_COUNT_OF(plt_sections); i++) {
+        GElf_Shdr header;
+        if (elf_file_section(file, plt_sections[i], &header) &&
+            address - header.sh_addr < header.sh_size)
+            return true;
+    }
+    return false;
+}

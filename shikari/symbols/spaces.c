@@ -1,0 +1,250 @@
+#include "shikari/symbols/spaces.h"
+
+#include "base/file.h"
+#include "cli/exit.h"
+#include "shikari/store/memory.h"
+#include "shikari/symbols/held.h"
+#include "shikari/symbols/jit.h"
+#include "shikari/symbols/mapped.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+enum {
+    /* Processes remembered after their exit, for samples that come late. */
+    LINGERING = 512,
+    MAX_MAPS_BYTES = 256 << 20,
+};
+
+struct mapping {
+    uint64_t start, end, offset;
+    struct binary *binary; /* NULL for JIT code, so that a forked child gets its own */
+};
+
+struct space {
+    uint32_t pid;
+    bool has_exited;
+    struct binary *jit;
+    HPCI_ARRAY(struct mapping) mappings; /* ascending, and apart */
+    size_t last_found;
+};
+
+struct spaces {
+    struct binaries *binaries;
+    struct hpci_map by_pid;
+    uint32_t exited[LINGERING];
+    size_t exit_count;
+};
+
+struct spaces *spaces_new(struct binaries *binaries)
+{
+    struct spaces *spaces = NEW_ARRAY(struct spaces, 1);
+    spaces->binaries = binaries;
+    return spaces;
+}
+
+static void space_free(struct space *space)
+{
+    HPCI_ARRAY_FREE(&space->mappings);
+    free(space);
+}
+
+void spaces_free(struct spaces *spaces)
+{
+    if (!spaces)
+        return;
+    size_t cursor = 0;
+    for (const struct hpci_map_entry *entry; (entry = hpci_map_next(&spaces->by_pid, &cursor));)
+        space_free((struct space *)(uintptr_t)entry->value);
+    hpci_map_free(&spaces->by_pid);
+    free(spaces);
+}
+
+struct space *spaces_find(struct spaces *spaces, uint32_t pid)
+{
+    const uint64_t *found = hpci_map_find(&spaces->by_pid, pid);
+    return found ? (struct space *)(uintptr_t)*found : NULL;
+}
+
+static struct space *find_or_add(struct spaces *spaces, uint32_t pid)
+{
+    struct space *space = spaces_find(spaces, pid);
+    if (space)
+        return space;
+    space = NEW_ARRAY(struct space, 1);
+    space->pid = pid;
+    if (hpci_map_put(&spaces->by_pid, pid, (uintptr_t)space) != 0)
+        die_out_of_memory();
+    return space;
+}
+
+static void forget(struct spaces *spaces, uint32_t pid)
+{
+    struct space *space = spaces_find(spaces, pid);
+    if (space) {
+        hpci_map_remove(&spaces->by_pid, pid);
+        space_free(space);
+    }
+}
+
+static size_t first_ending_after(const struct space *space, uint64_t address)
+{
+    size_t low = 0;
+    size_t high = space->mappings.count;
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (space->mappings.items[middle].end <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Replaces the mappings from `first` up to `last` by `count` others. */
+static void splice_mappings(struct space *space, size_t first, size_t last,
+                            const struct mapping *others, size_t count)
+{
+    size_t after = space->mappings.count - last;
+    if (HPCI_RESERVE(&space->mappings, first + count + after) != 0)
+        die_out_of_memory();
+    struct mapping *items = space->mappings.items;
+    memmove(items + first + count, items + last, after * sizeof *items);
+    memcpy(items + first, others, count * sizeof *items);
+    space->mappings.count = first + count + after;
+}
+
+static void insert(struct space *space, struct mapping added)
+{
+    const struct mapping *items = space->mappings.items;
+    size_t first = first_ending_after(space, added.start);
+    size_t last = first;
+    while (last < space->mappings.count && items[last].start < added.end)
+        last++;
+    struct mapping pieces[3];
+    size_t count = 0;
+    if (first < last && items[first].start < added.start) {
+        pieces[count] = items[first];
+        pieces[count++].end = added.start;
+    }
+    pieces[count++] = added;
+    if (first < last && items[last - 1].end > added.end) {
+        pieces[count] = items[last - 1];
+        pieces[count].offset += added.end - pieces[count].start;
+        pieces[count++].start = added.end;
+    }
+    splice_mappings(space, first, last, pieces, count);
+}
+
+static struct binary *jit_of(struct spaces *spaces, struct space *space)
+{
+    if (!space->jit)
+        space->jit = jit_binary(spaces->binaries, space->pid);
+    return space->jit;
+}
+
+int spaces_map(struct spaces *spaces, const struct map_event *event)
+{
+    struct mapping mapping = {event->start, event->start + event->length, event->offset, NULL};
+    if (mapping.end <= mapping.start)
+        return 0;
+    struct space *space = find_or_add(spaces, event->pid);
+    mapping.binary = mapped_binary(spaces->binaries, event);
+    if (!mapping.binary)
+        jit_of(spaces, space);
+    insert(space, mapping);
+    return 0;
+}
+
+int spaces_fork(struct spaces *spaces, uint32_t parent_pid, uint32_t child_pid)
+{
+    if (parent_pid == child_pid)
+        return 0;
+    forget(spaces, child_pid);
+    const struct space *parent = spaces_find(spaces, parent_pid);
+    if (parent && parent->mappings.count)
+        splice_mappings(find_or_add(spaces, child_pid), 0, 0, parent->mappings.items,
+                        parent->mappings.count);
+    return 0;
+}
+
+void spaces_exec(struct spaces *spaces, uint32_t pid)
+{
+    forget(spaces, pid);
+}
+
+void spaces_exit(struct spaces *spaces, uint32_t pid)
+{
+    struct space *space = spaces_find(spaces, pid);
+    if (!space || space->has_exited)
+        return;
+    space->has_exited = true;
+    uint32_t *oldest = &spaces->exited[spaces->exit_count++ % LINGERING];
+    const struct space *old = spaces->exit_count > LINGERING ? spaces_find(spaces, *oldest) : NULL;
+    /* A process whose first thread has ended may live on in its others. */
+    if (old && old->has_exited && kill((pid_t)old->pid, 0) != 0 && errno == ESRCH)
+        forget(spaces, old->pid);
+    *oldest = pid;
+}
+
+/* "START-END PERMISSIONS OFFSET MAJOR:MINOR INODE PATH" */
+static void map_line(struct spaces *spaces, uint32_t pid, const char *line)
+{
+    struct map_event event = {.pid = pid};
+    uint64_t end;
+    char permissions[5];
+    int path_at = 0;
+    if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4c %" SCNx64 " %*x:%*x %" SCNu64 " %n", &event.start,
+               &end, permissions, &event.offset, &event.inode, &path_at) != 5 ||
+        permissions[2] != 'x')
+        return;
+    event.length = end - event.start;
+    event.path = path_at ? line + path_at : "";
+    spaces_map(spaces, &event);
+}
+
+int spaces_read_process(struct spaces *spaces, uint32_t pid)
+{
+    char path[32];
+    snprintf(path, sizeof path, "/proc/%u/maps", pid);
+    struct hpci_buffer text = {0};
+    int error = hpci_read_file(path, MAX_MAPS_BYTES, &text);
+    for (char *rest = text.data, *line; !error && (line = strsep(&rest, "\n"));)
+        map_line(spaces, pid, line);
+    hpci_buffer_free(&text);
+    return error;
+}
+
+static const struct mapping *mapping_at(struct space *space, uint64_t address)
+{
+    const struct mapping *items = space->mappings.items;
+    size_t at = space->last_found;
+    if (at >= space->mappings.count || address < items[at].start || address >= items[at].end) {
+        at = first_ending_after(space, address);
+        if (at == space->mappings.count || address < items[at].start)
+            return NULL;
+        space->last_found = at;
+    }
+    return &items[at];
+}
+
+struct code_address space_locate(struct spaces *spaces, struct space *space, uint64_t address)
+{
+    const struct mapping *mapping = space ? mapping_at(space, address) : NULL;
+    if (!mapping || mapping->binary == spaces->binaries->unknown)
+        return (struct code_address){spaces->binaries->unknown, address};
+    struct binary *binary = mapping->binary;
+    if (!binary)
+        return (struct code_address){jit_of(spaces, space), address};
+    if (!binary->is_used)
+        mapped_use(binary);
+    uint64_t offset = address - mapping->start + mapping->offset;
+    return (struct code_address){binary, binary_address_at(binary, offset)};
+}
+
+struct code_address spaces_locate(struct spaces *spaces, uint32_t pid, uint64_t address)
+{
+    return space_locate(spaces, spaces_find(spaces, pid), address);
+}
