@@ -1,0 +1,50 @@
+/* An annotation while it is being built. For annotate/ alone. */
+#ifndef SHIKARI_ANNOTATE_DRAFT_H
+#define SHIKARI_ANNOTATE_DRAFT_H
+
+#include "shikari/annotate/costs.h"
+#include "shikari/annotate/listing.h"
+#include "shikari/annotate/source_file.h"
+
+struct open_source {
+    uint32_t path; /* text */
+    struct source_file file;
+};
+
+struct draft {
+    const struct catalog *catalog;
+    const struct annotation_options *options;
+    struct annotation *annotation;
+    const struct function *function;
+    struct costs costs;
+    struct listing *listings; /* each piece of code that holds some of the function */
+    uint32_t listing_count;
+    struct open_source *sources;
+    uint32_t source_count;
+};
+
+/* A line of the annotated function. The file is a text; both are 0 where the line is not known. */
+struct place {
+    uint32_t file, line;
+};
+
+/* Takes the text out of `text`. The result is valid until the next row is added. */
+struct annotation_row *draft_add_row(struct draft *draft, enum annotation_kind kind,
+                                     struct hpci_buffer *text);
+struct annotation_row *draft_add_source_row(struct draft *draft, struct place place);
+void draft_add_gap(struct draft *draft);
+
+void draft_warn(struct draft *draft, const char *format, ...) HPCI_PRINTF(2, 3);
+
+/* Warns once if the file is missing, when it has no lines, or is newer than the binary. */
+const struct source_file *draft_source(struct draft *draft, uint32_t path);
+
+/* Whether the piece is the function's own, rather than one that it was inlined into. */
+bool draft_owns(const struct draft *draft, const struct listing *listing);
+
+/* The function's line for an instruction. In another's piece, only for the function's own code. */
+struct place draft_place(const struct draft *draft, const struct listing *listing, uint32_t index);
+
+void row_add_cost(struct annotation_row *row, const struct cost *cost);
+
+#endif
