@@ -6,7 +6,6 @@ SHIKARI_CPPFLAGS = $(AM_CPPFLAGS) $(DW_CFLAGS) $(ZSTD_CFLAGS) $(ZLIB_CFLAGS) $(L
 
 noinst_LIBRARIES += shikari/libshikari.a
 shikari_libshikari_a_CPPFLAGS = $(SHIKARI_CPPFLAGS)
-shikari_libshikari_a_SHORTNAME = s
 shikari_libshikari_a_SOURCES =
 nodist_shikari_libshikari_a_SOURCES =
 

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/escape.h"
+#include "cli/status.h"
 
 HPCI_PRINTF(1, 0) static void vsay(const char *format, va_list arguments)
 {
@@ -27,15 +28,18 @@ void say(const char *format, ...)
 {
     va_list arguments;
 
+    cli_status_hide();
     va_start(arguments, format);
     vsay(format, arguments);
     va_end(arguments);
+    cli_status_show();
 }
 
 void die(const char *format, ...)
 {
     va_list arguments;
 
+    cli_status_hide();
     va_start(arguments, format);
     vsay(format, arguments);
     va_end(arguments);
