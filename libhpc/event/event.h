@@ -2,7 +2,7 @@
 #ifndef HPCI_EVENT_EVENT_H
 #define HPCI_EVENT_EVENT_H
 
-#include "kernel/cpulist.h"
+#include "machine/host.h"
 
 #include <linux/perf_event.h>
 #include <stdbool.h>
@@ -19,17 +19,6 @@ enum hpci_os_counter {
     HPCI_OS_BYTES_WRITTEN,   /* bytes-written */
     HPCI_OS_PAGE_INS,        /* page-ins */
     HPCI_OS_PAGE_OUTS,       /* page-outs */
-};
-
-enum hpci_pmu_kind {
-    HPCI_PMU_SOFTWARE, /* also tracepoints and breakpoints: never multiplexed, joins any group */
-    HPCI_PMU_CORE,     /* a CPU's own counters */
-    HPCI_PMU_UNCORE,   /* has a cpumask: machine-wide; open with pid -1 on each of `cpus` */
-    HPCI_PMU_OTHER,    /* per task or CPU, but not the core's counters: msr, ibs_op */
-};
-
-enum {
-    HPCI_PMU_NAME_SIZE = 64
 };
 
 /* One perf_event_attr to open. An event's value is the sum of scale x count over its parts. */

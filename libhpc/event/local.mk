@@ -1,0 +1,2 @@
+libhpc_libcore_la_SOURCES += \
+	libhpc/event/event.h

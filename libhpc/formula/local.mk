@@ -1,0 +1,2 @@
+libhpc_libcore_la_SOURCES += \
+	libhpc/formula/builtin.h libhpc/formula/plan.h

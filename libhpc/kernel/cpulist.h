@@ -22,6 +22,9 @@ int hpci_cpulist_read(struct hpci_cpulist *list, const char *path, ...)
 /* The machine's online CPUs, whatever the caller's affinity or cpuset. */
 int hpci_cpulist_online(struct hpci_cpulist *list);
 
+/* Returns 0 or -ENOMEM. */
+int hpci_cpulist_copy(struct hpci_cpulist *copy, const struct hpci_cpulist *list);
+
 bool hpci_cpulist_has(const struct hpci_cpulist *list, int cpu);
 void hpci_cpulist_format(const struct hpci_cpulist *list, char *text, size_t size);
 void hpci_cpulist_free(struct hpci_cpulist *list);

@@ -10,7 +10,7 @@
 
 /* The arguments of a perf_event_open that failed. */
 struct hpci_attempt {
-    const char *event;                  /* as the user spelt it */
+    const char *event;                  /* as the user spelt it; NULL for the cause alone */
     const struct perf_event_attr *attr; /* as last tried */
     pid_t pid;                          /* 0 for the caller, -1 for a CPU or a cgroup */
     int cpu;
@@ -25,5 +25,8 @@ int hpci_explain_mmap(int error, size_t bytes);
 
 /* The event or its group opened but never got a counter. Returns -EBUSY. */
 int hpci_explain_never_ran(const char *event);
+
+/* The machine has no core PMU. Says what works instead, and returns -ENOENT. */
+int hpci_explain_no_counters(void);
 
 #endif
