@@ -1,0 +1,221 @@
+#include "event/vendor.h"
+
+#include "base/error.h"
+#include "base/text.h"
+#include "event/parts.h"
+#include "event/spelling.h"
+
+/* After <linux/perf_event.h>, of which it would otherwise bring a copy. */
+#include <perfmon/pfmlib_perf_event.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+
+/* Where libpfm 4.13 disagrees with Intel's published event lists. */
+static const struct {
+    const char *pmu; /* "" for any */
+    const char *event;
+    uint64_t wrong;
+    uint64_t right;
+} corrections[] = {
+    {"", "::TOPDOWN:BACKEND_BOUND_SLOTS:", 0x200, 0x2a4},
+    {"spr:", "::TOPDOWN:BAD_SPEC_SLOTS:", 0x400, 0x4a4},
+    {"spr:", "::MEM_TRANS_RETIRED:STORE_SAMPLE:", 0x3cd, 0x2cd},
+};
+
+/* libpfm fills some of its tables on first use, without a lock. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_once_t once = PTHREAD_ONCE_INIT;
+static bool started;
+
+static void take_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+static void drop_lock(void)
+{
+    pthread_mutex_unlock(&lock);
+}
+
+static void start(void)
+{
+    pthread_atfork(take_lock, drop_lock, drop_lock);
+    started = pfm_initialize() == PFM_SUCCESS;
+}
+
+static bool enter(void)
+{
+    pthread_once(&once, start);
+    if (started)
+        take_lock();
+    return started;
+}
+
+struct encoded {
+    struct perf_event_attr attr;
+    bool architectural; /* the same on every core type */
+};
+
+static void correct(struct perf_event_attr *attr, const char *full_name)
+{
+    for (size_t i = 0; i < HPCI_COUNT_OF(corrections); i++)
+        if (hpci_starts_with(full_name, corrections[i].pmu) &&
+            strstr(full_name, corrections[i].event) &&
+            (attr->config & 0xffff) == corrections[i].wrong)
+            attr->config ^= corrections[i].wrong ^ corrections[i].right;
+}
+
+/* libpfm's own table of generic events and tracepoints would look in debugfs, and so mount
+ * tracefs. Naming the PMU keeps it from being searched. */
+static bool is_hardware_table(pfm_pmu_t id, pfm_pmu_info_t *info)
+{
+    *info = (pfm_pmu_info_t){.size = sizeof *info};
+    return id != PFM_PMU_PERF_EVENT && id != PFM_PMU_PERF_EVENT_RAW &&
+           pfm_get_pmu_info(id, info) == PFM_SUCCESS && info->is_present;
+}
+
+static int encode_in(const char *table, const char *head, struct encoded *encoded)
+{
+    char name[HPCI_SPELLING_SIZE + 128];
+    char *full_name = NULL;
+    pfm_perf_encode_arg_t argument = {
+        .attr = &encoded->attr, .fstr = &full_name, .size = sizeof argument};
+
+    *encoded = (struct encoded){.attr.size = sizeof encoded->attr};
+    snprintf(name, sizeof name, "%s%s%s", table, *table ? "::" : "", head);
+    const int result =
+        pfm_get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT_EXT, &argument);
+    if (result == PFM_SUCCESS && full_name) {
+        correct(&encoded->attr, full_name);
+        encoded->architectural = hpci_starts_with(full_name, "ix86arch:");
+    }
+    free(full_name);
+    return result;
+}
+
+static int encode(const char *head, struct encoded *encoded)
+{
+    pfm_pmu_info_t info;
+    int result = PFM_ERR_NOTFOUND;
+
+    if (hpci_name_starts_with(head, "perf::") || strchr(head, ','))
+        return result;
+    if (strstr(head, "::"))
+        return encode_in("", head, encoded);
+    for (pfm_pmu_t id = PFM_PMU_NONE; id < PFM_PMU_MAX && result == PFM_ERR_NOTFOUND; id++)
+        if (is_hardware_table(id, &info))
+            result = encode_in(info.name, head, encoded);
+    return result;
+}
+
+static const struct hpci_pmu *find_pmu(struct hpci_host *host, uint32_t type)
+{
+    struct hpci_pmus *const pmus = hpci_host_pmus(host);
+
+    HPCI_EACH(pmu, pmus)
+        if (hpci_host_load(host, pmu)->type == type)
+            return pmu;
+    return NULL;
+}
+
+/* libpfm's raw type means the P-cores on a hybrid Intel, and no PMU at all on Arm. */
+static int add_parts(struct hpci_event *event, struct hpci_host *host,
+                     const struct encoded *encoded)
+{
+    const struct perf_event_attr *const attr = &encoded->attr;
+    const struct hpci_pmu *const pmu = find_pmu(host, attr->type);
+
+    if (attr->type == PERF_TYPE_RAW && (!pmu || encoded->architectural))
+        return hpci_event_add_raw(event, host, attr->config);
+    return hpci_event_add_part(event, pmu, attr->type, attr->config) ? 0 : -ENOMEM;
+}
+
+/* Takes what the name said, and not libpfm's defaults, such as exclude_guest. */
+static void copy_settings(struct hpci_event *event, const struct perf_event_attr *from)
+{
+    event->mode_given = from->exclude_user != from->exclude_kernel;
+    for (size_t i = 0; i < event->part_count; i++) {
+        struct perf_event_attr *const attr = &event->parts[i].attr;
+        attr->config1 = from->config1;
+        attr->config2 = from->config2;
+        attr->precise_ip = from->precise_ip;
+        attr->freq = from->freq;
+        attr->sample_period = from->sample_period;
+        if (event->mode_given) {
+            attr->exclude_user = from->exclude_user;
+            attr->exclude_kernel = from->exclude_kernel;
+            attr->exclude_hv = 1;
+        }
+    }
+}
+
+int hpci_vendor_resolve(struct hpci_event *event, struct hpci_host *host, const char *head)
+{
+    struct encoded encoded;
+
+    if (!enter())
+        return HPCI_NOT_MINE;
+    const int result = encode(head, &encoded);
+    drop_lock();
+    /* A mistyped unit mask is PFM_ERR_ATTR, and deserves the nearest names too. */
+    if (result == PFM_ERR_NOTFOUND || result == PFM_ERR_ATTR)
+        return HPCI_NOT_MINE;
+    if (result != PFM_SUCCESS)
+        return hpci_fail(EINVAL, "libpfm says: %s; `monster list %.*s` shows its forms",
+                         pfm_strerror(result), (int)strcspn(head, ":."), head);
+    const int status = add_parts(event, host, &encoded);
+    copy_settings(event, &encoded.attr);
+    return status;
+}
+
+bool hpci_vendor_knows_cpu(void)
+{
+    pfm_pmu_info_t info;
+    bool known = false;
+
+    if (!enter())
+        return false;
+    for (pfm_pmu_t id = PFM_PMU_NONE; id < PFM_PMU_MAX; id++)
+        known |= id != PFM_PMU_INTEL_X86_ARCH && is_hardware_table(id, &info) &&
+                 info.type == PFM_PMU_TYPE_CORE;
+    drop_lock();
+    return known;
+}
+
+static void visit_event(const pfm_pmu_info_t *table, int index, const struct hpci_visitor *visitor)
+{
+    pfm_event_info_t event = {.size = sizeof event};
+    const bool core = table->type == PFM_PMU_TYPE_CORE;
+    char name[256];
+    int masks = 0;
+
+    if (pfm_get_event_info(index, PFM_OS_NONE, &event) != PFM_SUCCESS)
+        return;
+    const int length = snprintf(name, sizeof name / 2, "%s%s%s", core ? "" : table->name,
+                                core ? "" : "::", event.name);
+    for (int i = 0; i < event.nattrs && length < (int)sizeof name / 2; i++) {
+        pfm_event_attr_info_t mask = {.size = sizeof mask};
+        if (pfm_get_event_attr_info(index, i, PFM_OS_NONE, &mask) != PFM_SUCCESS ||
+            mask.type != PFM_ATTR_UMASK)
+            continue;
+        snprintf(name + length, sizeof name - length, ":%s", mask.name);
+        hpci_visit(visitor, HPC_ENTRY_VENDOR, name, "", mask.desc ? mask.desc : "");
+        masks++;
+    }
+    if (!masks)
+        hpci_visit(visitor, HPC_ENTRY_VENDOR, name, "", event.desc ? event.desc : "");
+}
+
+void hpci_vendor_visit(const struct hpci_visitor *visitor)
+{
+    pfm_pmu_info_t table;
+
+    if (!enter())
+        return;
+    for (pfm_pmu_t id = PFM_PMU_NONE; id < PFM_PMU_MAX; id++)
+        if (is_hardware_table(id, &table))
+            for (int index = table.first_event; index != -1; index = pfm_get_event_next(index))
+                visit_event(&table, index, visitor);
+    drop_lock();
+}
