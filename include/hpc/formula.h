@@ -17,6 +17,7 @@ struct hpc_formula_opts {
     const char *const *inputs; /* the names of the values that evaluation will be given */
     size_t input_count;
     const char *shortcut_file; /* read in addition to the user's usual shortcut files */
+    const char *machine_id;    /* hpc_machine.id of where they were measured; NULL for here */
 };
 
 /* Compiles a list of shortcuts, sets, inputs and NAME=FORMULA items, comma-separated, into one
@@ -33,6 +34,10 @@ HPC_API const char *hpc_formula_name(const hpc_formula *formula, size_t column);
 
 /* A column's unit: a shortcut's own, and otherwise "". NULL past the last. Any thread. */
 HPC_API const char *hpc_formula_unit(const hpc_formula *formula, size_t column);
+
+/* A column's formula with its shortcuts written out, so that it needs only the inputs. NULL for a
+ * column that is just an input, and past the last. Any thread. */
+HPC_API const char *hpc_formula_text(const hpc_formula *formula, size_t column);
 
 /* Computes up to `count` columns from a value for each input and the `seconds` that they span,
  * and returns how many it filled. A result has the lowest coverage and all the flags of its

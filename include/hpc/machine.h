@@ -52,7 +52,7 @@ struct hpc_constant {
 
 struct hpc_machine {
     const char *model; /* "Intel(R) Xeon(R) Gold 6148 CPU @ 2.40GHz" */
-    const char *id;    /* as shortcut files test it: "intel-6-55", "amd-19-11", "arm-41-d0c" */
+    const char *id;    /* as shortcut files test it: "intel-6-55-4", "arm-41-d0c-r3p1" */
     const char *architecture;
     const char *kernel;
     int is_virtual;

@@ -224,14 +224,26 @@ int hpci_generic_resolve(struct hpci_event *event, struct hpci_host *host, const
     return status;
 }
 
-const char *hpci_generic_describe(const char *name)
+static const struct generic *find_anywhere(const char *name)
 {
     const struct generic *entry = find(hardware, name);
 
     if (!entry)
         entry = find(software, name);
-    if (!entry)
-        entry = find(operating_system, name);
+    return entry ? entry : find(operating_system, name);
+}
+
+bool hpci_generic_synonyms(const char *a, const char *b)
+{
+    const struct generic *const entry = find_anywhere(a);
+
+    return entry ? entry == find_anywhere(b) : hpci_same_name(a, b);
+}
+
+const char *hpci_generic_describe(const char *name)
+{
+    const struct generic *const entry = find_anywhere(name);
+
     return entry && entry->description ? entry->description : "";
 }
 

@@ -11,6 +11,9 @@ int hpci_generic_resolve(struct hpci_event *event, struct hpci_host *host, const
 /* The same for a hardware or cache event on one core PMU, as in cpu_atom/cycles/. */
 int hpci_generic_resolve_on(struct hpci_event *event, const struct hpci_pmu *pmu, const char *name);
 
+/* Whether two names are one, or the two names of one generic event. */
+bool hpci_generic_synonyms(const char *a, const char *b);
+
 /* The description of a name, or "". */
 const char *hpci_generic_describe(const char *name);
 

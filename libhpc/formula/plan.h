@@ -3,24 +3,21 @@
 #define HPCI_FORMULA_PLAN_H
 
 #include "event/event.h"
+#include "formula/limits.h"
 
 #include <hpc/common.h>
-
-enum {
-    HPCI_MAX_COLUMNS = 1024,
-    HPCI_MAX_EVENTS = 4096
-};
 
 struct hpci_program;
 
 struct hpci_column {
     char *name;
-    char *unit;    /* "" for a plain count or ratio */
-    int event;     /* the index of the event that it shows, or -1 for a formula */
-    bool level;    /* its event is a level */
-    char *formula; /* NULL for an event. Otherwise expanded down to numbers, `seconds` and
-                      {names} of the plan's events, as hpc_formula_compile() takes it */
-    char *absent;  /* with allow_absent: why this machine has no such shortcut; else NULL */
+    char *unit;        /* "" for a plain count or ratio */
+    char *description; /* may be "" */
+    int event;         /* the index of the event that it shows, or -1 for a formula */
+    bool level;        /* its event is a level */
+    char *formula;     /* NULL for an event. Otherwise expanded down to numbers, `seconds` and
+                          {names} of the plan's events, as hpc_formula_compile() takes it */
+    char *absent;      /* with allow_absent: why this machine has no such shortcut; else NULL */
     struct hpci_program *program;
 };
 

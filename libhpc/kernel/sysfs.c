@@ -159,9 +159,9 @@ int hpci_sysfs_list(struct hpci_names *names, const char *path, ...)
 
 const char *hpci_names_find(const struct hpci_names *names, const char *name)
 {
-    HPCI_EACH(item, names)
-        if (hpci_same_name(*item, name))
-            return *item;
+    for (size_t i = 0; i < names->count; i++)
+        if (hpci_same_name(names->items[i], name))
+            return names->items[i];
     return NULL;
 }
 

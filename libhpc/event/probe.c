@@ -1,0 +1,66 @@
+#include "event/probe.h"
+
+#include "kernel/perf.h"
+#include "machine/explain.h"
+
+#include <errno.h>
+#include <hpc/common.h>
+
+enum {
+    SLOTS_CONFIG = 0x400
+};
+
+static int open_and_close(const struct hpci_part *part, const struct hpci_attempt *attempt)
+{
+    struct perf_event_attr slots = *attempt->attr;
+    int leader = -1;
+
+    if (part->needs_slots) {
+        slots.config = SLOTS_CONFIG;
+        leader = hpci_perf_open(&slots, attempt->pid, attempt->cpu, -1, 0);
+        if (leader < 0)
+            return leader;
+    }
+    const int fd = hpci_perf_open(attempt->attr, attempt->pid, attempt->cpu, leader, 0);
+    hpci_perf_close(fd);
+    hpci_perf_close(leader);
+    return fd < 0 ? fd : 0;
+}
+
+static int probe_part(const struct hpci_event *event, const struct hpci_part *part)
+{
+    struct perf_event_attr attr = part->attr;
+    const bool uncore = part->kind == HPCI_PMU_UNCORE && part->cpus.count;
+    const struct hpci_attempt attempt = {
+        .attr = &attr, .pid = uncore ? -1 : 0, .cpu = uncore ? part->cpus.items[0] : -1};
+    int flags = uncore ? HPC_VALUE_MACHINE_WIDE : 0;
+
+    attr.disabled = 1;
+    int status = open_and_close(part, &attempt);
+    if ((status == -EACCES || status == -EPERM) && !event->mode_given && !event->kernel_only &&
+        !part->no_exclude) {
+        attr.exclude_kernel = attr.exclude_hv = 1;
+        status = open_and_close(part, &attempt);
+        /* The clocks run in kernel mode too, whatever is excluded. */
+        const bool clock =
+            attr.type == PERF_TYPE_SOFTWARE && attr.config <= PERF_COUNT_SW_TASK_CLOCK;
+        flags |= clock ? 0 : HPC_VALUE_USER_ONLY;
+    }
+    return status < 0 ? hpci_explain_open(status, &attempt) : flags;
+}
+
+int hpci_event_probe(const struct hpci_event *event)
+{
+    int result = 0;
+
+    for (size_t i = 0; i < event->part_count; i++) {
+        const int status = probe_part(event, &event->parts[i]);
+        /* One uncore box that opens is enough: others may have no device behind them. */
+        if (event->machine_wide && status != -ENOENT && status != -EINVAL)
+            return status;
+        if (!event->machine_wide && status < 0)
+            return status;
+        result = status < 0 ? status : result | status;
+    }
+    return result;
+}

@@ -1,0 +1,46 @@
+/* What the shortcut files define. */
+#ifndef HPCI_FORMULA_DEFINITIONS_H
+#define HPCI_FORMULA_DEFINITIONS_H
+
+#include "base/intern.h"
+
+enum {
+    HPCI_MAX_DEFINITIONS = 4096,
+    HPCI_MAX_SHORTCUT_BYTES = 1 << 20
+};
+
+enum hpci_definition_kind {
+    HPCI_DEFINES_FORMULA,
+    HPCI_DEFINES_EVENT,
+    HPCI_DEFINES_SET,
+    HPCI_DEFINES_UNAVAILABLE, /* the body says why */
+};
+
+/* No text is NULL. */
+struct hpci_definition {
+    enum hpci_definition_kind kind;
+    const char *name;
+    const char *statement; /* the whole line, so that errors can point into it */
+    const char *body;      /* within the statement */
+    const char *unit;
+    const char *description;
+    const char *conditions; /* its section, without the brackets */
+    const char *file;
+    uint32_t line;
+    uint32_t layer; /* 0 for the built-in files; a user's file shadows those before it */
+};
+
+/* A zeroed one is empty. */
+struct hpci_definitions {
+    HPCI_ARRAY(struct hpci_definition) all; /* in order of layer, then of line */
+    struct hpci_intern texts;
+    uint32_t last_layer;
+};
+
+/* The built-in files, the user's usual ones, and then `extra_file` if it is not NULL. Free the
+ * definitions whether or not this succeeds. */
+int hpci_definitions_load(struct hpci_definitions *definitions, const char *extra_file);
+
+void hpci_definitions_free(struct hpci_definitions *definitions);
+
+#endif

@@ -1,0 +1,292 @@
+#include "formula/packing.h"
+
+#include "event/parts.h"
+#include "formula/limits.h"
+#include "machine/privilege.h"
+
+/* How many general counters different columns may fill between them. Later Intel cores have eight,
+ * but many of their events fit only the first four. Whoever opens a group still confirms it. */
+enum {
+    INTEL_COUNTERS = 4,
+    AMD_ARM_COUNTERS = 6,
+    ALWAYS_FITS = 2
+};
+
+enum {
+    AMD_FLOPS_EVENT = 0x03,
+    ARM_CYCLES_EVENT = 0x11,
+    ANY_GROUP = -2
+};
+
+struct packer {
+    struct hpci_packing *packing;
+    struct hpci_leaves *leaves;
+    HPCI_ARRAY(size_t) wanted; /* the distinct core events of the column in hand */
+    bool looked;               /* at the machine, for the next four */
+    bool intel;
+    bool arm;
+    bool amd;
+    bool watchdog;
+};
+
+static const struct hpci_event *event_at(const struct packer *packer, size_t number)
+{
+    return &packer->leaves->events.items[number];
+}
+
+static const struct hpci_part *metric_part(const struct hpci_event *event)
+{
+    for (size_t i = 0; i < event->part_count; i++)
+        if (event->parts[i].needs_slots)
+            return &event->parts[i];
+    return NULL;
+}
+
+/* A pinned event must lead its group, so it is left alone. */
+static bool is_packed(const struct hpci_event *event)
+{
+    return event->part_count && event->parts[0].kind == HPCI_PMU_CORE &&
+           !event->parts[0].attr.pinned && !metric_part(event);
+}
+
+static int find_seat(const struct packer *packer, size_t event, int group)
+{
+    for (size_t i = 0; i < packer->packing->seats.count; i++) {
+        const struct hpci_seat *const seat = &packer->packing->seats.items[i];
+        if (seat->event == event && (group == ANY_GROUP || seat->group == group))
+            return (int)i;
+    }
+    return -1;
+}
+
+/* Returns the seat that the event has or now gets in the group, or a negative errno. */
+static int seat_in(struct packer *packer, size_t event, int group)
+{
+    struct hpci_packing *const packing = packer->packing;
+    const int seat = find_seat(packer, event, group);
+
+    if (seat >= 0)
+        return seat;
+    if (packing->seats.count == HPCI_MAX_EVENTS)
+        return hpci_fail(E2BIG, "a set may have at most %d events", HPCI_MAX_EVENTS);
+    if (HPCI_PUSH(&packing->seats, (struct hpci_seat){event, group == ANY_GROUP ? -1 : group}) < 0)
+        return hpci_fail_memory();
+    return (int)packing->seats.count - 1;
+}
+
+static int new_group(struct packer *packer, bool required)
+{
+    if (HPCI_PUSH(&packer->packing->required, required) < 0)
+        return hpci_fail_memory();
+    return (int)packer->packing->required.count - 1;
+}
+
+/* The `slots` event in the same modes as a top-down metric. */
+static int slots_for(struct packer *packer, size_t metric)
+{
+    const struct hpci_part *const part = metric_part(event_at(packer, metric));
+    struct hpci_event slots;
+    const int status = hpci_event_lookup(&slots, &packer->leaves->host, "slots", "");
+
+    if (status != 0)
+        return status < 0 ? status : hpci_fail(ENOENT, "the slots event has gone from sysfs");
+    slots.mode_given = event_at(packer, metric)->mode_given;
+    for (size_t i = 0; part && i < slots.part_count; i++) {
+        struct perf_event_attr *const attr = &slots.parts[i].attr;
+        attr->exclude_user = part->attr.exclude_user;
+        attr->exclude_kernel = part->attr.exclude_kernel;
+        attr->exclude_hv = part->attr.exclude_hv;
+    }
+    return hpci_leaves_intern(packer->leaves, &slots);
+}
+
+static int seat_under_slots(struct packer *packer, size_t metric)
+{
+    const struct hpci_packing *const packing = packer->packing;
+    const int slots = slots_for(packer, metric);
+
+    if (slots < 0)
+        return slots;
+    for (size_t group = 0; group < packing->required.count; group++) {
+        size_t leader = 0;
+        while (leader < packing->seats.count && packing->seats.items[leader].group != (int)group)
+            leader++;
+        if (packing->required.items[group] && leader < packing->seats.count &&
+            packing->seats.items[leader].event == (size_t)slots)
+            return seat_in(packer, metric, (int)group);
+    }
+    const int group = new_group(packer, true);
+    const int status = group < 0 ? group : seat_in(packer, slots, group);
+    return status < 0 ? status : seat_in(packer, metric, group);
+}
+
+static void look_at_machine(struct packer *packer)
+{
+    if (packer->looked)
+        return;
+    const char *const id = hpci_host_identity(&packer->leaves->host)->id;
+    packer->looked = true;
+    packer->intel = hpci_identity_matches(id, "intel");
+    packer->arm = hpci_identity_matches(id, "arm");
+    packer->amd = hpci_identity_matches(id, "amd") || hpci_identity_matches(id, "hygon");
+    packer->watchdog = hpci_watchdog_is_on();
+}
+
+/* The counters that a group takes. The watchdog sits on the cycle counter where there is one. */
+struct load {
+    int general;
+    bool cycles_taken;
+    bool instructions_taken;
+};
+
+static void add_load(const struct packer *packer, struct load *load, size_t event)
+{
+    const struct perf_event_attr *const attr = &event_at(packer, event)->parts[0].attr;
+    const bool generic = attr->type == PERF_TYPE_HARDWARE;
+    const bool raw = !generic && attr->type != PERF_TYPE_HW_CACHE;
+    const uint32_t code = (uint32_t)attr->config;
+    const bool cycles = (generic && code == PERF_COUNT_HW_CPU_CYCLES) ||
+                        (raw && packer->arm && code == ARM_CYCLES_EVENT);
+
+    if (cycles && !load->cycles_taken)
+        load->cycles_taken = true;
+    else if (generic && code == PERF_COUNT_HW_INSTRUCTIONS && !load->instructions_taken)
+        load->instructions_taken = true;
+    else
+        load->general += packer->amd && raw && (code & 0xff) == AMD_FLOPS_EVENT ? 2 : 1;
+}
+
+static bool has_room(struct packer *packer, int group)
+{
+    look_at_machine(packer);
+    struct load load = {
+        .general = packer->amd && packer->watchdog,
+        .cycles_taken = packer->watchdog || !(packer->intel || packer->arm),
+        .instructions_taken = !packer->intel,
+    };
+
+    HPCI_EACH(seat, &packer->packing->seats)
+        if (seat->group == group)
+            add_load(packer, &load, seat->event);
+    HPCI_EACH(event, &packer->wanted)
+        if (find_seat(packer, *event, group) < 0)
+            add_load(packer, &load, *event);
+    return load.general <= (packer->amd || packer->arm ? AMD_ARM_COUNTERS : INTEL_COUNTERS);
+}
+
+/* The group that already has the most of the wanted events and has room for the rest. */
+static int choose_group(struct packer *packer)
+{
+    const struct hpci_packing *const packing = packer->packing;
+    size_t fewest_missing = SIZE_MAX;
+    int best = -1;
+
+    for (int group = 0; (size_t)group < packing->required.count && fewest_missing; group++) {
+        size_t missing = 0;
+        HPCI_EACH(event, &packer->wanted)
+            missing += find_seat(packer, *event, group) < 0;
+        if (missing >= fewest_missing || (missing && packing->required.items[group]))
+            continue;
+        if (!missing || packing->seats.count + missing <= ALWAYS_FITS || has_room(packer, group)) {
+            best = group;
+            fewest_missing = missing;
+        }
+    }
+    return best >= 0 ? best : new_group(packer, false);
+}
+
+static int gather_wanted(struct packer *packer, struct hpci_program *program)
+{
+    packer->wanted.count = 0;
+    HPCI_EACH(operation, &program->operations) {
+        bool wanted =
+            operation->code == HPCI_OP_INPUT && is_packed(event_at(packer, operation->input));
+        HPCI_EACH(event, &packer->wanted)
+            wanted &= *event != operation->input;
+        if (wanted && HPCI_PUSH(&packer->wanted, operation->input) < 0)
+            return hpci_fail_memory();
+    }
+    return 0;
+}
+
+static int pack_column(struct packer *packer, struct hpci_program *program)
+{
+    int group = gather_wanted(packer, program);
+
+    if (group == 0 && packer->wanted.count)
+        group = choose_group(packer);
+    if (group < 0)
+        return group;
+    HPCI_EACH(operation, &program->operations) {
+        if (operation->code != HPCI_OP_INPUT)
+            continue;
+        const struct hpci_event *const event = event_at(packer, operation->input);
+        const int seat = metric_part(event) ? seat_under_slots(packer, operation->input)
+                                            : seat_in(packer, operation->input,
+                                                      is_packed(event) ? group : ANY_GROUP);
+        if (seat < 0)
+            return seat;
+        operation->input = (uint32_t)seat;
+    }
+    return 0;
+}
+
+/* A metric needs `slots` to lead, wherever the user put it, or if they left it out. */
+static int lead_with_slots(struct packer *packer, struct hpci_sheet *sheet, size_t number,
+                           int group)
+{
+    HPCI_EACH(draft, &sheet->drafts) {
+        const int event = hpci_program_sole_input(&draft->program);
+        if (draft->group == number && event >= 0 && metric_part(event_at(packer, event))) {
+            const int slots = slots_for(packer, event);
+            return slots < 0 ? slots : seat_in(packer, slots, group);
+        }
+    }
+    return 0;
+}
+
+static int pack_given_group(struct packer *packer, struct hpci_sheet *sheet, size_t number)
+{
+    int group = -1;
+
+    HPCI_EACH(draft, &sheet->drafts) {
+        const int event = hpci_program_sole_input(&draft->program);
+        if (draft->group != number || event < 0)
+            continue;
+        const bool opened = event_at(packer, event)->part_count > 0;
+        int status = 0;
+        if (opened && group < 0) {
+            group = new_group(packer, true);
+            status = group < 0 ? group : lead_with_slots(packer, sheet, number, group);
+        }
+        const int seat = status < 0 ? status : seat_in(packer, event, opened ? group : ANY_GROUP);
+        if (seat < 0)
+            return seat;
+        draft->program.operations.items[0].input = (uint32_t)seat;
+    }
+    return 0;
+}
+
+/* Plain events go last, because most can share a seat that a formula has taken. */
+int hpci_pack(struct hpci_packing *packing, struct hpci_sheet *sheet, struct hpci_leaves *leaves)
+{
+    struct packer packer = {.packing = packing, .leaves = leaves};
+    int status = 0;
+
+    for (size_t number = 1; number <= sheet->group_count && status == 0; number++)
+        status = pack_given_group(&packer, sheet, number);
+    HPCI_EACH(draft, &sheet->drafts)
+        if (status == 0 && draft->is_formula)
+            status = pack_column(&packer, &draft->program);
+    HPCI_EACH(draft, &sheet->drafts)
+        if (status == 0 && !draft->is_formula && !draft->group)
+            status = pack_column(&packer, &draft->program);
+    HPCI_ARRAY_FREE(&packer.wanted);
+    return status;
+}
+
+void hpci_packing_free(struct hpci_packing *packing)
+{
+    HPCI_ARRAY_FREE(&packing->seats);
+    HPCI_ARRAY_FREE(&packing->required);
+}

@@ -1,0 +1,23 @@
+/* Decides which counters a sheet needs, and which of them share a group. */
+#ifndef HPCI_FORMULA_PACKING_H
+#define HPCI_FORMULA_PACKING_H
+
+#include "formula/sheet.h"
+
+/* One use of an event. An event that two groups need has two. */
+struct hpci_seat {
+    size_t event; /* among the leaves */
+    int group;    /* or -1 */
+};
+
+/* A zeroed packing is empty. A group's leader is its first seat. */
+struct hpci_packing {
+    HPCI_ARRAY(struct hpci_seat) seats;
+    HPCI_ARRAY(bool) required; /* for each group */
+};
+
+/* Afterwards the sheet's programs number seats instead of leaves. */
+int hpci_pack(struct hpci_packing *packing, struct hpci_sheet *sheet, struct hpci_leaves *leaves);
+void hpci_packing_free(struct hpci_packing *packing);
+
+#endif

@@ -1,0 +1,292 @@
+#include "formula/scope.h"
+
+#include "formula/conditions.h"
+#include "machine/explain.h"
+
+#include <stdio.h>
+#include <string.h>
+
+/* Names looked up for one list. It stops a file whose alternatives multiply. */
+enum {
+    MAX_STEPS = 50000
+};
+
+/* A name without its modifiers, and those with the ones that it inherits. */
+struct reference {
+    const char *text;
+    size_t length;
+    const char *inherited;
+    char modifiers[HPCI_MODIFIERS_SIZE];
+};
+
+static void refer(struct reference *reference, const char *text, const char *inherited)
+{
+    const char *const colon = strrchr(text, ':');
+    const bool modified = colon && hpci_is_modifiers(colon + 1);
+
+    reference->text = text;
+    reference->length = modified ? (size_t)(colon - text) : strlen(text);
+    reference->inherited = inherited;
+    snprintf(reference->modifiers, sizeof reference->modifiers, "%s%s", modified ? colon + 1 : "",
+             inherited);
+}
+
+static bool defines(const struct hpci_definition *definition, const struct reference *reference)
+{
+    return hpci_lower(*definition->name) == hpci_lower(*reference->text) &&
+           strlen(definition->name) == reference->length &&
+           hpci_name_starts_with(reference->text, definition->name);
+}
+
+static bool fits(struct hpci_scope *scope, const struct hpci_definition *definition)
+{
+    struct hpci_leaves *const leaves = &scope->leaves;
+
+    if (!leaves->measured_earlier)
+        return hpci_conditions_hold(definition->conditions, &leaves->host);
+    /* The inputs show which PMUs that machine had. */
+    return hpci_conditions_hold_for(definition->conditions, &leaves->host, leaves->machine_id,
+                                    definition->kind != HPCI_DEFINES_UNAVAILABLE);
+}
+
+/* Inside its own definition, a name means what it meant before. */
+static uint32_t top_layer(const struct hpci_scope *scope, const struct reference *reference,
+                          bool *none)
+{
+    const struct hpci_definition *const current = scope->frame ? scope->frame->definition : NULL;
+
+    *none = false;
+    if (!current || !defines(current, reference))
+        return current && current->layer != HPCI_LIST_LAYER ? HPCI_LIST_LAYER - 1 : HPCI_LIST_LAYER;
+    *none = current->layer == 0;
+    return current->layer - 1;
+}
+
+static const struct hpci_definition *find_in_list(const struct hpci_scope *scope,
+                                                  const struct reference *reference)
+{
+    const struct hpci_definition *found = NULL;
+
+    for (size_t i = 0; i < scope->list_formulas.count; i++) {
+        const struct hpci_definition *const formula = &scope->list_formulas.items[i];
+        if (!defines(formula, reference))
+            continue;
+        if (hpci_starts_with(reference->text, formula->name))
+            return formula;
+        found = found ? found : formula;
+    }
+    return found;
+}
+
+static const struct hpci_definition *find_in_files(struct hpci_scope *scope,
+                                                   const struct reference *reference, uint32_t top)
+{
+    const struct hpci_definition *found = NULL;
+
+    HPCI_EACH(definition, &scope->definitions.all)
+        if (definition->layer <= top && (!found || definition->layer > found->layer) &&
+            defines(definition, reference) && fits(scope, definition))
+            found = definition;
+    return found;
+}
+
+/* Sets *own instead if the name is an input's or a named event's. */
+static const struct hpci_definition *find(struct hpci_scope *scope,
+                                          const struct reference *reference, int *own)
+{
+    bool none = false;
+    const uint32_t top = top_layer(scope, reference, &none);
+    const struct hpci_definition *const formula =
+        top == HPCI_LIST_LAYER ? find_in_list(scope, reference) : NULL;
+    const bool in_list = !scope->frame || scope->frame->definition->layer == HPCI_LIST_LAYER;
+
+    *own = -1;
+    if (!formula && (in_list || scope->leaves.measured_earlier))
+        *own = hpci_leaves_find_own(&scope->leaves, reference->text, reference->inherited);
+    if (formula || *own >= 0 || none)
+        return formula;
+    return find_in_files(scope, reference, top);
+}
+
+const struct hpci_definition *hpci_scope_find(struct hpci_scope *scope, const char *name,
+                                              const char **modifiers)
+{
+    struct reference reference;
+    int own = -1;
+
+    refer(&reference, name, "");
+    *modifiers = name + reference.length + (name[reference.length] == ':');
+    return find(scope, &reference, &own);
+}
+
+void hpci_scope_describe(const struct hpci_scope *scope, const struct hpci_definition *definition,
+                         const char **unit, const char **description)
+{
+    *unit = definition->unit;
+    *description = definition->description;
+    for (size_t i = 0; i < scope->definitions.all.count; i++) {
+        const struct hpci_definition *const other = &scope->definitions.all.items[i];
+        if (other->layer != definition->layer || !hpci_same_name(other->name, definition->name))
+            continue;
+        *unit = **unit ? *unit : other->unit;
+        *description = **description ? *description : other->description;
+    }
+}
+
+static int reject_cycle(const struct hpci_frame *frame, const struct hpci_definition *definition)
+{
+    hpci_fail(ELOOP, "%s", definition->name);
+    for (;; frame = frame->outer) {
+        hpci_fail(ELOOP, "%s -> %s", frame->definition->name, hpc_last_error());
+        if (frame->definition == definition)
+            break;
+    }
+    return hpci_fail(ELOOP, "%s is defined in terms of itself (%.800s); break the cycle",
+                     definition->name, hpc_last_error());
+}
+
+static int add_from_formula(struct hpci_parse_context *context, const char *name,
+                            struct hpci_program *program)
+{
+    const struct hpci_definition *chosen = NULL;
+
+    return hpci_scope_add_name((struct hpci_scope *)context, name, program, &chosen);
+}
+
+static int add_formula(struct hpci_scope *scope, const struct hpci_definition *definition,
+                       const char *modifiers, struct hpci_program *program)
+{
+    const struct hpci_frame frame = {definition, modifiers, scope->frame};
+
+    for (const struct hpci_frame *outer = frame.outer; outer; outer = outer->outer)
+        if (outer->definition == definition)
+            return reject_cycle(frame.outer, definition);
+    scope->context.add_name = add_from_formula;
+    scope->frame = &frame;
+    hpci_buffer_text(&program->text, frame.outer ? "(" : "");
+    const int status = hpci_parse_formula(&scope->context, definition->statement,
+                                          definition->body - definition->statement, program);
+    hpci_buffer_text(&program->text, frame.outer ? ")" : "");
+    scope->frame = frame.outer;
+    return status;
+}
+
+static int add_by_kind(struct hpci_scope *scope, const struct hpci_definition *definition,
+                       const char *modifiers, struct hpci_program *program)
+{
+    switch (definition->kind) {
+    case HPCI_DEFINES_FORMULA:
+        return add_formula(scope, definition, modifiers, program);
+    case HPCI_DEFINES_EVENT:
+        return hpci_leaves_add_alias(&scope->leaves, definition->name, definition->body, modifiers,
+                                     program);
+    case HPCI_DEFINES_SET:
+        return hpci_fail(EINVAL, "%s is a set of columns, not a value; use one of %.200s",
+                         definition->name, definition->body);
+    default:
+        return hpci_fail(ENOENT, "%s", definition->body);
+    }
+}
+
+int hpci_scope_add_definition(struct hpci_scope *scope, const struct hpci_definition *definition,
+                              const char *modifiers, struct hpci_program *program)
+{
+    scope->located = false;
+    const int status = add_by_kind(scope, definition, modifiers, program);
+
+    if (status == 0 || status == -ENOENT || scope->located || !definition->layer ||
+        definition->layer == HPCI_LIST_LAYER)
+        return status;
+    scope->located = true;
+    return hpci_fail_context(status, "%s:%u", definition->file, definition->line);
+}
+
+/* Tries the definitions of the name in the layer of *chosen, from that one on, until the machine
+ * has the events of one. */
+static int add_first_that_works(struct hpci_scope *scope, const struct reference *reference,
+                                struct hpci_program *program, const struct hpci_definition **chosen)
+{
+    const struct hpci_definition *const first = *chosen;
+    const struct hpci_definition *const end =
+        scope->definitions.all.items + scope->definitions.all.count;
+    const struct hpci_program before = *program;
+    int status = -ENOENT;
+    int tried = 0;
+
+    for (const struct hpci_definition *next = first; next < end && next->layer == first->layer;
+         next++) {
+        if (!defines(next, reference) || !fits(scope, next))
+            continue;
+        tried++;
+        status = hpci_scope_add_definition(scope, next, reference->modifiers, program);
+        if (status != -ENOENT) {
+            *chosen = next;
+            return status;
+        }
+        program->operations.count = before.operations.count;
+        program->depth = before.depth;
+        hpci_buffer_truncate(&program->text, before.text.size);
+        if (next->kind == HPCI_DEFINES_UNAVAILABLE)
+            break;
+    }
+    if (scope->leaves.measured_earlier && tried > 1)
+        return hpci_fail(ENOENT, "the events for %s were not measured; ask for it in the next run",
+                         first->name);
+    return status;
+}
+
+static int reject_unknown(struct hpci_scope *scope, const struct reference *reference)
+{
+    struct hpci_nearest nearest = {.wanted = reference->text};
+    const struct hpci_definition *elsewhere = NULL;
+
+    if (scope->frame && defines(scope->frame->definition, reference))
+        return reject_cycle(scope->frame, scope->frame->definition);
+    HPCI_EACH(definition, &scope->definitions.all) {
+        elsewhere = defines(definition, reference) ? definition : elsewhere;
+        if (!scope->leaves.measured_earlier || !scope->frame)
+            hpci_nearest_offer(&nearest, definition->name);
+    }
+    if (elsewhere && !scope->leaves.measured_earlier && !elsewhere->layer &&
+        hpci_host_lacks_counters(&scope->leaves.host))
+        return hpci_explain_no_counters();
+    if (elsewhere && !scope->leaves.measured_earlier)
+        return hpci_fail(ENOENT,
+                         "%s is defined only for other machines, and this CPU is %s; add a "
+                         "definition to a shortcut file",
+                         elsewhere->name, hpci_host_identity(&scope->leaves.host)->id);
+    HPCI_EACH(formula, &scope->list_formulas)
+        hpci_nearest_offer(&nearest, formula->name);
+    const int status = hpci_leaves_unknown(&scope->leaves, &nearest);
+    if (scope->frame && !nearest.count && strchr(reference->text, '-') && status == -EINVAL)
+        return hpci_fail(EINVAL, "%s (to subtract, put spaces around the '-')", hpc_last_error());
+    return status;
+}
+
+int hpci_scope_add_name(struct hpci_scope *scope, const char *name, struct hpci_program *program,
+                        const struct hpci_definition **chosen)
+{
+    struct reference reference;
+    int own = -1;
+
+    *chosen = NULL;
+    if (++scope->steps > MAX_STEPS)
+        return hpci_fail(E2BIG, "the shortcuts refer to more than %d names in all", MAX_STEPS);
+    refer(&reference, name, scope->frame ? scope->frame->modifiers : "");
+    *chosen = find(scope, &reference, &own);
+    if (own >= 0)
+        return hpci_program_add_input(program, own);
+    if (*chosen && (*chosen)->layer == HPCI_LIST_LAYER)
+        return hpci_scope_add_definition(scope, *chosen, reference.modifiers, program);
+    if (*chosen)
+        return add_first_that_works(scope, &reference, program, chosen);
+    const int status = hpci_leaves_add(&scope->leaves, name, reference.inherited, program);
+    return status == HPCI_NOT_MINE ? reject_unknown(scope, &reference) : status;
+}
+
+void hpci_scope_free(struct hpci_scope *scope)
+{
+    HPCI_ARRAY_FREE(&scope->list_formulas);
+    hpci_leaves_free(&scope->leaves);
+    hpci_definitions_free(&scope->definitions);
+}

@@ -1,0 +1,88 @@
+#include "formula/trial.h"
+
+#include "event/probe.h"
+
+#include <string.h>
+
+int hpci_trial_column(const struct hpci_draft *draft, const struct hpci_leaves *leaves)
+{
+    int flags = 0;
+
+    if (draft->absent)
+        return hpci_fail(ENOENT, "%s", draft->absent);
+    for (size_t i = 0; i < draft->program.operations.count; i++) {
+        const struct hpci_operation *const operation = &draft->program.operations.items[i];
+        const int status = operation->code == HPCI_OP_INPUT
+                               ? hpci_event_probe(&leaves->events.items[operation->input])
+                               : 0;
+        if (status < 0)
+            return status;
+        flags |= status;
+    }
+    return flags;
+}
+
+/* Gives the draft the cause alone, without the names that an error has before it. */
+static int mark_absent(struct hpci_draft *draft)
+{
+    const char *cause = hpc_last_error();
+
+    for (size_t word; (word = strcspn(cause, " ")) && cause[word] && cause[word - 1] == ':';)
+        cause += word + 1;
+    free(draft->absent);
+    draft->absent = strdup(cause);
+    return draft->absent ? 0 : hpci_fail_memory();
+}
+
+static bool shares_cause(const struct hpci_draft *a, const struct hpci_draft *b)
+{
+    return a->absent && b->absent && strcmp(a->absent, b->absent) == 0;
+}
+
+/* "left out a, b: cause; cure. Left out c: cause; cure" */
+static void write_note(const struct hpci_sheet *sheet, struct hpci_buffer *note)
+{
+    const struct hpci_draft *const drafts = sheet->drafts.items;
+
+    for (size_t i = 0; i < sheet->drafts.count; i++) {
+        size_t first = 0;
+        while (first < i && !shares_cause(&drafts[first], &drafts[i]))
+            first++;
+        if (!drafts[i].absent || first < i)
+            continue;
+        hpci_buffer_printf(note, "%s %s", note->size ? ". Left out" : "left out", drafts[i].name);
+        for (size_t later = i + 1; later < sheet->drafts.count; later++)
+            if (shares_cause(&drafts[i], &drafts[later]))
+                hpci_buffer_printf(note, ", %s", drafts[later].name);
+        hpci_buffer_printf(note, ": %s", drafts[i].absent);
+    }
+}
+
+static void drop_absent(struct hpci_sheet *sheet)
+{
+    size_t kept = 0;
+
+    HPCI_EACH(draft, &sheet->drafts) {
+        if (draft->absent)
+            hpci_draft_free(draft);
+        else
+            sheet->drafts.items[kept++] = *draft;
+    }
+    sheet->drafts.count = kept;
+}
+
+int hpci_trial_default_set(struct hpci_sheet *sheet, struct hpci_scope *scope,
+                           struct hpci_buffer *note)
+{
+    sheet->allow_absent = true;
+    int status = hpci_sheet_compile(sheet, scope, "default");
+
+    HPCI_EACH(draft, &sheet->drafts)
+        if (status == 0 && hpci_trial_column(draft, &scope->leaves) < 0)
+            status = mark_absent(draft);
+    if (status < 0)
+        return status;
+    write_note(sheet, note);
+    drop_absent(sheet);
+    return sheet->drafts.count ? 0 : hpci_sheet_compile(sheet, scope, "os");
+}
