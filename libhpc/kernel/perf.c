@@ -1,6 +1,7 @@
 #include "kernel/perf.h"
 
 #include "kernel/limits.h"
+#include "kernel/own_reads.h"
 
 #include <errno.h>
 #include <sys/ioctl.h>
@@ -65,7 +66,7 @@ ssize_t hpci_perf_read(int fd, void *buffer, size_t size)
     register size_t third __asm__("x2") = size;
     __asm__ volatile("svc 0" : "+r"(result) : "r"(number), "r"(second), "r"(third) : "memory");
 #endif
-    return result;
+    return hpci_own_read(result);
 }
 
 int hpci_perf_map(int fd, size_t size, void **address)

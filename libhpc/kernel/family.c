@@ -1,0 +1,207 @@
+#include "kernel/family.h"
+
+#include "base/clock.h"
+#include "kernel/own_reads.h"
+#include "kernel/procfs.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+/* IDs are handed out in turn and do not come round again this soon. */
+#define ID_CYCLE_NS (500 * HPCI_MILLISECOND)
+
+struct member {
+    int pid;
+    int parent;
+    int io_fd; /* kept for a founder: once it has ended, only root could open the file */
+    uint64_t started;
+    bool ignores_children;
+    bool gone;
+    bool banked;
+    struct hpci_usage usage;
+};
+
+struct hpci_family {
+    struct member *members;
+    size_t count;
+    size_t capacity;
+    struct hpci_usage bank; /* of those that have gone without a member inheriting their sums */
+    int last_ids[3];        /* at the last three searches, oldest first */
+    uint64_t searched_at;
+    bool search_all;
+    bool grew;
+};
+
+static struct member *find(struct hpci_family *family, int pid)
+{
+    for (size_t i = 0; i < family->count; i++)
+        if (family->members[i].pid == pid)
+            return &family->members[i];
+    return NULL;
+}
+
+static void add(struct hpci_family *family, int pid, const struct hpci_task_stat *stat,
+                bool founder)
+{
+    family->members[family->count++] = (struct member){
+        .pid = pid,
+        .parent = stat->parent,
+        .io_fd = founder ? hpci_proc_open(pid, 0, "io") : -1,
+        .started = stat->started,
+    };
+    family->grew = true;
+}
+
+struct hpci_family *hpci_family_open(const int *pids, size_t count)
+{
+    struct hpci_family *family = calloc(1, sizeof *family);
+    if (!family)
+        return NULL;
+    family->capacity = count + HPCI_MAX_DESCENDANTS;
+    family->members = malloc(family->capacity * sizeof *family->members);
+    if (!family->members) {
+        free(family);
+        return NULL;
+    }
+    struct hpci_task_stat stat;
+    for (size_t i = 0; i < count; i++)
+        if (!find(family, pids[i]) && hpci_proc_stat(pids[i], 0, &stat) == 0)
+            add(family, pids[i], &stat, true);
+    return family;
+}
+
+static void close_member(const struct member *member)
+{
+    if (member->io_fd >= 0)
+        close(member->io_fd);
+}
+
+void hpci_family_close(struct hpci_family *family)
+{
+    if (!family)
+        return;
+    for (size_t i = 0; i < family->count; i++)
+        close_member(&family->members[i]);
+    free(family->members);
+    free(family);
+}
+
+int hpci_family_member(const struct hpci_family *family, size_t index)
+{
+    return index < family->count ? family->members[index].pid : 0;
+}
+
+/* Reaches two searches back, because a process has its ID a moment before it shows. */
+static bool is_recent(const struct hpci_family *family, int pid)
+{
+    int from = family->last_ids[0], to = family->last_ids[2];
+    return from <= to ? pid > from && pid <= to : pid > from || pid <= to;
+}
+
+static int adopt_if_child(int pid, void *context)
+{
+    struct hpci_family *family = context;
+    struct hpci_task_stat stat;
+    if (family->count == family->capacity)
+        return -ENOSPC;
+    if ((family->search_all || is_recent(family, pid)) && !find(family, pid) &&
+        hpci_proc_stat(pid, 0, &stat) == 0 && find(family, stat.parent))
+        add(family, pid, &stat, false);
+    return 0;
+}
+
+static void search(struct hpci_family *family)
+{
+    int *ids = family->last_ids;
+    uint64_t now = hpci_now();
+    bool first = family->searched_at == 0;
+    bool long_ago = now - family->searched_at > ID_CYCLE_NS;
+    int last = hpci_proc_last_id();
+    ids[0] = first ? last : ids[1];
+    ids[1] = first ? last : ids[2];
+    ids[2] = last;
+    family->searched_at = now;
+    family->search_all = first || last < 0 || (long_ago && last != ids[1]);
+    if (!family->search_all && ids[0] == last)
+        return;
+    /* Once IDs have wrapped, a child may be listed before its parent. */
+    do {
+        family->grew = false;
+        hpci_proc_each(0, adopt_if_child, family);
+    } while (family->grew && family->search_all);
+}
+
+static void read_io(struct member *member, bool own)
+{
+    int fd = member->io_fd >= 0 ? member->io_fd : hpci_proc_open(member->pid, 0, "io");
+    hpci_usage_io(fd, own ? hpci_own_reads_of_process() : 0, &member->usage);
+    if (fd >= 0 && fd != member->io_fd)
+        close(fd);
+}
+
+static void read_member(struct member *member, uint32_t wanted, bool own)
+{
+    struct hpci_task_stat stat;
+    int status = hpci_proc_stat(member->pid, 0, &stat);
+    member->gone =
+        status == -ENOENT || status == -ESRCH || (status == 0 && stat.started != member->started);
+    if (status < 0 || member->gone)
+        return;
+    member->parent = stat.parent;
+    member->ignores_children = stat.ignores_children;
+    hpci_usage_set(&member->usage, HPCI_USER_NS, stat.user_ns + stat.child_user_ns);
+    hpci_usage_set(&member->usage, HPCI_SYSTEM_NS, stat.system_ns + stat.child_system_ns);
+    if (own && wanted & HPCI_USAGE_TIMES)
+        hpci_usage_own_times(&member->usage);
+    if (wanted & HPCI_USAGE_IO)
+        read_io(member, own);
+    member->usage.known &= ~HPCI_USAGE_LEVELS;
+    if (wanted & HPCI_USAGE_LEVELS)
+        hpci_usage_memory(member->pid, &member->usage);
+}
+
+static void add_usage(struct hpci_usage *sum, const struct hpci_usage *usage, uint32_t fields)
+{
+    for (int field = 0; field < HPCI_USAGE_FIELDS; field++)
+        if (usage->known & fields & 1U << field)
+            hpci_usage_set(sum, field, sum->values[field] + usage->values[field]);
+}
+
+/* The kernel adds a child's sums to the parent that waits for it. Keep those of all others. */
+static void bank_if_unclaimed(struct hpci_family *family, struct member *member)
+{
+    const struct member *parent = find(family, member->parent);
+    member->banked = !parent || parent->banked || parent->ignores_children;
+    if (member->banked)
+        add_usage(&family->bank, &member->usage, ~(uint32_t)HPCI_USAGE_LEVELS);
+}
+
+static void drop_the_gone(struct hpci_family *family)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < family->count; i++) {
+        if (family->members[i].gone)
+            close_member(&family->members[i]);
+        else
+            family->members[kept++] = family->members[i];
+    }
+    family->count = kept;
+}
+
+void hpci_family_read(struct hpci_family *family, uint32_t wanted, struct hpci_usage *usage)
+{
+    int own_pid = getpid();
+    search(family);
+    /* Parents first, so that a child waited for meanwhile is missed once, not counted twice. */
+    for (size_t i = 0; i < family->count; i++) {
+        struct member *member = &family->members[i];
+        read_member(member, wanted, member->pid == own_pid);
+        if (member->gone)
+            bank_if_unclaimed(family, member);
+    }
+    drop_the_gone(family);
+    *usage = family->bank;
+    for (size_t i = 0; i < family->count; i++)
+        add_usage(usage, &family->members[i].usage, wanted);
+}

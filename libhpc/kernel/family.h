@@ -1,0 +1,27 @@
+/* Some processes and all their descendants, as procfs shows them. Only the open allocates. */
+#ifndef HPCI_KERNEL_FAMILY_H
+#define HPCI_KERNEL_FAMILY_H
+
+#include "kernel/usage.h"
+
+#include <stddef.h>
+
+/* Alive at once. Further descendants are counted only when their parent waits for them. */
+enum {
+    HPCI_MAX_DESCENDANTS = 16384
+};
+
+struct hpci_family;
+
+/* NULL when out of memory. */
+struct hpci_family *hpci_family_open(const int *pids, size_t count);
+void hpci_family_close(struct hpci_family *family);
+
+/* Finds new members, drops those that have gone, and sums the fields `wanted` over all that there
+ * ever were. A sum can dip for one call, if a child is waited for in the middle of it. */
+void hpci_family_read(struct hpci_family *family, uint32_t wanted, struct hpci_usage *usage);
+
+/* A member as of the last read, parents first; 0 past the last. */
+int hpci_family_member(const struct hpci_family *family, size_t index);
+
+#endif
