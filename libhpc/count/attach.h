@@ -1,0 +1,14 @@
+/* Opens a set on every thread of a target, exactly once each, while threads come and go. */
+#ifndef HPCI_COUNT_ATTACH_H
+#define HPCI_COUNT_ATTACH_H
+
+#include "count/set.h"
+
+/* Adds, opens and enables the sites of one thread: one, or one for each CPU if the set is split
+ * so. A thread that has gone gives -ESRCH, and its sites stay closed. */
+int hpci_attach_task(hpc_counters *set, struct hpci_task task, enum hpci_role role);
+
+/* The same for all of the target's threads. */
+int hpci_attach(hpc_counters *set, enum hpci_role role);
+
+#endif

@@ -1,0 +1,136 @@
+#include "count/confirm.h"
+
+#include "base/clock.h"
+#include "base/error.h"
+#include "kernel/perf.h"
+#include "machine/explain.h"
+
+#include <sched.h>
+
+/* A group that must take turns with others gets one within a few timer ticks of CPU time. */
+#define PATIENCE_NS (25 * HPCI_MILLISECOND)
+#define PATIENCE_IF_REQUIRED_NS (200 * HPCI_MILLISECOND)
+
+enum verdict {
+    RUNS,
+    NEVER_RUNS,
+    UNTESTED /* the real open will meet the same refusal, and explain it */
+};
+
+struct trial {
+    int *fds;
+    uint64_t *words;
+    size_t opened;
+};
+
+static int open_trial(const struct hpci_bundle *bundle, struct trial *trial)
+{
+    HPCI_EACH(member, &bundle->members) {
+        bool leads = trial->opened == 0;
+        struct perf_event_attr attr = member->attr;
+        attr.read_format =
+            PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
+        attr.disabled = leads;
+        attr.pinned = 0;
+        if (!member->part->no_exclude && !attr.exclude_user)
+            attr.exclude_kernel = 1;
+        int fd = hpci_perf_open(&attr, 0, -1, leads ? -1 : trial->fds[0], 0);
+        if (fd < 0)
+            return fd;
+        trial->fds[trial->opened++] = fd;
+    }
+    return trial->opened ? hpci_perf_ioctl(trial->fds[0], PERF_EVENT_IOC_ENABLE, 0) : -EINVAL;
+}
+
+static enum verdict await_turn(const struct trial *trial, uint64_t patience)
+{
+    enum {
+        RUNNING = 2,
+        HEADER = 3
+    };
+    uint64_t give_up = hpci_clock_ns(CLOCK_THREAD_CPUTIME_ID) + patience;
+    size_t size = (HEADER + trial->opened) * sizeof *trial->words;
+    do {
+        if (hpci_perf_read(trial->fds[0], trial->words, size) != (ssize_t)size)
+            return UNTESTED;
+        if (trial->words[RUNNING] > 0)
+            return RUNS;
+    } while (hpci_clock_ns(CLOCK_THREAD_CPUTIME_ID) < give_up);
+    return NEVER_RUNS;
+}
+
+static enum verdict try_here(const struct hpci_bundle *bundle)
+{
+    size_t count = bundle->members.count;
+    struct trial trial = {calloc(count, sizeof(int)), calloc(count + 3, sizeof(uint64_t)), 0};
+    enum verdict verdict = UNTESTED;
+    if (trial.fds && trial.words && open_trial(bundle, &trial) == 0)
+        verdict = await_turn(&trial, bundle->required ? PATIENCE_IF_REQUIRED_NS : PATIENCE_NS);
+    while (trial.opened > 0)
+        hpci_perf_close(trial.fds[--trial.opened]);
+    free(trial.fds);
+    free(trial.words);
+    return verdict;
+}
+
+/* One core type's group runs only while the thread is on such a core. */
+static enum verdict try_on(const struct hpci_bundle *bundle, const struct hpci_cpulist *cpus)
+{
+    cpu_set_t before, during;
+    CPU_ZERO(&during);
+    for (size_t i = 0; i < cpus->count; i++)
+        if (cpus->items[i] < CPU_SETSIZE)
+            CPU_SET(cpus->items[i], &during);
+    if (sched_getaffinity(0, sizeof before, &before) != 0 ||
+        sched_setaffinity(0, sizeof during, &during) != 0)
+        return UNTESTED;
+    enum verdict verdict = try_here(bundle);
+    sched_setaffinity(0, sizeof before, &before);
+    return verdict;
+}
+
+static bool never_runs(const struct hpci_bundle *bundle)
+{
+    if (bundle->pmu->kind != HPCI_PMU_CORE || bundle->members.count < 2)
+        return false;
+    const struct hpci_cpulist *cpus = &bundle->pmu->cpus;
+    return (cpus->count > 0 ? try_on(bundle, cpus) : try_here(bundle)) == NEVER_RUNS;
+}
+
+static int give_up_on(struct hpci_layout *layout, size_t index, bool allow_absent)
+{
+    const struct hpci_bundle *bundle = &layout->bundles.items[index];
+    const struct hpci_member *members = bundle->members.items;
+    size_t count = bundle->members.count;
+    int status = hpci_explain_never_ran(layout->plan->events[members->event].name);
+    if (!allow_absent || layout->sampled != HPCI_NO_EVENT)
+        return status;
+    size_t *events = calloc(count, sizeof *events);
+    if (!events)
+        return hpci_fail_memory();
+    for (size_t i = 0; i < count; i++)
+        events[i] = members[i].event;
+    status = 0;
+    for (size_t i = 0; i < count && status == 0; i++)
+        if (!layout->inputs[events[i]].absent)
+            status = hpci_layout_make_absent(layout, events[i], hpc_last_error());
+    free(events);
+    return status;
+}
+
+int hpci_confirm_groups(struct hpci_layout *layout, bool allow_absent)
+{
+    int status = 0;
+    for (size_t index = 0; index < layout->bundles.count && status == 0;) {
+        const struct hpci_bundle *bundle = &layout->bundles.items[index];
+        if (!never_runs(bundle)) {
+            index++;
+        } else if (!bundle->required) {
+            status = hpci_layout_split(layout, index);
+        } else {
+            status = give_up_on(layout, index, allow_absent);
+            index = 0;
+        }
+    }
+    return status;
+}

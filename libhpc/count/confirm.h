@@ -1,0 +1,11 @@
+/* A group can open and yet never run, as when the NMI watchdog holds a counter that it needs. */
+#ifndef HPCI_COUNT_CONFIRM_H
+#define HPCI_COUNT_CONFIRM_H
+
+#include "count/layout.h"
+
+/* Tries each group of hardware events on the calling thread, and splits those that do not run. One
+ * that may not be split is an error or, with `allow_absent`, absent. */
+int hpci_confirm_groups(struct hpci_layout *layout, bool allow_absent);
+
+#endif

@@ -1,0 +1,23 @@
+/* The final counts of threads that inherited their events, which the kernel reports as each ends.
+ * They are the only trace of a thread too short to be found in procfs. */
+#ifndef HPCI_COUNT_EXITS_H
+#define HPCI_COUNT_EXITS_H
+
+#include "count/set.h"
+
+struct hpci_exit {
+    struct hpci_task task;
+    size_t group_offset; /* of the group's words within a site's */
+    size_t member;
+    uint64_t count;
+    uint64_t enabled, running; /* 0 but for a leader */
+};
+
+/* Listens on the set's whole sites, as far as locked memory allows. Fails only for memory. */
+int hpci_exits_open(hpc_counters *set);
+void hpci_exits_close(hpc_counters *set);
+
+/* Hands each waiting report to `take`, until that fails. */
+int hpci_exits_drain(hpc_counters *set, int (*take)(hpc_counters *, const struct hpci_exit *));
+
+#endif

@@ -1,0 +1,214 @@
+#include "count/open.h"
+
+#include "base/buffer.h"
+#include "base/opts.h"
+#include "count/columns.h"
+#include "count/confirm.h"
+#include "count/evaluate.h"
+#include "count/place.h"
+#include "count/snapshot.h"
+#include "count/tare.h"
+
+#include <string.h>
+
+enum {
+    KNOWN_FLAGS = HPC_COUNTERS_ALLOW_ABSENT | HPC_COUNTERS_WITH_INPUTS | HPC_COUNTERS_TARE
+};
+
+static hpc_counters *new_set(void)
+{
+    hpc_counters *set = calloc(1, sizeof *set);
+    if (!set) {
+        hpci_fail_memory();
+        return NULL;
+    }
+    hpci_fork_guard_set(&set->guard);
+    set->thread = pthread_self();
+    set->own = set->quick = true;
+    return set;
+}
+
+static int check_split(const hpc_counters *set)
+{
+    if (set->period && hpci_counts_cpus(set))
+        return hpci_fail(
+            EINVAL,
+            "rows by event cannot be right for %s: the kernel counts each period in one thread, and here any thread may run; name a command, process or thread, or use an interval",
+            hpc_target_name(set->target));
+    if (set->period && set->split != HPC_SPLIT_THREAD)
+        return hpci_fail(
+            EINVAL,
+            "rows by event are per thread, as the kernel counts their periods, and cannot be split otherwise; leave the split out");
+    if (hpci_splits_tasks(set) && hpci_counts_cpus(set))
+        return hpci_fail(
+            EINVAL,
+            "the counts of %s cannot be split by thread or process; split by CPU, or name the processes",
+            hpc_target_name(set->target));
+    return 0;
+}
+
+static int configure(hpc_counters *set, const struct hpc_counters_opts *opts, uint64_t period)
+{
+    if (opts->flags & ~KNOWN_FLAGS || opts->split > HPC_SPLIT_PROCESS)
+        return hpci_fail(EINVAL, "the options hold a flag or split that libhpc %s does not know",
+                         hpc_version());
+    set->target = opts->target;
+    set->period = period;
+    set->split = period && opts->split == HPC_SPLIT_NONE ? HPC_SPLIT_THREAD : opts->split;
+    set->own = !set->target;
+    set->quick = set->own && !period;
+    set->inherits = !set->own && !hpci_counts_cpus(set) && !hpci_target_is(set, HPC_TARGET_THREADS);
+    set->follows = set->inherits && hpci_splits_tasks(set);
+    return check_split(set);
+}
+
+static const struct hpci_column *find_column(const struct hpci_plan *plan, const char *name)
+{
+    for (size_t index = 0; index < plan->column_count; index++)
+        if (strcmp(plan->columns[index].name, name) == 0)
+            return &plan->columns[index];
+    return NULL;
+}
+
+/* The event that ends rows gets a column, unless the list has one of that name. */
+static struct hpci_plan *plan_with_event(const char *what, const char *event,
+                                         const struct hpci_plan_opts *opts)
+{
+    struct hpci_plan *plan = hpci_plan_new(what, opts);
+    if (!plan || find_column(plan, event))
+        return plan;
+    hpci_plan_free(plan);
+    struct hpci_buffer list = {0};
+    hpci_buffer_printf(&list, "%s,%s", what, event);
+    plan = hpci_buffer_status(&list) < 0 ? NULL : hpci_plan_new(list.data, opts);
+    hpci_buffer_free(&list);
+    return plan;
+}
+
+static int make_layout(hpc_counters *set, const char *what, const struct hpc_counters_opts *opts,
+                       const char *event)
+{
+    const struct hpci_plan_opts plan_opts = {
+        .shortcut_file = opts->shortcut_file,
+        .allow_absent = opts->flags & HPC_COUNTERS_ALLOW_ABSENT,
+    };
+    if (!(set->layout = calloc(1, sizeof *set->layout)))
+        return hpci_fail_memory();
+    struct hpci_plan *plan = event ? plan_with_event(what ? what : "task-clock", event, &plan_opts)
+                                   : hpci_plan_new(what, &plan_opts);
+    if (!plan)
+        return -errno;
+    if (!event)
+        return hpci_layout_init(set->layout, plan, HPCI_NO_EVENT);
+    const struct hpci_column *column = find_column(plan, event);
+    int sampled = (column ? column : &plan->columns[plan->column_count - 1])->event;
+    if (sampled >= 0)
+        return hpci_layout_init(set->layout, plan, (size_t)sampled);
+    hpci_plan_free(plan);
+    return hpci_fail(
+        EINVAL,
+        "only an event can end rows, and %s is a formula; name an event such as instructions",
+        event);
+}
+
+static int check_channels(const hpc_counters *set)
+{
+    if (set->split != HPC_SPLIT_CHANNEL)
+        return 0;
+    HPCI_EACH(site, &set->sites)
+        if ((*site)->uncore)
+            return 0;
+    return hpci_fail(
+        EINVAL,
+        "no column here comes from a memory controller or other uncore PMU, so there are no channels to split by; add one, such as bandwidth");
+}
+
+static int make_scratch(hpc_counters *set)
+{
+    size_t count = set->layout->plan->event_count + 1;
+    set->tallies = calloc(count, sizeof *set->tallies);
+    set->inputs = calloc(count, sizeof *set->inputs);
+    if (!set->tallies || !set->inputs)
+        return hpci_fail_memory();
+    hpci_evaluate_prepare(set);
+    return 0;
+}
+
+static int fill(hpc_counters *set, const char *what, const struct hpc_counters_opts *opts,
+                const char *event)
+{
+    bool allow_absent = opts->flags & HPC_COUNTERS_ALLOW_ABSENT;
+    int status = make_layout(set, what, opts, event);
+    if (status == 0)
+        status = hpci_confirm_groups(set->layout, allow_absent);
+    if (status == 0)
+        status = hpci_place(set, allow_absent);
+    if (status == 0)
+        status = check_channels(set);
+    if (status == 0)
+        status = hpci_columns_describe(set, opts->flags & HPC_COUNTERS_WITH_INPUTS);
+    if (status == 0)
+        status = make_scratch(set);
+    if (status == 0 && opts->flags & HPC_COUNTERS_TARE)
+        set->tared = (status = hpci_tare_measure(set)) == 0;
+    return status;
+}
+
+static hpc_counters *opened_or_null(hpc_counters *set, int status)
+{
+    if (status == 0)
+        return set;
+    hpc_counters_close(set);
+    errno = -status;
+    return NULL;
+}
+
+hpc_counters *hpci_counters_open(const char *what, const struct hpc_counters_opts *given,
+                                 const char *event, uint64_t period)
+{
+    struct hpc_counters_opts opts;
+    hpc_counters *set = new_set();
+    int status = set ? hpci_opts_copy(&opts, sizeof opts, given) : -ENOMEM;
+    if (status == 0)
+        status = configure(set, &opts, period);
+    if (status == 0)
+        status = fill(set, what, &opts, event);
+    return opened_or_null(set, status);
+}
+
+hpc_counters *hpc_counters_open(const char *what, const struct hpc_counters_opts *opts)
+{
+    return hpci_counters_open(what, opts, NULL, 0);
+}
+
+hpc_counters *hpci_counters_clone(const hpc_counters *model)
+{
+    hpc_counters *set = new_set();
+    if (!set)
+        return NULL;
+    set->clone = true;
+    set->layout = model->layout;
+    set->columns = model->columns;
+    set->column_count = model->column_count;
+    set->column_inputs = model->column_inputs;
+    int status = hpci_place(set, false);
+    return opened_or_null(set, status < 0 ? status : make_scratch(set));
+}
+
+void hpc_counters_close(hpc_counters *set)
+{
+    if (!set)
+        return;
+    hpci_unplace(set);
+    if (!set->clone && set->layout) {
+        hpci_layout_free(set->layout);
+        free(set->layout);
+        free(set->columns);
+        free(set->column_inputs);
+    }
+    hpci_cpulist_free(&set->online);
+    free(set->tallies);
+    free(set->inputs);
+    free(set->tare);
+    free(set);
+}

@@ -1,0 +1,124 @@
+#include "count/reading.h"
+
+#include <sched.h>
+#include <string.h>
+
+#define PATIENCE_NS (2 * HPCI_SECOND)
+
+enum {
+    QUICK_RETRIES = 16
+};
+
+/* While a thread is starting or ending, its copy of a group is incomplete and the kernel answers
+ * ECHILD. That thread may need this very CPU to finish. */
+static ssize_t read_settled(const struct hpci_site_group *group, uint64_t *words)
+{
+    const struct timespec pause = hpci_timespec(10 * HPCI_MICROSECOND);
+    uint64_t deadline = 0;
+    for (int tries = 0;; tries++) {
+        ssize_t result = hpci_perf_read(group->fd, words, group->size);
+        if (result != -ECHILD && result != -EINTR)
+            return result;
+        if (tries < QUICK_RETRIES)
+            continue;
+        if (deadline == 0)
+            deadline = hpci_now() + PATIENCE_NS;
+        else if (hpci_now() > deadline)
+            return result;
+        nanosleep(&pause, NULL);
+    }
+}
+
+static const char *name_of(const hpc_counters *set, const struct hpci_site_group *group)
+{
+    size_t event = group->bundle->members.items->event;
+    return event == HPCI_NO_EVENT ? "a counter" : set->layout->plan->events[event].name;
+}
+
+/* A CPU that goes offline leaves each member on its own, with its last count. */
+static void read_members(const struct hpci_site_group *group, uint64_t *words)
+{
+    for (size_t i = 1; i < group->bundle->members.count; i++) {
+        uint64_t count_and_times[3] = {0};
+        hpci_perf_read(group->fds[i], count_and_times, sizeof count_and_times);
+        words[HPCI_GROUP_COUNTS + i] = count_and_times[0];
+    }
+}
+
+/* A pinned group that loses its counters cannot be read until it is enabled again. If it stays so,
+ * it has counted nothing since the last reading. */
+static void read_evicted(hpc_counters *set, const struct hpci_site_group *group, uint64_t *words)
+{
+    uint64_t *last = set->now + group->word;
+    hpci_notes_add(&set->notes, "%s is pinned but found no free counter; pin fewer events",
+                   name_of(set, group));
+    hpci_perf_ioctl(group->fd, PERF_EVENT_IOC_ENABLE, 0);
+    if (hpci_perf_read(group->fd, words, group->size) != group->size)
+        memmove(words, last, group->size);
+    set->uncertain = true;
+    words[HPCI_GROUP_ENABLED] = last[HPCI_GROUP_ENABLED] = words[HPCI_GROUP_ENABLED] + 1;
+}
+
+int hpci_read_again(hpc_counters *set, const struct hpci_site_group *group, uint64_t *words,
+                    ssize_t result)
+{
+    if (result < 0)
+        result = read_settled(group, words);
+    if (result == -ECHILD)
+        return hpci_fail(ECHILD, "cannot read %s: threads keep starting and ending; try again",
+                         name_of(set, group));
+    if (result < 0) {
+        errno = (int)-result;
+        return hpci_fail_errno("cannot read %s", name_of(set, group));
+    }
+    if (result == 0)
+        read_evicted(set, group, words);
+    else if (result < group->size)
+        read_members(group, words);
+    return 0;
+}
+
+/* A CPU's events have a time that stands still only once it has gone offline. */
+static bool shows_offline(const hpc_counters *set, const struct hpci_site_group *group,
+                          ssize_t result)
+{
+    uint64_t before = set->now[group->word + HPCI_GROUP_ENABLED];
+    if (result > 0 && result < group->size)
+        return true;
+    return result > 0 && before > 0 && set->scratch[HPCI_GROUP_ENABLED] == before &&
+           hpci_target_is(set, HPC_TARGET_CPUS);
+}
+
+static int read_group(hpc_counters *set, struct hpci_site *site,
+                      const struct hpci_site_group *group)
+{
+    ssize_t result = hpci_perf_read(group->fd, set->scratch, group->size);
+    if (!site->task.tid && !site->uncore && shows_offline(set, group, result))
+        site->stale = true;
+    int status = result == group->size ? 0 : hpci_read_again(set, group, set->scratch, result);
+    for (size_t i = 0; status == 0 && i < group->size / sizeof *set->now; i++)
+        hpci_raise_word(&set->now[group->word + i], set->scratch[i]);
+    return status;
+}
+
+int hpci_read_site(hpc_counters *set, struct hpci_site *site)
+{
+    const struct hpci_site_group *groups = hpci_site_groups(set, site);
+    int status = 0;
+    for (size_t g = 0; g < site->group_count && status == 0; g++)
+        if (groups[g].fd >= 0)
+            status = read_group(set, site, &groups[g]);
+    return status;
+}
+
+int hpci_read_target(hpc_counters *set)
+{
+    int status = 0;
+    for (size_t i = 0; i < set->sites.count && status == 0; i++)
+        status = hpci_read_site(set, set->sites.items[i]);
+    /* After the groups: a read of another CPU's counters takes effect when it is answered. */
+    set->now[HPCI_CLOCK_WORD] = hpci_now();
+    if (set->layout->usage_fields)
+        hpci_accounts_read(set, set->now);
+    return status;
+}

@@ -1,0 +1,365 @@
+#include "count/site.h"
+
+#include "kernel/limits.h"
+#include "kernel/perf.h"
+#include "kernel/switch_log.h"
+#include "machine/explain.h"
+
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    TIMES = PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING,
+    SAMPLE_RING_BYTES = 512 * 1024,
+    CROWD = 16, /* with more sites than this, each gets an eighth of the ring */
+};
+
+static size_t page_size(void)
+{
+    return (size_t)sysconf(_SC_PAGESIZE);
+}
+
+static int reserve_words(hpc_counters *set, size_t count)
+{
+    if (count <= set->word_capacity)
+        return 0;
+    size_t capacity = 2 * count;
+    uint64_t **arrays[] = {&set->begin, &set->now, &set->lap, &set->sum, &set->scratch};
+    for (size_t i = 0; i < HPCI_COUNT_OF(arrays); i++) {
+        uint64_t *grown = realloc(*arrays[i], capacity * sizeof *grown);
+        if (!grown)
+            return hpci_fail_memory();
+        memset(grown + set->word_capacity, 0, (capacity - set->word_capacity) * sizeof *grown);
+        *arrays[i] = grown;
+    }
+    set->word_capacity = capacity;
+    return 0;
+}
+
+static bool counts_at(const struct hpci_bundle *bundle, const struct hpci_site *site)
+{
+    const struct hpci_cpulist *cpus = &bundle->pmu->cpus;
+    if (site->bare)
+        return site->role == HPCI_REST;
+    return site->cpu < 0 || cpus->count == 0 || hpci_cpulist_has(cpus, site->cpu);
+}
+
+static int add_group(hpc_counters *set, struct hpci_site *site, struct hpci_bundle *bundle)
+{
+    size_t count = bundle->members.count;
+    struct hpci_site_group group = {
+        .fd = -1,
+        .size = (uint32_t)((HPCI_GROUP_COUNTS + count) * sizeof(uint64_t)),
+        .word = site->end_word,
+        .fds = malloc(count * sizeof(int)),
+        .bundle = bundle,
+        .present = counts_at(bundle, site),
+    };
+    if (!group.fds || HPCI_PUSH(&set->groups, group) < 0) {
+        free(group.fds);
+        return hpci_fail_memory();
+    }
+    memset(group.fds, -1, count * sizeof(int));
+    site->group_count++;
+    site->end_word += HPCI_GROUP_COUNTS + count;
+    return 0;
+}
+
+static int lay_out(hpc_counters *set, struct hpci_site *site)
+{
+    int status = 0;
+    site->first_group = set->groups.count;
+    site->first_word = site->end_word = set->word_count;
+    HPCI_EACH(bundle, &set->layout->bundles)
+        if (status == 0 &&
+            (site->uncore ? bundle == site->uncore : bundle->pmu->kind != HPCI_PMU_UNCORE))
+            status = add_group(set, site, bundle);
+    site->usage_word = site->end_word;
+    if (set->layout->usage_fields && !site->uncore)
+        site->end_word += HPCI_USAGE_WORDS;
+    return status < 0 ? status : reserve_words(set, site->end_word);
+}
+
+static void drop_groups_from(hpc_counters *set, size_t first)
+{
+    while (set->groups.count > first)
+        free(set->groups.items[--set->groups.count].fds);
+}
+
+struct hpci_site *hpci_site_add(hpc_counters *set, const struct hpci_site *model)
+{
+    struct hpci_site *site = malloc(sizeof *site);
+    if (!site) {
+        hpci_fail_memory();
+        return NULL;
+    }
+    *site = *model;
+    if (lay_out(set, site) < 0 || HPCI_PUSH(&set->sites, site) < 0) {
+        drop_groups_from(set, site->first_group);
+        free(site);
+        return NULL;
+    }
+    set->word_count = site->end_word;
+    if (site->part != HPCI_NO_PART) {
+        struct hpci_set_part *part = set->parts.items[site->part];
+        site->next_in_part = part->sites;
+        part->sites = site;
+        part->live_sites++;
+    }
+    return site;
+}
+
+static bool inherits(const hpc_counters *set, const struct hpci_site *site)
+{
+    return set->inherits && site->task.tid && site->role != HPCI_THREAD;
+}
+
+static bool samples(const hpc_counters *set, const struct hpci_site *site)
+{
+    return set->period && site->role == HPCI_THREAD;
+}
+
+static struct perf_event_attr attr_at(const hpc_counters *set, const struct hpci_site *site,
+                                      const struct hpci_member *member, bool leads)
+{
+    struct perf_event_attr attr = member->attr;
+    /* The others are read alone when their group has been broken up, and when a thread exits. */
+    attr.read_format = leads ? TIMES | PERF_FORMAT_GROUP : TIMES;
+    /* A member added under a running leader may count nothing. */
+    attr.disabled = leads;
+    attr.pinned &= leads;
+    attr.enable_on_exec = leads && site->task.tid && hpci_awaits_exec(set);
+    attr.inherit = inherits(set, site);
+    attr.inherit_stat = attr.inherit && site->role == HPCI_WHOLE;
+    if (set->own && !set->period && site->cpu < 0)
+        attr.config1 |= member->part->user_read_bit;
+    if (samples(set, site)) {
+        attr.use_clockid = 1;
+        attr.clockid = CLOCK_MONOTONIC;
+        attr.sample_period = leads ? set->period : 0;
+        attr.sample_type = leads ? PERF_SAMPLE_TIME | PERF_SAMPLE_READ : 0;
+    }
+    return attr;
+}
+
+static struct hpci_attempt attempt_at(const hpc_counters *set, const struct hpci_site *site)
+{
+    bool calling = set->own && pthread_equal(set->thread, pthread_self());
+    return (struct hpci_attempt){
+        .pid = !site->task.tid ? -1
+               : calling       ? 0
+                               : site->task.tid,
+        .cpu = site->cpu,
+        .cgroup = !site->uncore && hpci_target_is(set, HPC_TARGET_CGROUP),
+    };
+}
+
+static int try_open(const hpc_counters *set, const struct hpci_attempt *attempt, int leader)
+{
+    if (!attempt->cgroup)
+        return hpci_perf_open(attempt->attr, attempt->pid, attempt->cpu, leader, 0);
+    return hpci_perf_open(attempt->attr, hpci_target_cgroup_fd(set->target), attempt->cpu, leader,
+                          PERF_FLAG_PID_CGROUP);
+}
+
+static bool may_fall_back(const hpc_counters *set, const struct hpci_member *member)
+{
+    if (set->clone || member->event == HPCI_NO_EVENT)
+        return false;
+    const struct hpci_event *event = &set->layout->plan->events[member->event];
+    return !event->mode_given && !event->kernel_only && !member->part->no_exclude &&
+           !member->attr.exclude_kernel;
+}
+
+static void keep_user_mode(const hpc_counters *set, struct hpci_member *member)
+{
+    /* The two clocks count kernel time whatever they are told. */
+    bool clock = member->attr.type == PERF_TYPE_SOFTWARE &&
+                 (member->attr.config == PERF_COUNT_SW_CPU_CLOCK ||
+                  member->attr.config == PERF_COUNT_SW_TASK_CLOCK);
+    member->attr.exclude_kernel = member->attr.exclude_hv = 1;
+    if (!clock)
+        set->layout->inputs[member->event].flags |= HPC_VALUE_USER_ONLY;
+}
+
+static int open_member(hpc_counters *set, const struct hpci_site *site,
+                       const struct hpci_site_group *group, struct hpci_member *member)
+{
+    struct perf_event_attr attr = attr_at(set, site, member, group->fd < 0);
+    struct hpci_attempt attempt = attempt_at(set, site);
+    attempt.attr = &attr;
+    attempt.grouped = group->fd >= 0;
+    int fd = try_open(set, &attempt, group->fd);
+    if (fd == -EACCES && site->task.tid && may_fall_back(set, member)) {
+        attr.exclude_kernel = attr.exclude_hv = 1;
+        fd = try_open(set, &attempt, group->fd);
+        if (fd >= 0)
+            keep_user_mode(set, member);
+    }
+    if (fd >= 0)
+        return fd;
+    bool idle = member->event == HPCI_NO_EVENT;
+    attempt.event = idle ? "dummy" : set->layout->plan->events[member->event].name;
+    set->refusal = (struct hpci_refusal){group->bundle, member->event, attempt.grouped, -fd};
+    hpci_explain_open(fd, &attempt);
+    return fd;
+}
+
+static int open_group(hpc_counters *set, const struct hpci_site *site,
+                      struct hpci_site_group *group)
+{
+    for (size_t i = 0; i < group->bundle->members.count; i++) {
+        group->fds[i] = open_member(set, site, group, &group->bundle->members.items[i]);
+        if (group->fds[i] < 0)
+            return group->fds[i];
+        group->fd = group->fds[0];
+    }
+    return 0;
+}
+
+static int map_samples(const hpc_counters *set, struct hpci_site *site)
+{
+    size_t size = set->sites.count > CROWD ? SAMPLE_RING_BYTES / 8 : SAMPLE_RING_BYTES;
+    for (;;) {
+        int status = hpci_ring_map(&site->ring, hpci_site_groups(set, site)->fd, size);
+        if (status == 0)
+            return 0;
+        if (status == -EPERM && hpci_raise_locked_memory_limit())
+            continue;
+        if (status != -EPERM || size <= page_size())
+            return hpci_explain_mmap(status, size);
+        size /= 2;
+    }
+}
+
+static size_t first_logged_event(const struct hpci_layout *layout)
+{
+    for (size_t e = 0; e < layout->plan->event_count; e++)
+        if (layout->inputs[e].usage >= HPCI_SWITCHES)
+            return e;
+    return HPCI_NO_EVENT;
+}
+
+static int join_switch_log(hpc_counters *set, struct hpci_site *site)
+{
+    size_t size = set->online.count * sizeof *site->log_fds;
+    if (!(site->log_fds = malloc(size)))
+        return hpci_fail_memory();
+    memset(site->log_fds, -1, size);
+    int status = hpci_switch_log_watch(set->switch_log, site->task.pid, site->task.tid,
+                                       inherits(set, site), hpci_awaits_exec(set), site->log_fds);
+    if (status == 0)
+        return 0;
+    struct perf_event_attr attr;
+    hpci_switch_log_attr(&attr);
+    set->refusal =
+        (struct hpci_refusal){.event = first_logged_event(set->layout), .error = -status};
+    struct hpci_attempt attempt = attempt_at(set, site);
+    attempt.event = set->layout->plan->events[set->refusal.event].name;
+    attempt.attr = &attr;
+    hpci_explain_open(status, &attempt);
+    return status;
+}
+
+/* A thread has a site on each CPU if the set is split so; the first one logs for all. */
+static bool logs_switches(const hpc_counters *set, const struct hpci_site *site)
+{
+    return set->switch_log && site->task.tid && site->role != HPCI_THREAD &&
+           (site->cpu < 0 || site->cpu == set->online.items[0]);
+}
+
+int hpci_site_open(hpc_counters *set, struct hpci_site *site)
+{
+    struct hpci_site_group *groups = hpci_site_groups(set, site);
+    int status = 0;
+    if (site->bare)
+        return 0;
+    set->refusal = (struct hpci_refusal){.event = HPCI_NO_EVENT};
+    for (size_t g = 0; g < site->group_count && status == 0; g++)
+        if (groups[g].present)
+            status = open_group(set, site, &groups[g]);
+    if (status == 0 && samples(set, site))
+        status = map_samples(set, site);
+    if (status == 0 && logs_switches(set, site))
+        status = join_switch_log(set, site);
+    if (status < 0)
+        hpci_site_close(set, site);
+    return status;
+}
+
+static void control(const hpc_counters *set, const struct hpci_site *site, unsigned long request)
+{
+    const struct hpci_site_group *groups = hpci_site_groups(set, site);
+    for (size_t g = 0; g < site->group_count; g++)
+        if (groups[g].fd >= 0)
+            hpci_perf_ioctl(groups[g].fd, request, 0);
+}
+
+void hpci_site_enable(const hpc_counters *set, const struct hpci_site *site)
+{
+    if (!site->task.tid || !hpci_awaits_exec(set))
+        control(set, site, PERF_EVENT_IOC_ENABLE);
+}
+
+void hpci_site_disable(const hpc_counters *set, const struct hpci_site *site)
+{
+    control(set, site, PERF_EVENT_IOC_DISABLE);
+}
+
+static void close_group(struct hpci_site_group *group, bool forked)
+{
+    for (size_t i = group->bundle->members.count; i-- > 0;) {
+        /* A child does not inherit the pages, and may have something else at their addresses. */
+        if (group->pages && group->pages[i] && !forked)
+            hpci_perf_unmap(group->pages[i], page_size());
+        hpci_perf_close(group->fds[i]);
+        group->fds[i] = -1;
+    }
+    free(group->pages);
+    group->pages = NULL;
+    group->fd = -1;
+}
+
+void hpci_site_close(hpc_counters *set, struct hpci_site *site)
+{
+    bool forked = hpci_forked(&set->guard);
+    if (forked)
+        hpci_ring_forget(&site->ring);
+    else
+        hpci_ring_unmap(&site->ring);
+    for (size_t g = 0; g < site->group_count; g++)
+        close_group(&hpci_site_groups(set, site)[g], forked);
+    for (size_t i = 0; site->log_fds && i < set->online.count; i++)
+        hpci_perf_close(site->log_fds[i]);
+    free(site->log_fds);
+    site->log_fds = NULL;
+}
+
+int hpci_site_reopen(hpc_counters *set, struct hpci_site *site)
+{
+    size_t size = (site->usage_word - site->first_word) * sizeof *set->now;
+    hpci_site_close(set, site);
+    memset(set->now + site->first_word, 0, size);
+    memset(set->begin + site->first_word, 0, size);
+    int status = hpci_site_open(set, site);
+    if (status == 0)
+        hpci_site_enable(set, site);
+    return status;
+}
+
+void hpci_sites_free(hpc_counters *set)
+{
+    HPCI_EACH(site, &set->sites) {
+        hpci_site_close(set, *site);
+        free(*site);
+    }
+    HPCI_ARRAY_FREE(&set->sites);
+    drop_groups_from(set, 0);
+    HPCI_ARRAY_FREE(&set->groups);
+    uint64_t **arrays[] = {&set->begin, &set->now, &set->lap, &set->sum, &set->scratch};
+    for (size_t i = 0; i < HPCI_COUNT_OF(arrays); i++) {
+        free(*arrays[i]);
+        *arrays[i] = NULL;
+    }
+    set->word_count = set->word_capacity = 0;
+}

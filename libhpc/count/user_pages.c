@@ -1,0 +1,81 @@
+#include "count/user_pages.h"
+
+#include "base/clock.h"
+#include "kernel/perf.h"
+#include "kernel/sysfs.h"
+
+#include <unistd.h>
+
+enum {
+    TRIALS = 8
+};
+
+static bool is_eligible(const struct hpci_site_group *group)
+{
+    HPCI_EACH(member, &group->bundle->members) {
+        /* A top-down metric's register holds packed fractions, which only the kernel unpacks. */
+        if (member->part->kind != HPCI_PMU_CORE || member->part->needs_slots)
+            return false;
+        /* arm64 claims the capability even where it is switched off. */
+        if (member->part->user_read_bit &&
+            hpci_sysfs_number(0, "/proc/sys/kernel/perf_user_access") != 1)
+            return false;
+    }
+    return group->fd >= 0;
+}
+
+static void unmap_pages(struct hpci_site_group *group, size_t page_size)
+{
+    for (size_t i = 0; i < group->bundle->members.count && group->pages[i]; i++)
+        hpci_perf_unmap(group->pages[i], page_size);
+    free(group->pages);
+    group->pages = NULL;
+}
+
+static bool map_pages(struct hpci_site_group *group, size_t page_size)
+{
+    for (size_t i = 0; i < group->bundle->members.count; i++) {
+        void *page;
+        if (hpci_perf_map(group->fds[i], page_size, &page) < 0)
+            return false;
+        group->pages[i] = page;
+        /* Without the clock there is no telling for how long a group was off the counters. */
+        if (!group->pages[i]->cap_user_rdpmc || !group->pages[i]->cap_user_time)
+            return false;
+    }
+    return true;
+}
+
+/* A hypervisor may trap each register read, which can cost more than one call for the group. */
+static bool is_slower(const struct hpci_site_group *group, uint64_t *scratch)
+{
+    uint64_t best_user = UINT64_MAX, best_call = UINT64_MAX;
+    for (int trial = 0; trial < TRIALS; trial++) {
+        uint64_t before = hpci_now();
+        if (!hpci_user_pages_read(group, scratch))
+            return false;
+        uint64_t between = hpci_now();
+        hpci_perf_read(group->fd, scratch, group->size);
+        uint64_t after = hpci_now();
+        if (between - before < best_user)
+            best_user = between - before;
+        if (after - between < best_call)
+            best_call = after - between;
+    }
+    return best_user > best_call;
+}
+
+void hpci_user_pages_map(hpc_counters *set)
+{
+    size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
+    if (!set->own || set->period || !pthread_equal(set->thread, pthread_self()) ||
+        set->split == HPC_SPLIT_CPU || set->split == HPC_SPLIT_SOCKET)
+        return;
+    HPCI_EACH(group, &set->groups) {
+        if (group->pages || !is_eligible(group))
+            continue;
+        group->pages = calloc(group->bundle->members.count, sizeof *group->pages);
+        if (group->pages && (!map_pages(group, page_size) || is_slower(group, set->scratch)))
+            unmap_pages(group, page_size);
+    }
+}
