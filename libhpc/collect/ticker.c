@@ -1,0 +1,161 @@
+#include "collect/ticker.h"
+
+#include "base/clock.h"
+#include "collect/aside.h"
+#include "collect/every.h"
+#include "count/span.h"
+
+#include <signal.h>
+#include <string.h>
+
+#define CHORE_NS (10 * HPCI_MILLISECOND)
+#define STEP_ASIDE_NS (100 * HPCI_MILLISECOND)
+
+/* However much a target gives to look after, that takes at most a fifth of the time. */
+enum {
+    REST_PER_WORK = 4
+};
+
+/* When each job is next due. */
+struct agenda {
+    uint64_t care, announce, step_aside;
+    struct hpci_aside aside;
+};
+
+static uint64_t earlier(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+void hpci_ticker_skip(hpc_collector *collector, uint64_t now)
+{
+    if (collector->interval == 0 || now < collector->deadline)
+        return;
+    uint64_t passed = (now - collector->deadline) / collector->interval + 1;
+    collector->deadline += passed * collector->interval;
+    collector->missed += passed;
+    collector->stats.due += passed;
+    collector->stats.missed += passed;
+}
+
+uint32_t hpci_ticker_take_missed(hpc_collector *collector)
+{
+    uint32_t missed = (uint32_t)earlier(collector->missed, UINT32_MAX);
+    collector->missed = 0;
+    return missed;
+}
+
+void hpci_ticker_end(hpc_collector *collector, int status)
+{
+    if (status < 0 && collector->failure == 0) {
+        collector->failure = status;
+        snprintf(collector->failure_text, sizeof collector->failure_text, "%s", hpc_last_error());
+    }
+    collector->finished = true;
+    hpci_queue_end(&collector->rows.queue);
+}
+
+static int end_row(hpc_collector *collector, uint64_t now)
+{
+    hpc_counters *set = collector->rows.set;
+    if (hpci_queue_is_full(&collector->rows.queue)) {
+        uint64_t missed = collector->stats.missed;
+        hpci_ticker_skip(collector, now);
+        collector->stats.overflowed += collector->stats.missed - missed;
+        return 0;
+    }
+    int status = hpci_span_lap(set);
+    if (status < 0) {
+        hpci_ticker_skip(collector, hpci_now());
+        return status == -ECHILD ? 0 : status;
+    }
+    uint64_t end = set->begin[HPCI_CLOCK_WORD];
+    hpci_jitter_add(&collector->jitter, end - collector->deadline);
+    collector->stats.due++;
+    collector->deadline += collector->interval;
+    hpci_ticker_skip(collector, end);
+    return hpci_rows_put_lap(&collector->rows,
+                             (struct hpc_row){.missed = hpci_ticker_take_missed(collector)});
+}
+
+static int take_care(hpc_collector *collector, struct agenda *agenda)
+{
+    uint64_t began = hpci_now();
+    int status = hpci_span_take_care(collector->rows.set);
+    uint64_t rest = (hpci_now() - began) * REST_PER_WORK;
+    agenda->care = began + (rest > CHORE_NS ? rest : CHORE_NS);
+    if (status == 0 && collector->rows.set->period)
+        status = hpci_every_drain(&collector->rows, &collector->stats);
+    return status;
+}
+
+/* The other jobs follow a row at once, when the next deadline is furthest away. */
+static int work(hpc_collector *collector, struct agenda *agenda, uint64_t now)
+{
+    const hpc_counters *set = collector->rows.set;
+    bool frequent = collector->interval && collector->interval < CHORE_NS;
+    int status = now >= collector->deadline ? end_row(collector, now) : 0;
+    if (status == 0 && now >= agenda->care && hpci_span_needs_care(set)) {
+        status = take_care(collector, agenda);
+        if (frequent && now < agenda->announce + CHORE_NS)
+            return status;
+    }
+    if (!frequent || now >= agenda->announce) {
+        hpci_queue_announce(&collector->rows.queue);
+        agenda->announce = now + CHORE_NS;
+    } else if (now >= agenda->step_aside) {
+        hpci_aside_step(&agenda->aside, set);
+        agenda->step_aside = now + STEP_ASIDE_NS;
+    }
+    return status;
+}
+
+static uint64_t next_job(const hpc_collector *collector, const struct agenda *agenda)
+{
+    bool frequent = collector->interval && collector->interval < CHORE_NS;
+    if (frequent || !hpci_span_needs_care(collector->rows.set))
+        return collector->deadline;
+    return earlier(collector->deadline, agenda->care);
+}
+
+static void *run(void *argument)
+{
+    hpc_collector *collector = argument;
+    struct agenda agenda = {0};
+    hpci_aside_begin(&agenda.aside);
+    pthread_mutex_lock(&collector->lock);
+    while (!collector->finished) {
+        uint64_t due = next_job(collector, &agenda), now = hpci_now();
+        const struct timespec until = hpci_timespec(due);
+        int status = 0;
+        if (!collector->rows.set->running || collector->callers > 0)
+            pthread_cond_wait(&collector->changed, &collector->lock);
+        else if (now < due)
+            pthread_cond_timedwait(&collector->changed, &collector->lock, &until);
+        else
+            status = work(collector, &agenda, now);
+        if (status < 0)
+            hpci_ticker_end(collector, status);
+    }
+    pthread_mutex_unlock(&collector->lock);
+    return NULL;
+}
+
+int hpci_ticker_start(hpc_collector *collector)
+{
+    if (collector->interval == 0 && !hpci_span_needs_care(collector->rows.set))
+        return 0;
+    sigset_t all, before;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &before);
+    int error = pthread_create(&collector->thread, NULL, run, collector);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    if (error)
+        return hpci_fail(
+            error,
+            "cannot start the collector's thread: %s; raise the limit on processes (ulimit -u)",
+            strerror(error));
+    collector->has_thread = true;
+    pthread_setname_np(collector->thread, "hpc-collector");
+    return 0;
+}
