@@ -14,7 +14,7 @@ check_LIBRARIES =
 check_LTLIBRARIES =
 BUILT_SOURCES =
 CLEANFILES = $(EXTRA_PROGRAMS)
-EXTRA_DIST =
+EXTRA_DIST = bootstrap
 dist_doc_DATA =
 
 include libhpc/local.mk
@@ -22,4 +22,5 @@ include monster/local.mk
 if SHIKARI
 include shikari/local.mk
 endif
+include doc/local.mk
 include tests/local.mk

@@ -53,16 +53,20 @@ AS_IF([test "$enable_shikari" = yes], [
     HPC_OPTIONAL_MODULE([CAPSTONE], [capstone])
     HPC_OPTIONAL_LIBRARY([ZYDIS], [Zydis/Zydis.h], [Zydis], [ZydisDecoderDecodeFull])
     HPC_OPTIONAL_MODULE([NCURSES], [ncursesw])
-    HPC_OPTIONAL_MODULE([UNWIND], [libunwind])
 ])
 HPC_OPTIONAL_MODULE([XCB], [xcb xcb-keysyms])
 HPC_OPTIONAL_MODULE([CHECK], [check])
 HPC_OPTIONAL_LIBRARY([PAPI], [papi.h], [papi], [PAPI_hl_region_begin])
 HPC_STOP_IF_MISSING
 
+dnl A tarball has the man pages; a clone needs lowdown to make them.
+AC_CHECK_PROG([have_man_pages], [lowdown], [yes], [no])
+AS_IF([test -f "$srcdir/doc/man/hpc_common.3"], [have_man_pages=yes])
+AC_SUBST([LOWDOWN], [lowdown])
+
 AM_CONDITIONAL([SHIKARI], [test "$enable_shikari" = yes])
 AM_CONDITIONAL([HAVE_NCURSES], [test "$have_NCURSES" = yes])
-AM_CONDITIONAL([HAVE_UNWIND], [test "$have_UNWIND" = yes])
+AM_CONDITIONAL([MAN_PAGES], [test "$have_man_pages" = yes])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_CHECK" = yes])
 AM_CONDITIONAL([HAVE_PAPI], [test "$have_PAPI" = yes])
 
@@ -80,7 +84,7 @@ AC_MSG_NOTICE([
     arm64 disassembly (libcapstone-dev)           ${have_CAPSTONE-no}
     MiniDebugInfo (liblzma-dev)                   ${have_LZMA-no}
     browser (libncurses-dev)                      ${have_NCURSES-no}
-    allocations, files and calls (libunwind-dev)  ${have_UNWIND-no}
+  man pages (lowdown)                             $have_man_pages
   unit tests (check)                              $have_CHECK
   benchmarks beside PAPI (libpapi-dev)            $have_PAPI
 ])
