@@ -1,0 +1,92 @@
+#include "shikari/preload/mappings.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "shikari/preload/channel.h"
+
+_Atomic uint64_t unload_count;
+
+EXPORTED int dlclose(void *handle)
+{
+    const int result = NEXT(dlclose)(handle);
+
+    unload_count++;
+    return result;
+}
+
+static _Atomic uint64_t *slot_of(uint64_t page)
+{
+    return &process_state->sent_pages[page % SENT_PAGE_SLOTS];
+}
+
+/* Asking the loader what it has loaded would take a lock that a fork may have left held. So each
+ * page is remembered once it lies in a mapping that was sent. */
+static uint64_t page_key(uint64_t address)
+{
+    return address >> 12 | unload_count << 48;
+}
+
+static bool is_covered(uint64_t address)
+{
+    return atomic_load_explicit(slot_of(address >> 12), memory_order_acquire) == page_key(address);
+}
+
+static void cover(uint64_t address)
+{
+    atomic_store_explicit(slot_of(address >> 12), page_key(address), memory_order_release);
+}
+
+static void send_if_code(const char *line, size_t length)
+{
+    char *rest;
+    const uint64_t start = strtoull(line, &rest, 16);
+    const uint64_t end = strtoull(rest + 1, &rest, 16);
+
+    if (rest + 4 > line + length || rest[3] != 'x')
+        return;
+    struct mapping_message *const message =
+        channel_reserve(MESSAGE_MAPPING, sizeof *message + length + 1);
+    memcpy(message->line, line, length);
+    message->line[length] = '\0';
+    channel_send(&message->header);
+    for (uint64_t page = 0; page < SENT_PAGE_SLOTS / 4 && start + (page << 12) < end; page++)
+        cover(start + (page << 12));
+}
+
+static void send_mappings(void)
+{
+    char *const text = channel_scratch()->text;
+    const long fd = syscall(SYS_openat, AT_FDCWD, "/proc/self/maps", O_RDONLY | O_CLOEXEC);
+    size_t held = 0;
+
+    for (long got; (got = syscall(SYS_read, fd, text + held, MAX_TEXT - held)) > 0;) {
+        const char *line = text;
+        held += (size_t)got;
+        for (const char *end; (end = memchr(line, '\n', held)); line = end + 1) {
+            send_if_code(line, (size_t)(end - line));
+            held -= (size_t)(end + 1 - line);
+        }
+        memmove(text, line, held);
+    }
+    if (fd >= 0)
+        syscall(SYS_close, fd);
+}
+
+void mappings_cover(const uint64_t *addresses, uint32_t count)
+{
+    uint32_t at = 0;
+
+    while (at < count && is_covered(addresses[at]))
+        at++;
+    if (at == count)
+        return;
+    const uint64_t stalled_before = sender.stalled_ns;
+    const uint64_t start = hpci_now();
+    send_mappings();
+    sender.stalled_ns = stalled_before + hpci_now() - start;
+    for (; at < count; at++)
+        cover(addresses[at]);
+}

@@ -1,0 +1,82 @@
+/* The preset `files`: a sample for each call on a file. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "shikari/trace/sources.h"
+#include "shikari/trace/tracer.h"
+
+enum {
+    TIME,
+    CALLS,
+    BYTES
+};
+
+static const struct tracer_weight weights[] = {
+    [TIME] = {"time", "ns"}, [CALLS] = {"calls", "count"}, [BYTES] = {"bytes", "bytes"}};
+
+static const char *const details[] = {"call", "path", "result"};
+
+static const char *describe_result(int64_t result)
+{
+    static char number[32];
+    const char *const name = result < 0 && result > -4096 ? strerrorname_np((int)-result) : NULL;
+
+    if (name || result >= 0)
+        return name ? name : "ok";
+    snprintf(number, sizeof number, "error %" PRIu64, -(uint64_t)result);
+    return number;
+}
+
+static void take_call(struct tracer *tracer, struct traced_thread *thread,
+                      const struct message *header)
+{
+    const struct file_message *const message = (const struct file_message *)header;
+    char call[sizeof message->call + 1] = "";
+
+    if (header->type != MESSAGE_FILE_CALL || header->size < sizeof *message)
+        return;
+    memcpy(call, message->call, sizeof message->call);
+    const struct recorder_sample sample = {
+        .time = message->time,
+        .length = message->duration,
+        .pid = thread->process->pid,
+        .tid = thread->tid,
+        .cpu = RECORDER_NO_CPU,
+        .stack = tracer_stack(tracer, thread->process, message->stack),
+        .details = {call, message->path, describe_result(message->result)},
+        .weights = {[TIME] = message->duration,
+                    [CALLS] = 1,
+                    [BYTES] = message->moves_bytes && message->result > 0 ? message->result : 0},
+    };
+    tracer_check(tracer, recorder_emit(tracer->recorder, &sample));
+}
+
+static void *create(struct recorder *recorder, const struct source_request *request)
+{
+    static const struct tracer_kind kind = {"files", sizeof(struct tracer), .message = take_call};
+
+    return tracer_create(&kind, recorder, request);
+}
+
+static int attach(void *self, const struct hpc_target *target, int32_t pid)
+{
+    (void)target;
+    (void)pid;
+    for (size_t i = 0; i < HPCI_COUNT_OF(details); i++)
+        tracer_check(self, recorder_add_detail(((struct tracer *)self)->recorder, details[i]));
+    return tracer_add_weights(self, weights, HPCI_COUNT_OF(weights));
+}
+
+const struct source files_source = {
+    .name = "files",
+    .description = "opens, reads, writes, syncs and stats, with path, bytes and duration",
+    .create = create,
+    .attach = attach,
+    .fd = tracer_fd,
+    .poll = tracer_poll,
+    .resume = tracer_resume,
+    .pause = tracer_pause,
+    .finish = tracer_finish,
+    .destroy = tracer_destroy,
+};

@@ -1,0 +1,46 @@
+#!/usr/bin/env bash
+# The preset files, and what all preloaded presets share.
+. "$SRCDIR/tests/cli/trace_lib.sh"
+
+file_calls >alone
+trace files 0 -- file_calls
+assert_equal "the program's first descriptor" "$(cat out)" "$(cat alone)"
+assert_weights write_blocks calls=12 bytes=10000
+assert_weights read_blocks calls=6 bytes=10000
+assert_weights use_stream calls=5 bytes=15
+assert_weights miss calls=2 bytes=0
+assert_between "time in calls" "$(weigh time .)" 1 1e11
+
+shikari report --by path --weight calls --format csv >paths.csv
+assert_has paths.csv "^18,.*$(pwd -P)/plain"
+assert_has paths.csv 'odd, ""name""'
+shikari report --view log >log
+assert_has log 'open.*/missing.*ENOENT'
+assert_lacks log $'\033'
+
+trace files 3 -- sh -c 'echo one; cat plain >/dev/null; exit 3'
+assert_equal "bytes that a child moved" "$(($(weigh bytes . --process cat) >= 10000))" 1
+
+echo 'int main(void) { return 0; }' >plain.c
+$CC plain.c -o set-uid && chmod u+s set-uid
+trace files 125 -- ./set-uid
+assert_has err 'is set-uid'
+if $CC -static plain.c -o static; then
+    printf '#!%s\n' "$PWD/static" >script && chmod +x script
+    for preset in allocations files calls; do
+        trace $preset 125 -- ./script
+        assert_has err 'static is statically linked'
+    done
+else
+    skip_part "there is no static C library"
+fi
+trace files 125 -p $$
+assert_has err 'cannot attach'
+trace files 127 -- no-such-program
+
+# A program whose recorder is killed runs on to its own end.
+shikari record --preset calls -- sh -c 'touch started; probed_calls 34 >result' 2>/dev/null &
+recorder=$!
+wait_for test -e started
+kill -KILL $recorder
+wait_for grep -qs 5702887 result

@@ -1,0 +1,21 @@
+#!/bin/sh
+# The preloaded presets need no PMU, but the emulator is where their arm64 code runs.
+. "$SRCDIR/tests/pmu/lib.sh"
+need_emulator
+
+# assert_weight WEIGHT PATTERN VALUE
+assert_weight() {
+    assert_between "$1 of $2" "$(shikari export --format folded --weight "$1" 2>/dev/null |
+        awk -v pattern="$2" '$0 ~ pattern { sum += $NF } END { print sum + 0 }')" "$3" "$3"
+}
+
+shikari record --preset allocations -- heap_blocks all 2>err || [ $? = 7 ] || fail "$(cat err)"
+assert_weight bytes '^_start;.*main;.*churn' 300000
+assert_weight leaked-bytes ';leak[ ;]' 10000
+assert_weight leaked-bytes ';keep' 0
+
+shikari record --preset files -- file_calls >out 2>err || fail "$(cat err)"
+assert_weight calls '^_start;.*use_stream' 5
+
+shikari record --preset calls -- probed_calls 15 >out 2>err || fail "$(cat err)"
+assert_weight calls '^main;fib' 1973
