@@ -66,4 +66,4 @@ pmu-stage: $(BUILT_SOURCES)
 	cp -R --no-preserve=mode $(srcdir)/tests/pmu $(srcdir)/tests/bench stage/tests/
 
 clean-local:
-	rm -rf pmu-build stage
+	rm -rf pmu-build stage fuzz libhpc.abi
