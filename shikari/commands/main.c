@@ -1,0 +1,64 @@
+#include "base/text.h"
+#include "cli/exit.h"
+#include "shikari/commands/table.h"
+#include "shikari/views/reading.h"
+
+#include <hpc/common.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const char examples[] =
+    "  shikari record -- ./app input         profile a command\n"
+    "  shikari record -a -e cache-misses     the whole machine, on any event\n"
+    "  shikari report --view tree            see where the cost went\n"
+    "  shikari annotate hot_function         down to the line and the instruction\n"
+    "\n"
+    "Usage: shikari COMMAND [OPTION...]\n";
+
+static void print_help(FILE *out)
+{
+    fputs(examples, out);
+    for (const struct command *command = commands; command->name; command++)
+        fprintf(out, "  %-9s %s\n", command->name, command->summary);
+    fputs("\nMore: `shikari COMMAND --help`, `shikari help mining`, `man shikari`.\n", out);
+}
+
+static const struct command *find_command(const char *name)
+{
+    struct hpci_nearest nearest = {.wanted = name};
+    for (const struct command *command = commands; command->name; command++) {
+        if (hpci_same_name(name, command->name))
+            return command;
+        hpci_nearest_offer(&nearest, command->name);
+    }
+    const char *hint = hpci_nearest_hint(&nearest);
+    die("there is no command \"%s\"%s", name,
+        *hint ? hint : "; to profile a program use `shikari record -- PROGRAM`, or see --help");
+}
+
+static int help_on(char *topic)
+{
+    char flag[] = "--help";
+    if (!topic)
+        print_help(stdout);
+    else if (hpci_same_name(topic, "mining"))
+        fputs(reading_mining_help, stdout);
+    else
+        return find_command(topic)->run(2, (char *[]){topic, flag, NULL});
+    return finish_stdout(EXIT_SUCCESS);
+}
+
+int main(int argc, char **argv)
+{
+    if (argc < 2) {
+        print_help(stderr);
+        return EXIT_TOOL_FAILED;
+    }
+    if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h") || !strcmp(argv[1], "help"))
+        return help_on(argv[2]);
+    if (!strcmp(argv[1], "--version") || !strcmp(argv[1], "-V")) {
+        printf("shikari %s\n", hpc_version());
+        return finish_stdout(EXIT_SUCCESS);
+    }
+    return find_command(argv[1])->run(argc - 1, argv + 1);
+}
