@@ -5,3 +5,11 @@ tests_unit_libsynthetic_a_SOURCES = tests/unit/synthetic.c tests/unit/synthetic.
 
 check_PROGRAMS += tests/workloads/make-recording
 tests_workloads_make_recording_LDADD = $(SYNTHETIC) $(LIBSHIKARI)
+
+if HAVE_CHECK
+TESTS += tests/unit/profile
+check_PROGRAMS += tests/unit/profile
+tests_unit_profile_SOURCES = $(UNIT_MAIN) tests/unit/store_round_trip.c tests/unit/store_damage.c \
+	tests/unit/analyze_mining.c tests/unit/analyze_properties.c tests/unit/analyze_pairing.c
+tests_unit_profile_LDADD = $(SYNTHETIC) $(LIBSHIKARI) $(CHECK_LIBS)
+endif
