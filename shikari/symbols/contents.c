@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "shikari/symbols/eh_frame.h"
 #include "shikari/symbols/elf_symbols.h"
+#include "shikari/symbols/go_table.h"
 #include "shikari/symbols/kallsyms.h"
 #include "shikari/symbols/perf_map.h"
 #include "shikari/symbols/plt.h"
@@ -176,6 +177,8 @@ static void read_file_symbols(struct binary *binary)
         elf_symbols_read(debug, &names->symbols);
     if (!debug->elf && elf_symbols_open_embedded(&binary->file, &names->embedded))
         elf_symbols_read(&names->embedded, &names->symbols);
+    if (!debug->elf && !elf_file_section(&binary->file, ".symtab", NULL))
+        go_table_read(&binary->file, &names->symbols);
     eh_frame_read_bounds(&binary->file, &names->bounds);
     elf_symbols_finish(&names->symbols, &names->bounds);
     if (!binary->file.elf && !debug->elf)

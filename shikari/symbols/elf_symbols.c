@@ -8,7 +8,6 @@
 #endif
 
 enum {
-    RANK_SIZED = 1 << 20,
     MAX_EMBEDDED_BYTES = 256 << 20,
 };
 

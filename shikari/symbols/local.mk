@@ -6,6 +6,7 @@ shikari_libshikari_a_SOURCES += \
 	shikari/symbols/eh_frame.c shikari/symbols/eh_frame.h \
 	shikari/symbols/elf_file.c shikari/symbols/elf_file.h \
 	shikari/symbols/elf_symbols.c shikari/symbols/elf_symbols.h \
+	shikari/symbols/go_table.c shikari/symbols/go_table.h \
 	shikari/symbols/held.c shikari/symbols/held.h \
 	shikari/symbols/jit.c shikari/symbols/jit.h \
 	shikari/symbols/kallsyms.c shikari/symbols/kallsyms.h \

@@ -5,6 +5,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+enum {
+    RANK_SIZED = 1 << 20 /* in a binary: the symbol says where it ends */
+};
+
 struct symbol {
     uint64_t start, end;
     const char *name;   /* borrowed; NULL for a range that has none */

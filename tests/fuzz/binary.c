@@ -1,0 +1,64 @@
+/* The parts of a binary that shikari decodes itself: unwind entries, PLT stubs, symbols and code.
+ */
+#include "shikari/annotate/listing.h"
+#include "shikari/store/memory.h"
+#include "shikari/symbols/eh_frame.h"
+#include "shikari/symbols/elf_symbols.h"
+#include "shikari/symbols/go_table.h"
+#include "shikari/symbols/plt.h"
+
+#include <stdlib.h>
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void read_tables(const struct elf_file *file)
+{
+    enum {
+        SYMBOLS,
+        BOUNDS,
+        SLOTS,
+        STUBS,
+        TABLE_COUNT
+    };
+    struct symbol_table tables[TABLE_COUNT] = {{0}};
+    elf_symbols_read(file, &tables[SYMBOLS]);
+    go_table_read(file, &tables[SYMBOLS]);
+    eh_frame_read_bounds(file, &tables[BOUNDS]);
+    elf_symbols_finish(&tables[SYMBOLS], &tables[BOUNDS]);
+    plt_read_slots(file, &tables[SYMBOLS], &tables[SLOTS]);
+    plt_read_stubs(file, &tables[SLOTS], &tables[STUBS]);
+    for (int i = 0; i < TABLE_COUNT; i++)
+        symbol_table_free(&tables[i]);
+}
+
+static void disassemble(uint32_t machine, const uint8_t *data, size_t size)
+{
+    struct decoder *decoder = decoder_new(machine);
+    if (!decoder)
+        return;
+    struct code code = {.address = 0x1000, .size = size < 256 ? (uint32_t)size : 256};
+    code.bytes = data + size - code.size;
+    struct listing listing;
+    struct hpci_buffer text = {0};
+    uint32_t labels = 0;
+    listing_build(decoder, &code, &labels, &listing);
+    for (uint32_t i = 0; i < listing.count; i++) {
+        if (listing_find(&listing, listing.instructions[i].address) != i)
+            abort();
+        listing_format(&listing, i, NULL, NULL, &text);
+    }
+    hpci_buffer_free(&text);
+    listing_free(&listing);
+    decoder_free(decoder);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
+{
+    struct elf_file file;
+    if (elf_file_open_image(&file, new_copy(data, size, 1), size))
+        read_tables(&file);
+    elf_file_close(&file);
+    disassemble(EM_X86_64, data, size);
+    disassemble(EM_AARCH64, data, size);
+    return 0;
+}
