@@ -54,6 +54,7 @@ static const struct {
 struct request {
     enum format format;
     const char *chart;
+    uint32_t series; /* where the chart is one */
     HPCI_ARRAY(const char *) source_maps;
 };
 
@@ -106,54 +107,72 @@ static int settle_format(struct request *request, const char *output)
     return 0;
 }
 
-static int write_series(const struct recording *recording, const char *wanted, FILE *out)
+static bool is_series(const char *chart)
+{
+    return chart && !hpci_same_name(chart, "flame") && !hpci_same_name(chart, "stacks");
+}
+
+static int find_series(const struct recording *recording, const char *wanted, uint32_t *series)
 {
     struct hpci_buffer names = {0};
 
-    for (uint32_t series = 0; series < recording->series_count; series++) {
-        const char *name = catalog_text(&recording->catalog, recording->series[series].name);
+    for (*series = 0; *series < recording->series_count; ++*series) {
+        const char *name = catalog_text(&recording->catalog, recording->series[*series].name);
 
         if (hpci_same_name(name, wanted)) {
             hpci_buffer_free(&names);
-            series_chart_write(recording, series, recording_fact(recording, FACT_COMMAND), out);
             return 0;
         }
         hpci_buffer_printf(&names, ", %s", name);
     }
-    int error = hpci_fail(
-        ENOENT, "this recording has no chart '%s'; it has flame, stacks%s%s", wanted,
-        hpci_buffer_string(&names),
-        hpci_same_name(wanted, "heap") ? ". Record with --preset allocations to get one" : "");
+    int error = hpci_fail(ENOENT, "this recording has no chart '%s'; it has flame, stacks%s",
+                          wanted, hpci_buffer_string(&names));
     hpci_buffer_free(&names);
     return error;
 }
 
-static int write_picture(const struct mined *mined, const char *chart, FILE *out)
+/* The output is opened last, so that a mistyped chart leaves an earlier file alone. */
+static int open_files(struct request *request, struct reading *reading)
 {
-    bool is_flame = !chart || hpci_same_name(chart, "flame");
-    struct canvas canvas;
+    const char *output = reading->output;
 
-    if (!is_flame && !hpci_same_name(chart, "stacks"))
-        return write_series(mined->recording, chart, out);
-    canvas_init(&canvas, mined, out);
-    (is_flame ? flame_graph_write : stack_chart_write)(&canvas);
-    canvas_free(&canvas);
-    return 0;
+    reading->output = NULL;
+    int error = reading_open(reading);
+    reading->output = output;
+    if (!error && is_series(request->chart))
+        error = find_series(&reading->recording, request->chart, &request->series);
+    return error ? error : reading_open_output(reading);
 }
 
-static int write_export(const struct request *request, const struct reading *reading)
+static void write_picture(const struct request *request, const struct mined *mined, FILE *out)
+{
+    struct canvas canvas;
+
+    if (is_series(request->chart)) {
+        series_chart_write(mined->recording, request->series,
+                           recording_fact(mined->recording, FACT_COMMAND), out);
+        return;
+    }
+    canvas_init(&canvas, mined, out);
+    if (request->chart && hpci_same_name(request->chart, "stacks"))
+        stack_chart_write(&canvas);
+    else
+        flame_graph_write(&canvas);
+    canvas_free(&canvas);
+}
+
+static void write_export(const struct request *request, const struct reading *reading)
 {
     const struct annotation_options sources = {.source_maps = request->source_maps.items,
                                                .source_map_count = request->source_maps.count};
 
     reading_warn(reading);
     if (request->format == FORMAT_SVG)
-        return write_picture(&reading->mined, request->chart, reading->out);
-    if (request->format == FORMAT_HTML)
+        write_picture(request, &reading->mined, reading->out);
+    else if (request->format == FORMAT_HTML)
         html_write(&reading->mined, &reading->mining, &sources, reading->out);
     else
         formats[request->format].write(&reading->mined, reading->out);
-    return 0;
 }
 
 int shikari_export(int argc, char **argv)
@@ -177,9 +196,9 @@ int shikari_export(int argc, char **argv)
         int error = settle_format(&request, reading.output);
 
         if (!error)
-            error = reading_open(&reading);
+            error = open_files(&request, &reading);
         if (!error)
-            error = write_export(&request, &reading);
+            write_export(&request, &reading);
         status = reading_close(&reading, error);
     }
     HPCI_ARRAY_FREE(&request.source_maps);

@@ -1,0 +1,14 @@
+#!/bin/bash
+# The HTML report's script passes the type checker, and the page works in Chromium.
+. "$SRCDIR/tests/consumers/lib.sh"
+need_consumer chromium node playwright-core tsc
+
+tsc --noEmit --allowJs --checkJs --strict --target es2022 --lib es2022,dom,dom.iterable \
+    --skipLibCheck "$SRCDIR"/shikari/export/page/*.js
+
+record_mandelbrot
+for name in shop empty deep; do known_profile $name $name.data; done
+for name in shop mandelbrot empty deep; do
+    expect_status 0 shikari export -i $name.data -o $name.html
+done
+node "$SRCDIR/tests/consumers/report_page.js" "$(command -v chromium)" {shop,mandelbrot,empty,deep}.html
