@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "shikari/browse/layout.h"
+#include "shikari/store/progress.h"
 
 static const char help[] =
     "Usage: shikari browse [-i FILE] [--view flat|heavy|tree] [OPTIONS]\n"
@@ -43,6 +44,7 @@ static int browse(const struct request *request, struct reading *reading)
         error = screen_open();
     if (error)
         return error;
+    progress_enable(false);
     browser_init(&browser, reading, request->view, &sources);
     while (!browser.has_ended) {
         layout_draw(&browser);

@@ -68,7 +68,7 @@ static int lay_out(const struct recording *recording, struct page page)
     for (size_t i = 0; i < HPCI_COUNT_OF(keys); i++)
         add_line(&page, keys[i], keys[i][0] == ' ' ? A_NORMAL : A_BOLD);
     if (*recording->damage)
-        add_warning(&page, recording->damage);
+        add_warning(&page, "The file is damaged or cut short; only part of it could be read.");
     honesty_each(recording, add_warning, &page);
     return page.line;
 }

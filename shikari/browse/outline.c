@@ -22,7 +22,7 @@ static void build_flat(const struct mined *mined, struct tree *tree)
     for (uint32_t i = 0; i < flat.count; i++)
         tree->nodes[i + 1] = (struct tree_node){
             .next_sibling = i + 1 < flat.count ? i + 2 : 0,
-            .function = mined->catalog->sites[flat.rows[i].example].function,
+            .function = mined->function_of_site[flat.rows[i].example],
             .depth = 1,
             .self = flat.rows[i].self,
             .total = flat.rows[i].total,

@@ -36,7 +36,7 @@ static void add_cost(struct callgrind *file, uint32_t site, uint32_t callee, uin
 
     if (number >= file->cost_count)
         APPEND(file->costs, file->cost_count,
-               (struct cost){file->catalog->sites[site].function, site, callee, 0});
+               (struct cost){file->mined->function_of_site[site], site, callee, 0});
     file->costs[number].weight += weight;
 }
 
@@ -70,7 +70,7 @@ static void gather_costs(struct callgrind *file, const struct tree *tree)
         if (mined->self[at])
             add_cost(file, node->site, NO_CALLEE, mined->self[at]);
         if (node->caller)
-            add_cost(file, mined->nodes[node->caller].site, mined_site(mined, at)->function,
+            add_cost(file, mined->nodes[node->caller].site, mined_function(mined, at),
                      recursive[tree->node_of_mined[at]] ? 0 : totals[at]);
     }
     free(totals);

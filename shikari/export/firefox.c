@@ -106,7 +106,7 @@ static const struct site *site_at(const struct firefox *file, uint32_t row)
 
 static int64_t frame_function(struct firefox *file, uint32_t row)
 {
-    return numbering_of(&file->functions, site_at(file, row)->function);
+    return numbering_of(&file->functions, file->mined->function_of_site[file->sites.ids[row]]);
 }
 
 static int64_t frame_line(struct firefox *file, uint32_t row)

@@ -89,7 +89,8 @@ static void write_warning(void *out, const char *text)
 static void write_warnings(const struct recording *recording, FILE *out)
 {
     if (*recording->damage)
-        write_warning(out, recording->damage);
+        write_warning(
+            out, "The file is damaged or cut short; only the part that could be read is shown.");
     honesty_each(recording, write_warning, out);
 }
 

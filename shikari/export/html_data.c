@@ -173,7 +173,7 @@ static void add_listings(struct page_data *page, const struct annotation_options
 
     hpci_json_array(&page->json, "listings");
     for (uint32_t i = 0; i < page->flat.count && i < MOST_LISTINGS; i++) {
-        uint32_t function = page->catalog->sites[page->flat.rows[i].example].function;
+        uint32_t function = page->canvas->mined->function_of_site[page->flat.rows[i].example];
 
         if (function >= BUILT_IN_FRAMES && page->flat.rows[i].self > least)
             add_listing(page, function, *sources);
@@ -226,7 +226,7 @@ void html_data_write(struct canvas *canvas, const struct annotation_options *sou
     flat_build(canvas->mined, GROUP_FUNCTION, &page.flat);
     for (uint32_t i = 0; i < page.flat.count; i++)
         numbering_of(canvas->page_functions,
-                     page.catalog->sites[page.flat.rows[i].example].function);
+                     canvas->mined->function_of_site[page.flat.rows[i].example]);
     for (uint32_t i = 0; i < canvas->palette.legend_count; i++)
         numbering_of(&page.libraries, canvas->palette.legend[i]);
 

@@ -195,7 +195,8 @@ static void write_location(struct pprof *pprof, size_t number)
         const struct site *site = &pprof->catalog->sites[sites[i]];
 
         protobuf_number(&pprof->part, LINE_FUNCTION,
-                        numbering_of(&pprof->functions, site->function) + 1);
+                        numbering_of(&pprof->functions, pprof->mined->function_of_site[sites[i]]) +
+                            1);
         protobuf_number(&pprof->part, LINE_NUMBER, site->line);
         protobuf_nest(&pprof->message, LOCATION_LINE, &pprof->part);
     }
@@ -299,7 +300,7 @@ void pprof_write(const struct mined *mined, FILE *out)
         write_function(&pprof, i);
     for (uint32_t i = 0; i < pprof.binaries.count; i++)
         write_mapping(&pprof, i);
-    HPCI_EACH(string, pprof.strings.all) {
+    HPCI_EACH(string, &pprof.strings.all) {
         protobuf_bytes(&pprof.top, PROFILE_STRING, string->bytes, string->size);
         gzip_take(pprof.gzip, &pprof.top);
     }

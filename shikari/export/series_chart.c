@@ -2,6 +2,7 @@
 #include "shikari/export/pictures.h"
 
 #include "base/array.h"
+#include "base/buffer.h"
 #include "cli/chart.h"
 #include "cli/exit.h"
 #include "shikari/store/memory.h"

@@ -18,15 +18,16 @@ struct builder {
 
 static uint32_t add_image(struct catalog *catalog, enum image_kind kind, const char *path)
 {
-    return catalog_add_binary(catalog,
-                              &(struct image){.kind = kind, .path = catalog_add_text(catalog, path)});
+    return catalog_add_binary(
+        catalog, &(struct image){.kind = kind, .path = catalog_add_text(catalog, path)});
 }
 
 /* The program's functions are in shop.c, each at a line of its own. */
 static struct site site_of(struct builder *builder, const char *name)
 {
     struct catalog *catalog = builder->catalog;
-    struct function function = {.binary = builder->program, .name = catalog_add_text(catalog, name)};
+    struct function function = {.binary = builder->program,
+                                .name = catalog_add_text(catalog, name)};
 
     if (strcmp(name, "malloc") == 0 || strcmp(name, "memcpy") == 0 || strcmp(name, "write") == 0)
         function.binary = builder->libc;
@@ -40,15 +41,16 @@ static struct site site_of(struct builder *builder, const char *name)
 }
 
 /* `inlined` may be NULL. */
-static uint32_t call(struct builder *builder, uint32_t caller, const char *name, const char *inlined)
+static uint32_t call(struct builder *builder, uint32_t caller, const char *name,
+                     const char *inlined)
 {
     struct site sites[2] = {site_of(builder, name)};
 
     if (inlined)
         sites[1] = site_of(builder, inlined);
-    uint32_t frame = catalog_add_frame(builder->catalog,
-                                       builder->catalog->functions[sites[0].function].binary,
-                                       0x1000 + 0x100 * sites[0].function + (inlined ? 8 : 0));
+    uint32_t frame =
+        catalog_add_frame(builder->catalog, builder->catalog->functions[sites[0].function].binary,
+                          0x1000 + 0x100 * sites[0].function + (inlined ? 8 : 0));
     if (builder->catalog->frames[frame].site_count == 0)
         catalog_name_frame(builder->catalog, frame, sites, inlined ? 2 : 1);
     return catalog_add_call(builder->catalog, caller, frame);
@@ -68,9 +70,9 @@ static void start_thread(struct builder *builder, const char *process, uint32_t 
 {
     struct catalog *catalog = builder->catalog;
 
-    builder->thread =
-        catalog_add_thread(catalog, &(struct thread){0, pid, tid, catalog_add_text(catalog, process),
-                                                     catalog_add_text(catalog, name)});
+    builder->thread = catalog_add_thread(
+        catalog, &(struct thread){0, pid, tid, catalog_add_text(catalog, process),
+                                  catalog_add_text(catalog, name)});
     builder->time = 0;
 }
 
