@@ -47,4 +47,18 @@ HPC_API int hpc_remote_heartbeat(const char *label);
  * fails if there are several. A start or stop overrides every open span. */
 HPC_API int hpc_remote_control(int tool, enum hpc_request_kind kind, const char *label);
 
+/* These make the calls of the same names. With HPC_DISABLE defined they compile to nothing, and
+ * need no library. */
+#ifdef HPC_DISABLE
+#define HPC_REMOTE_START(label) ((void)sizeof(label))
+#define HPC_REMOTE_STOP() ((void)0)
+#define HPC_REMOTE_MARK(label) ((void)sizeof(label))
+#define HPC_REMOTE_HEARTBEAT(label) ((void)sizeof(label))
+#else
+#define HPC_REMOTE_START(label) ((void)hpc_remote_start(label))
+#define HPC_REMOTE_STOP() ((void)hpc_remote_stop())
+#define HPC_REMOTE_MARK(label) ((void)hpc_remote_mark(label))
+#define HPC_REMOTE_HEARTBEAT(label) ((void)hpc_remote_heartbeat(label))
+#endif
+
 #endif

@@ -1,0 +1,140 @@
+#include "region/export.h"
+
+#include "base/escape.h"
+#include "base/json.h"
+#include "base/number.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+enum {
+    FORMAT_VERSION = 1
+};
+
+/* By bit of enum hpc_value_flag. */
+static const char *const flag_names[] = {"estimated", "user-only", "not-counted", "machine-wide"};
+
+static void csv_titles(const hpc_region_report *report, const char *suffix, struct hpci_buffer *out)
+{
+    const struct hpc_column *column;
+    struct hpci_buffer title = {0};
+    for (size_t i = 0; (column = hpc_region_report_column(report, i)); i++) {
+        hpci_buffer_truncate(&title, 0);
+        hpci_buffer_printf(&title, "%s%s%s", column->name, *suffix ? "." : "", suffix);
+        hpci_buffer_char(out, ',');
+        hpci_escape_csv(out, hpci_buffer_string(&title));
+    }
+    out->failed |= title.failed;
+    hpci_buffer_free(&title);
+}
+
+static void csv_values(const struct hpc_value *values, size_t count, struct hpci_buffer *out)
+{
+    for (size_t i = 0; i < count; i++)
+        hpci_buffer_printf(out, ",%s", hpci_format_exact(values[i].value).text);
+}
+
+/* The row's lowest coverage, and every flag in it. */
+static void csv_quality(const struct hpc_value *values, size_t count, struct hpci_buffer *out)
+{
+    float coverage = 1;
+    uint32_t flags = 0;
+    for (size_t i = 0; i < count; i++) {
+        coverage = values[i].coverage < coverage ? values[i].coverage : coverage;
+        flags |= values[i].flags;
+    }
+    hpci_buffer_printf(out, ",%.6g,", coverage);
+    const char *separator = "";
+    for (size_t bit = 0; bit < HPCI_COUNT_OF(flag_names); bit++) {
+        if (flags & 1U << bit) {
+            hpci_buffer_printf(out, "%s%s", separator, flag_names[bit]);
+            separator = " ";
+        }
+    }
+}
+
+void hpci_report_csv(const hpc_region_report *report, struct hpci_buffer *out)
+{
+    const size_t columns = report->setup->columns;
+    const bool threads = report->setup->flags & HPC_REGION_THREADS;
+    hpci_buffer_text(out, threads ? "region,thread,calls" : "region,calls");
+    for (int figure = 0; figure < HPCI_FIGURES; figure++)
+        csv_titles(report, figure == HPCI_FIGURE_INCLUSIVE ? "" : hpci_figure_name(figure), out);
+    csv_titles(report, "tare", out);
+    hpci_buffer_text(out, ",coverage,flags,unended,unmatched\n");
+    HPCI_EACH(entry, &report->rows) {
+        const struct hpc_region_row *row = &entry->row;
+        hpci_escape_csv(out, row->name);
+        if (threads)
+            hpci_buffer_printf(out, ",%d", row->tid);
+        hpci_buffer_printf(out, ",%" PRIu64, row->calls);
+        csv_values(entry->values, HPCI_FIGURES * columns, out);
+        csv_values(report->tare, columns, out);
+        csv_quality(row->inclusive, columns, out);
+        hpci_buffer_printf(out, ",%" PRIu64 ",%" PRIu64 "\n", row->unended, row->unmatched);
+    }
+}
+
+static void json_columns(const hpc_region_report *report, struct hpci_buffer *out)
+{
+    const struct hpc_column *column;
+    hpci_json_array(out, "columns");
+    for (size_t i = 0; (column = hpc_region_report_column(report, i)); i++) {
+        hpci_json_object(out, NULL);
+        hpci_json_string(out, "name", column->name);
+        hpci_json_string(out, "unit", column->unit);
+        hpci_json_number(out, "tare", report->tare[i].value);
+        hpci_json_string(out, "absent", column->absent);
+        hpci_json_object_end(out);
+    }
+    hpci_json_array_end(out);
+}
+
+static void json_figures(const hpc_region_report *report, const struct hpc_value *values,
+                         size_t column, struct hpci_buffer *out)
+{
+    hpci_json_object(out, hpc_region_report_column(report, column)->name);
+    for (int figure = 0; figure < HPCI_FIGURES; figure++)
+        hpci_json_number(out, hpci_figure_name(figure),
+                         values[figure * report->setup->columns + column].value);
+    hpci_json_number(out, "coverage", values[column].coverage);
+    hpci_json_array(out, "flags");
+    for (size_t bit = 0; bit < HPCI_COUNT_OF(flag_names); bit++)
+        if (values[column].flags & 1U << bit)
+            hpci_json_string(out, NULL, flag_names[bit]);
+    hpci_json_array_end(out);
+    hpci_json_object_end(out);
+}
+
+static void json_row(const hpc_region_report *report, const struct hpci_report_row *entry,
+                     struct hpci_buffer *out)
+{
+    hpci_json_object(out, NULL);
+    hpci_json_string(out, "region", entry->row.name);
+    if (entry->row.tid)
+        hpci_json_integer(out, "thread", entry->row.tid);
+    hpci_json_unsigned(out, "calls", entry->row.calls);
+    hpci_json_unsigned(out, "unended", entry->row.unended);
+    hpci_json_unsigned(out, "unmatched", entry->row.unmatched);
+    hpci_json_object(out, "values");
+    for (size_t column = 0; column < report->setup->columns; column++)
+        json_figures(report, entry->values, column, out);
+    hpci_json_object_end(out);
+    hpci_json_object_end(out);
+}
+
+void hpci_report_json(const hpc_region_report *report, struct hpci_buffer *out)
+{
+    hpci_json_object(out, NULL);
+    hpci_json_string(out, "format", "libhpc-regions");
+    hpci_json_integer(out, "version", FORMAT_VERSION);
+    hpci_json_integer(out, "pid", getpid());
+    hpci_json_bool(out, "tare_subtracted", report->setup->flags & HPC_REGION_TARE);
+    json_columns(report, out);
+    hpci_json_array(out, "regions");
+    HPCI_EACH(entry, &report->rows)
+        json_row(report, entry, out);
+    hpci_json_array_end(out);
+    hpci_json_object_end(out);
+    hpci_buffer_char(out, '\n');
+}

@@ -1,0 +1,114 @@
+#include "region/output.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "region/export.h"
+#include "region/readable.h"
+
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+int hpc_region_report_print(const hpc_region_report *report, FILE *stream,
+                            enum hpc_region_format format)
+{
+    struct hpci_buffer text = {0};
+    int result = 0;
+    if (format == HPC_REGION_TABLE)
+        result = hpci_report_table(report, &text);
+    else if (format == HPC_REGION_CSV)
+        hpci_report_csv(report, &text);
+    else if (format == HPC_REGION_JSON)
+        hpci_report_json(report, &text);
+    else
+        result = hpci_fail(EINVAL, "this libhpc has no report format %d; update it", format);
+    if (result == 0)
+        result = hpci_buffer_status(&text);
+    if (result == 0 && (fputs(hpci_buffer_string(&text), stream) == EOF || fflush(stream) == EOF))
+        result = hpci_fail_errno("cannot write the report of the regions");
+    hpci_buffer_free(&text);
+    return result;
+}
+
+static enum hpc_region_format format_of(const char *name)
+{
+    if (hpci_name_ends_with(name, ".csv"))
+        return HPC_REGION_CSV;
+    return hpci_name_ends_with(name, ".json") ? HPC_REGION_JSON : HPC_REGION_TABLE;
+}
+
+static bool names_process(const char *pattern)
+{
+    for (const char *at = pattern; (at = strchr(at, '%')) && at[1]; at += 2)
+        if (at[1] == 'p')
+            return true;
+    return false;
+}
+
+static bool is_stream(const char *path)
+{
+    struct stat status;
+    return hpci_starts_with(path, "/dev/std") || hpci_starts_with(path, "/dev/fd/") ||
+           (stat(path, &status) == 0 && !S_ISREG(status.st_mode));
+}
+
+static char *path_of(const struct hpci_region_setup *setup, bool forked)
+{
+    char *name = hpci_expand_name(setup->output);
+    if (!name)
+        return NULL;
+    struct hpci_buffer path = {0};
+    if (*name != '/' && setup->directory)
+        hpci_buffer_printf(&path, "%s/", setup->directory);
+    hpci_buffer_text(&path, name);
+    if (forked && !names_process(setup->output) && !is_stream(hpci_buffer_string(&path)) &&
+        !path.failed) {
+        const char *dot = strrchr(hpci_base_name(name), '.');
+        const char *ending = dot ? dot : "";
+        hpci_buffer_truncate(&path, path.size - strlen(ending));
+        hpci_buffer_printf(&path, ".%d%s", getpid(), ending);
+    }
+    free(name);
+    return hpci_buffer_take(&path);
+}
+
+static int write_file(const hpc_region_report *report, const char *path)
+{
+    /* /dev/stdout may lead to a file that holds the program's own output. */
+    const bool shared = is_stream(path);
+    if (shared)
+        fflush(stdout);
+    FILE *file = fopen(path, shared ? "ae" : "we");
+    if (!file)
+        return hpci_fail_errno("cannot write the report of the regions to %s", path);
+    int result = hpc_region_report_print(report, file, format_of(path));
+    if (fclose(file) == EOF && result == 0)
+        result = hpci_fail_errno("cannot write the report of the regions");
+    return result < 0 ? hpci_fail_context(result, "%s", path) : 0;
+}
+
+static int write_output(const hpc_region_report *report, bool forked)
+{
+    if (strcmp(report->setup->output, "-") == 0)
+        return hpc_region_report_print(report, stdout, HPC_REGION_TABLE);
+    char *path = path_of(report->setup, forked);
+    int result = path ? write_file(report, path) : hpci_fail_memory();
+    free(path);
+    return result;
+}
+
+void hpci_report_deliver(const hpc_region_report *report, bool forked)
+{
+    if (report->setup->output && write_output(report, forked) == 0) {
+        /* A mistake in a file's last column would go unseen. */
+        struct hpci_buffer misuse = {0};
+        hpci_report_misuse(report, &misuse);
+        if (strcmp(report->setup->output, "-") != 0)
+            fputs(hpci_buffer_string(&misuse), stderr);
+        hpci_buffer_free(&misuse);
+        return;
+    }
+    if (report->setup->output)
+        hpci_region_say("%s; here it is instead", hpc_last_error());
+    hpc_region_report_print(report, stderr, HPC_REGION_TABLE);
+}

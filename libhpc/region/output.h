@@ -1,0 +1,11 @@
+/* The report at exit. */
+#ifndef HPCI_REGION_OUTPUT_H
+#define HPCI_REGION_OUTPUT_H
+
+#include "region/report.h"
+
+/* Writes where the setup says, or to stderr if that fails. A forked child keeps off its parent's
+ * file by adding its process ID to the name. */
+void hpci_report_deliver(const hpc_region_report *report, bool forked);
+
+#endif

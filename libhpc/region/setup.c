@@ -1,0 +1,153 @@
+#include "region/setup.h"
+
+#include "base/clock.h"
+#include "base/escape.h"
+#include "base/text.h"
+#include "count/snapshot.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+#define KNOWN_FLAGS (HPC_REGION_TARE | HPC_REGION_THREADS | HPC_REGION_NO_EXIT_REPORT)
+
+void hpci_region_say(const char *format, ...)
+{
+    char message[2 * HPCI_ERROR_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    struct hpci_buffer safe = {0};
+    for (char *rest = message; rest;) {
+        hpci_escape_terminal(&safe, strsep(&rest, "\n"));
+        hpci_buffer_char(&safe, '\n');
+    }
+    fprintf(stderr, "libhpc: %s", hpci_buffer_string(&safe));
+    hpci_buffer_free(&safe);
+}
+
+/* A set-uid program must not write where its caller says. */
+static const char *from_environment(const char *name)
+{
+    const char *value = secure_getenv(name);
+    return value && value[strspn(value, " \t\r\n")] ? value : NULL;
+}
+
+static uint32_t flags_from_environment(void)
+{
+    const char *value = from_environment("HPC_REGION_OPTIONS");
+    char *copy = value ? strdup(value) : NULL;
+    uint32_t flags = 0;
+    for (char *rest = copy; rest;) {
+        const char *word = strsep(&rest, ", \t\r\n");
+        if (hpci_same_name(word, "tare"))
+            flags |= HPC_REGION_TARE;
+        else if (hpci_same_name(word, "threads"))
+            flags |= HPC_REGION_THREADS;
+        else if (*word)
+            hpci_region_say("HPC_REGION_OPTIONS has no option '%s'; it takes tare and threads",
+                            word);
+    }
+    free(copy);
+    return flags;
+}
+
+/* Events that are absent for one reason share one line. */
+static void say_what_is_absent(const hpc_counters *model)
+{
+    const struct hpc_column *column;
+    for (size_t i = 0; (column = hpc_counters_column(model, i)); i++) {
+        bool said = !column->absent;
+        for (size_t earlier = 0; !said && earlier < i; earlier++) {
+            const char *reason = hpc_counters_column(model, earlier)->absent;
+            said = reason && strcmp(reason, column->absent) == 0;
+        }
+        if (!said)
+            hpci_region_say("regions go on without %s: %s", column->name, column->absent);
+    }
+}
+
+static int open_model(struct hpci_region_setup *setup, const char *asked)
+{
+    const char *what = asked ? asked : from_environment("HPC_EVENTS");
+    const struct hpc_counters_opts opts = {.size = sizeof opts, .flags = HPC_COUNTERS_ALLOW_ABSENT};
+    setup->model = hpc_counters_open(what, &opts);
+    if (!setup->model && asked)
+        return -errno;
+    if (setup->model) {
+        say_what_is_absent(setup->model);
+        hpc_counters_release(setup->model);
+    } else {
+        hpci_region_say("regions keep only their times: %s", hpc_last_error());
+    }
+    setup->tail = setup->model ? hpci_counters_words(setup->model) : HPCI_WORD_CLOCK + 1;
+    setup->words = setup->tail + HPCI_TAIL_WORDS;
+    setup->columns = 1 + (setup->model ? hpc_counters_columns(setup->model) : 0);
+    return 0;
+}
+
+int hpci_region_setup_open(struct hpci_region_setup *setup, const struct hpc_region_opts *opts)
+{
+    static const struct hpc_region_opts defaults = {0};
+    opts = opts ? opts : &defaults;
+    *setup = (struct hpci_region_setup){0};
+    if (opts->flags & ~(uint32_t)KNOWN_FLAGS)
+        return hpci_fail(EINVAL, "this libhpc does not know the region flags %#x; update it",
+                         opts->flags & ~(uint32_t)KNOWN_FLAGS);
+    int result = open_model(setup, opts->what);
+    if (result < 0)
+        return result;
+    setup->flags = opts->flags | flags_from_environment();
+    const char *output = opts->output ? opts->output : from_environment("HPC_OUTPUT");
+    setup->output = output ? strdup(output) : NULL;
+    setup->directory = output ? getcwd(NULL, 0) : NULL;
+    setup->inner = calloc(setup->words, sizeof *setup->inner);
+    setup->edge = calloc(setup->words, sizeof *setup->edge);
+    if (setup->inner && setup->edge && (setup->output || !output))
+        return 0;
+    hpci_region_setup_close(setup);
+    return hpci_fail_memory();
+}
+
+void hpci_region_setup_close(struct hpci_region_setup *setup)
+{
+    hpc_counters_close(setup->model);
+    free(setup->output);
+    free(setup->directory);
+    free(setup->inner);
+    free(setup->edge);
+    *setup = (struct hpci_region_setup){0};
+}
+
+void hpci_region_evaluate(const struct hpci_region_setup *setup, hpc_counters *counters,
+                          const uint64_t *span, const uint64_t *latest, struct hpc_value *values)
+{
+    const uint64_t ns = span[HPCI_WORD_CLOCK];
+    values[0] = (struct hpc_value){.value = (double)ns / HPCI_SECOND, .raw = ns, .coverage = 1};
+    if (counters) {
+        hpci_counters_evaluate(counters, span, latest, values + 1);
+        return;
+    }
+    for (size_t i = 1; i < setup->columns; i++)
+        values[i] = (struct hpc_value){.value = NAN, .flags = HPC_VALUE_NOT_COUNTED};
+}
+
+static void subtract(const struct hpci_region_setup *setup, uint64_t *span, const uint64_t *cost,
+                     uint64_t times)
+{
+    if (setup->model) {
+        hpci_counters_subtract(setup->model, span, cost, times);
+        return;
+    }
+    const uint64_t ns = cost[HPCI_WORD_CLOCK] * times;
+    span[HPCI_WORD_CLOCK] -= ns < span[HPCI_WORD_CLOCK] ? ns : span[HPCI_WORD_CLOCK];
+}
+
+void hpci_region_subtract_tare(const struct hpci_region_setup *setup, uint64_t *span)
+{
+    subtract(setup, span, setup->inner, span[setup->tail + HPCI_TAIL_BRACKETS]);
+    if (span[setup->tail + HPCI_TAIL_NESTED])
+        subtract(setup, span, setup->edge, span[setup->tail + HPCI_TAIL_NESTED]);
+}

@@ -1,0 +1,44 @@
+/* What a process's regions measure and where they report. Fixed once the first region begins. */
+#ifndef HPCI_REGION_SETUP_H
+#define HPCI_REGION_SETUP_H
+
+#include "base/error.h"
+
+#include <hpc/region.h>
+#include <stdbool.h>
+
+/* A region's span is a span of count/snapshot.h with two more words at its end. They add and
+ * subtract like the others, and say how much of any sum of spans is the brackets' own cost. */
+enum {
+    HPCI_TAIL_BRACKETS, /* 1, and the brackets nested in it */
+    HPCI_TAIL_NESTED,   /* the nested ones alone */
+    HPCI_TAIL_WORDS,
+};
+
+struct hpci_region_setup {
+    hpc_counters *model; /* what threads clone; NULL if there are only times */
+    size_t tail;         /* where the two words are */
+    size_t words;        /* of a span */
+    size_t columns;      /* seconds, then the model's */
+    uint32_t flags;
+    char *output;    /* a pattern, or NULL for stderr */
+    char *directory; /* that of a relative name: the program may move before it exits */
+    uint64_t *inner; /* the span of an empty region */
+    uint64_t *edge;  /* what it adds to its parent besides */
+};
+
+/* With NULL, all comes from the environment, and events that cannot be opened are not an error. */
+int hpci_region_setup_open(struct hpci_region_setup *setup, const struct hpc_region_opts *opts);
+void hpci_region_setup_close(struct hpci_region_setup *setup);
+
+/* Fills a value for each column. `counters` is the model, a clone, or NULL for the time alone. */
+void hpci_region_evaluate(const struct hpci_region_setup *setup, hpc_counters *counters,
+                          const uint64_t *span, const uint64_t *latest, struct hpc_value *values);
+
+/* Takes the cost of its brackets off a span. */
+void hpci_region_subtract_tare(const struct hpci_region_setup *setup, uint64_t *span);
+
+/* Writes a line to stderr. */
+void hpci_region_say(const char *format, ...) HPCI_PRINTF(1, 2);
+
+#endif

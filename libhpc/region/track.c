@@ -1,0 +1,293 @@
+/* A begin takes its snapshot last and an end takes it first, so what lies between the two is the
+ * same for every region, and the tare is exact. */
+#include "region/track.h"
+
+#include "base/clock.h"
+#include "count/snapshot.h"
+
+#include <math.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <unistd.h>
+
+#define RARELY __attribute__((cold, noinline))
+
+/* The spans of a frame. */
+enum {
+    AT_BEGIN,  /* the snapshot */
+    CHILDREN,  /* the sum of the regions that ended directly inside it */
+    INCLUSIVE, /* its account's total at the begin: the end sets that plus its own span, which
+                  overwrites what recursive calls added meanwhile */
+    FRAME_SPANS,
+};
+
+enum {
+    FIRST_CAPACITY = 16
+};
+
+static struct hpci_frame *frame_at(const struct hpci_track *track, size_t index)
+{
+    return (struct hpci_frame *)(track->frames + index * track->frame_size);
+}
+
+static uint64_t *span_of(const struct hpci_track *track, struct hpci_frame *frame, size_t which)
+{
+    return frame->spans + which * track->setup->words;
+}
+
+static uint32_t add_open(struct hpci_account *account, int step)
+{
+    const uint32_t open = atomic_load_explicit(&account->open, memory_order_relaxed) + step;
+    atomic_store_explicit(&account->open, open, memory_order_relaxed);
+    return open;
+}
+
+static inline void take_snapshot(struct hpci_track *track, uint64_t *words)
+{
+    if (track->counters && hpci_counters_snapshot(track->counters, words) >= 0)
+        return;
+    track->blind = true;
+    words[HPCI_WORD_CLOCK] = hpci_now();
+}
+
+struct hpci_track *hpci_track_open(const struct hpci_region_setup *setup)
+{
+    const size_t size = sizeof(struct hpci_track) + 2 * setup->words * sizeof(uint64_t) +
+                        setup->columns * sizeof(struct hpc_value);
+    struct hpci_track *track = calloc(1, size);
+    if (!track) {
+        hpci_fail_memory();
+        return NULL;
+    }
+    explicit_bzero(track, size); /* take its page faults now, and not inside a region */
+    track->setup = setup;
+    track->frame_size = sizeof(struct hpci_frame) + FRAME_SPANS * setup->words * sizeof(uint64_t);
+    track->now = (uint64_t *)(track + 1);
+    track->span = track->now + setup->words;
+    track->values = (struct hpc_value *)(track->span + setup->words);
+    track->ledger.tid = (int32_t)syscall(SYS_gettid);
+    pthread_mutex_init(&track->lock, NULL);
+    track->counters = setup->model ? hpci_counters_clone(setup->model) : NULL;
+    return track;
+}
+
+void hpci_track_close(struct hpci_track *track)
+{
+    hpc_counters_close(track->counters);
+    hpci_ledger_free(&track->ledger);
+    pthread_mutex_destroy(&track->lock);
+    free(track->frames);
+    free(track);
+}
+
+/* Gives up on an open region. What ended inside it now counts as its parent's children. */
+static void abandon(struct hpci_track *track, struct hpci_frame *frame, struct hpci_frame *parent)
+{
+    for (size_t i = 0; parent && i < track->setup->words; i++)
+        span_of(track, parent, CHILDREN)[i] += span_of(track, frame, CHILDREN)[i];
+    pthread_mutex_lock(&track->lock);
+    add_open(frame->account, -1);
+    frame->account->abandoned++;
+    pthread_mutex_unlock(&track->lock);
+}
+
+/* A stack this deep comes from a begin in a loop that lacks its end. Dropping the older half of
+ * the commonest region bounds the memory and keeps the others right. */
+static void thin_out(struct hpci_track *track)
+{
+    struct hpci_account *commonest = frame_at(track, 0)->account;
+    for (size_t i = 1; i < track->depth; i++)
+        if (frame_at(track, i)->account->open > commonest->open)
+            commonest = frame_at(track, i)->account;
+    const uint32_t spared = commonest->open / 2;
+    size_t kept = 0;
+    for (size_t i = 0; i < track->depth; i++) {
+        struct hpci_frame *frame = frame_at(track, i);
+        if (frame->account == commonest && commonest->open > spared)
+            abandon(track, frame, kept ? frame_at(track, kept - 1) : NULL);
+        else
+            memmove(frame_at(track, kept++), frame, track->frame_size);
+    }
+    track->depth = kept;
+}
+
+static int make_room(struct hpci_track *track)
+{
+    if (track->depth == HPCI_REGION_MAX_DEPTH)
+        thin_out(track);
+    if (track->depth < track->capacity)
+        return 0;
+    const size_t capacity = track->capacity ? 2 * track->capacity : FIRST_CAPACITY;
+    char *frames = realloc(track->frames, capacity * track->frame_size);
+    if (!frames)
+        return hpci_fail_memory();
+    track->frames = frames;
+    explicit_bzero(frame_at(track, track->depth), (capacity - track->depth) * track->frame_size);
+    track->capacity = capacity;
+    return 0;
+}
+
+static struct hpci_account *open_account(struct hpci_track *track, const char *name)
+{
+    if (!name || strnlen(name, HPCI_REGION_MAX_NAME + 1) > HPCI_REGION_MAX_NAME) {
+        hpci_fail(EINVAL, "a region needs a name, of at most %d bytes", HPCI_REGION_MAX_NAME);
+        return NULL;
+    }
+    if (track->ledger.accounts.count >= HPCI_REGION_MAX_NAMES &&
+        !hpci_ledger_find(&track->ledger, name)) {
+        hpci_fail(ENOSPC,
+                  "this thread has used %d region names; leave changing numbers out of them",
+                  HPCI_REGION_MAX_NAMES);
+        return NULL;
+    }
+    pthread_mutex_lock(&track->lock);
+    struct hpci_account *account = hpci_ledger_open_account(&track->ledger, track->setup, name);
+    pthread_mutex_unlock(&track->lock);
+    return account;
+}
+
+/* Allocates what a begin needs, and keeps the time and page faults of that out of the regions that
+ * are open. */
+RARELY static struct hpci_account *prepare(struct hpci_track *track, const char *name)
+{
+    take_snapshot(track, track->span);
+    struct hpci_account *account = open_account(track, name);
+    if (!account || make_room(track) < 0)
+        return NULL;
+    take_snapshot(track, track->now);
+    for (size_t level = 0; level < track->depth; level++)
+        for (size_t i = 0; i < track->setup->tail; i++)
+            span_of(track, frame_at(track, level), AT_BEGIN)[i] += track->now[i] - track->span[i];
+    return account;
+}
+
+/* The address only picks a candidate: callers may write one name after another in a buffer. */
+static struct hpci_account *find_account(struct hpci_track *track, const char *name)
+{
+    const uintptr_t address = (uintptr_t)name;
+    struct hpci_account **recent = &track->recent[(address ^ address >> 6) % HPCI_REGION_RECENT];
+    if (!*recent || strcmp((*recent)->name, name) != 0)
+        *recent = hpci_ledger_find(&track->ledger, name);
+    return *recent;
+}
+
+int hpci_track_begin(struct hpci_track *track, const char *name)
+{
+    struct hpci_account *account = name ? find_account(track, name) : NULL;
+    if ((!account || track->depth == track->capacity) && !(account = prepare(track, name)))
+        return -errno;
+    const size_t words = track->setup->words;
+    struct hpci_frame *frame = frame_at(track, track->depth++);
+    frame->account = account;
+    add_open(account, 1);
+    for (size_t i = 0; i < words; i++) {
+        frame->spans[CHILDREN * words + i] = 0;
+        frame->spans[INCLUSIVE * words + i] = account->inclusive[i];
+    }
+    frame->spans[track->setup->tail + HPCI_TAIL_BRACKETS] = track->brackets;
+    frame->spans[track->setup->tail + HPCI_TAIL_NESTED] = track->brackets;
+    take_snapshot(track, frame->spans);
+    return 0;
+}
+
+static void add_to_spreads(struct hpci_track *track, struct hpci_account *account)
+{
+    const struct hpci_region_setup *setup = track->setup;
+    if (setup->flags & HPC_REGION_TARE)
+        hpci_region_subtract_tare(setup, track->span);
+    hpci_region_evaluate(setup, track->blind ? NULL : track->counters, track->span, track->now,
+                         track->values);
+    for (size_t i = 0; i < setup->columns; i++) {
+        const double value = track->values[i].value;
+        struct hpci_spread *spread = &account->spreads[i];
+        if (isnan(value))
+            continue;
+        spread->minimum = value < spread->minimum ? value : spread->minimum;
+        spread->maximum = value > spread->maximum ? value : spread->maximum;
+        spread->sum += value;
+        spread->count++;
+    }
+}
+
+/* Ends the innermost region at the snapshot `now`. */
+static void settle(struct hpci_track *track)
+{
+    const size_t words = track->setup->words;
+    struct hpci_frame *frame = frame_at(track, --track->depth);
+    struct hpci_account *account = frame->account;
+    uint64_t *const now = track->now;
+    uint64_t *const span = track->span;
+    now[track->setup->tail + HPCI_TAIL_NESTED] = track->brackets++;
+    now[track->setup->tail + HPCI_TAIL_BRACKETS] = track->brackets;
+    pthread_mutex_lock(&track->lock);
+    for (size_t i = 0; i < words; i++) {
+        const uint64_t length = now[i] - frame->spans[AT_BEGIN * words + i];
+        account->inclusive[i] = frame->spans[INCLUSIVE * words + i] + length;
+        account->exclusive[i] += length - frame->spans[CHILDREN * words + i];
+        account->latest[i] = now[i];
+        span[i] = length;
+    }
+    if (track->depth) {
+        uint64_t *siblings = span_of(track, frame_at(track, track->depth - 1), CHILDREN);
+        for (size_t i = 0; i < words; i++)
+            siblings[i] += span[i];
+    }
+    account->calls++;
+    account->recursive |= add_open(account, -1) > 0;
+    account->uncounted |= track->blind;
+    add_to_spreads(track, account);
+    pthread_mutex_unlock(&track->lock);
+}
+
+static bool ends_parents_region(const struct hpci_track *track, const char *name)
+{
+    for (const struct hpci_track *old = track->at_fork; old && name; old = old->at_fork) {
+        struct hpci_account *account = hpci_ledger_find(&old->ledger, name);
+        if (account && account->open) {
+            add_open(account, -1);
+            return true;
+        }
+    }
+    return false;
+}
+
+static int end_unmatched(struct hpci_track *track, const char *name)
+{
+    if (ends_parents_region(track, name))
+        return 0;
+    struct hpci_account *account = open_account(track, name);
+    if (!account)
+        return -errno;
+    pthread_mutex_lock(&track->lock);
+    account->unmatched++;
+    pthread_mutex_unlock(&track->lock);
+    return hpci_fail(ENOENT,
+                     "region '%s' is not open on this thread; end a region once, on the "
+                     "thread that began it",
+                     name);
+}
+
+RARELY static int end_out_of_turn(struct hpci_track *track, const char *name)
+{
+    const struct hpci_account *account = name ? hpci_ledger_find(&track->ledger, name) : NULL;
+    if (!account || !account->open)
+        return end_unmatched(track, name);
+    const char *innermost = frame_at(track, track->depth - 1)->account->name;
+    for (; frame_at(track, track->depth - 1)->account != account; track->depth--)
+        abandon(track, frame_at(track, track->depth - 1), frame_at(track, track->depth - 2));
+    settle(track);
+    return hpci_fail(EINVAL,
+                     "region '%s' ended while '%s' was open inside it, and that one is not "
+                     "counted; end the inner region first",
+                     name, innermost);
+}
+
+int hpci_track_end(struct hpci_track *track, const char *name)
+{
+    take_snapshot(track, track->now);
+    if (!track->depth || !name ||
+        strcmp(frame_at(track, track->depth - 1)->account->name, name) != 0)
+        return end_out_of_turn(track, name);
+    settle(track);
+    return 0;
+}

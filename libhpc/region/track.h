@@ -1,0 +1,51 @@
+/* One thread's regions: its counters, its open regions and its ledger. */
+#ifndef HPCI_REGION_TRACK_H
+#define HPCI_REGION_TRACK_H
+
+#include "region/ledger.h"
+
+#include <pthread.h>
+
+enum {
+    HPCI_REGION_MAX_NAME = 4095,
+    HPCI_REGION_MAX_NAMES = 1000000,
+    HPCI_REGION_MAX_DEPTH = 65536,
+    HPCI_REGION_RECENT = 64,
+};
+
+/* An open region. Three spans follow it: see track.c. */
+struct hpci_frame {
+    struct hpci_account *account;
+    uint64_t spans[];
+};
+
+struct hpci_track {
+    const struct hpci_region_setup *setup;
+    hpc_counters *counters; /* NULL if there are only times */
+    pthread_mutex_t lock;   /* held to change the ledger, and by other threads to read it */
+    struct hpci_ledger ledger;
+    struct hpci_account *recent[HPCI_REGION_RECENT]; /* by the address of the name */
+    char *frames;
+    size_t frame_size;
+    size_t depth;
+    size_t capacity;
+    uint64_t brackets; /* ended so far */
+    bool blind;        /* a snapshot has failed */
+    uint64_t *now;     /* scratch: a snapshot, a span and values */
+    uint64_t *span;
+    struct hpc_value *values;
+    struct hpci_track *at_fork; /* in a forked child, this thread's track in the parent */
+    struct hpci_track *next;    /* for the owner's list */
+    struct hpci_track **link;
+};
+
+/* For the calling thread. If its counters cannot be opened, it has none and the last error says
+ * why. NULL when out of memory. */
+struct hpci_track *hpci_track_open(const struct hpci_region_setup *setup);
+
+int hpci_track_begin(struct hpci_track *track, const char *name);
+int hpci_track_end(struct hpci_track *track, const char *name);
+
+void hpci_track_close(struct hpci_track *track);
+
+#endif
