@@ -1,0 +1,17 @@
+#!/bin/bash
+# A region's begin + end beside PAPI's high-level pair, on the same four software events.
+# shellcheck source=tests/cli/lib.sh
+. "$SRCDIR/tests/cli/lib.sh"
+need python3
+need_perf
+[[ -x $BUILDDIR/tests/bench/regions ]] || skip "built without PAPI (libpapi-dev)"
+
+export HPC_EVENTS=task-clock,page-faults,minor-faults,major-faults HPC_OUTPUT=regions.csv
+export PAPI_EVENTS=perf::TASK-CLOCK,perf::PAGE-FAULTS,perf::MINOR-FAULTS,perf::MAJOR-FAULTS
+"$BUILDDIR/tests/bench/regions" || exit
+
+# Neither may have been quick by counting less.
+assert_between "our major-faults" "$(csv_column regions.csv major-faults)" 0 100
+for event in ${PAPI_EVENTS//,/ }; do
+    grep -rq "$event" papi_hl_output || fail "PAPI did not count $event"
+done
