@@ -1,12 +1,14 @@
 #include "shikari/commands/table.h"
 
 #include "shikari/browse/browse.h"
+#include "shikari/commands/record.h"
 #include "shikari/export/export.h"
 #include "shikari/views/commands.h"
 
 #include <stddef.h>
 
 const struct command commands[] = {
+    {"record", shikari_record, "sample a command, running processes or the whole machine"},
     {"report", shikari_report, "show where the cost went: functions, lines, call trees"},
     {"browse", shikari_browse, "walk through a recording in the terminal"},
     {"export", shikari_export, "write a flame graph, an HTML report, pprof and other formats"},

@@ -1,0 +1,33 @@
+/* What is on its way to the file. --hang and --window hold entries back, and pass some on. */
+#ifndef SHIKARI_RECORD_ENTRY_H
+#define SHIKARI_RECORD_ENTRY_H
+
+#include "base/array.h"
+#include "shikari/record/source.h"
+
+enum entry_kind {
+    ENTRY_SAMPLE,
+    ENTRY_MARK,  /* `label` names it */
+    ENTRY_POINT, /* the first detail is the series, and the first weight its value */
+};
+
+/* The stack, thread and details are ids in the recorder's working catalog; the label is in the
+ * file's. */
+struct entry {
+    enum entry_kind kind;
+    uint32_t stack, thread, cpu, label;
+    uint32_t details[RECORDER_MAX_DETAILS];
+    uint64_t time, length, samples;
+    uint64_t weights[RECORDER_MAX_WEIGHTS];
+};
+
+typedef HPCI_ARRAY(struct entry) entry_list;
+
+typedef void entry_visitor(void *context, struct entry *entry);
+
+static inline uint64_t entry_end(const struct entry *entry)
+{
+    return entry->time + entry->length;
+}
+
+#endif

@@ -1,0 +1,114 @@
+#include "shikari/record/events.h"
+
+#include "cli/exit.h"
+#include "shikari/record/feed.h"
+
+#include <stdlib.h>
+
+static void *events_create(struct recorder *recorder, const struct source_request *request)
+{
+    struct feed *feed = must(calloc(1, sizeof *feed));
+
+    feed->recorder = recorder;
+    feed->request = request;
+    return feed;
+}
+
+static int events_attach(void *self, const hpc_target *target, int32_t pid)
+{
+    struct feed *feed = self;
+    uint32_t flags = feed->request->paused ? HPC_SAMPLER_PAUSED : 0;
+    int status = feed_open(feed, target, feed->request->events, flags);
+
+    (void)pid;
+    if (status < 0)
+        return status;
+    if (feed->info->traits & HPC_SAMPLER_IS_CLOCK)
+        return recorder_add_weight(feed->recorder, "time", "ns");
+    return recorder_add_weight(feed->recorder, feed->info->event, "count");
+}
+
+static int events_fd(void *self)
+{
+    return hpc_sampler_fd(((struct feed *)self)->sampler);
+}
+
+static int take(void *self, const struct hpc_record *record)
+{
+    struct recorder *recorder = ((struct feed *)self)->recorder;
+
+    if (record->type != HPC_RECORD_SAMPLE)
+        return 0;
+    struct recorder_sample sample = {
+        .time = record->time,
+        .pid = record->pid,
+        .tid = record->tid,
+        .cpu = (int32_t)record->cpu,
+        .stack = (uint32_t)recorder_unwind(recorder, record->pid, record->sample, NULL),
+        .weights = {record->sample->period},
+    };
+    return recorder_emit(recorder, &sample);
+}
+
+static int events_poll(void *self)
+{
+    return feed_drain(self, take, self);
+}
+
+static int events_resume(void *self, uint64_t time)
+{
+    (void)time;
+    return hpc_sampler_start(((struct feed *)self)->sampler);
+}
+
+static int stop_and_drain(struct feed *feed)
+{
+    int status = hpc_sampler_stop(feed->sampler);
+
+    return status < 0 ? status : events_poll(feed);
+}
+
+static int events_pause(void *self, uint64_t time)
+{
+    struct feed *feed = self;
+
+    (void)time;
+    feed->has_paused = true;
+    return stop_and_drain(feed);
+}
+
+static int events_finish(void *self, uint64_t time)
+{
+    int status = stop_and_drain(self);
+
+    (void)time;
+    feed_finish(self);
+    return status;
+}
+
+static void events_destroy(void *self)
+{
+    feed_close(self);
+    free(self);
+}
+
+/* It keeps no stack from one sample to the next. */
+static void events_renew_stacks(void *self)
+{
+    (void)self;
+}
+
+const struct source events_source = {
+    .name = "time",
+    .description = "where CPU time goes: cycles, or the CPU clock where there is no PMU",
+    .samples_events = true,
+    .create = events_create,
+    .attach = events_attach,
+    .fd = events_fd,
+    .poll = events_poll,
+    .resume = events_resume,
+    .pause = events_pause,
+    .finish = events_finish,
+    .destroy = events_destroy,
+    .renew_stacks = events_renew_stacks,
+};

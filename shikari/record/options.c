@@ -1,0 +1,175 @@
+#include "shikari/record/options.h"
+
+#include "base/clock.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "shikari/record/presets.h"
+
+#include <string.h>
+
+const char record_help[] =
+    "shikari record -- ./app              where ./app spends its time, with whole stacks\n"
+    "shikari record -a -e cache-misses    which code on this machine misses the cache\n"
+    "shikari record --preset waits -p 42  where process 42 is blocked\n"
+    "\n" CLI_OPTIONS_HELP
+    "  -o FILE                shikari.data; - is stdout; %h, %p, %r: host, PID, rank\n"
+    "  -e EVENT               sample on an event (`monster list`) instead of time\n"
+    "  -c PERIOD, -F HZ       a sample each PERIOD events, or HZ a second (1000)\n"
+    "  --preset NAME          waits, allocations, files, calls, ...: --list-presets\n"
+    "  --presets FILE         read more presets from FILE\n"
+    "  --jit                  start Java, Node and Python so that methods have names\n"
+    "  --window TIME          run without end, and keep the last TIME before a stop\n"
+    "  --hang TIME            keep where a thread's heartbeats are over TIME apart\n"
+    "  --stack-size BYTES     copy that much of each stack (64k, the most)\n"
+    "  --buffer-size BYTES    each CPU's buffer (chosen from the rate)\n"
+    "  -q                     no progress and no summary\n";
+
+enum {
+    OPTION_PRESET = 256,
+    OPTION_PRESETS,
+    OPTION_LIST_PRESETS,
+    OPTION_JIT,
+    OPTION_WINDOW,
+    OPTION_HANG,
+    OPTION_STACK_SIZE,
+    OPTION_BUFFER_SIZE,
+};
+
+enum {
+    KIB = 1024,
+    LARGEST_STACK = 65528,
+};
+
+static const struct option long_options[] = {
+    CLI_LONG_OPTIONS,
+    {"event", required_argument, NULL, 'e'},
+    {"period", required_argument, NULL, 'c'},
+    {"frequency", required_argument, NULL, 'F'},
+    {"preset", required_argument, NULL, OPTION_PRESET},
+    {"presets", required_argument, NULL, OPTION_PRESETS},
+    {"list-presets", no_argument, NULL, OPTION_LIST_PRESETS},
+    {"jit", no_argument, NULL, OPTION_JIT},
+    {"window", required_argument, NULL, OPTION_WINDOW},
+    {"hang", required_argument, NULL, OPTION_HANG},
+    {"stack-size", required_argument, NULL, OPTION_STACK_SIZE},
+    {"buffer-size", required_argument, NULL, OPTION_BUFFER_SIZE},
+    {"quiet", no_argument, NULL, 'q'},
+    {"help", no_argument, NULL, 'h'},
+    {0},
+};
+
+/* Buffers come in powers of two, so k and M do here. */
+static int parse_size(const char *option, const char *text, size_t *size)
+{
+    char *unit = NULL;
+    unsigned long long number = strtoull(text, &unit, 10);
+    int letter = hpci_lower(*unit);
+    size_t scale = letter == 'k' ? KIB : letter == 'm' ? KIB * KIB : letter == 'g' ? 1U << 30 : 1;
+
+    unit += scale > 1;
+    bool known_unit = !*unit || hpci_same_name(unit, "b") || hpci_same_name(unit, "ib");
+    if (number == 0 || number > UINT32_MAX || !known_unit)
+        return hpci_fail(EINVAL, "%s: '%s' is no size; give bytes, such as 16k or 8M", option,
+                         text);
+    *size = number * scale;
+    return 0;
+}
+
+static int parse_time(const char *option, const char *text, uint64_t shortest, uint64_t *ns)
+{
+    int status = hpci_parse_duration(text, ns);
+
+    if (status >= 0 && *ns < shortest)
+        status = hpci_fail(EINVAL, "'%s' is too short; give %s or more", text,
+                           hpci_format_duration((double)shortest).text);
+    return status < 0 ? hpci_fail_context(status, "%s", option) : 0;
+}
+
+static int take_value(struct record_options *options, int key, const char *value)
+{
+    switch (key) {
+    case 'e':
+        if (options->event)
+            return hpci_fail(EINVAL, "a recording samples one event; record once for each");
+        options->event = value;
+        return 0;
+    case 'c':
+        return parse_period(value, &options->period);
+    case 'F':
+        return parse_frequency(value, &options->frequency);
+    case OPTION_PRESET:
+        options->preset = value;
+        return 0;
+    case OPTION_PRESETS:
+        options->presets_file = value;
+        return 0;
+    case OPTION_WINDOW:
+        return parse_time("--window", value, HPCI_MILLISECOND, &options->window_ns);
+    case OPTION_HANG:
+        /* A thread sends at most one heartbeat a millisecond. */
+        return parse_time("--hang", value, 2 * HPCI_MILLISECOND, &options->hang_ns);
+    case OPTION_STACK_SIZE:
+        return parse_size("--stack-size", value, &options->stack_bytes);
+    case OPTION_BUFFER_SIZE:
+        return parse_size("--buffer-size", value, &options->buffer_bytes);
+    default:
+        return cli_options_take(&options->shared, key, value);
+    }
+}
+
+static int refuse(int key, const char *argument)
+{
+    if (key == ':')
+        return hpci_fail(EINVAL, "%s needs a value; see `shikari record --help`", argument);
+    if (optopt == 'g' || hpci_starts_with(argument, "--call-graph"))
+        return hpci_fail(EINVAL, "whole stacks are always recorded; leave out %s",
+                         optopt == 'g' ? "-g" : "--call-graph");
+    if (optopt && optopt < OPTION_PRESET && !hpci_starts_with(argument, "--"))
+        return hpci_fail(EINVAL, "there is no option -%c; see `shikari record --help`", optopt);
+    return hpci_fail(EINVAL, "there is no option %s; see `shikari record --help`", argument);
+}
+
+static int take(struct record_options *options, int key, char *const *argv)
+{
+    if (key == '?' || key == ':')
+        return refuse(key, argv[optind - 1]);
+    if (key == OPTION_JIT)
+        options->jit = true;
+    else if (key == OPTION_LIST_PRESETS)
+        options->list_presets = true;
+    else if (key == 'q')
+        options->quiet = true;
+    else if (key == 'h')
+        options->help = true;
+    else
+        return take_value(options, key, optarg);
+    return 0;
+}
+
+static int check(struct record_options *options)
+{
+    if (options->period && options->frequency)
+        return hpci_fail(EINVAL, "-c and -F both set the rate; give one of them");
+    if (options->jit && !options->shared.command)
+        return hpci_fail(EINVAL, "--jit sets options for a command that shikari starts; for a "
+                                 "running JVM use `jcmd PID Compiler.perfmap` instead");
+    /* The kernel's limit is a few bytes short of the round number. */
+    if (options->stack_bytes == 64 * (size_t)KIB)
+        options->stack_bytes = LARGEST_STACK;
+    return 0;
+}
+
+int record_options_parse(struct record_options *options, int argc, char **argv)
+{
+    int status = 0;
+
+    *options = (struct record_options){0};
+    optind = opterr = 0;
+    for (int key; status >= 0 && (key = getopt_long(argc, argv, "+:" CLI_SHORT_OPTIONS "e:c:F:qh",
+                                                    long_options, NULL)) != -1;)
+        status = take(options, key, argv);
+    if (status < 0 || options->help || options->list_presets)
+        return status;
+    status = cli_options_finish(&options->shared, argv + optind);
+    return status < 0 ? status : check(options);
+}

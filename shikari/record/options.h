@@ -1,0 +1,29 @@
+/* The command line of shikari record. */
+#ifndef SHIKARI_RECORD_OPTIONS_H
+#define SHIKARI_RECORD_OPTIONS_H
+
+#include "cli/options.h"
+
+#include <stddef.h>
+
+/* Zero and NULL mean "not given". The strings point into argv. */
+struct record_options {
+    struct cli_options shared;
+    const char *event;
+    const char *preset;
+    const char *presets_file;
+    uint64_t period;
+    uint32_t frequency;
+    size_t stack_bytes, buffer_bytes;
+    uint64_t window_ns, hang_ns;
+    bool jit;
+    bool quiet;
+    bool list_presets;
+    bool help;
+};
+
+int record_options_parse(struct record_options *options, int argc, char **argv);
+
+extern const char record_help[];
+
+#endif

@@ -1,0 +1,257 @@
+#include "shikari/record/recorder.h"
+
+#include "base/text.h"
+#include "cli/exit.h"
+
+#include <string.h>
+#include <sys/sysmacros.h>
+
+struct recorder *recorder_new(struct writer *writer, uint64_t window, uint64_t hang)
+{
+    struct recorder *recorder = must(calloc(1, sizeof *recorder));
+
+    recorder->writer = writer;
+    recorder->binaries = must(binaries_new(NULL));
+    recorder->spaces = must(spaces_new(recorder->binaries));
+    recorder->stacks = stacks_new(recorder->binaries, recorder->spaces);
+    storing_init(&recorder->storing, writer, window, hang);
+    stacks_use_catalog(recorder->stacks, recorder->storing.catalog);
+    return recorder;
+}
+
+void recorder_free(struct recorder *recorder)
+{
+    storing_free(&recorder->storing);
+    stacks_free(recorder->stacks);
+    spaces_free(recorder->spaces);
+    binaries_free(recorder->binaries);
+    threads_free(&recorder->threads);
+    environment_free(&recorder->environment);
+    HPCI_ARRAY_FREE(&recorder->labels);
+    writer_free(recorder->writer);
+    free(recorder);
+}
+
+int recorder_setenv(struct recorder *recorder, const char *name, const char *value)
+{
+    environment_set(&recorder->environment, name, value);
+    return 0;
+}
+
+const char *recorder_getenv(const struct recorder *recorder, const char *name)
+{
+    return environment_get(&recorder->environment, name);
+}
+
+/* The file calls a plain count's unit "". */
+static const char *stored_unit(const char *unit)
+{
+    return strcmp(unit, "count") == 0 ? "" : unit;
+}
+
+int recorder_add_weight(struct recorder *recorder, const char *name, const char *unit)
+{
+    if (recorder->weight_count == RECORDER_MAX_WEIGHTS)
+        return hpci_fail(E2BIG, "a source has at most %d weights", RECORDER_MAX_WEIGHTS);
+    uint32_t weight = writer_weight(recorder->writer, name, stored_unit(unit));
+    const char *wanted = recorder->wanted_weight;
+
+    if (wanted ? hpci_same_name(wanted, name) : recorder->weight_count == 0) {
+        writer_default_weight(recorder->writer, weight);
+        recorder->has_wanted_weight = true;
+    }
+    if (strcmp(unit, "ns") == 0)
+        recorder->storing.window.timed_weights |= 1U << recorder->weight_count;
+    return recorder->weight_count++;
+}
+
+int recorder_add_detail(struct recorder *recorder, const char *name)
+{
+    if (recorder->detail_count == RECORDER_MAX_DETAILS)
+        return hpci_fail(E2BIG, "a source has at most %d details", RECORDER_MAX_DETAILS);
+    writer_detail(recorder->writer, name);
+    return recorder->detail_count++;
+}
+
+int recorder_fork(struct recorder *recorder, uint64_t time, int32_t pid, int32_t tid,
+                  int32_t parent_pid, int32_t parent_tid)
+{
+    (void)time;
+    threads_fork(&recorder->threads, pid, tid, parent_pid, parent_tid);
+    return spaces_fork(recorder->spaces, (uint32_t)parent_pid, (uint32_t)pid);
+}
+
+int recorder_exec(struct recorder *recorder, uint64_t time, int32_t pid, const char *name)
+{
+    (void)time;
+    threads_exec(&recorder->threads, pid, name);
+    spaces_exec(recorder->spaces, (uint32_t)pid);
+    return 0;
+}
+
+int recorder_name(struct recorder *recorder, int32_t pid, int32_t tid, const char *name)
+{
+    threads_name(&recorder->threads, pid, tid, name);
+    return 0;
+}
+
+int recorder_map(struct recorder *recorder, int32_t pid, const struct hpc_mapping *mapping)
+{
+    struct map_event event = {
+        .pid = (uint32_t)pid,
+        .start = mapping->start,
+        .length = mapping->length,
+        .offset = mapping->offset,
+        .path = mapping->path,
+        .device = makedev(mapping->device_major, mapping->device_minor),
+        .inode = mapping->inode,
+        .build_id = mapping->build_id,
+        .build_id_size = mapping->build_id_bytes,
+    };
+
+    return spaces_map(recorder->spaces, &event);
+}
+
+int recorder_exit(struct recorder *recorder, uint64_t time, int32_t pid, int32_t tid)
+{
+    threads_exit(&recorder->threads, tid);
+    if (pid == tid)
+        spaces_exit(recorder->spaces, (uint32_t)pid);
+    if (recorder->storing.hangs.limit)
+        hangs_exit(&recorder->storing.hangs, tid, time);
+    return 0;
+}
+
+int64_t recorder_stack(struct recorder *recorder, int32_t pid, const uint64_t *addresses,
+                       size_t count, uint32_t flags)
+{
+    return stacks_from_addresses(recorder->stacks, pid, addresses, count, flags);
+}
+
+int64_t recorder_unwind(struct recorder *recorder, int32_t pid, const struct hpc_sample *sample,
+                        bool *truncated)
+{
+    bool ignored = false;
+
+    return stacks_from_sample(recorder->stacks, pid, sample, truncated ? truncated : &ignored);
+}
+
+int64_t recorder_placeholder(struct recorder *recorder, const char *name)
+{
+    return stacks_from_name(recorder->stacks, name);
+}
+
+uint32_t recorder_renew(struct recorder *recorder, uint32_t stack)
+{
+    return transfer_stack(&recorder->renewal, stack);
+}
+
+void recorder_tidy(struct recorder *recorder, const struct source *source, void *self)
+{
+    if (!source->renew_stacks || !storing_wants_renewal(&recorder->storing))
+        return;
+    storing_begin_renewal(&recorder->storing, &recorder->renewal);
+    source->renew_stacks(self);
+    storing_end_renewal(&recorder->storing, &recorder->renewal);
+    stacks_use_catalog(recorder->stacks, recorder->storing.catalog);
+    threads_forget_ids(&recorder->threads);
+}
+
+static uint32_t label_at(const struct recorder *recorder, uint64_t time)
+{
+    size_t low = 0, high = recorder->labels.count;
+
+    while (low < high) {
+        size_t middle = low + (high - low) / 2;
+        if (recorder->labels.items[middle].time <= time)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low ? recorder->labels.items[low - 1].label : TEXT_EMPTY;
+}
+
+void recorder_label(struct recorder *recorder, uint64_t time, const char *label)
+{
+    uint32_t text = catalog_add_text(writer_catalog(recorder->writer), label);
+
+    if (text != label_at(recorder, time))
+        or_die(HPCI_PUSH(&recorder->labels, (struct label_change){time, text}));
+}
+
+void recorder_mark(struct recorder *recorder, uint64_t time, const char *label)
+{
+    uint32_t text = catalog_add_text(writer_catalog(recorder->writer), label);
+
+    storing_add_other(&recorder->storing,
+                      &(struct entry){.kind = ENTRY_MARK, .time = time, .label = text});
+}
+
+int recorder_emit(struct recorder *recorder, const struct recorder_sample *sample)
+{
+    struct catalog *catalog = recorder->storing.catalog;
+    struct entry entry = {
+        .kind = ENTRY_SAMPLE,
+        .time = sample->time,
+        .length = sample->length,
+        .stack = sample->stack,
+        .thread = threads_id(&recorder->threads, catalog, sample->pid, sample->tid),
+        .cpu = sample->cpu < 0 ? SAMPLE_NO_CPU : (uint32_t)sample->cpu,
+        .label = label_at(recorder, sample->time),
+        .samples = sample->summed ? sample->samples : 1,
+    };
+
+    for (int i = 0; i < recorder->detail_count; i++)
+        entry.details[i] = catalog_add_text(catalog, sample->details[i]);
+    memcpy(entry.weights, sample->weights, sizeof entry.weights);
+    storing_add_sample(&recorder->storing, sample->tid, &entry);
+    recorder->emitted += entry.samples;
+    return 0;
+}
+
+int recorder_add_series(struct recorder *recorder, const char *name, const char *unit)
+{
+    return (int)writer_series(recorder->writer, name, stored_unit(unit));
+}
+
+int recorder_point(struct recorder *recorder, int series, uint64_t time, int32_t pid,
+                   uint64_t value)
+{
+    struct entry point = {
+        .kind = ENTRY_POINT, .time = time, .details = {(uint32_t)series}, .weights = {value}};
+
+    (void)pid;
+    storing_add_other(&recorder->storing, &point);
+    return 0;
+}
+
+int recorder_note(struct recorder *recorder, const char *format, ...)
+{
+    struct hpci_buffer text = {0};
+    va_list arguments;
+
+    va_start(arguments, format);
+    hpci_buffer_vprintf(&text, format, arguments);
+    va_end(arguments);
+    int status = hpci_buffer_status(&text);
+    if (status >= 0)
+        writer_note(recorder->writer, hpci_buffer_string(&text));
+    hpci_buffer_free(&text);
+    return status;
+}
+
+void recorder_lost(struct recorder *recorder, uint64_t count)
+{
+    recorder->lost += count;
+    writer_figure(recorder->writer, FIGURE_LOST, recorder->lost);
+}
+
+void recorder_fact(struct recorder *recorder, enum fact fact, const char *value)
+{
+    writer_fact(recorder->writer, fact, value);
+}
+
+void recorder_figure(struct recorder *recorder, enum figure figure, uint64_t value)
+{
+    writer_figure(recorder->writer, figure, value);
+}

@@ -1,0 +1,42 @@
+/* The recorder as the main loop sees it. Sources see only source.h. */
+#ifndef SHIKARI_RECORD_RECORDER_H
+#define SHIKARI_RECORD_RECORDER_H
+
+#include "shikari/record/environment.h"
+#include "shikari/record/stacks.h"
+#include "shikari/record/storing.h"
+#include "shikari/record/threads.h"
+
+struct label_change {
+    uint64_t time;
+    uint32_t label;
+};
+
+struct recorder {
+    struct writer *writer;
+    struct binaries *binaries;
+    struct spaces *spaces;
+    struct stacks *stacks;
+    struct threads threads;
+    struct storing storing;
+    struct transfer renewal;
+    environment environment;
+    HPCI_ARRAY(struct label_change) labels; /* by rising time */
+    const char *wanted_weight;              /* to show by default, or NULL for the first */
+    bool has_wanted_weight;
+    int weight_count, detail_count;
+    uint64_t emitted, lost;
+};
+
+/* Takes over the writer. `window` and `hang` are those options' times, or 0. */
+struct recorder *recorder_new(struct writer *writer, uint64_t window, uint64_t hang);
+void recorder_free(struct recorder *recorder);
+
+/* Samples from `time` on carry this label. */
+void recorder_label(struct recorder *recorder, uint64_t time, const char *label);
+void recorder_mark(struct recorder *recorder, uint64_t time, const char *label);
+
+/* Forgets the stacks that no held sample uses any longer, if that is worth doing. */
+void recorder_tidy(struct recorder *recorder, const struct source *source, void *self);
+
+#endif

@@ -1,0 +1,250 @@
+#include "shikari/record/run.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/number.h"
+#include "cli/status.h"
+
+#include <poll.h>
+#include <stdio.h>
+#include <sys/resource.h>
+#include <sys/utsname.h>
+
+enum {
+    POLL_MS = 25,
+    TICK_MS = 100,
+    RECORDER_NICENESS = -10,
+    MOST_REQUESTS_AT_ONCE = 1000,
+};
+
+static void state_facts(const struct run *run)
+{
+    struct utsname system;
+    char rank[32];
+
+    if (uname(&system) == 0) {
+        recorder_fact(run->recorder, FACT_HOST, system.nodename);
+        recorder_fact(run->recorder, FACT_KERNEL, system.release);
+    }
+    if (hpci_rank() >= 0) {
+        snprintf(rank, sizeof rank, "%ld", hpci_rank());
+        recorder_fact(run->recorder, FACT_RANK, rank);
+    }
+    recorder_fact(run->recorder, FACT_COMMAND, hpc_target_name(cli_session_target(run->session)));
+    recorder_figure(run->recorder, FIGURE_STARTED, hpci_clock_ns(CLOCK_REALTIME) / HPCI_SECOND);
+}
+
+/* The command has been forked, so it keeps its own limit. Each mapped file is held open. */
+static void allow_many_files(void)
+{
+    struct rlimit files;
+
+    if (getrlimit(RLIMIT_NOFILE, &files) == 0) {
+        files.rlim_cur = files.rlim_max;
+        setrlimit(RLIMIT_NOFILE, &files);
+    }
+}
+
+/* Where that is permitted: on a busy machine, a recorder that waits for a CPU loses samples. */
+static void outrank_target(void)
+{
+    if (getpriority(PRIO_PROCESS, 0) == 0)
+        setpriority(PRIO_PROCESS, 0, RECORDER_NICENESS);
+}
+
+static int resume(struct run *run, const char *label)
+{
+    uint64_t now = hpci_now();
+
+    recorder_label(run->recorder, now, label);
+    return run->source->resume ? run->source->resume(run->self, now) : 0;
+}
+
+static int attach(struct run *run)
+{
+    const hpc_target *target = cli_session_target(run->session);
+    int status =
+        run->source->attach ? run->source->attach(run->self, target, hpc_target_pid(target)) : 0;
+    const char *weight = run->recorder->wanted_weight;
+
+    if (status >= 0 && !run->recorder->has_wanted_weight)
+        return hpci_fail(EINVAL, "this recording has no weight '%s'; correct the preset", weight);
+    return status;
+}
+
+int run_prepare(struct run *run)
+{
+    struct recorder *recorder = run->recorder;
+
+    if (run->options->jit)
+        environment_enable_jit_maps(&recorder->environment);
+    run->self = run->source->create(recorder, &run->request);
+    if (!run->self)
+        return -EINVAL;
+    run->session = cli_session_open(&(struct cli_session_opts){
+        .options = &run->options->shared,
+        .environment = (const char *const *)recorder->environment.items,
+        .heartbeats = run->options->hang_ns != 0,
+    });
+    if (!run->session)
+        return -EINVAL;
+    allow_many_files();
+    state_facts(run);
+    int status = attach(run);
+    outrank_target();
+    /* Taking in the processes that already run can take longer than the buffers last. */
+    if (status >= 0 && run->source->poll)
+        status = run->source->poll(run->self);
+    run->started = recorder->storing.origin = hpci_now();
+    if (status >= 0 && !cli_session_paused(run->session))
+        status = resume(run, "");
+    return status;
+}
+
+static int poll_source(struct run *run)
+{
+    return run->source->poll ? run->source->poll(run->self) : 0;
+}
+
+static int pause_source(struct run *run)
+{
+    uint64_t now = hpci_now();
+    int status = poll_source(run);
+
+    if (status >= 0 && run->source->pause)
+        status = run->source->pause(run->self, now);
+    storing_stop(&run->recorder->storing, now);
+    return status;
+}
+
+static int mark(struct run *run, const struct cli_request *request)
+{
+    recorder_mark(run->recorder, request->time_ns, request->label);
+    return run->source->mark ? run->source->mark(run->self, request->time_ns, request->label) : 0;
+}
+
+static void state_duration(struct run *run, uint64_t now)
+{
+    recorder_figure(run->recorder, FIGURE_DURATION, now - run->recorder->storing.origin);
+}
+
+static int finish(struct run *run)
+{
+    struct storing *storing = &run->recorder->storing;
+    uint64_t now = hpci_now();
+    int status = poll_source(run);
+
+    run->finished = true;
+    if (run->source->finish) {
+        int finished = run->source->finish(run->self, now);
+        status = status < 0 ? status : finished;
+    }
+    if (storing->hangs.limit)
+        hangs_finish(&storing->hangs, now);
+    storing_stop(storing, now);
+    state_duration(run, now);
+    return status;
+}
+
+static int act(struct run *run, const struct cli_request *request)
+{
+    if (request->kind == CLI_STOP)
+        return pause_source(run);
+    if (request->kind == CLI_FINISH)
+        return finish(run);
+    int status = poll_source(run);
+    if (status < 0)
+        return status;
+    if (request->kind == CLI_START)
+        return resume(run, request->label);
+    if (request->kind == CLI_MARK)
+        return mark(run, request);
+    hangs_beat(&run->recorder->storing.hangs, request->tid, request->time_ns, request->label);
+    return 0;
+}
+
+static int serve_requests(struct run *run)
+{
+    struct cli_request request;
+    int status = 0;
+
+    for (int served = 0; served < MOST_REQUESTS_AT_ONCE && status >= 0 && !run->finished;
+         served++) {
+        if (cli_session_next(run->session, &request, 0) <= 0)
+            break;
+        status = act(run, &request);
+        cli_session_done(run->session);
+    }
+    return status;
+}
+
+static void show_progress(const struct run *run, uint64_t now)
+{
+    const struct recorder *recorder = run->recorder;
+    char extra[100] = "";
+
+    if (recorder->storing.hangs.limit)
+        snprintf(extra, sizeof extra, ", hangs: %s",
+                 hpci_format_grouped(recorder->storing.hangs.count).text);
+    else if (recorder->lost)
+        snprintf(extra, sizeof extra, ", %s lost", hpci_format_grouped(recorder->lost).text);
+    cli_status_progress("%llu s, %s samples%s, %s written",
+                        (unsigned long long)((now - run->started) / HPCI_SECOND),
+                        hpci_format_grouped(recorder->emitted).text, extra,
+                        hpci_format_bytes((double)writer_size(recorder->writer)).text);
+}
+
+/* `now` is from before the requests were served, so no earlier heartbeat is still waiting. */
+static int tick(struct run *run, uint64_t now)
+{
+    struct recorder *recorder = run->recorder;
+
+    run->next_tick = now + TICK_MS * HPCI_MILLISECOND;
+    if (recorder->storing.hangs.limit)
+        hangs_tick(&recorder->storing.hangs, now);
+    recorder_tidy(recorder, run->source, run->self);
+    if (!run->options->window_ns)
+        state_duration(run, now);
+    /* A short command's output is not disturbed at all. */
+    if (!run->options->quiet && now - run->started >= HPCI_SECOND)
+        show_progress(run, now);
+    return writer_tick(recorder->writer);
+}
+
+static int turn(struct run *run, struct pollfd *watched, nfds_t count)
+{
+    poll(watched, count, POLL_MS);
+    uint64_t now = hpci_now();
+    int status = serve_requests(run);
+
+    if (status < 0 || run->finished)
+        return status;
+    status = poll_source(run);
+    return status >= 0 && now >= run->next_tick ? tick(run, now) : status;
+}
+
+int run_record(struct run *run)
+{
+    struct pollfd watched[] = {
+        {.fd = cli_session_fd(run->session), .events = POLLIN},
+        {.fd = run->source->fd ? run->source->fd(run->self) : -1, .events = POLLIN},
+    };
+    char cause[HPCI_ERROR_SIZE];
+    int status = 0;
+
+    while (status >= 0 && !run->finished)
+        status = turn(run, watched, HPCI_COUNT_OF(watched));
+    cli_status_clear();
+    if (run->finished)
+        return status;
+    snprintf(cause, sizeof cause, "%s", hpc_last_error());
+    finish(run);
+    return hpci_fail(-status, "%s", cause);
+}
+
+void run_release_source(struct run *run)
+{
+    if (run->self)
+        run->source->destroy(run->self);
+    run->self = NULL;
+}

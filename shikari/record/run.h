@@ -1,0 +1,33 @@
+/* One recording, from the launch to the last sample. */
+#ifndef SHIKARI_RECORD_RUN_H
+#define SHIKARI_RECORD_RUN_H
+
+#include "cli/session.h"
+#include "shikari/record/options.h"
+#include "shikari/record/recorder.h"
+
+/* Set the first four, and leave the rest zero. */
+struct run {
+    const struct record_options *options;
+    const struct source *source;
+    struct source_request request;
+    struct recorder *recorder;
+
+    void *self; /* the source's */
+    struct cli_session *session;
+    bool finished;
+    uint64_t started;
+    uint64_t next_tick;
+};
+
+/* Gets the source and the target ready, with a command still held. */
+int run_prepare(struct run *run);
+
+/* After the launch: records until the run ends or something fails. In both cases the source is
+ * finished, and has handed over all that it has. */
+int run_record(struct run *run);
+
+/* Lets go of the source. It may be called again. */
+void run_release_source(struct run *run);
+
+#endif

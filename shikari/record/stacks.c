@@ -1,0 +1,185 @@
+#include "shikari/record/stacks.h"
+
+#include "base/map.h"
+#include "cli/exit.h"
+#include "shikari/record/source.h"
+#include "shikari/symbols/naming.h"
+#include "shikari/unwind/unwind.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    MOST_KERNEL_FRAMES = 256,
+    MOST_FRAMES = MOST_KERNEL_FRAMES + 4096 + 128, /* as many as the largest copy can hold */
+};
+
+struct level {
+    struct code_address where;
+    uint32_t stack;
+};
+
+struct stacks {
+    struct binaries *binaries;
+    struct spaces *spaces;
+    struct unwinder *unwinder;
+    struct catalog *catalog;
+    struct code_address frames[MOST_FRAMES]; /* innermost first */
+    /* The last stack, from its root. The next one mostly shares it, and need not look it up. */
+    struct level last[MOST_FRAMES];
+    size_t last_depth;
+    bool last_truncated;
+};
+
+struct stacks *stacks_new(struct binaries *binaries, struct spaces *spaces)
+{
+    struct stacks *stacks = must(calloc(1, sizeof *stacks));
+
+    stacks->binaries = binaries;
+    stacks->spaces = spaces;
+    stacks->unwinder = must(unwinder_new(spaces));
+    return stacks;
+}
+
+void stacks_free(struct stacks *stacks)
+{
+    if (stacks)
+        unwinder_free(stacks->unwinder);
+    free(stacks);
+}
+
+void stacks_use_catalog(struct stacks *stacks, struct catalog *catalog)
+{
+    stacks->catalog = catalog;
+    stacks->last_depth = 0;
+}
+
+static bool is_same(struct code_address a, struct code_address b)
+{
+    return a.address == b.address && a.binary == b.binary;
+}
+
+static uint32_t intern(struct stacks *stacks, size_t depth, bool truncated)
+{
+    size_t shared = truncated == stacks->last_truncated ? stacks->last_depth : 0;
+    uint32_t stack = STACK_EMPTY;
+
+    if (truncated)
+        stack = catalog_add_call(stacks->catalog, stack, FRAME_TRUNCATED);
+    for (size_t i = 0; i < depth; i++) {
+        struct code_address where = stacks->frames[depth - 1 - i];
+        if (i >= shared || !is_same(stacks->last[i].where, where)) {
+            uint32_t frame = naming_add_frame(stacks->catalog, where);
+            stacks->last[i] =
+                (struct level){where, catalog_add_call(stacks->catalog, stack, frame)};
+            shared = 0;
+        }
+        stack = stacks->last[i].stack;
+    }
+    stacks->last_depth = depth;
+    stacks->last_truncated = truncated;
+    return stack;
+}
+
+uint32_t stacks_from_addresses(struct stacks *stacks, int32_t pid, const uint64_t *addresses,
+                               size_t count, uint32_t flags)
+{
+    struct space *space = spaces_find(stacks->spaces, (uint32_t)pid);
+    size_t depth = count < MOST_FRAMES ? count : MOST_FRAMES;
+
+    for (size_t i = 0; i < depth; i++) {
+        bool exact = i == 0 && (flags & RECORDER_STACK_EXACT_LEAF);
+        stacks->frames[i] = space_locate(stacks->spaces, space, addresses[i] - !exact);
+    }
+    return intern(stacks, depth, (flags & RECORDER_STACK_TRUNCATED) || depth < count);
+}
+
+/* Precise sampling reports where the event was, while the chain starts where its interrupt landed,
+ * which may be on the other side of a system call. */
+static size_t add_kernel_frames(struct stacks *stacks, const struct hpc_sample *sample)
+{
+    struct binary *kernel = binaries_kernel(stacks->binaries);
+    size_t depth = 0;
+
+    if (!(sample->flags & HPC_SAMPLE_KERNEL))
+        return 0;
+    stacks->frames[depth++] = (struct code_address){kernel, sample->address};
+    for (; depth < sample->kernel_depth && depth < MOST_KERNEL_FRAMES; depth++)
+        stacks->frames[depth] = (struct code_address){kernel, sample->kernel_chain[depth] - 1};
+    return depth;
+}
+
+/* Under precise sampling the program counter may be the event's and the other registers the
+ * interrupt's. The chain has the interrupt's program counter, so a failed walk starts over there.
+ */
+static struct unwind_result unwind_user(struct stacks *stacks, int32_t pid,
+                                        const struct hpc_sample *sample, size_t at)
+{
+    struct unwind_input input = {
+        .pid = (uint32_t)pid,
+        .registers = sample->flags & HPC_SAMPLE_32_BIT ? NULL : sample->registers,
+        .stack = sample->stack,
+        .stack_size = sample->stack_bytes,
+        .chain = sample->user_chain,
+        .chain_length = sample->user_depth,
+    };
+    struct unwind_result result =
+        unwind_stack(stacks->unwinder, &input, stacks->frames + at, MOST_FRAMES - at);
+    uint64_t registers[UNWIND_REGISTERS];
+
+    if (result.end == UNWIND_ROOT || !input.registers || input.chain_length == 0 ||
+        input.chain[0] == input.registers[UNWIND_PC])
+        return result;
+    memcpy(registers, input.registers, sizeof registers);
+    registers[UNWIND_PC] = input.chain[0];
+    input.registers = registers;
+    return unwind_stack(stacks->unwinder, &input, stacks->frames + at, MOST_FRAMES - at);
+}
+
+/* A kernel thread has no user side. Nor has a process inside exec: its registers still point into
+ * the program that has gone. */
+static bool has_user_side(struct stacks *stacks, int32_t pid, const struct hpc_sample *sample)
+{
+    if (!(sample->flags & HPC_SAMPLE_KERNEL) || sample->stack_bytes > 0)
+        return true;
+    if (!sample->registers)
+        return false;
+    return spaces_locate(stacks->spaces, (uint32_t)pid, sample->registers[UNWIND_PC]).binary !=
+           binaries_unknown(stacks->binaries);
+}
+
+uint32_t stacks_from_sample(struct stacks *stacks, int32_t pid, const struct hpc_sample *sample,
+                            bool *truncated)
+{
+    size_t kernel_depth = add_kernel_frames(stacks, sample);
+    struct unwind_result user = {.end = UNWIND_ROOT};
+
+    if (has_user_side(stacks, pid, sample))
+        user = unwind_user(stacks, pid, sample, kernel_depth);
+    bool leaf_unwound = user.depth > 0 && sample->user_depth > 0 &&
+                        sample->user_chain[0] == sample->address && sample->registers &&
+                        sample->registers[UNWIND_PC] == sample->address;
+    if (kernel_depth == 0 && !leaf_unwound) {
+        stacks->frames[0] = spaces_locate(stacks->spaces, (uint32_t)pid, sample->address);
+        user.depth += user.depth == 0;
+    }
+    *truncated = user.end != UNWIND_ROOT;
+    return intern(stacks, kernel_depth + user.depth, *truncated);
+}
+
+uint32_t stacks_from_name(struct stacks *stacks, const char *name)
+{
+    struct catalog *catalog = stacks->catalog;
+
+    if (strcmp(name, catalog_function_name(catalog, FRAME_NO_STACK)) == 0)
+        return STACK_EMPTY;
+    /* The frame needs an address of its own, and no code has one with the top bits 10. */
+    uint64_t address = hpci_hash_bytes(name, strlen(name)) >> 2 | UINT64_C(1) << 63;
+    uint32_t frame = catalog_add_frame(catalog, BINARY_NONE, address);
+    if (catalog->frames[frame].site_count == 0) {
+        struct function function = {.binary = BINARY_NONE, .name = catalog_add_text(catalog, name)};
+        struct site site = {.function = catalog_add_function(catalog, &function)};
+        catalog_name_frame(catalog, frame, &site, 1);
+    }
+    return catalog_add_call(catalog, STACK_EMPTY, frame);
+}

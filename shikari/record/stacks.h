@@ -1,0 +1,26 @@
+/* From addresses in a process to an interned stack. */
+#ifndef SHIKARI_RECORD_STACKS_H
+#define SHIKARI_RECORD_STACKS_H
+
+#include "shikari/store/catalog.h"
+#include "shikari/symbols/spaces.h"
+
+#include <hpc/sampler.h>
+
+struct stacks;
+
+/* `binaries` and `spaces` outlive the result. */
+struct stacks *stacks_new(struct binaries *binaries, struct spaces *spaces);
+void stacks_free(struct stacks *stacks);
+
+/* Call before the first stack, and whenever the catalog is replaced. */
+void stacks_use_catalog(struct stacks *stacks, struct catalog *catalog);
+
+/* `flags` are those of recorder_stack(). */
+uint32_t stacks_from_addresses(struct stacks *stacks, int32_t pid, const uint64_t *addresses,
+                               size_t count, uint32_t flags);
+uint32_t stacks_from_sample(struct stacks *stacks, int32_t pid, const struct hpc_sample *sample,
+                            bool *truncated);
+uint32_t stacks_from_name(struct stacks *stacks, const char *name);
+
+#endif
