@@ -1,0 +1,18 @@
+dist_doc_DATA += doc/recording.md
+
+check_PROGRAMS += tests/workloads/sampled examples/mini-shikari examples/slow-frames
+tests_workloads_sampled_CFLAGS = $(WORKLOAD_CFLAGS)
+tests_workloads_sampled_LDADD = $(LIBHPC)
+examples_mini_shikari_LDADD = $(LIBHPC)
+examples_slow_frames_LDADD = $(LIBHPC)
+examples_slow_frames_LDFLAGS = -export-dynamic
+
+if HAVE_CHECK
+check_PROGRAMS += tests/unit/record
+TESTS += tests/unit/record
+tests_unit_record_SOURCES = $(UNIT_MAIN) tests/unit/record_test.c tests/unit/ring_test.c \
+	tests/unit/sampler_test.c
+tests_unit_record_LDADD = $(LIBSHIKARI) $(CHECK_LIBS)
+endif
+
+TESTS += tests/cli/record-samples.sh tests/cli/record-honesty.sh tests/cli/record-waits.sh

@@ -1,0 +1,81 @@
+#!/bin/bash
+# shikari record: what it says when it cannot record, or cannot record everything.
+# shellcheck source=tests/cli/record-lib.sh
+. "$SRCDIR/tests/cli/record-lib.sh"
+
+expect_status 7 shikari record -- sh -c 'exit 7'
+# shellcheck disable=SC2016
+expect_status 139 shikari record -- sh -c 'sampled busy 50; ulimit -c 0; kill -SEGV $$'
+assert_between "samples before the crash" "$(weigh spin samples)" 30 150
+cp shikari.data before
+
+# refuses STATUS MESSAGE ARGUMENT...: and the last recording stays.
+refuses() {
+    expect_status "$1" shikari record "${@:3}"
+    assert_has err "$2"
+    cmp -s shikari.data before || fail "'${*:3}' replaced the recording"
+}
+refuses 127 'no-such-program' -- no-such-program
+refuses 125 'page-faults' -e page-falts -- true
+refuses 125 'monster' -e resident-memory -- true
+refuses 125 'one of them' -c 10 -F 10 -- true
+refuses 125 'no frequency' -F fast -- true
+refuses 125 'no size' --stack-size -1 -- true
+refuses 125 'always recorded' -g -- true
+refuses 125 'needs a value' --window
+refuses 125 'did you mean waits' --preset wait -- true
+refuses 125 'leave out -e' --preset waits -e cycles -- true
+refuses 125 'jcmd' --jit -p $$
+has_pmu || refuses 125 'hardware counters' --preset cache-misses -- true
+expect_status 125 shikari record -o /dev/full -- true
+assert_has err 'space|full'
+
+mkdir -p config/libhpc
+printf 'mine = no-such-event | page-faults\n  period: 100\n  description: my own\n' \
+    >config/libhpc/presets
+shikari record --list-presets >out
+for preset in time cache-misses branch-misses tlb-misses stalls floating-point alignment-faults \
+    page-faults waits; do assert_has out "^$preset "; done
+assert_has out '^mine +page-faults +my own'
+has_pmu || assert_has out '^cache-misses +unavailable'
+shikari record -q --stack-size 8k --preset mine -- sampled faults
+assert_between "samples of a user's preset" "$(weigh touch_many samples)" 58 62
+
+# The recorder stands still during the burst, so its buffer overflows.
+# shellcheck disable=SC2016
+shikari record -e page-faults -c 1 --buffer-size 256k -- \
+    sh -c 'kill -STOP $PPID; sampled faults; kill -CONT $PPID' 2>err
+assert_has err '[78],[0-9]{3} samples.* lost|[Ll]ost [78],[0-9]{3}'
+
+shikari record -- sampled forks 500 2>err
+assert_has err 'CPU time'
+assert_has err ' -a'
+shikari record --stack-size 64 -- sampled varied 50 2>err
+assert_has err 'stacks'
+
+# What was written before a kill has names.
+shikari record -q -- sh -c 'echo $$ >own; exec sampled busy 60000' >/dev/null &
+recorder=$!
+end_at_exit "$recorder"
+wait_for test -s own
+end_at_exit "$(<own)"
+has_samples() { (($(weigh 'main;.*spin' samples 2>/dev/null || echo 0) >= 200)); }
+wait_for has_samples
+kill -KILL "$recorder" "$(<own)"
+expect_status 3 shikari report
+assert_has out spin
+
+if (($(paranoid) != 2)); then
+    skip_part "perf_event_paranoid is not 2"
+    exit 0
+fi
+lend_to_user shikari sampled
+as_user shikari record -- dd if=/dev/zero of=/dev/null bs=1M count=4000 status=none 2>err
+assert_has err 'kernel'
+assert_has err 'paranoid'
+as_user sh -c 'ulimit -l 0; exec shikari record -q -- sampled busy 200' >/dev/null
+assert_between "samples with no locked memory" "$(weigh 'main;.*spin' samples -i user/shikari.data)" 20 400
+expect_status 125 as_user shikari record -e context-switches -- true
+assert_has err 'paranoid'
+expect_status 125 as_user shikari record -a -- true
+assert_has err 'paranoid'
