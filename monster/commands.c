@@ -11,6 +11,8 @@ static const struct command {
     int (*main)(int argc, char **argv);
 } commands[] = {
     {"run", monster_run},
+    {"show", monster_show},
+    {"compare", monster_compare},
     {"ctl", monster_ctl},
 };
 

@@ -50,6 +50,7 @@ static const struct scale scales[] = {
     {"ns/s", 1, {" ns/s", " us/s", " ms/s", " s/s"}},
     {"B", 1, {" B", " kB", " MB", " GB", " TB", " PB"}},
     {"bytes", 1, {" B", " kB", " MB", " GB", " TB", " PB"}},
+    {"B/s", 1, {" B/s", " kB/s", " MB/s", " GB/s", " TB/s", " PB/s"}},
     {"bytes/s", 1, {" B/s", " kB/s", " MB/s", " GB/s", " TB/s", " PB/s"}},
     {NULL, 1, {"", "k", "M", "G", "T", "P"}},
 };

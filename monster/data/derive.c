@@ -1,0 +1,56 @@
+#include "monster/data/derive.h"
+
+#include <string.h>
+
+#include "base/error.h"
+#include "cli/exit.h"
+
+static void show_column(struct run *run, size_t index)
+{
+    if (!run->columns.items[index].hidden)
+        return;
+    run->columns.items[index].hidden = false;
+    or_die(HPCI_PUSH(&run->shown, index));
+}
+
+static int add_item(struct run *run, const hpc_formula *formula, size_t item)
+{
+    const struct column column = {.name = hpc_formula_name(formula, item),
+                                  .unit = hpc_formula_unit(formula, item),
+                                  .formula = hpc_formula_text(formula, item),
+                                  .kind = HPC_COLUMN_FORMULA};
+    const int index = run_find_column(run, column.name);
+
+    if (index >= 0) {
+        const char *saved = run->columns.items[index].formula;
+
+        if (!column.formula || (saved && strcmp(saved, column.formula) == 0)) {
+            show_column(run, (size_t)index);
+            return 0;
+        }
+    }
+    if (!column.formula)
+        return hpci_fail(EINVAL, "%s is a constant; give it a name, as in x=%s", column.name,
+                         column.name);
+    return run_add_column(run, &column);
+}
+
+int derive_columns(struct run *run, const char *what, bool replace, const char *shortcut_file)
+{
+    hpc_formula *formula = run_compile(run, what, shortcut_file);
+    int status = 0;
+
+    if (!formula)
+        return -errno;
+    if (replace) {
+        run->shown.count = 0;
+        HPCI_EACH(column, &run->columns)
+            column->hidden = true;
+    }
+    for (size_t i = 0; i < hpc_formula_columns(formula) && status == 0; i++)
+        status = add_item(run, formula, i);
+    hpc_formula_free(formula);
+    if (status == 0)
+        run_prepare(run);
+    return status;
+}

@@ -1,0 +1,169 @@
+#include "monster/data/run.h"
+
+#include <string.h>
+
+#include "base/text.h"
+#include "cli/exit.h"
+
+void run_init(struct run *run)
+{
+    *run =
+        (struct run){.target = "", .host = "", .started = "", .split = "", .every = "", .rank = -1};
+}
+
+void run_free(struct run *run)
+{
+    HPCI_EACH(column, &run->columns)
+        hpc_formula_free(column->compiled);
+    HPCI_ARRAY_FREE(&run->columns);
+    HPCI_ARRAY_FREE(&run->shown);
+    HPCI_ARRAY_FREE(&run->constants);
+    HPCI_ARRAY_FREE(&run->notes);
+    free(run->inputs);
+    hpci_intern_free(&run->strings);
+}
+
+const char *run_keep(struct run *run, const char *text)
+{
+    return hpci_intern_get(&run->strings, (size_t)or_die(hpci_intern_text(&run->strings, text)));
+}
+
+static bool is_reserved(const struct run *run, const char *name)
+{
+    static const char *const reserved[] = {"time", "seconds", "label", "coverage", "flags"};
+
+    for (size_t i = 0; i < HPCI_COUNT_OF(reserved); i++)
+        if (strcmp(name, reserved[i]) == 0)
+            return true;
+    return *run->split && strcmp(name, "part") == 0;
+}
+
+int run_add_column(struct run *run, const struct column *column)
+{
+    struct column copy = *column;
+
+    if (run->columns.count >= RUN_MAX_COLUMNS)
+        return hpci_fail(E2BIG, "a run has at most %d columns", RUN_MAX_COLUMNS);
+    if (is_reserved(run, column->name))
+        return hpci_fail(EINVAL, "every row has a column '%s' already; choose another name",
+                         column->name);
+    HPCI_EACH(other, &run->columns)
+        if (strcmp(other->name, column->name) == 0)
+            return hpci_fail(EEXIST, "two columns are called '%s'; rename one", column->name);
+    copy.name = run_keep(run, column->name);
+    copy.unit = run_keep(run, column->unit);
+    copy.formula = column->formula ? run_keep(run, column->formula) : NULL;
+    if (!column->hidden)
+        or_die(HPCI_PUSH(&run->shown, run->columns.count));
+    return HPCI_PUSH(&run->columns, copy);
+}
+
+void run_add_constant(struct run *run, const char *name, double value)
+{
+    if (run->constants.count < RUN_MAX_CONSTANTS)
+        or_die(HPCI_PUSH(&run->constants, (struct constant){run_keep(run, name), value}));
+}
+
+void run_add_note(struct run *run, const char *note)
+{
+    HPCI_EACH(other, &run->notes)
+        if (strcmp(*other, note) == 0)
+            return;
+    if (run->notes.count < RUN_MAX_NOTES)
+        or_die(HPCI_PUSH(&run->notes, run_keep(run, note)));
+}
+
+int run_find_column(const struct run *run, const char *name)
+{
+    int similar = -1, similar_count = 0;
+
+    for (size_t i = 0; i < run->columns.count; i++) {
+        if (strcmp(run->columns.items[i].name, name) == 0)
+            return (int)i;
+        if (hpci_same_name(run->columns.items[i].name, name)) {
+            similar = (int)i;
+            similar_count++;
+        }
+    }
+    return similar_count == 1 ? similar : -1;
+}
+
+int run_need_column(const struct run *run, const char *name)
+{
+    const int index = run_find_column(run, name);
+    struct hpci_buffer names = {0};
+
+    if (index >= 0)
+        return index;
+    HPCI_EACH(column, &run->columns)
+        hpci_buffer_printf(&names, "%s%s", names.size ? ", " : "", column->name);
+    hpci_fail(ENOENT, "the run has no column '%s'; it has %s", name, hpci_buffer_string(&names));
+    hpci_buffer_free(&names);
+    return -ENOENT;
+}
+
+hpc_formula *run_compile(const struct run *run, const char *what, const char *shortcut_file)
+{
+    const char *names[RUN_MAX_COLUMNS + RUN_MAX_CONSTANTS];
+    struct hpc_formula_opts opts = {
+        .size = sizeof opts, .inputs = names, .shortcut_file = shortcut_file};
+
+    HPCI_EACH(column, &run->columns)
+        names[opts.input_count++] = column->name;
+    HPCI_EACH(constant, &run->constants)
+        names[opts.input_count++] = constant->name;
+    return hpc_formula_compile(what, &opts);
+}
+
+/* Each formula is compiled alone, so that one that this version cannot read spoils no other. */
+static void compile_column(struct run *run, struct column *column)
+{
+    struct hpci_buffer text = {0};
+
+    hpc_formula_free(column->compiled);
+    hpci_buffer_printf(&text, "_formula=%s", column->formula);
+    column->compiled = run_compile(run, hpci_buffer_string(&text), NULL);
+    if (!column->compiled) {
+        hpci_buffer_truncate(&text, 0);
+        hpci_buffer_printf(&text, "%s cannot be computed over several rows: %s", column->name,
+                           hpc_last_error());
+        run_add_note(run, hpci_buffer_string(&text));
+    }
+    hpci_buffer_free(&text);
+}
+
+void run_prepare(struct run *run)
+{
+    const size_t count = run->columns.count;
+
+    free(run->inputs);
+    run->inputs = must(calloc(count + run->constants.count + 1, sizeof *run->inputs));
+    for (size_t i = 0; i < run->constants.count; i++)
+        run->inputs[count + i] =
+            (struct hpc_value){.value = run->constants.items[i].value, .coverage = 1};
+    HPCI_EACH(column, &run->columns)
+        if (column->formula)
+            compile_column(run, column);
+}
+
+void run_compute(const struct run *run, struct hpc_value *values, uint64_t length_ns, size_t first)
+{
+    const size_t count = run->columns.count;
+
+    for (size_t i = first; i < count; i++)
+        if (run->columns.items[i].kind == HPC_COLUMN_FORMULA)
+            values[i] = VALUE_ABSENT;
+    memcpy(run->inputs, values, count * sizeof *values);
+    for (size_t i = first; i < count; i++) {
+        const hpc_formula *formula = run->columns.items[i].compiled;
+
+        if (formula &&
+            hpc_formula_evaluate(formula, run->inputs, to_seconds(length_ns), &values[i], 1) == 1)
+            run->inputs[i] = values[i];
+    }
+}
+
+struct hpc_value *run_new_values(const struct run *run)
+{
+    return must(calloc(run->columns.count + 1, sizeof(struct hpc_value)));
+}

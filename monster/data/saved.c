@@ -1,0 +1,7 @@
+#include "monster/data/saved.h"
+
+const char *const saved_flag_names[SAVED_FLAG_COUNT] = {"estimated", "user-only", "not-counted",
+                                                        "machine-wide"};
+
+const char *const saved_kind_names[SAVED_KIND_COUNT] = {
+    [HPC_COLUMN_COUNT] = "count", [HPC_COLUMN_LEVEL] = "level", [HPC_COLUMN_FORMULA] = "formula"};

@@ -1,0 +1,106 @@
+#include "monster/describe.h"
+
+#include <hpc/machine.h>
+#include <limits.h>
+#include <string.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/file.h"
+
+static void describe_setting(struct run *run, const struct request *request,
+                             const hpc_target *target)
+{
+    const time_t now = time(NULL);
+    char host[HOST_NAME_MAX + 1] = "", started[32] = "";
+    struct tm parts;
+
+    gethostname(host, sizeof host - 1);
+    if (gmtime_r(&now, &parts))
+        strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", &parts);
+    run->host = run_keep(run, host);
+    run->started = run_keep(run, started);
+    run->target = run_keep(run, hpc_target_name(target));
+    run->rank = hpci_rank();
+    run->split = request_split_name(request->split);
+    run->every = request->every ? request->every : "";
+    run->repeated = request->repeats > 0;
+    run->interval_ns = run->repeated ? 0 : request->interval_ns;
+}
+
+/* They are saved, so that formulas mean the same wherever the run is read. */
+static void describe_constants(struct run *run)
+{
+    const struct hpc_machine *machine = hpc_machine_describe();
+
+    for (size_t i = 0; machine && i < machine->constant_count; i++)
+        if (isfinite(machine->constants[i]->value))
+            run_add_constant(run, machine->constants[i]->name, machine->constants[i]->value);
+    hpc_machine_free(machine);
+}
+
+/* A column that was asked for twice, say once alone and once in a set, is shown once. */
+static bool is_repeat(const struct run *run, const struct hpc_column *column)
+{
+    HPCI_EACH(other, &run->columns)
+        if (strcmp(other->name, column->name) == 0 && column->formula && other->formula)
+            return strcmp(other->formula, column->formula) == 0;
+    return false;
+}
+
+static int describe_columns(struct run *run, const hpc_counters *counters)
+{
+    const struct hpc_column *column;
+
+    for (size_t i = 0; (column = hpc_counters_column(counters, i)); i++) {
+        const struct column copy = {.name = column->name,
+                                    .unit = column->unit,
+                                    .formula = column->formula,
+                                    .kind = (enum hpc_column_kind)column->kind,
+                                    .flags = column->flags,
+                                    .hidden = column->is_input};
+        const int status = is_repeat(run, column) ? 0 : run_add_column(run, &copy);
+
+        if (status < 0)
+            return status;
+    }
+    return 0;
+}
+
+static int find_source(const hpc_counters *counters, const char *name, size_t *source)
+{
+    const struct hpc_column *column;
+
+    for (*source = 0; (column = hpc_counters_column(counters, *source)); ++*source)
+        if (strcmp(column->name, name) == 0)
+            return 0;
+    return hpci_fail(EAGAIN,
+                     "%s could be counted in the first run but not in this one; "
+                     "name the events with -e to see why",
+                     name);
+}
+
+void describe_notes(struct run *run, const hpc_counters *counters)
+{
+    const char *note;
+
+    for (size_t i = 0; (note = hpc_counters_note(counters, i)); i++)
+        run_add_note(run, note);
+}
+
+int describe_run(struct run *run, const struct request *request, const hpc_target *target,
+                 const hpc_counters *counters, size_t *sources)
+{
+    int status = 0;
+
+    if (run->columns.count == 0) {
+        describe_setting(run, request, target);
+        describe_constants(run);
+        describe_notes(run, counters);
+        status = describe_columns(run, counters);
+        run_prepare(run);
+    }
+    for (size_t i = 0; i < run->columns.count && status == 0; i++)
+        status = find_source(counters, run->columns.items[i].name, &sources[i]);
+    return status;
+}

@@ -1,0 +1,67 @@
+#include "monster/output/caveats.h"
+
+#include "base/number.h"
+
+static void list_flagged(struct stream *stream, const struct digest *digest, uint32_t flag,
+                         const char *meaning)
+{
+    struct hpci_buffer names = {0};
+
+    HPCI_EACH(index, &digest->run->shown)
+        if (digest->columns[*index].flags & flag)
+            hpci_buffer_printf(&names, "%s%s", names.size ? ", " : "",
+                               digest->run->columns.items[*index].name);
+    if (names.size)
+        stream_paragraph(stream, "%s: %s", meaning, hpci_buffer_string(&names));
+    hpci_buffer_free(&names);
+}
+
+void caveats_of_values(struct stream *stream, const struct digest *digest)
+{
+    double coverage = INFINITY, error = 0;
+
+    HPCI_EACH(index, &digest->run->shown) {
+        if ((digest->totals[*index].flags | digest->columns[*index].flags) & HPC_VALUE_ESTIMATED)
+            coverage = fmin(coverage, digest->totals[*index].coverage);
+        error = fmax(error, distribution_error(&digest->columns[*index].values));
+    }
+    if (isfinite(coverage))
+        stream_paragraph(stream,
+                         "~ marks an estimate, scaled up from as little as %.0f%% of the time; "
+                         "fewer events at once give exact counts",
+                         floor(100 * coverage));
+    list_flagged(stream, digest, HPC_VALUE_USER_ONLY, "User mode only");
+    list_flagged(stream, digest, HPC_VALUE_MACHINE_WIDE, "For the whole machine");
+    /* Anything less is lost in the three digits shown. */
+    if (error > 0.001)
+        stream_paragraph(stream, "Median and p99 are within %.1f%%", ceil(error * 1000) / 10);
+}
+
+static void note_deadlines(struct stream *stream, const struct digest *digest,
+                           const struct ending *ending)
+{
+    const uint64_t missed = ending->due ? ending->missed : digest->missed;
+
+    if (missed == 0)
+        return;
+    if (ending->due)
+        stream_paragraph(stream,
+                         "Missed %s of %s deadlines (%.2f%%); the following rows are longer, and "
+                         "no count is lost",
+                         hpci_format_grouped(missed).text, hpci_format_grouped(ending->due).text,
+                         100 * (double)missed / (double)ending->due);
+    else
+        stream_paragraph(stream, "Missed %s deadlines; the following rows are longer",
+                         hpci_format_grouped(missed).text);
+    if (ending->overflowed)
+        stream_paragraph(stream, "%s of them were missed because the output was too slow",
+                         hpci_format_grouped(ending->overflowed).text);
+}
+
+void caveats_of_run(struct stream *stream, const struct digest *digest, const struct ending *ending,
+                    size_t first_note)
+{
+    note_deadlines(stream, digest, ending);
+    for (size_t i = first_note; i < digest->run->notes.count; i++)
+        stream_paragraph(stream, "Note: %s", digest->run->notes.items[i]);
+}

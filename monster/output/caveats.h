@@ -1,0 +1,15 @@
+/* What a reader must know before trusting a run's figures, one sentence each. */
+#ifndef MONSTER_OUTPUT_CAVEATS_H
+#define MONSTER_OUTPUT_CAVEATS_H
+
+#include "monster/data/digest.h"
+#include "monster/output/stream.h"
+
+/* Estimates, hidden kernel time, machine-wide columns and rounded quantiles. */
+void caveats_of_values(struct stream *stream, const struct digest *digest);
+
+/* Missed deadlines, and the run's notes from `first_note` on. */
+void caveats_of_run(struct stream *stream, const struct digest *digest, const struct ending *ending,
+                    size_t first_note);
+
+#endif

@@ -1,0 +1,61 @@
+/* Where output goes. Writers append to `text`; a failed write is remembered and ends the writing.
+ */
+#ifndef MONSTER_OUTPUT_STREAM_H
+#define MONSTER_OUTPUT_STREAM_H
+
+#include "base/buffer.h"
+
+enum format {
+    FORMAT_UNSET,
+    FORMAT_TABLE,
+    FORMAT_CSV,
+    FORMAT_JSON,
+    FORMAT_SVG,
+};
+
+int format_parse(const char *name, enum format *format);
+
+/* `format` if it is set, or else the one that the ending of `path` (or NULL) calls for. */
+enum format format_choose(enum format format, const char *path);
+
+struct stream {
+    struct hpci_buffer text;
+    int fd;
+    char *name;
+    bool owns_fd;
+    bool is_terminal;
+    bool has_colour;
+    bool has_unicode;
+    size_t width, height; /* of the terminal at the last flush; 0 if it is none */
+    int error;            /* the errno of the first failed write */
+    struct relay *relay;
+};
+
+/* Opens `path` ("-" is stdout; %h, %p and %r are expanded) or, if it is NULL, uses `fd`. */
+int stream_open(struct stream *stream, const char *path, int fd);
+
+/* From now on a terminal is written in the background. Other streams stay as they are. */
+void stream_detach(struct stream *stream);
+
+/* The bytes that a detached terminal has yet to take. */
+size_t stream_backlog(const struct stream *stream);
+
+/* Both return 0, or the first failure, with its cause and cure in hpc_last_error(). */
+int stream_flush(struct stream *stream);
+int stream_close(struct stream *stream);
+
+enum style {
+    STYLE_PLAIN,
+    STYLE_BOLD,
+    STYLE_FAINT,
+    STYLE_ACCENT,
+    STYLE_ESTIMATE,
+};
+
+/* Does nothing without colour. */
+void stream_style(struct stream *stream, enum style style);
+
+/* Appends a line of words, made safe for a terminal and broken to fit it. */
+void stream_paragraph(struct stream *stream, const char *format, ...) HPCI_PRINTF(2, 3);
+
+#endif

@@ -1,0 +1,11 @@
+/* Each column's total and statistics or, for a repeated command, its mean and spread. */
+#ifndef MONSTER_OUTPUT_SUMMARY_H
+#define MONSTER_OUTPUT_SUMMARY_H
+
+#include "monster/data/digest.h"
+#include "monster/output/stream.h"
+
+/* The digest must be finished. A table also gets a title, and the totals of each part. */
+void summary_write(struct stream *stream, enum format format, struct digest *digest);
+
+#endif
