@@ -28,7 +28,7 @@ static hpc_collector *open_collector(const struct request *request, const hpc_ta
     const struct hpc_counters_opts set = {
         .size = sizeof set,
         .target = target,
-        .shortcuts = request->shortcut_file,
+        .shortcut_file = request->shortcut_file,
         .flags = HPC_COUNTERS_WITH_INPUTS | (request->allow_absent ? HPC_COUNTERS_ALLOW_ABSENT : 0),
         .split = request->split,
     };
