@@ -1,5 +1,6 @@
 #include "shikari/commands/table.h"
 
+#include "shikari/annotate/command.h"
 #include "shikari/browse/browse.h"
 #include "shikari/commands/record.h"
 #include "shikari/export/export.h"
@@ -10,6 +11,7 @@
 const struct command commands[] = {
     {"record", shikari_record, "sample a command, running processes or the whole machine"},
     {"report", shikari_report, "show where the cost went: functions, lines, call trees"},
+    {"annotate", shikari_annotate, "show the cost of each line and instruction of a function"},
     {"browse", shikari_browse, "walk through a recording in the terminal"},
     {"export", shikari_export, "write a flame graph, an HTML report, pprof and other formats"},
     {"compare", shikari_compare, "show what changed between two recordings"},
