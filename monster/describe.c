@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/text.h"
 
 static void describe_setting(struct run *run, const struct request *request,
                              const hpc_target *target)
@@ -39,16 +40,22 @@ static void describe_constants(struct run *run)
     hpc_machine_free(machine);
 }
 
-/* A column that was asked for twice, say once alone and once in a set, is shown once. */
-static bool is_repeat(const struct run *run, const struct hpc_column *column)
+/* A column that was asked for twice, say once alone and once in a set, is shown once. Events that
+ * `name=` terms gave one name may differ, and are refused as a clash. */
+static bool is_repeat(const struct run *run, const struct hpc_column *column, const char *what)
 {
-    HPCI_EACH(other, &run->columns)
-        if (strcmp(other->name, column->name) == 0 && column->formula && other->formula)
-            return strcmp(other->formula, column->formula) == 0;
+    HPCI_EACH(other, &run->columns) {
+        if (strcmp(other->name, column->name) != 0)
+            continue;
+        if (column->formula || other->formula)
+            return column->formula && other->formula &&
+                   strcmp(other->formula, column->formula) == 0;
+        return !hpci_name_contains(what, "name=");
+    }
     return false;
 }
 
-static int describe_columns(struct run *run, const hpc_counters *counters)
+static int describe_columns(struct run *run, const hpc_counters *counters, const char *what)
 {
     const struct hpc_column *column;
 
@@ -59,7 +66,7 @@ static int describe_columns(struct run *run, const hpc_counters *counters)
                                     .kind = (enum hpc_column_kind)column->kind,
                                     .flags = column->flags,
                                     .hidden = column->is_input};
-        const int status = is_repeat(run, column) ? 0 : run_add_column(run, &copy);
+        const int status = is_repeat(run, column, what) ? 0 : run_add_column(run, &copy);
 
         if (status < 0)
             return status;
@@ -97,8 +104,9 @@ int describe_run(struct run *run, const struct request *request, const hpc_targe
         describe_setting(run, request, target);
         describe_constants(run);
         describe_notes(run, counters);
-        status = describe_columns(run, counters);
-        run_prepare(run);
+        status = describe_columns(run, counters, hpci_buffer_string(&request->what));
+        if (status == 0)
+            run_prepare(run);
     }
     for (size_t i = 0; i < run->columns.count && status == 0; i++)
         status = find_source(counters, run->columns.items[i].name, &sources[i]);

@@ -26,12 +26,13 @@ struct plot {
     FILE *out;
     const struct chart *chart;
     struct chart_axis x, y;
+    struct chart_axis reach; /* the part of the x axis that is drawn: as far as the points go */
     double top;
 };
 
 static double x_at(const struct plot *plot, double value)
 {
-    return LEFT + PLOT_WIDTH * chart_axis_place(&plot->x, value);
+    return LEFT + PLOT_WIDTH * chart_axis_place(&plot->reach, value);
 }
 
 static double y_at(const struct plot *plot, double value)
@@ -54,6 +55,9 @@ static void fit_axes(struct plot *plot)
         }
     }
     plot->x = chart_axis_fit(first, last, 12);
+    plot->reach = plot->x;
+    if (last < plot->x.high && last > plot->x.low + plot->x.step)
+        plot->reach.high = last;
     plot->y = chart_axis_fit(lowest, highest, 5);
 }
 
@@ -83,8 +87,10 @@ static void draw_axes(const struct plot *plot)
                   chart_axis_tick(&plot->y, tick, plot->chart->y_unit, text));
     }
     for (int tick = 0; tick <= plot->x.steps; tick++) {
-        const double x = x_at(plot, plot->x.low + tick * plot->x.step);
+        const double value = plot->x.low + tick * plot->x.step, x = x_at(plot, value);
 
+        if (value > plot->reach.high + plot->x.step / 100)
+            break;
         svg_printf(plot->out, "<path d=\"M%.1f %.1fv4\" stroke=\"#333\"/>\n", x, bottom);
         svg_label(plot->out, x, bottom + 17, "text-anchor=\"middle\"",
                   chart_axis_tick(&plot->x, tick, plot->chart->x_unit, text));

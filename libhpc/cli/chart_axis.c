@@ -73,7 +73,10 @@ const char *chart_axis_tick(const struct chart_axis *axis, int tick, const char 
     double size = scale->smallest;
     size_t prefix = 0;
 
-    for (; scale->names[prefix + 1] && reach >= size * 999.999; prefix++)
+    /* A plain 2500 reads better than 2.5k. */
+    const double limit = scale->unit ? 999.999 : 9999.99;
+
+    for (; scale->names[prefix + 1] && reach >= size * limit; prefix++)
         size *= 1000;
 
     const bool is_zero = fabs(value) < axis->step * 1e-3;

@@ -74,6 +74,9 @@ struct change change_between(const struct estimate *before, const struct estimat
                             percent_of(difference - margin, before->value),
                             percent_of(difference + margin, before->value), VERDICT_NOISE};
 
+    /* What is never negative cannot fall by more than all of it. */
+    if (change.low < -100 && before->value > 0 && after->value >= 0)
+        change.low = -100;
     if (isnan(difference))
         change.verdict = VERDICT_ABSENT;
     else if (difference != 0 && isnan(margin))

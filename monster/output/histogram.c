@@ -47,7 +47,7 @@ static void write_bins(struct stream *stream, const struct histogram *histogram,
     const double longest = fmin(fmax(screen - 2 * edge_width - count_width - 12, 1), LONGEST_BAR);
 
     for (int bin = 0; bin < axis.steps; bin++) {
-        hpci_buffer_printf(&stream->text, "  %*s to <%*s  %*s", edge_width,
+        hpci_buffer_printf(&stream->text, "  %*s to %-*s  %*s", edge_width,
                            chart_axis_tick(&axis, bin, unit, from), edge_width,
                            chart_axis_tick(&axis, bin + 1, unit, to), count_width,
                            hpci_format_grouped(histogram->bins[bin]).text);

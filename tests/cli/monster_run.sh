@@ -125,8 +125,7 @@ tool=$!
 end_at_exit "$sleeper" "$tool"
 has_rows() { [[ -e killed.json ]] && (($(wc -l <killed.json) > 50)); }
 wait_for has_rows
-kill -KILL "$tool"
-wait "$tool" 2>/dev/null || true
+{ kill -KILL "$tool" && wait "$tool"; } 2>/dev/null || true
 expect_status 3 monster show killed.json --format csv
 assert_has err 'cut short'
 assert_equal "rows read" "$(wc -l <out)" "$(grep -c '}$' killed.json)"

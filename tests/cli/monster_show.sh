@@ -63,7 +63,7 @@ assert_equal "the summary as CSV" "$(shown total --summary)" "400 0.15"
 assert_equal "the total of a range" "$(shown total --summary --from 4s -e a)" "300"
 
 monster show run.json --histogram a >out
-assert_has out '^ +40 to < +50 +2 █'
+assert_has out '^ +40 to 50 +2 █'
 LC_ALL=C monster show run.json --graph a --histogram a >out
 assert_lacks out '█|│'
 assert_has out '^ +200 \+ {56,58}#+$'

@@ -151,6 +151,7 @@ static void phases(void)
     hpc_remote_start("load");
     for (const double end = now() + (double)count / 1000; now() < end;)
         touch_pages(256);
+    hpc_remote_stop();
     hpc_remote_start("compute");
     for (const double end = now() + (double)count / 1000; now() < end;)
         compute(100000);
