@@ -14,6 +14,8 @@ static const struct command {
     {"show", monster_show},
     {"compare", monster_compare},
     {"ctl", monster_ctl},
+    {"list", monster_list},
+    {"info", monster_info},
 };
 
 int monster_dispatch(int argc, char **argv)

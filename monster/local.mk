@@ -50,3 +50,5 @@ monster_libmonster_a_SOURCES = \
 	monster/output/table_layout.c monster/output/table_layout.h
 
 monster_libmonster_a_SOURCES += monster/ctl.c
+monster_libmonster_a_SOURCES += monster/list.c monster/listing.c monster/listing.h
+monster_libmonster_a_SOURCES += monster/info.c monster/info.h monster/info_json.c monster/info_text.c

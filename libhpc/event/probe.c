@@ -27,6 +27,16 @@ static int open_and_close(const struct hpci_part *part, const struct hpci_attemp
     return fd < 0 ? fd : 0;
 }
 
+/* The clocks count kernel time whatever is excluded. Counter sets take switches and migrations
+ * from the records that a user-mode event may ask for. */
+static bool needs_no_kernel_mode(const struct perf_event_attr *attr)
+{
+    return attr->type == PERF_TYPE_SOFTWARE &&
+           (attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK ||
+            attr->config == PERF_COUNT_SW_CONTEXT_SWITCHES ||
+            attr->config == PERF_COUNT_SW_CPU_MIGRATIONS);
+}
+
 static int probe_part(const struct hpci_event *event, const struct hpci_part *part)
 {
     struct perf_event_attr attr = part->attr;
@@ -37,14 +47,11 @@ static int probe_part(const struct hpci_event *event, const struct hpci_part *pa
 
     attr.disabled = 1;
     int status = open_and_close(part, &attempt);
-    if ((status == -EACCES || status == -EPERM) && !event->mode_given && !event->kernel_only &&
-        !part->no_exclude) {
+    if ((status == -EACCES || status == -EPERM) && !event->mode_given && !part->no_exclude &&
+        (!event->kernel_only || needs_no_kernel_mode(&attr))) {
         attr.exclude_kernel = attr.exclude_hv = 1;
         status = open_and_close(part, &attempt);
-        /* The clocks run in kernel mode too, whatever is excluded. */
-        const bool clock =
-            attr.type == PERF_TYPE_SOFTWARE && attr.config <= PERF_COUNT_SW_TASK_CLOCK;
-        flags |= clock ? 0 : HPC_VALUE_USER_ONLY;
+        flags |= needs_no_kernel_mode(&attr) ? 0 : HPC_VALUE_USER_ONLY;
     }
     return status < 0 ? hpci_explain_open(status, &attempt) : flags;
 }

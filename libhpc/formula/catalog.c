@@ -54,7 +54,7 @@ static void add_entry(void *context, const struct hpc_entry *entry)
     catalog->out_of_memory |= HPCI_PUSH(&catalog->entries, copy) < 0;
 }
 
-/* The definition that would be used here, or the first if none would work. */
+/* The definition that would be used here, or the listed one if no built-in one works. */
 static const struct hpci_definition *definition_in_use(struct hpci_scope *scope,
                                                        const struct hpci_definition *listed)
 {
@@ -64,8 +64,7 @@ static const struct hpci_definition *definition_in_use(struct hpci_scope *scope,
     scope->steps = 0;
     const int status = hpci_scope_add_name(scope, listed->name, &program, &chosen);
     hpci_program_free(&program);
-    if (!chosen || (status < 0 && chosen->layer == listed->layer && !listed->layer &&
-                    chosen->kind != HPCI_DEFINES_SET))
+    if (!chosen || (status < 0 && !chosen->layer && chosen->kind != HPCI_DEFINES_SET))
         return listed;
     return chosen;
 }
@@ -77,13 +76,13 @@ static enum hpc_entry_kind kind_of(const struct hpci_definition *definition)
     return definition->kind == HPCI_DEFINES_EVENT ? HPC_ENTRY_HARDWARE : HPC_ENTRY_SHORTCUT;
 }
 
-/* Built-in names without a description are helpers, and are not listed. */
+/* Built-in formulas without a description are helpers, and are not listed. */
 static void add_definitions(hpc_catalog *catalog)
 {
     struct hpci_scope *const scope = &catalog->scope;
 
     HPCI_EACH(listed, &scope->definitions.all) {
-        if ((!listed->layer && !*listed->description) ||
+        if ((!listed->layer && !*listed->description && listed->kind != HPCI_DEFINES_EVENT) ||
             !hpci_conditions_hold_for(listed->conditions, &scope->leaves.host, NULL, true))
             continue;
         const struct hpci_definition *const used = definition_in_use(scope, listed);

@@ -1,0 +1,28 @@
+/* What `monster list` and `monster info` share. */
+#ifndef MONSTER_LISTING_H
+#define MONSTER_LISTING_H
+
+#include "base/buffer.h"
+
+#include <stdbool.h>
+
+enum {
+    LISTING_JSON_VERSION = 1
+};
+
+/* Whether the value of --format asks for JSON. Dies unless it is that or a table. */
+bool listing_wants_json(const char *format);
+
+/* Dies over the option that getopt_long has just refused with `key`. */
+_Noreturn void listing_refuse_option(int key, char **argv);
+
+/* Appends the text as lines that fit stdout: `lead`, then as many spaces on the later ones. */
+void listing_paragraph(struct hpci_buffer *out, const char *lead, const char *text);
+
+/* The last error without the names that stand before its cause. */
+const char *listing_cause(void);
+
+/* Writes the buffer to stdout, frees it, and returns the exit status. */
+int listing_finish(struct hpci_buffer *out);
+
+#endif
