@@ -7,20 +7,15 @@ enum {
     TRIALS = 63
 };
 
-/* Called through pointers, so that they are not inlined here as they never are in a program. */
-static int (*const volatile begin)(const char *) = hpc_region_begin;
-static int (*const volatile end)(const char *) = hpc_region_end;
-
+/* Plain calls from a file of their own, as a program makes them. */
 static void run_trial(void)
 {
-    int (*const enter)(const char *) = begin;
-    int (*const leave)(const char *) = end;
-    enter("empty");
-    leave("empty");
-    enter("outer");
-    enter("nested");
-    leave("nested");
-    leave("outer");
+    hpc_region_begin("empty");
+    hpc_region_end("empty");
+    hpc_region_begin("outer");
+    hpc_region_begin("nested");
+    hpc_region_end("nested");
+    hpc_region_end("outer");
 }
 
 static int compare_words(const void *a, const void *b)

@@ -17,6 +17,8 @@ enum {
     STALL_RECORDS = 16,
     STALL_RETRY_MS = 1000,
     STALL_TIMEOUT_MS = 50,
+    MISSES_BEFORE_RESTING = 32,
+    REST_MS = 5,
     HEARTBEAT_GAP_MS = 1,
     HEARTBEAT_SEARCH_MS = 100,
 };
@@ -40,6 +42,11 @@ static struct stall {
     atomic_int tool;
     _Atomic uint64_t retry;
 } stalls[STALL_RECORDS];
+
+/* A search takes tens of microseconds, which a program that calls in a loop with no tool should not
+ * pay each time. Finding a tool clears the count, so the stop of an open span is never skipped. */
+static atomic_int misses;
+static _Atomic uint64_t rest_ends;
 
 /* A failure says more than "no tool", and one tool that acted is a success. */
 static void note_result(struct broadcast *broadcast, int result)
@@ -124,8 +131,21 @@ static int close_broadcast(struct broadcast *broadcast)
     return hpci_call_explain(broadcast->result);
 }
 
+static void count_search(bool found, int misses_before)
+{
+    if (found)
+        misses = 0;
+    else if (misses_before < MISSES_BEFORE_RESTING)
+        atomic_compare_exchange_strong(&misses, &misses_before, misses_before + 1);
+    else
+        rest_ends = hpci_deadline(REST_MS);
+}
+
 static int ask_tools(enum hpc_request_kind kind, const char *label)
 {
+    const int misses_before = misses;
+    if (misses_before == MISSES_BEFORE_RESTING && hpci_now() < rest_ends)
+        return hpci_call_explain(-ENOTCONN);
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     struct broadcast broadcast;
@@ -135,6 +155,7 @@ static int ask_tools(enum hpc_request_kind kind, const char *label)
     for (size_t i = 0; i < broadcast.count; i++)
         note_result(&broadcast, await_tool(broadcast.calls[i].fd, deadline));
     int result = close_broadcast(&broadcast);
+    count_search(result != -ENOTCONN, misses_before);
     pthread_setcancelstate(cancel_state, NULL);
     return result;
 }

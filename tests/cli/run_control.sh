@@ -35,7 +35,7 @@ ends_when_told() {
     end_at_exit $!
     wait_for test -e ready
     kill -TERM $!
-    wait $! && fail "the command's status was lost" || assert_equal status $? 9
+    expect_status 9 wait $!
     [[ -e termed ]] || fail "the command never got SIGTERM"
 
     sleep 100 &

@@ -105,8 +105,9 @@ int main(void)
 END
 # Its memory layout does not survive the wider address randomisation of new kernels.
 plain_layout=(setarch "$(uname -m)" -R)
-echo 'int main(void) {}' | "${cc[@]}" -fsanitize=thread -x c - -o probe 2>/dev/null &&
-    "${plain_layout[@]}" ./probe || skip "ThreadSanitizer does not run here"
+echo 'int main(void) {}' | "${cc[@]}" -fsanitize=thread -x c - -o probe 2>/dev/null ||
+    skip "the compiler has no ThreadSanitizer"
+"${plain_layout[@]}" ./probe || skip "ThreadSanitizer does not run here"
 "${cc[@]}" "${flags[@]}" -O0 -fsanitize=thread -D_GNU_SOURCE -include "$BUILDDIR/config.h" \
     -I"$SRCDIR/libhpc" race.c "$SRCDIR"/libhpc/{base,count,formula,region,remote}/*.c \
     "${library[@]}" -o race

@@ -153,6 +153,21 @@ TEST(heartbeats_never_wait_and_are_thinned)
     ck_assert_uint_le(beats, 2 * milliseconds + 3);
 }
 
+TEST(tool_is_found_after_many_calls_without_one)
+{
+    _Atomic int result = 1;
+    pthread_t thread;
+    for (int i = 0; i < 100; i++)
+        hpc_remote_mark("unheard");
+    listen_to_self();
+    usleep(6000);
+    pthread_create(&thread, NULL, call_start, (void *)&result);
+    ck_assert_int_eq(hpc_listener_next(listener, &request, 60000), 1);
+    hpc_listener_reply(listener, 0);
+    pthread_join(thread, NULL);
+    ck_assert_int_eq(result, 0);
+}
+
 TEST(one_listener_too_many_is_told_why)
 {
     hpc_listener *others[3];
