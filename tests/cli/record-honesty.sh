@@ -59,8 +59,7 @@ recorder=$!
 end_at_exit "$recorder"
 wait_for test -s own
 end_at_exit "$(<own)"
-has_samples() { (($(weigh 'main;.*spin' samples 2>/dev/null || echo 0) >= 200)); }
-wait_for has_samples
+wait_for weighs_at_least 200 'main;.*spin' samples
 kill -KILL "$recorder" "$(<own)"
 expect_status 3 shikari report
 assert_has out spin

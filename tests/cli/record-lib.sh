@@ -11,6 +11,13 @@ weigh() {
     pattern=$1 awk '$0 ~ ENVIRON["pattern"] { sum += $NF } END { printf "%.0f\n", sum }' folded
 }
 
+# weighs_at_least LEAST PATTERN WEIGHT [OPTION...]: for a recording that is still being made.
+weighs_at_least() {
+    local weight
+    sleep 0.2
+    weight=$(weigh "${@:2}" 2>/dev/null) && ((weight >= $1))
+}
+
 # whole_share [OPTION...]: the percentage of samples whose stack reaches its root.
 whole_share() {
     awk -v cut="$(weigh '^\\[truncated\\]' samples "$@")" -v all="$(weigh . samples "$@")" \
@@ -26,14 +33,14 @@ in_background() {
     wait_for grep -qs ready ready
 }
 
-# A query that keeps sqlite3 busy for about a second for each million rows.
+# A query that keeps sqlite3 busy for a few seconds for each million rows.
 sqlite_query() {
     echo "with recursive n(x) as (select 1 union all select x + 1 from n where x < $1)
           select count(*), max(t) from (select printf('%08x', x * 2654435761 % 4294967296) t
           from n order by t);"
 }
 
-# C that keeps cc1 -O2 busy for about a second for each hundred functions.
+# C that keeps cc1 -O2 busy for a few seconds for each hundred functions.
 c_source() {
     local i
     for ((i = 0; i < $1; i++)); do
@@ -43,3 +50,7 @@ c_source() {
               return s; }"
     done
 }
+
+# calculate FORMAT EXPRESSION
+calculate() { awk "BEGIN { printf \"$1\", $2 }"; }
+median() { sort -g | awk '{ values[NR] = $1 } END { print values[int((NR + 1) / 2)] }'; }

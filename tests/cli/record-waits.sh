@@ -26,7 +26,7 @@ fi
 # Yama lets an ordinary user look only into descendants.
 if is_root || [[ $(cat /proc/sys/kernel/yama/ptrace_scope 2>/dev/null) != [123] ]]; then
     in_background sampled hung
-    all_asleep() { ! grep -Lq '^State:.S' /proc/"$pid"/task/*/status; }
+    all_asleep() { [[ $(grep -l '^State:.S' /proc/"$pid"/task/*/status | wc -l) == 3 ]]; }
     wait_for all_asleep
     shikari record -q --preset waits -p "$pid" -d 300ms
     for stuck in 'main;.*wait_for_ever;' 'wait_for_lock;' 'wait_for_events;.*epoll'; do
@@ -57,11 +57,10 @@ assert_equal "short frames" "$(weigh short_frame samples)" 0
 shikari record --hang 500ms -o frozen.data -- sampled frames 1 >ready 2>err &
 recorder=$!
 end_at_exit "$recorder"
-is_frozen() { (($(weigh wait_for_ever wall -i frozen.data 2>/dev/null || echo 0) > 0)); }
-wait_for is_frozen
+wait_for weighs_at_least 1 wait_for_ever wall -i frozen.data
 kill -TERM "$recorder"
 wait "$recorder" || true
-assert_has err 'hang 2: last.*'
+assert_has err 'hang 2: last'
 
 shikari record --hang 10ms -- sampled busy 30 2>err >/dev/null
 assert_has err 'hpc_remote_heartbeat'

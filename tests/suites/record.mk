@@ -16,3 +16,7 @@ tests_unit_record_LDADD = $(LIBSHIKARI) $(CHECK_LIBS)
 endif
 
 TESTS += tests/cli/record-samples.sh tests/cli/record-honesty.sh tests/cli/record-waits.sh
+PMU_TESTS += tests/pmu/record.sh
+PMU_BINARIES += tests/workloads/sampled
+CONSUMER_TESTS += tests/consumers/record-programs.sh
+BENCHMARKS += tests/bench/record-stacks.sh tests/bench/record-cost.sh

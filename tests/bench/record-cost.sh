@@ -1,0 +1,44 @@
+#!/bin/bash
+# What recording costs the target and the recorder, beside perf.
+# shellcheck source=tests/cli/record-lib.sh
+. "$SRCDIR/tests/cli/record-lib.sh"
+need perf sqlite3
+
+# The target times itself. Runs alternate, and the fastest of each kind is the least disturbed.
+printf '.timer on\n%s\n' "$(sqlite_query 100000)" >short.sql
+seconds() { "$@" sqlite3 :memory: '.read short.sql' | awk '/^Run Time/ { print $4 }'; }
+for round in {1..12}; do
+    seconds >>bare
+    seconds shikari record -q -- >>ours
+    ((round % 3)) || seconds perf record -q -N -F 1000 --call-graph dwarf,65528 -m 1024 -- >>theirs
+done
+slowdown() { calculate %.1f "100 * ($(sort -g "$1" | sed -n 1p) / $(sort -g bare | sed -n 1p) - 1)"; }
+echo "sqlite3 at 1 kHz is slowed by: shikari $(slowdown ours)% (target: at most 3%)," \
+    "perf dwarf,65528 $(slowdown theirs)%"
+
+# The command reads its parent's accounts, so that starting and naming are left out.
+cat >watched.sh <<'SCRIPT'
+read -r before _ </proc/$PPID/schedstat
+"$@" >/dev/null
+read -r after _ </proc/$PPID/schedstat
+echo $((after - before)) $(awk '/^RssAnon/ { print $2 }' /proc/$PPID/status)
+SCRIPT
+read -r busy _ <<<"$(shikari record -F 10k -- sh watched.sh sqlite3 :memory: \
+    "$(sqlite_query 500000)" 2>summary)"
+samples=$(weigh . samples)
+lost=$(grep -Eo '[0-9,]+ of [0-9,]+ samples' summary || echo none)
+echo "sqlite3 at 10 kHz: $samples samples, lost: $lost (target: none); the recorder's CPU time," \
+    "waking, unwinding and writing: $(calculate %.2f "$busy / $samples / 1000") us a sample" \
+    "(target for unwinding: 3)"
+
+memory() { shikari record -q -F 10k "${@:3}" -- sh watched.sh sampled "$1" "$2" | cut -d' ' -f2; }
+echo "recorder's heap at 10 kHz: $(memory busy 600) kB after 0.6 s, $(memory busy 6000) kB after 6 s"
+echo "with --window 100ms, and no stack twice: $(memory varied 1000 --window 100ms) kB after 1 s," \
+    "$(memory varied 4000 --window 100ms) kB after 4 s"
+
+shikari record -q -o killed.data -- sampled busy 3500 >/dev/null &
+sleep 3
+{ kill -KILL $! && wait $!; } 2>/dev/null || true
+echo "killed after 3 s: $(calculate %.2f "$(weigh 'main;.*spin' time -i killed.data) / 1e9") s" \
+    "of named samples (target: 2)"
+sleep 1
