@@ -1,9 +1,12 @@
 #include "shikari/commands/record.h"
 
-#include "shikari/record/source.h"
+#include "shikari/trace/sources.h"
 
 /* The sources that live outside record/. */
 static const struct source *const more_sources[] = {
+    &allocations_source,
+    &files_source,
+    &calls_source,
     NULL,
 };
 

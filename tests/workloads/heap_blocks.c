@@ -153,7 +153,7 @@ static void run_children(const char *self)
         exit(0);
     }
     wait(NULL);
-    execl(self, self, "churn", NULL);
+    execl("/proc/self/exe", self, "churn", NULL);
 }
 
 static void run_all(void)
