@@ -54,12 +54,19 @@ static void judge(struct change *change, const double sample[SIDE_COUNT])
     change->is_noise = size * size <= NOISE_DEVIATIONS * NOISE_DEVIATIONS * variance;
 }
 
+static uint64_t real_magnitude(const struct change *change)
+{
+    return change->is_noise ? 0 : change_magnitude(change);
+}
+
 static int compare_rows(const void *left, const void *right)
 {
     const struct difference_row *a = left, *b = right;
-    int order = HPCI_COMPARE(change_magnitude(&b->self), change_magnitude(&a->self));
+    int order = HPCI_COMPARE(real_magnitude(&b->self), real_magnitude(&a->self));
     if (!order)
-        order = HPCI_COMPARE(change_magnitude(&b->total), change_magnitude(&a->total));
+        order = HPCI_COMPARE(real_magnitude(&b->total), real_magnitude(&a->total));
+    if (!order)
+        order = HPCI_COMPARE(change_magnitude(&b->self), change_magnitude(&a->self));
     if (!order)
         order = HPCI_COMPARE(b->total.weights[SIDE_NEW], a->total.weights[SIDE_NEW]);
     return order ? order : memcmp(a->functions, b->functions, sizeof a->functions);

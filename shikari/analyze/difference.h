@@ -17,7 +17,7 @@ struct difference_row {
     uint32_t functions[SIDE_COUNT]; /* one of the row's on each side, or NO_FUNCTION */
 };
 
-/* Rows by the size of their change in self, then in total. */
+/* Rows by the size of their change in self, then in total; those within the noise come last. */
 struct difference {
     struct change whole;
     struct difference_row *rows;

@@ -1,5 +1,6 @@
 #include "shikari/analyze/match.h"
 
+#include "base/escape.h"
 #include "base/text.h"
 #include "shikari/store/memory.h"
 
@@ -104,14 +105,16 @@ static void list_some(const struct candidates *all, struct hpci_buffer *out)
 static void explain(const struct candidates *all, const char *pattern)
 {
     struct hpci_nearest nearest = {.wanted = pattern};
-    struct hpci_buffer hint = {0};
+    struct hpci_buffer hint = {0}, safe = {0};
     for (uint32_t i = 0; i < all->count; i++)
         if (all->names[i] && *all->names[i])
             hpci_nearest_offer(&nearest, shown_name(all, i));
     hpci_buffer_text(&hint, hpci_nearest_hint(&nearest));
     if (!hint.size)
         list_some(all, &hint);
-    hpci_fail(ENOENT, "no %s matches \"%.200s\"%s", all->what, pattern, hpci_buffer_string(&hint));
+    hpci_escape_terminal(&safe, hpci_buffer_string(&hint));
+    hpci_fail(ENOENT, "no %s matches \"%.200s\"%s", all->what, pattern, hpci_buffer_string(&safe));
+    hpci_buffer_free(&safe);
     hpci_buffer_free(&hint);
 }
 

@@ -198,7 +198,10 @@ uint32_t tree_hot_path(const struct tree *tree, uint32_t node)
 {
     if (!node)
         node = tree->nodes[0].first_child;
-    while (has_hot_child(tree, &tree->nodes[node]))
+    /* A branch that keeps losing a little at each level is not hot in the end. */
+    uint64_t least = tree->nodes[node].total / 10;
+    while (has_hot_child(tree, &tree->nodes[node]) &&
+           tree->nodes[tree->nodes[node].first_child].total >= least)
         node = tree->nodes[node].first_child;
     return node;
 }

@@ -39,7 +39,7 @@ static void tell_lost(const struct recording *recording, const struct listener *
     uint64_t due = lost + recording_total(recording, WEIGHT_SAMPLES);
     tell(listener,
          "%s of %s samples (%.1f%%) were lost because they came faster than they could be stored; "
-         "sample less often (-F, -c), or record as root, which allows a larger buffer.",
+         "sample less often (-F, -c), or give a larger --buffer-size, which may need root.",
          hpci_format_grouped(lost).text, hpci_format_grouped(due).text, percent(lost, due));
 }
 

@@ -24,7 +24,7 @@ struct quantity {
 };
 
 struct sample {
-    uint64_t time; /* ns since the recording began */
+    uint64_t time; /* ns since the recording began; for a wait or a call, its end */
     uint32_t stack;
     uint32_t thread;
     uint32_t cpu;   /* or SAMPLE_NO_CPU */

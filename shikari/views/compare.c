@@ -136,6 +136,13 @@ static int check_weights(const struct request *request, bool is_chosen)
                          "the recordings measure different things (%s of %s, and %s of %s); "
                          "record both alike, or name a weight that both have with --weight",
                          old->weight_name, old_event, new->weight_name, new_event);
+    const char *old_rate = recording_fact(old->recording, FACT_RATE);
+    const char *new_rate = recording_fact(new->recording, FACT_RATE);
+    if (old->weight == WEIGHT_SAMPLES && strcmp(old_rate, new_rate) != 0)
+        return hpci_fail(EINVAL,
+                         "counts of samples at different rates (%s, and %s) cannot be compared; "
+                         "use the event's own weight, which is the default",
+                         old_rate, new_rate);
     return 0;
 }
 

@@ -186,6 +186,8 @@ static void print_table(struct request *request, FILE *out)
     } else {
         summary_print_overview(view->mined, out);
     }
+    if (view->legend)
+        prose(out, "%s", view->legend);
     if (view->left_some)
         prose(out, "Some rows are left out; -n 0 shows all.");
     if (!view->mined->total)

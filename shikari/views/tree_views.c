@@ -1,11 +1,7 @@
 /* The tree, the heavy tree and the hot path. */
 #include "shikari/analyze/tree.h"
+#include "shikari/views/branches.h"
 #include "shikari/views/view.h"
-
-/* Deeper levels start again at the margin, behind their number. */
-enum {
-    LEVELS_ACROSS = 16
-};
 
 static void put_columns(struct view *view)
 {
@@ -16,28 +12,21 @@ static void put_columns(struct view *view)
     cost_columns_last(view);
 }
 
-static void put_indented(struct view *view, const char *name, uint32_t level)
+/* `name` is the function's, behind any branches. */
+static void put_node(struct view *view, const struct tree_node *node, uint64_t self,
+                     const char *name)
 {
-    struct hpci_buffer text = {0};
-    if (level >= LEVELS_ACROSS)
-        hpci_buffer_printf(&text, "+%u ", level / LEVELS_ACROSS * LEVELS_ACROSS);
-    hpci_buffer_repeat(&text, "  ", level % LEVELS_ACROSS);
-    hpci_buffer_text(&text, name);
-    sheet_text(&view->sheet, hpci_buffer_string(&text));
-    hpci_buffer_free(&text);
-}
-
-static void put_node(struct view *view, const struct tree_node *node, uint64_t self, bool indented)
-{
-    const struct catalog *catalog = view->mined->catalog;
-    bool is_table = view->sheet.format == FORMAT_TABLE;
     cost_cells_first(view, self, node->total);
-    put_indented(view, catalog_function_name(catalog, node->function),
-                 is_table && indented ? node->depth - 1 : 0);
-    sheet_text(&view->sheet, catalog_function_library(catalog, node->function));
-    if (!is_table)
+    sheet_text(&view->sheet, name);
+    sheet_text(&view->sheet, catalog_function_library(view->mined->catalog, node->function));
+    if (view->sheet.format != FORMAT_TABLE)
         sheet_integer(&view->sheet, node->depth);
     cost_cells_last(view, self, node->total);
+}
+
+static const char *name_of(const struct view *view, const struct tree_node *node)
+{
+    return catalog_function_name(view->mined->catalog, node->function);
 }
 
 static uint64_t weight_of_children(const struct tree *tree, uint32_t node)
@@ -51,17 +40,29 @@ static uint64_t weight_of_children(const struct tree *tree, uint32_t node)
 /* In the heavy view all the weight is that of the outermost rows' own work. */
 static void put_tree(struct view *view, struct tree *tree, bool is_heavy)
 {
+    struct branches branches;
+    branches_init(&branches, tree, view->least, hpci_terminal_width(fileno(view->sheet.out)));
+    if (branches.is_compact)
+        view->legend = is_heavy ? "A row with no branch of its own calls the row above."
+                                : "A row with no branch of its own is called by the row above.";
+    view->self_columns = is_heavy ? SELF_LEFT_OUT : SELF_AS_SHARE;
     put_columns(view);
     view->left_some = weight_of_children(tree, 0) < view->mined->total;
     for (uint32_t i = tree->nodes[0].first_child; i;) {
         const struct tree_node *node = &tree->nodes[i];
         bool admitted = view_admits(view, node->total);
         if (admitted) {
-            put_node(view, node, !is_heavy ? node->self : node->parent ? 0 : node->total, true);
+            const char *name = name_of(view, node);
+            put_node(view, node,
+                     !is_heavy      ? node->self
+                     : node->parent ? 0
+                                    : node->total,
+                     view->sheet.format == FORMAT_TABLE ? branches_draw(&branches, i, name) : name);
             view->left_some |= node->self + weight_of_children(tree, i) < node->total;
         }
         i = tree_next(tree, i, admitted);
     }
+    branches_free(&branches);
     tree_free(tree);
 }
 
@@ -88,7 +89,8 @@ void view_hot_path(struct view *view)
     for (uint32_t node = 0; node != end;) {
         node = tree.nodes[node].first_child;
         if (view_admits(view, tree.nodes[node].total))
-            put_node(view, &tree.nodes[node], tree.nodes[node].self, false);
+            put_node(view, &tree.nodes[node], tree.nodes[node].self,
+                     name_of(view, &tree.nodes[node]));
     }
     tree_free(&tree);
 }

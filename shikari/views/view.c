@@ -43,14 +43,20 @@ static void cost_cell(struct view *view, uint64_t weight)
 
 void cost_columns_first(struct view *view)
 {
-    cost_column(view, shows_total(view) ? "self" : "share");
+    if (!is_table(view) || view->self_columns == SELF_IN_FULL)
+        cost_column(view, shows_total(view) ? "self" : "share");
+    else if (view->self_columns == SELF_AS_SHARE)
+        sheet_column(&view->sheet, "self", HPCI_RIGHT);
     if (shows_total(view))
         cost_column(view, "total");
 }
 
 void cost_cells_first(struct view *view, uint64_t self, uint64_t total)
 {
-    cost_cell(view, self);
+    if (!is_table(view) || view->self_columns == SELF_IN_FULL)
+        cost_cell(view, self);
+    else if (view->self_columns == SELF_AS_SHARE)
+        share_cell(view, self);
     if (shows_total(view))
         cost_cell(view, total);
 }

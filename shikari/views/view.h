@@ -5,17 +5,26 @@
 #include "shikari/analyze/flat.h"
 #include "shikari/views/sheet.h"
 
+/* How much a table says of self; a tree needs the room for its branches. */
+enum self_columns {
+    SELF_IN_FULL,
+    SELF_AS_SHARE,
+    SELF_LEFT_OUT
+};
+
 struct view {
     const struct mined *mined;
     struct sheet sheet;
     enum group group;
+    enum self_columns self_columns;
     bool by_total;      /* a flat view's order */
     uint64_t max_rows;  /* 0 for all */
     uint64_t least;     /* lighter rows are left out */
     const bool *chosen; /* by function: whose callers or callees to show */
     bool callers, callees;
-    uint64_t rows;  /* shown so far */
-    bool left_some; /* a row was left out */
+    uint64_t rows;      /* shown so far */
+    bool left_some;     /* a row was left out */
+    const char *legend; /* a sentence to follow the table, or NULL */
 };
 
 typedef void view_fn(struct view *view);
