@@ -13,3 +13,11 @@ tests_unit_profile_SOURCES = $(UNIT_MAIN) tests/unit/store_round_trip.c tests/un
 	tests/unit/analyze_mining.c tests/unit/analyze_properties.c tests/unit/analyze_pairing.c
 tests_unit_profile_LDADD = $(SYNTHETIC) $(LIBSHIKARI) $(CHECK_LIBS)
 endif
+
+check_PROGRAMS += tests/workloads/known_split
+tests_workloads_known_split_CFLAGS = $(WORKLOAD_CFLAGS) -fno-optimize-sibling-calls
+
+TESTS += tests/cli/report_views.sh tests/cli/report_files.sh tests/cli/report_real.sh \
+	tests/cli/compare_merge.sh
+BENCHMARKS += tests/bench/report.sh
+dist_doc_DATA += doc/shikari.md doc/reading.md doc/recording-format.md

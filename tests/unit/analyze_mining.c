@@ -135,6 +135,7 @@ static const struct {
     {"main;run;a\t10\nmain;run;b\t9", "main;run"},
     {"main;work\t6\nmain;work;helper\t5", "main;work"},
     {"m;a\t3\nm;b\t2\nm;c\t2\nm;d\t2\nm;e\t2\nm;f\t2", "m"},
+    {"a\t32\na;b\t16\na;b;c\t8\na;b;c;d\t4\na;b;c;d;e\t2\na;b;c;d;e;f\t3", "a;b;c;d"},
     {"one;a\t5\ntwo;b\t5", "one;a"},
 };
 

@@ -266,7 +266,7 @@ TEST(many_cycles_leak_nothing)
 {
     write_and_read(10);
     size_t descriptors = count_descriptors(), bytes = mallinfo2().uordblks;
-    write_and_read(2000);
+    write_and_read(10000);
     ck_assert_uint_eq(count_descriptors(), descriptors);
-    ck_assert_uint_lt(mallinfo2().uordblks, bytes + 16 * 2000);
+    ck_assert_uint_lt(mallinfo2().uordblks, bytes + 16 * 10000);
 }
