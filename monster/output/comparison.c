@@ -15,6 +15,7 @@ static const struct sheet_field fields[] = {
     {NULL, "low_percent", HPCI_RIGHT},
     {NULL, "high_percent", HPCI_RIGHT},
     {"", "verdict", HPCI_LEFT},
+    SHEET_FLAGS_FIELD,
 };
 
 _Static_assert(CONFIDENCE_PERCENT == 99, "the title above names the confidence");
@@ -59,12 +60,14 @@ static void write_change(const struct comparison *comparison, struct sheet *shee
 {
     const struct change change = comparison_change(comparison, column->name);
     char interval[2 * sizeof(struct hpci_number) + 4] = "-";
+    uint32_t flags = 0;
 
     sheet_column(sheet, column);
     for (int side = 0; side < 2; side++) {
         const struct figure figure = figure_of(comparison->digests[side], column->name);
 
         sheet_quantity(sheet, column, figure.estimate.value, PRECISION_SHORT, figure.flags);
+        flags |= figure.flags;
     }
     if (!isnan(change.low))
         snprintf(interval, sizeof interval, "%s to %s", quantity_percent(change.low, true).text,
@@ -74,6 +77,7 @@ static void write_change(const struct comparison *comparison, struct sheet *shee
     sheet_number(sheet, change.low, "");
     sheet_number(sheet, change.high, "");
     sheet_text(sheet, verdicts[change.verdict]);
+    sheet_flags(sheet, flags);
 }
 
 static void write_title(const struct comparison *comparison, struct stream *stream)

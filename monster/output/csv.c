@@ -21,17 +21,6 @@ static void add_text(struct hpci_buffer *out, const char *text)
     hpci_buffer_char(out, ',');
 }
 
-static void add_flags(struct hpci_buffer *out, uint32_t flags)
-{
-    for (int bit = 0; bit < SAVED_FLAG_COUNT; bit++) {
-        if (!(flags & 1U << bit))
-            continue;
-        if (flags & ((1U << bit) - 1))
-            hpci_buffer_char(out, ' ');
-        hpci_buffer_text(out, saved_flag_names[bit]);
-    }
-}
-
 void csv_write_row(struct hpci_buffer *out, const struct run *run, const struct row *row)
 {
     float coverage = 1;
@@ -56,6 +45,6 @@ void csv_write_row(struct hpci_buffer *out, const struct run *run, const struct 
     }
     digits_value(out, digits_round_coverage(coverage));
     hpci_buffer_char(out, ',');
-    add_flags(out, flags);
+    saved_list_flags(out, flags);
     hpci_buffer_char(out, '\n');
 }

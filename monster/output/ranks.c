@@ -29,6 +29,7 @@ static const struct sheet_field fields[] = {
     {"lowest", "lowest", HPCI_LEFT_CUT},
     {"highest", "highest", HPCI_LEFT_CUT},
     {NULL, "runs", HPCI_RIGHT},
+    SHEET_FLAGS_FIELD,
 };
 
 struct ranks *ranks_new(void)
@@ -103,6 +104,7 @@ static void write_spread(struct sheet *sheet, const struct column *column,
     sheet_text(sheet, is_even ? "" : spread->lowest);
     sheet_text(sheet, is_even ? "" : spread->highest);
     sheet_number(sheet, (double)totals->count, "");
+    sheet_flags(sheet, spread->flags);
 }
 
 static void write_caveats(const struct ranks *ranks, struct stream *stream)

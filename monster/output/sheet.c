@@ -3,6 +3,7 @@
 #include "base/escape.h"
 #include "base/json.h"
 #include "cli/exit.h"
+#include "monster/data/saved.h"
 #include "monster/output/digits.h"
 
 enum {
@@ -107,6 +108,15 @@ void sheet_quantity(struct sheet *sheet, const struct column *column, double val
                  quantity_format(value, column->unit, column->formula ? PRECISION_FIXED : precision,
                                  flags & HPC_VALUE_ESTIMATED)
                      .text);
+}
+
+void sheet_flags(struct sheet *sheet, uint32_t flags)
+{
+    struct hpci_buffer names = {0};
+
+    saved_list_flags(&names, flags);
+    sheet_text(sheet, hpci_buffer_string(&names));
+    hpci_buffer_free(&names);
 }
 
 void sheet_end(struct sheet *sheet)

@@ -36,15 +36,19 @@ void sheet_number(struct sheet *sheet, double number, const char *text);
 /* Two cells, for SHEET_COLUMN_FIELDS: a table has the name and a unit that values do not show in
  * one, and machine formats have them apart. */
 void sheet_column(struct sheet *sheet, const struct column *column);
-#define SHEET_COLUMN_FIELDS                                                                        \
-    {"", "column", HPCI_LEFT_CUT},                                                                 \
-    {                                                                                              \
-        NULL, "unit", HPCI_LEFT                                                                    \
-    }
+/* clang-format off */
+#define SHEET_COLUMN_FIELDS {"", "column", HPCI_LEFT_CUT}, {NULL, "unit", HPCI_LEFT}
+/* clang-format on */
 
 /* A value in the column's unit. */
 void sheet_quantity(struct sheet *sheet, const struct column *column, double value,
                     enum precision precision, uint32_t flags);
+
+/* What qualifies a row's values, for machine formats; a table has "~" and its caveats instead. */
+void sheet_flags(struct sheet *sheet, uint32_t flags);
+/* clang-format off */
+#define SHEET_FLAGS_FIELD {NULL, "flags", HPCI_LEFT}
+/* clang-format on */
 
 void sheet_end(struct sheet *sheet);
 

@@ -19,6 +19,7 @@ static const struct sheet_field interval_fields[] = {
     {"median", "median", HPCI_RIGHT},
     {"p99", "p99", HPCI_RIGHT},
     {"maximum", "maximum", HPCI_RIGHT},
+    SHEET_FLAGS_FIELD,
 };
 
 /* With one row, every statistic would only repeat the total. */
@@ -32,6 +33,7 @@ static const struct sheet_field repeat_fields[] = {
     {"minimum", "minimum", HPCI_RIGHT},
     {"median", "median", HPCI_RIGHT},
     {"maximum", "maximum", HPCI_RIGHT},
+    SHEET_FLAGS_FIELD,
 };
 
 static void add_statistics(struct sheet *sheet, const struct column *column,
@@ -44,6 +46,7 @@ static void add_statistics(struct sheet *sheet, const struct column *column,
     for (size_t i = 0; i < HPCI_COUNT_OF(figures); i++)
         sheet_quantity(sheet, column, moments->count ? figures[i] : NAN, PRECISION_SHORT,
                        digest->flags);
+    sheet_flags(sheet, digest->flags);
 }
 
 static void write_intervals(struct stream *stream, enum format format, struct digest *digest)
@@ -84,6 +87,7 @@ static void add_spread(struct sheet *sheet, const struct column *column,
     sheet_quantity(sheet, column, moments->count ? moments->minimum : NAN, PRECISION_SHORT, flags);
     sheet_quantity(sheet, column, distribution_median(values), PRECISION_SHORT, flags);
     sheet_quantity(sheet, column, moments->count ? moments->maximum : NAN, PRECISION_SHORT, flags);
+    sheet_flags(sheet, flags);
 }
 
 static void write_repeats(struct stream *stream, enum format format, struct digest *digest)

@@ -10,7 +10,7 @@ python3 - <<'END'
 import csv, re, shutil, statistics, subprocess
 
 EVENTS = "task-clock,page-faults,minor-faults,major-faults"
-ROUNDS = 9
+ROUNDS = 15
 
 
 def run(command):
@@ -41,7 +41,7 @@ def peak_memory(seconds):
     return int(re.search(r"VmHWM:\s*(\d+)", status)[1]) / 1000
 
 
-work = ["row_counts", "spin", str(round(100 * 0.35 / float(run(["row_counts", "spin", "100"]))))]
+work = ["row_counts", "spin", str(round(100 * 0.2 / float(run(["row_counts", "spin", "100"]))))]
 methods = [("monster -I 100us", monster("100us"), monster_times, 100e-6),
            ("monster -I 1ms", monster("1ms"), monster_times, 1e-3)]
 if shutil.which("perf"):

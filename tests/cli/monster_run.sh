@@ -59,6 +59,8 @@ assert_has err '^page-faults +[0-9]+$'
 expect_status 137 monster -e page-faults -- sh -c 'kill -9 $$'
 expect_status 127 monster -e page-faults --format csv -- ./missing
 assert_lacks err 'time,'
+expect_status 127 monster shwo run.json
+assert_has err 'did you mean show'
 expect_status 126 monster -e page-faults -- ./kept.csv
 expect_status 0 monster -e page-faults -d 50ms -- sleep 60
 expect_status 0 monster -e page-faults -o - --format csv -- echo mine

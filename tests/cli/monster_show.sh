@@ -72,7 +72,7 @@ assert_has out '^ +200 \+ {56,58}#+$'
 saved_run 1 100 >rank1.json
 saved_run 2 50 50 >rank2.json
 monster show run.json rank1.json rank2.json --format csv >out
-assert_has out '^a,,100,200,400,100,rank 1,rank 0,3$'
+assert_has out '^a,,100,200,400,100,rank 1,rank 0,3,$'
 
 # Cut, damaged and foreign files.
 head -c -150 run.json >cut.json

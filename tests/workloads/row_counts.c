@@ -33,7 +33,8 @@ __attribute__((noinline)) static void hit(void)
     __asm__ volatile("");
 }
 
-static void touch_pages(long pages)
+/* The first `kept` pages stay in memory. */
+static void touch_and_keep(long pages, long kept)
 {
     const size_t page = (size_t)sysconf(_SC_PAGESIZE), size = (size_t)pages * page;
     volatile char *memory =
@@ -44,7 +45,12 @@ static void touch_pages(long pages)
     madvise((void *)memory, size, MADV_NOHUGEPAGE);
     for (size_t at = 0; at < size; at += page)
         memory[at] = 1;
-    munmap((void *)memory, size);
+    munmap((char *)memory + (size_t)kept * page, size - (size_t)kept * page);
+}
+
+static void touch_pages(long pages)
+{
+    touch_and_keep(pages, 0);
 }
 
 static double now(void)
@@ -150,7 +156,7 @@ static void phases(void)
 {
     hpc_remote_start("load");
     for (const double end = now() + (double)count / 1000; now() < end;)
-        touch_pages(256);
+        touch_and_keep(256, 16);
     hpc_remote_stop();
     hpc_remote_start("compute");
     for (const double end = now() + (double)count / 1000; now() < end;)
