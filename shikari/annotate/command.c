@@ -1,5 +1,6 @@
 #include "shikari/annotate/command.h"
 
+#include "base/intern.h"
 #include "base/json.h"
 #include "base/table.h"
 #include "base/text.h"
@@ -134,8 +135,16 @@ static int choose_functions(const struct mined *mined, const char *pattern, uint
     return hpci_fail(ENOENT, "there are no samples in any function; record for longer");
 }
 
+static void say_once(struct hpci_intern *said, const char *warning)
+{
+    size_t count = said->all.count;
+    if (hpci_intern_text(said, warning) == (int64_t)count)
+        say("%s", warning);
+}
+
 static void render(const struct reading *reading, const struct request *request,
-                   const struct annotation *annotation, struct hpci_buffer *out)
+                   const struct annotation *annotation, struct hpci_intern *said,
+                   struct hpci_buffer *out)
 {
     int fd = fileno(reading->out);
     struct annotation_style style = {
@@ -152,7 +161,7 @@ static void render(const struct reading *reading, const struct request *request,
     } else {
         annotation_csv(&reading->mined, annotation, out);
         for (uint32_t i = 0; i < annotation->warning_count; i++)
-            say("%s", annotation->warnings[i]);
+            say_once(said, annotation->warnings[i]);
     }
 }
 
@@ -178,6 +187,7 @@ static int show(const struct reading *reading, const struct request *request)
     const struct annotation_options options = {(enum annotation_mode)request->mode,
                                                request->source_maps, request->source_map_count};
     struct hpci_buffer out = {0};
+    struct hpci_intern said = {0};
     if (request->format == FORMAT_CSV)
         annotation_csv_header(&out);
     if (request->format == FORMAT_JSON)
@@ -185,13 +195,14 @@ static int show(const struct reading *reading, const struct request *request)
     for (uint32_t i = 0; i < count; i++) {
         struct annotation annotation;
         annotation_build(&reading->mined, functions[i], &options, &annotation);
-        render(reading, request, &annotation, &out);
+        render(reading, request, &annotation, &said, &out);
         annotation_free(&annotation);
     }
     hpci_buffer_text(&out, request->format == FORMAT_JSON ? "]}\n" : "");
     error = hpci_buffer_status(&out);
     fputs(hpci_buffer_string(&out), reading->out);
     hpci_buffer_free(&out);
+    hpci_intern_free(&said);
     free(functions);
     reading_warn(reading);
     return error;

@@ -3,7 +3,6 @@
 #include "base/file.h"
 #include "shikari/symbols/eh_frame.h"
 #include "shikari/symbols/elf_symbols.h"
-#include "shikari/symbols/go_table.h"
 #include "shikari/symbols/kallsyms.h"
 #include "shikari/symbols/perf_map.h"
 #include "shikari/symbols/plt.h"
@@ -15,10 +14,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
-
-enum {
-    MAX_KALLSYMS_BYTES = 256 << 20
-};
 
 bool binary_read(const struct binary *binary, uint64_t address, void *bytes, size_t size)
 {
@@ -124,6 +119,14 @@ bool binary_has_frames(const struct binary *binary)
     return binary->eh_frame;
 }
 
+bool binary_go_frame(struct binary *binary, uint64_t address, struct go_frame *frame)
+{
+    if (!binary->knows_language)
+        binary->is_go = go_table_exists(&binary->file);
+    binary->knows_language = true;
+    return binary->is_go && go_table_frame(&binary->file, address, frame);
+}
+
 bool binary_is_stub(const struct binary *binary, uint64_t address)
 {
     return plt_holds(&binary->file, address);
@@ -136,9 +139,8 @@ static void read_kernel_symbols(struct binary *binary)
                                 "another boot or machine; let the recorder finish next time");
         return;
     }
-    struct hpci_buffer text = {0};
-    hpci_read_file("/proc/kallsyms", MAX_KALLSYMS_BYTES, &text);
-    kallsyms_parse(text.data, &binary->names.symbols);
+    if (!binary->names.symbols.text)
+        kallsyms_read(&binary->names.symbols);
     if (!binary->names.symbols.count)
         binary_complain(binary, "kernel functions have no names, because /proc/kallsyms hides "
                                 "their addresses; run as root, with kernel.kptr_restrict below 2");

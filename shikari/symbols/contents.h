@@ -3,7 +3,7 @@
 #define SHIKARI_SYMBOLS_CONTENTS_H
 
 #include "shikari/symbols/binary.h"
-#include "shikari/symbols/symbol_table.h"
+#include "shikari/symbols/go_table.h"
 
 #include <elfutils/libdw.h>
 
@@ -17,6 +17,9 @@ uint64_t binary_entry(const struct binary *binary);
 Dwarf_Frame *binary_frame(struct binary *binary, uint64_t address);
 /* After binary_frame: whether there is an .eh_frame at all. */
 bool binary_has_frames(const struct binary *binary);
+
+/* Fails outside Go code. */
+bool binary_go_frame(struct binary *binary, uint64_t address, struct go_frame *frame);
 
 bool binary_is_stub(const struct binary *binary, uint64_t address);
 

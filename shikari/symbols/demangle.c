@@ -23,8 +23,9 @@ struct output {
 
 static bool is_clone_suffix(const char *suffix)
 {
-    static const char *const kinds[] = {".cold",      ".part.", ".constprop.", ".isra.",
-                                        ".lto_priv.", ".llvm.", ".localalias", ".__uniq."};
+    static const char *const kinds[] = {".cold",       ".part.",     ".constprop.",
+                                        ".isra.",      ".lto_priv.", ".llvm.",
+                                        ".localalias", ".__uniq.",   ".abi0"};
     for (size_t i = 0; i < HPCI_COUNT_OF(kinds); i++) {
         if (!hpci_starts_with(suffix, kinds[i]))
             continue;

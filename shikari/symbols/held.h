@@ -36,6 +36,7 @@ struct binary {
     bool is_used;    /* an address has pointed to it */
 
     bool has_eh_frame, has_debug_frame; /* whether each was looked for */
+    bool knows_language, is_go;
     Dwarf_CFI *eh_frame, *debug_frame;
     struct names names;
 

@@ -8,4 +8,7 @@
  * kernel hides its addresses. */
 void kallsyms_parse(char *text, struct symbol_table *table);
 
+/* The same on the file itself. Any thread may call it. */
+void kallsyms_read(struct symbol_table *table);
+
 #endif

@@ -3,8 +3,11 @@
 #include "shikari/store/memory.h"
 #include "shikari/symbols/contents.h"
 #include "shikari/symbols/held.h"
+#include "shikari/symbols/kallsyms.h"
 #include "shikari/symbols/mapped.h"
 #include "shikari/symbols/namer.h"
+
+#include <pthread.h>
 
 enum {
     FRAMES_PER_PROGRESS = 256,
@@ -19,6 +22,7 @@ _Static_assert((int)IMAGE_UNREAD == BINARY_UNREAD && (int)IMAGE_VDSO == BINARY_V
 struct task {
     uint32_t binary, frame;
     uint64_t address;
+    bool is_kernel; /* these come last */
 };
 
 struct run {
@@ -29,6 +33,8 @@ struct run {
     uint32_t task_count;
     struct binary **live;   /* by the catalog's id: those that the recorder holds */
     struct hpci_map warned; /* the sentences so far */
+    pthread_t kernel_reader;
+    bool has_kernel_reader;
 
     struct binary *binary;
     uint64_t code_start; /* of the last function whose code was added */
@@ -109,6 +115,8 @@ static int by_place(const void *left, const void *right)
 {
     const struct task *a = left;
     const struct task *b = right;
+    if (a->is_kernel != b->is_kernel)
+        return a->is_kernel ? 1 : -1;
     return a->binary != b->binary ? HPCI_COMPARE(a->binary, b->binary)
                                   : HPCI_COMPARE(a->address, b->address);
 }
@@ -118,9 +126,11 @@ static void list_tasks(struct run *run)
     const struct catalog *catalog = run->catalog;
     for (uint32_t id = BUILT_IN_FRAMES; id < catalog->frame_count; id++) {
         const struct frame *frame = &catalog->frames[id];
+        bool is_kernel = catalog->binaries[frame->binary].kind == IMAGE_KERNEL;
         if (!frame->site_count || (run->options.again && frame->binary != BINARY_NONE &&
                                    !catalog->sites[frame->first_site].line))
-            APPEND(run->tasks, run->task_count, (struct task){frame->binary, id, frame->address});
+            APPEND(run->tasks, run->task_count,
+                   (struct task){frame->binary, id, frame->address, is_kernel});
     }
     hpci_sort(run->tasks, run->task_count, sizeof *run->tasks, by_place);
 }
@@ -221,6 +231,10 @@ static bool lacks_symbol(const struct catalog *catalog, uint32_t frame)
 static uint32_t name_binary(struct run *run, uint32_t first)
 {
     const uint32_t id = run->tasks[first].binary;
+    if (run->has_kernel_reader && run->tasks[first].is_kernel) {
+        pthread_join(run->kernel_reader, NULL);
+        run->has_kernel_reader = false;
+    }
     run->binary = find_binary(run, id);
     run->code_start = UINT64_MAX;
     bool has_news = false;
@@ -241,6 +255,23 @@ static uint32_t name_binary(struct run *run, uint32_t first)
     return at;
 }
 
+static void *read_kernel(void *table)
+{
+    kallsyms_read(table);
+    return NULL;
+}
+
+/* The kernel takes as long to list its symbols as the rest of a short recording takes to name, so
+ * a thread reads them meanwhile. It touches nothing but its table. */
+static void start_kernel_reader(struct run *run)
+{
+    const struct task *last = &run->tasks[run->task_count - 1];
+    struct binary *kernel = last->is_kernel ? run->live[last->binary] : NULL;
+    if (kernel && !run->tasks[0].is_kernel && !kernel->names.has_symbols)
+        run->has_kernel_reader =
+            pthread_create(&run->kernel_reader, NULL, read_kernel, &kernel->names.symbols) == 0;
+}
+
 void naming_run(struct catalog *catalog, struct binaries *binaries,
                 const struct naming_options *options)
 {
@@ -251,6 +282,7 @@ void naming_run(struct catalog *catalog, struct binaries *binaries,
     if (!run.task_count)
         return;
     list_live_binaries(&run);
+    start_kernel_reader(&run);
     for (uint32_t at = 0; at < run.task_count;)
         at = name_binary(&run, at);
     hpci_map_free(&run.warned);

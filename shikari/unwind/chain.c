@@ -97,6 +97,9 @@ static enum unwind_end finish(struct walk *walk)
         (walk->depth > 1 && is_c_library(last) &&
          has_symbol(walk->frames[walk->depth - 2], "main")))
         return UNWIND_ROOT;
+    /* In the middle of an exec, the old stack is gone and the call is all that is left. */
+    if (walk->depth == 1 && walk->input->stack_size == 0 && has_symbol(last, "execve"))
+        return UNWIND_ROOT;
     return UNWIND_COPY_ENDS;
 }
 

@@ -79,12 +79,29 @@ static struct rule rule_without_table(struct code_address where)
                          .saved = {-CALL_PUSHES / WORD}};
 }
 
+/* On arm64, Go keeps the link register at the bottom of a frame. */
+static struct rule rule_of_go(struct code_address where, const struct go_frame *frame)
+{
+    if (frame->is_bottom)
+        return (struct rule){.kind = RULE_ROOT};
+    if (frame->size == 0 && arch_is_signal_return(where))
+        return (struct rule){.kind = RULE_SIGNAL};
+    int64_t slot = CALL_PUSHES ? -1 : -(int64_t)(frame->size / WORD);
+    return (struct rule){.kind = slot < INT16_MIN ? RULE_NONE : RULE_SIMPLE,
+                         .cfa_register = UNWIND_SP,
+                         .cfa_offset = (int64_t)frame->size + CALL_PUSHES,
+                         .saved = {(int16_t)slot}};
+}
+
 struct rule rule_make(struct code_address where)
 {
     const struct binary_identity *identity = binary_identity(where.binary);
     if (identity->machine != ARCH_MACHINE ||
         (identity->kind != BINARY_FILE && identity->kind != BINARY_VDSO))
         return (struct rule){.kind = RULE_NONE};
+    struct go_frame go;
+    if (binary_go_frame(where.binary, where.address, &go))
+        return rule_of_go(where, &go);
     Dwarf_Frame *frame = binary_frame(where.binary, where.address);
     if (!frame)
         return rule_without_table(where);

@@ -23,6 +23,7 @@ static void read_tables(const struct elf_file *file)
     struct symbol_table tables[TABLE_COUNT] = {{0}};
     elf_symbols_read(file, &tables[SYMBOLS]);
     go_table_read(file, &tables[SYMBOLS]);
+    go_table_frame(file, file->entry, &(struct go_frame){0});
     eh_frame_read_bounds(file, &tables[BOUNDS]);
     elf_symbols_finish(&tables[SYMBOLS], &tables[BOUNDS]);
     plt_read_slots(file, &tables[SYMBOLS], &tables[SLOTS]);

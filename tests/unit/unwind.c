@@ -1,4 +1,4 @@
-/* The unwinder on made-up and on random stacks. Real ones are in tests/cli/code_stacks.sh. */
+/* The unwinder on made-up and on random stacks. Real ones are in tests/cli/code-stacks.sh. */
 #include "shikari/unwind/unwind.h"
 #include "base/map.h"
 #include "shikari/unwind/expression.h"

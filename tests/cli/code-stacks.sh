@@ -1,0 +1,51 @@
+# shellcheck shell=bash disable=SC2119
+# Every shape of stack reaches its root with exactly the right frames.
+. "$SRCDIR/tests/cli/code-lib.sh"
+
+echo 'void plugin_call(void (*f)(void)) { f(); __asm__ volatile(""); }' >plugin.c
+$CC -O2 -shared -fPIC plugin.c -o plugin.so
+export PLUGIN=$PWD/plugin.so
+any='([^;]+;)*'
+main="_start;${any}main"
+
+check_shapes() {
+    record_faults "$1" plain inlined signal callback thread fork realigned bare dlopen jit
+    assert_stack "$main;plain;touch" 10
+    assert_stack "$main;inlined;outer_inline;inner_inline;touch" 10
+    assert_stack "$main;signalled;${any}[^;]*raise;${any}handler;touch" 10
+    assert_stack "$main;callback;${any}[^;]*qsort[^;]*;${any}compare;touch" 10
+    assert_stack "[^[;][^;]*;[^;]+;thread_main;touch" 10
+    assert_stack "$main;forked;touch" 10
+    assert_stack "$main;realigned;touch" 10
+    assert_stack "$main;bare;bare_store" 10
+    assert_stack "$main;loaded;plugin_call;touch" 10
+    assert_stack "$main;jitted;\[jit\];touch" 10
+}
+without_frames() {
+    $CC -D_GNU_SOURCE -O2 -g -pthread -fomit-frame-pointer "$SRCDIR/tests/workloads/stack_shapes.c" \
+        -o "$@"
+}
+check_shapes stack_shapes
+without_frames frameless
+check_shapes ./frameless
+
+# Past the end of the copy, frame pointers carry on. Without them the stack is marked as cut.
+record_faults stack_shapes deep
+assert_stack "$main;deep;(descend;){50}touch" 10
+record_faults ./frameless deep
+if [[ $(uname -m) == x86_64 ]]; then assert_stack "\[truncated\];(descend;)+touch" 10; fi
+
+without_frames debug_frame -fno-asynchronous-unwind-tables -fno-unwind-tables
+record_faults ./debug_frame plain
+assert_stack "$main;plain;touch" 10
+
+# The vDSO and PLT stubs are named, and unwound.
+shikari record -e cpu-clock -F 4000 -- ./frameless clock stub 2>err
+read_stacks
+assert_has folded "^$main;read_clock;${any}[^;]*clock_gettime[^;]* "
+assert_has folded "^$main;call_stub;pthread_getconcurrency@plt "
+assert_lacks folded ";_init |^\[truncated\].*(clock_gettime|@plt)"
+
+"$BUILDDIR/tests/bench/unwind_check" compare 4000 ./frameless clock stub >figures
+assert_between "stacks that agree with libdw" "$(grep -oP 'agree=\K\S+' figures)" 99 100
+assert_between "complete stacks" "$(grep -oP 'complete=\K\S+' figures)" 98 100
