@@ -1,4 +1,5 @@
 /* The regions of the process: its threads' tracks through thread exit, fork and exit. */
+#include "base/clock.h"
 #include "base/opts.h"
 #include "region/output.h"
 #include "region/tare.h"
@@ -203,17 +204,26 @@ static int gather_ledger(hpc_region_report *report, struct hpci_ledger *sum,
                             : hpci_ledger_merge(sum, ledger, &process.setup);
 }
 
+/* The caller holds its own track's lock only if a signal handler has called exit() in mid-call. */
+static int gather_track(hpc_region_report *report, struct hpci_ledger *sum,
+                        struct hpci_track *track)
+{
+    if (track == current)
+        return gather_ledger(report, sum, &track->ledger);
+    pthread_mutex_lock(&track->lock);
+    int result = gather_ledger(report, sum, &track->ledger);
+    pthread_mutex_unlock(&track->lock);
+    return result;
+}
+
 static int gather(hpc_region_report *report)
 {
     struct hpci_ledger sum = {0};
     int result = 0;
     for (size_t i = 0; result == 0 && i < process.of_exited.count; i++)
         result = gather_ledger(report, &sum, &process.of_exited.items[i]);
-    for (struct hpci_track *track = process.tracks; result == 0 && track; track = track->next) {
-        pthread_mutex_lock(&track->lock);
-        result = gather_ledger(report, &sum, &track->ledger);
-        pthread_mutex_unlock(&track->lock);
-    }
+    for (struct hpci_track *track = process.tracks; result == 0 && track; track = track->next)
+        result = gather_track(report, &sum, track);
     if (result == 0)
         result = hpci_report_add(report, &sum);
     hpci_ledger_free(&sum);
@@ -236,7 +246,12 @@ hpc_region_report *hpc_region_report_take(void)
  * regions of their own. Nothing is freed: other threads may still be running. */
 __attribute__((destructor)) static void report_at_exit(void)
 {
-    pthread_mutex_lock(&lock);
+    /* A signal handler may have called exit() while this very thread held the lock. */
+    const struct timespec limit = hpci_timespec(hpci_clock_ns(CLOCK_REALTIME) + 5 * HPCI_SECOND);
+    if (pthread_mutex_timedlock(&lock, &limit) != 0) {
+        hpci_region_say("cannot report the regions: the program exited in the middle of a call");
+        return;
+    }
     const bool wanted = process.ready && !(process.setup.flags & HPC_REGION_NO_EXIT_REPORT);
     pthread_mutex_unlock(&lock);
     if (!wanted)

@@ -1,5 +1,7 @@
 #!/bin/bash
 # A region's begin + end beside PAPI's high-level pair, on the same four software events.
+# shellcheck source=tests/cli/own-network.sh
+. "$SRCDIR/tests/cli/own-network.sh"
 # shellcheck source=tests/cli/lib.sh
 . "$SRCDIR/tests/cli/lib.sh"
 need python3

@@ -1,5 +1,7 @@
 #!/bin/bash
 # The examples of regions, the remote hook and the hotkey do what their comments say.
+# shellcheck source=tests/cli/own-network.sh
+. "$SRCDIR/tests/cli/own-network.sh"
 # shellcheck source=tests/cli/lib.sh
 . "$SRCDIR/tests/cli/lib.sh"
 need python3
@@ -18,3 +20,5 @@ assert_between "faults after the warm-up" "$(csv_sum rows.csv page-faults)" 0 30
 "$examples/hotkey" >phases &
 end_at_exit $!
 wait_for grep -q calm phases
+kill $!
+expect_status 143 wait $!

@@ -98,11 +98,3 @@ for output in /dev/full missing/r.csv; do
     assert_has err "cannot write.*here it is instead"
     assert_has err '^kept +1 '
 done
-
-if localedef -i de_DE -f UTF-8 "$TMP/comma" 2>/dev/null; then
-    env LOCPATH="$TMP" LC_ALL=comma markers locale begin=a sleep=2 end=a
-    assert_between "seconds under a decimal comma" "$(cell a seconds)" 0.002 100
-    assert_equal "the last column" "$(cell a unmatched)" 0
-else
-    skip_part "no locale with a decimal comma can be built"
-fi

@@ -1,5 +1,7 @@
 #!/bin/bash
 # The remote hook, `monster ctl` and SIGUSR1, against monster.
+# shellcheck source=tests/cli/own-network.sh
+. "$SRCDIR/tests/cli/own-network.sh"
 # shellcheck source=tests/cli/lib.sh
 . "$SRCDIR/tests/cli/lib.sh"
 need python3
@@ -47,8 +49,8 @@ assert_equal "the orphan's label" "$(csv_column rows.csv label)" o
 in_background markers await=go "${spans[@]}"
 in_background "${count[@]}" -p "$job" 2>err
 wait_for listening "$job"
-markers start=stranger stop >out
-assert_has out '^start=stranger: no tool is measuring this process'
+markers start=stranger >out
+assert_has out '^start=stranger: (no tool is measuring this process|the tool belongs to another)'
 touch go
 wait "$job"
 assert_rows "${expected[@]}"
@@ -76,19 +78,24 @@ assert_has err 'not a tool that is listening'
 expect_status 125 monster ctl begin
 assert_has err 'start, stop, toggle or mark'
 
-# Without --pid, in a network namespace where no other test's tools can be seen.
-if unshare -n true 2>/dev/null; then
-    expect_status 125 unshare -n monster ctl start
+# Without --pid, where no other test's tools can be seen.
+if [[ -n ${OWN_NETWORK-} ]]; then
+    expect_status 125 monster ctl start
     assert_has err 'no monster or shikari is running'
-    unshare -n "${count[@]}" -- monster ctl start found 2>err
+    "${count[@]}" -- monster ctl start found 2>err
     assert_equal label "$(csv_column rows.csv label)" found
-    expect_status 125 unshare -n "${count[@]}" -- monster -e page-faults -- monster ctl start
+    expect_status 125 "${count[@]}" -- monster -e page-faults -- monster ctl start
     assert_has err 'several tools are running; name one with --pid: [0-9]+, [0-9]+'
 
-    # System-wide, where the tool would hear every other test's calls.
-    unshare -n "${count[@]}" -a -- markers start=wide touch=1000 stop 2>err
+    "${count[@]}" -a -- markers start=wide touch=1000 stop 2>err
     assert_equal label "$(csv_column rows.csv label)" wide
     assert_between faults "$(csv_column rows.csv page-faults)" 1000 1e9
+    if "${count[@]}" -G / -- true 2>err; then
+        "${count[@]}" -G / -- markers start=group stop 2>err
+        assert_equal label "$(csv_column rows.csv label)" group
+    else
+        skip_part "cannot measure a cgroup: $(cat err)"
+    fi
 else
     skip_part "cannot make a network namespace: finding the tool, and -a"
 fi

@@ -1,5 +1,7 @@
 #!/bin/bash
 # shikari holds samples from inside the hook's spans alone, under their labels.
+# shellcheck source=tests/cli/own-network.sh
+. "$SRCDIR/tests/cli/own-network.sh"
 # shellcheck source=tests/cli/lib.sh
 . "$SRCDIR/tests/cli/lib.sh"
 need_perf

@@ -1,6 +1,9 @@
 #!/bin/bash
 # What both tools promise of a launched command, of signals, and of -d and --delay.
-# shellcheck source=tests/cli/lib.sh disable=SC2016
+# shellcheck disable=SC2016
+# shellcheck source=tests/cli/own-network.sh
+. "$SRCDIR/tests/cli/own-network.sh"
+# shellcheck source=tests/cli/lib.sh
 . "$SRCDIR/tests/cli/lib.sh"
 need python3
 need_perf

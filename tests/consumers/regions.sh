@@ -1,5 +1,7 @@
 #!/bin/bash
-# Regions with other compilers' features: C++, OpenMP, HPC_DISABLE and ThreadSanitizer.
+# Regions with other compilers' features: C++, OpenMP, HPC_DISABLE, locales, ThreadSanitizer.
+# shellcheck source=tests/cli/own-network.sh
+. "$SRCDIR/tests/cli/own-network.sh"
 # shellcheck source=tests/cli/lib.sh
 . "$SRCDIR/tests/cli/lib.sh"
 need python3 "${CXX%% *}"
@@ -75,6 +77,14 @@ if echo 'int main(void) {}' | "${cc[@]}" -fopenmp -x c - -o probe 2>/dev/null; t
     assert_equal "OpenMP faults" "$(csv_column r.csv page-faults)" 1000
 else
     skip_part "the compiler has no OpenMP"
+fi
+
+if localedef -i de_DE -f UTF-8 "$TMP/comma" 2>/dev/null; then
+    env LOCPATH="$TMP" LC_ALL=comma markers locale begin=a sleep=2 end=a
+    assert_between "seconds under a decimal comma" "$(cell a seconds)" 0.002 100
+    assert_equal "the last column" "$(cell a unmatched)" 0
+else
+    skip_part "no locale with a decimal comma can be built"
 fi
 
 cat >race.c <<'END'

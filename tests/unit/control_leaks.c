@@ -5,6 +5,7 @@
 #include <hpc/hpc.h>
 #include <malloc.h>
 #include <pthread.h>
+#include <sched.h>
 
 static size_t open_descriptors(void)
 {
@@ -76,6 +77,7 @@ static int beat_once(void)
 TEST(requests_leak_nothing)
 {
     const struct hpc_listener_opts opts = {.size = sizeof opts, .heartbeats = 1};
+    unshare(CLONE_NEWNET); /* away from other tests' system-wide tools, if there can be any */
     hpc_target *target = hpc_target_open(NULL);
     beat_listener = hpc_listener_open(target, &opts);
     assert_steady(beat_once, 10000);

@@ -3,7 +3,9 @@
 #include <errno.h>
 #include <hpc/region.h>
 #include <math.h>
+#include <signal.h>
 #include <stdlib.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 /* Times alone are checked here, so that these tests run where no event is permitted. */
@@ -86,6 +88,32 @@ TEST(calls_inside_a_region_left_open_still_count)
     recurse(1);
     ck_assert(row_of("recurse")->calls == 1 && row_of("recurse")->unended == 1);
     ck_assert(row_of("recurse")->inclusive->value >= 0.002);
+}
+
+static void exit_now(int number)
+{
+    (void)number;
+    exit(0); /* NOLINT(bugprone-signal-handler): programs do this on Ctrl-C */
+}
+
+TEST(exit_from_a_signal_handler_does_not_hang)
+{
+    const struct hpc_region_opts opts = {
+        .size = sizeof opts, .what = "one=1", .output = "/dev/null"};
+    for (int trial = 0; trial < 20; trial++) {
+        int status;
+        if (fork() == 0) {
+            hpc_region_configure(&opts);
+            signal(SIGALRM, exit_now);
+            for (int turn = 0;; turn++) {
+                HPC_REGION_SCOPE("hot");
+                if (turn == 1)
+                    ualarm(500, 0);
+            }
+        }
+        wait(&status);
+        ck_assert_int_eq(status, 0);
+    }
 }
 
 TEST(bad_names_and_settings_are_refused)

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -11,8 +12,15 @@ static hpc_target *target;
 static hpc_listener *listener;
 static const struct hpc_request *request;
 
+/* Out of reach of other tests' system-wide tools. Those of root refuse a user who cannot leave. */
+static void leave_network(void)
+{
+    unshare(CLONE_NEWNET);
+}
+
 static void listen_to_self(void)
 {
+    leave_network();
     target = hpc_target_open(NULL);
     listener = hpc_listener_open(
         target,
@@ -157,6 +165,7 @@ TEST(tool_is_found_after_many_calls_without_one)
 {
     _Atomic int result = 1;
     pthread_t thread;
+    leave_network();
     for (int i = 0; i < 100; i++)
         hpc_remote_mark("unheard");
     listen_to_self();

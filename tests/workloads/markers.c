@@ -43,6 +43,7 @@ static void region_around_loop(unsigned long turns)
     __asm__ volatile("1: dec %0; jnz 1b" : "+r"(turns) : : "cc");
 #endif
     hpc_region_end("loop");
+    __asm__ volatile(""); /* no tail call, which would put the epilogue inside the region */
 }
 
 static bool is(const char *word, const char *name)
