@@ -244,7 +244,7 @@ static void cycle(int times)
 
     while (times-- > 0) {
         hpc_sampler *sampler = hpc_sampler_open("page-faults", &opts);
-        if (!sampler || hpc_sampler_open("page-faults,cpu-clock", &opts))
+        if (!sampler || (times % 10 == 0 && hpc_sampler_open("resident-memory", &opts)))
             ck_abort_msg("%s", hpc_last_error());
         hpc_sampler_close(sampler);
     }

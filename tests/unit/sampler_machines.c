@@ -1,0 +1,202 @@
+/* What the sampler opens on machines that are not at hand. Each has four CPUs. */
+#include "base/array.h"
+#include "base/buffer.h"
+#include "sample/sizing.h"
+#include "tests/unit/fake_kernel.h"
+#include "tests/unit/unit.h"
+
+#include <hpc/sampler.h>
+#include <time.h>
+
+enum {
+    UNWINDING = HPC_SAMPLER_CALLERS | HPC_SAMPLER_STACK | HPC_SAMPLER_MAPPINGS,
+    MIB = 1024 * 1024,
+};
+
+/* Every open that reached a PMU, as "TYPE:CONFIG@CPU/PRECISION", with ! if it was refused. */
+static struct hpci_buffer attempts;
+static int (*rule)(const struct perf_event_attr *attr);
+
+static int log_attempt(const struct fake_event *event)
+{
+    const struct perf_event_attr *attr = &event->attr;
+    int status = rule(attr);
+
+    if (event->pmu && attr->sample_period)
+        hpci_buffer_printf(&attempts, "%s%u:%llx@%d/%u%s", attempts.size ? " " : "", attr->type,
+                           attr->config, event->cpu, attr->precise_ip, status ? "!" : "");
+    return status;
+}
+
+static int allow_all(const struct perf_event_attr *attr)
+{
+    (void)attr;
+    return 0;
+}
+
+static int allow_no_precision(const struct perf_event_attr *attr)
+{
+    return attr->precise_ip ? -EOPNOTSUPP : 0;
+}
+
+static int allow_p_cores_precision(const struct perf_event_attr *attr)
+{
+    return attr->precise_ip > (attr->config >> 32 == 4 ? 2 : 0) ? -EOPNOTSUPP : 0;
+}
+
+/* AMD hands precise cycles, and nothing else, to IBS, which takes no exclude flags. */
+static int amd_rules(const struct perf_event_attr *attr)
+{
+    bool is_cycles = attr->type == PERF_TYPE_HARDWARE && attr->config == PERF_COUNT_HW_CPU_CYCLES;
+
+    if (attr->precise_ip > (is_cycles ? 2 : 0))
+        return -EOPNOTSUPP;
+    return attr->precise_ip && attr->exclude_kernel ? -EINVAL : 0;
+}
+
+static int linux_5_4(const struct perf_event_attr *attr)
+{
+    return attr->build_id || (attr->read_format & PERF_FORMAT_LOST) ? -EINVAL : 0;
+}
+
+static hpc_target *start_machine(const char *name,
+                                 int (*kernel_rule)(const struct perf_event_attr *))
+{
+    fake_machine(name);
+    rule = kernel_rule;
+    fake_kernel.refuse = log_attempt;
+    return hpc_target_open(
+        &(struct hpc_target_opts){sizeof(struct hpc_target_opts), .cpus = "all"});
+}
+
+static hpc_sampler *open_sampler(const char *event, const hpc_target *target)
+{
+    struct hpc_sampler_opts opts = {.size = sizeof opts, .target = target, .flags = UNWINDING};
+
+    return hpc_sampler_open(event, &opts);
+}
+
+static void check_sampling_attr(const struct perf_event_attr *attr)
+{
+    ck_assert(attr->freq && attr->sample_freq == 1000 && attr->disabled);
+    ck_assert_uint_eq(attr->sample_type, PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME |
+                                             PERF_SAMPLE_CPU | PERF_SAMPLE_PERIOD |
+                                             PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER |
+                                             PERF_SAMPLE_STACK_USER);
+    ck_assert_uint_eq(attr->sample_stack_user, 65528);
+    ck_assert(!attr->exclude_kernel && !attr->exclude_user && !attr->exclude_guest &&
+              !attr->exclude_idle && !attr->inherit);
+}
+
+/* Besides the samples, there is only one watcher of mappings on each CPU. */
+static void check_open_events(void)
+{
+    unsigned watched_cpus = 0, count = 0;
+
+    for (size_t i = 0; i < fake_kernel.count; i++) {
+        const struct fake_event *event = &fake_kernel.events[i];
+        if (event->closed)
+            continue;
+        count++;
+        ck_assert_int_eq(event->pid, -1);
+        /* x86's hardware PMUs take no other clock. */
+        ck_assert(event->attr.use_clockid && event->attr.clockid == CLOCK_MONOTONIC);
+        if (event->pmu)
+            check_sampling_attr(&event->attr);
+        else if (event->attr.config == PERF_COUNT_SW_DUMMY && event->attr.mmap2 && event->enabled)
+            watched_cpus |= 1U << event->cpu;
+    }
+    ck_assert_uint_eq(watched_cpus, 0xf);
+    ck_assert_uint_eq(count, 8);
+}
+
+static const struct {
+    const char *machine;
+    int (*rule)(const struct perf_event_attr *attr);
+    const char *event, *attempts, *method;
+    uint32_t precision;
+} machines[] = {
+    {"icelake-sp", allow_all, "cache-misses", "0:3@0/3 0:3@1/3 0:3@2/3 0:3@3/3", "PEBS", 3},
+    {"skylake-sp", allow_no_precision, "cache-misses",
+     "0:3@0/3! 0:3@0/2! 0:3@0/1! 0:3@0/0 0:3@1/0 0:3@2/0 0:3@3/0", "interrupt", 0},
+    {"skylake-sp", allow_all, "dram-loads", "4:20d1@0/3 4:20d1@1/3 4:20d1@2/3 4:20d1@3/3", "PEBS",
+     3},
+    {"skylake-sp", allow_all, "cache-misses:p", "0:3@0/1 0:3@1/1 0:3@2/1 0:3@3/1", "PEBS", 1},
+    {"skylake-sp", linux_5_4, "cache-misses",
+     "0:3@0/3! 0:3@0/2! 0:3@0/1! 0:3@0/0! 0:3@0/3 0:3@1/3 0:3@2/3 0:3@3/3", "PEBS", 3},
+    {"alder-lake", allow_all, "cache-misses",
+     "0:400000003@0/3 0:400000003@1/3 0:a00000003@2/3 0:a00000003@3/3", "PEBS", 3},
+    {"alder-lake", allow_p_cores_precision, "cache-misses",
+     "0:400000003@0/3! 0:400000003@0/2 0:400000003@1/2 0:a00000003@2/3! 0:a00000003@2/2! "
+     "0:a00000003@2/1! 0:a00000003@2/0 0:a00000003@3/0",
+     "interrupt", 0},
+    {"zen4", amd_rules, "cache-misses",
+     "0:3@0/3! 0:3@0/2! 0:3@0/1! 0:3@0/0 0:3@1/0 0:3@2/0 0:3@3/0", "interrupt", 0},
+    {"zen4", amd_rules, NULL, "0:0@0/3! 0:0@0/2 0:0@1/2 0:0@2/2 0:0@3/2", "IBS", 2},
+    {"zen4", amd_rules, "ibs_op//", "11:0@0/0 11:0@1/0 11:0@2/0 11:0@3/0", "IBS", 2},
+    {"big-little", allow_all, NULL, "8:11@0/0 8:11@1/0 9:11@2/0 9:11@3/0", "interrupt", 0},
+};
+
+TEST_EACH(system_wide_sampling_opens, HPCI_COUNT_OF(machines))
+{
+    hpc_target *target = start_machine(machines[_i].machine, machines[_i].rule);
+    hpc_sampler *sampler = open_sampler(machines[_i].event, target);
+
+    ck_assert_msg(sampler, "%s", hpc_last_error());
+    ck_assert_str_eq(hpci_buffer_string(&attempts), machines[_i].attempts);
+    ck_assert_str_eq(hpc_sampler_status(sampler)->method, machines[_i].method);
+    ck_assert_uint_eq(hpc_sampler_status(sampler)->precision, machines[_i].precision);
+    check_open_events();
+    hpc_sampler_close(sampler);
+    hpc_target_close(target);
+}
+
+TEST(an_ordinary_user_on_amd_gives_up_the_kernel_and_then_ibs)
+{
+    hpc_target_close(start_machine("zen4", amd_rules));
+    fake_ordinary_user(2);
+    hpc_sampler *sampler = hpc_sampler_open(NULL, NULL);
+
+    ck_assert_msg(sampler, "%s", hpc_last_error());
+    ck_assert_str_eq(hpci_buffer_string(&attempts), "0:0@-1/3! 0:0@-1/2! 0:0@-1/1! 0:0@-1/0");
+    ck_assert(hpc_sampler_status(sampler)->traits & HPC_SAMPLER_IS_USER_ONLY);
+    ck_assert(fake_kernel.events[fake_kernel.count - 1].attr.exclude_callchain_kernel);
+    hpc_sampler_close(sampler);
+}
+
+TEST(time_is_the_cpu_clock_without_a_pmu)
+{
+    hpc_target *target = start_machine("no-pmu", allow_all);
+    hpc_sampler *sampler = open_sampler(NULL, target);
+
+    ck_assert_str_eq(hpc_sampler_status(sampler)->event, "cpu-clock");
+    ck_assert_uint_eq(hpc_sampler_status(sampler)->period, 1000000);
+    hpc_sampler_close(sampler);
+    hpc_target_close(target);
+}
+
+TEST(a_memory_controller_is_left_to_monster)
+{
+    hpc_target *target = start_machine("skylake-sp", allow_all);
+
+    ck_assert_ptr_null(open_sampler("uncore_imc/cas_count_read/", target));
+    ASSERT_CONTAINS(hpc_last_error(), "memory controller");
+    ASSERT_CONTAINS(hpc_last_error(), "monster -a");
+    hpc_target_close(target);
+}
+
+TEST(rings_shrink_before_stack_copies_do)
+{
+    struct hpci_demand demand = {.rate = 1000, .cpus = 1, .flags = UNWINDING};
+    struct hpci_sizes sizes;
+
+    ck_assert(hpci_choose_sizes(&demand, 0, &sizes) && sizes.sample_ring == 8 * (size_t)MIB);
+    ck_assert(hpci_choose_sizes(&demand, 3, &sizes) && sizes.sample_ring == MIB);
+    ck_assert_uint_eq(sizes.stack, 65528);
+    ck_assert(hpci_choose_sizes(&demand, 5, &sizes));
+    ck_assert_uint_eq(sizes.stack, 16384);
+    ck_assert(!hpci_choose_sizes(&demand, 12, &sizes));
+
+    demand = (struct hpci_demand){.cpus = 512, .flags = UNWINDING};
+    ck_assert(hpci_choose_sizes(&demand, 0, &sizes) && sizes.sample_ring <= 2 * (size_t)MIB);
+}
