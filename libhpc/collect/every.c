@@ -127,13 +127,6 @@ int hpci_every_drain(struct hpci_rows *rows, struct hpc_collector_stats *stats)
     return status;
 }
 
-static void note_rest(hpc_counters *set)
-{
-    hpci_notes_add(
-        &set->notes,
-        "a new thread's rows begin when it is found, within about 10 ms; what it counted before is in the row \"other\"");
-}
-
 int hpci_every_stop(struct hpci_rows *rows, struct hpc_collector_stats *stats)
 {
     hpc_counters *set = rows->set;
@@ -148,8 +141,6 @@ int hpci_every_stop(struct hpci_rows *rows, struct hpc_collector_stats *stats)
         bool has_rest = site == set->rest && !hpci_rows_is_empty_rest(set, site->part);
         if (status == 0 && (is_sampled(site) || has_rest))
             status = put_last_row(rows, site, set->begin[HPCI_CLOCK_WORD], stats);
-        if (has_rest)
-            note_rest(set);
     }
     return status;
 }

@@ -75,20 +75,20 @@ bool hpci_queue_is_full(struct hpci_queue *queue)
     return full;
 }
 
-static int put(struct hpci_queue *queue, struct entry header, const struct hpc_value *values,
+static int put(struct hpci_queue *queue, struct entry *header, const struct hpc_value *values,
                const char *text)
 {
     size_t count = values ? queue->columns : 0, text_size = strlen(text) + 1;
-    header.size = entry_size(count, text_size);
+    header->size = entry_size(count, text_size);
     pthread_mutex_lock(&queue->lock);
-    int status = HPCI_RESERVE(&queue->filling.bytes, queue->filling.bytes.count + header.size);
+    int status = HPCI_RESERVE(&queue->filling.bytes, queue->filling.bytes.count + header->size);
     if (status == 0) {
         struct entry *entry = (void *)(queue->filling.bytes.items + queue->filling.bytes.count);
-        *entry = header;
+        *entry = *header;
         if (values)
             memcpy(entry->values, values, count * sizeof *values);
         memcpy(entry->values + count, text, text_size);
-        queue->filling.bytes.count += header.size;
+        queue->filling.bytes.count += header->size;
     }
     pthread_mutex_unlock(&queue->lock);
     return status;
@@ -96,7 +96,7 @@ static int put(struct hpci_queue *queue, struct entry header, const struct hpc_v
 
 int hpci_queue_put_label(struct hpci_queue *queue, const char *label)
 {
-    return put(queue, (struct entry){.kind = KIND_LABEL}, NULL, label);
+    return put(queue, &(struct entry){.kind = KIND_LABEL}, NULL, label);
 }
 
 int hpci_queue_put(struct hpci_queue *queue, const struct hpc_row *row)
@@ -107,14 +107,14 @@ int hpci_queue_put(struct hpci_queue *queue, const struct hpc_row *row)
                            .missed = row->missed,
                            .ends_span = row->ends_span};
     if (row->kind == HPC_ROW_MARK)
-        return put(queue, header, NULL, row->label);
+        return put(queue, &header, NULL, row->label);
     if (row->part) {
         header.has_part = true;
         header.part_index = row->part->index;
         header.part_id = row->part->id;
         header.part_pid = row->part->pid;
     }
-    return put(queue, header, row->values, row->part ? row->part->name : "");
+    return put(queue, &header, row->values, row->part ? row->part->name : "");
 }
 
 void hpci_queue_announce(struct hpci_queue *queue)

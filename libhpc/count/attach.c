@@ -41,7 +41,7 @@ static int add_site(hpc_counters *set, struct hpci_task task, int cpu, enum hpci
 {
     struct hpci_site model = {.task = task, .cpu = cpu, .role = role, .part = HPCI_NO_PART};
     int status = 0;
-    if (cpu >= 0)
+    if (role != HPCI_WHOLE && cpu >= 0)
         status = hpci_part_of_cpu(set, cpu, NULL, &model.part);
     else if (role != HPCI_WHOLE)
         status = hpci_part_of_task(set, task, &model.part);
@@ -57,7 +57,7 @@ static int add_site(hpc_counters *set, struct hpci_task task, int cpu, enum hpci
 
 static int add_sites(hpc_counters *set, struct hpci_task task, enum hpci_role role)
 {
-    if (set->split != HPC_SPLIT_CPU && set->split != HPC_SPLIT_SOCKET)
+    if (!hpci_splits_cpus(set) && !(role == HPCI_WHOLE && set->hears_exits))
         return add_site(set, task, -1, role);
     int status = 0;
     for (size_t i = 0; i < set->online.count && status == 0; i++)

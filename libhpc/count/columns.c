@@ -9,7 +9,7 @@ static struct hpc_column describe_planned(const struct hpci_layout *layout, size
     const struct hpci_column *planned = &layout->plan->columns[index];
     struct hpc_column column = {.name = planned->name,
                                 .unit = planned->unit,
-                                .description = "",
+                                .description = planned->description,
                                 .formula = planned->formula,
                                 .absent = planned->absent};
     if (planned->event < 0)

@@ -68,9 +68,9 @@ static struct reading times_of(const hpc_counters *set, const struct hpci_site *
     /* There, an event is enabled wherever the task runs. The first group ran whenever it could. */
     if (task_on_cpu)
         reading.enabled = span[hpci_site_groups(set, site)->word + HPCI_GROUP_RUNNING];
-    if (group->bundle->pmu->kind == HPCI_PMU_SOFTWARE && (task_on_cpu || site->role == HPCI_REST))
+    if (group->bundle->pmu->kind == HPCI_PMU_SOFTWARE && (task_on_cpu || set->follows))
         reading.enabled = reading.running;
-    if (task_on_cpu || site->role == HPCI_REST)
+    if (task_on_cpu || set->follows)
         forgive_skew(&reading);
     return reading;
 }

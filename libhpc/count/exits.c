@@ -1,25 +1,25 @@
 #include "count/exits.h"
 
-#include "kernel/perf.h"
+#include "kernel/limits.h"
 
 #include <unistd.h>
 
-/* A ring has one writer at a time only if it serves a single event, whose exits the kernel takes in
- * turn. So each member needs its own, and a process of many threads goes without. */
+/* An inherited event can have a ring only if it is bound to a CPU. A thread reports to all CPUs'
+ * rings from the one that it ends on, and the kernel keeps such writers apart only within one
+ * event. So each member on each CPU needs a ring of its own. */
 enum {
-    MAX_RINGS = 128,
-    RING_BYTES = 64 * 1024
+    MAX_RINGS = 4096,
+    LOCKED_BYTES_PER_CPU = 256 * 1024 /* half of what any user may lock */
 };
 
 struct outlet {
-    int fd;
     struct hpci_ring ring;
-    size_t group_offset, member;
+    size_t group, member;
 };
 
 struct hpci_exits {
-    struct outlet outlets[MAX_RINGS];
-    size_t count;
+    HPCI_ARRAY(struct outlet) outlets;
+    size_t ring_bytes;
 };
 
 struct read_record {
@@ -28,39 +28,51 @@ struct read_record {
     uint64_t words[];
 };
 
-/* An inherited event may not be mapped, but it may write to the ring of one that is not. */
-static bool open_outlet(struct outlet *outlet, int tid, int source_fd)
+bool hpci_exits_affordable(const hpc_counters *set)
 {
-    const struct perf_event_attr attr = {.type = PERF_TYPE_SOFTWARE,
-                                         .config = PERF_COUNT_SW_DUMMY,
-                                         .disabled = 1,
-                                         .exclude_kernel = 1,
-                                         .exclude_hv = 1};
-    size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
-    outlet->fd = hpci_perf_open(&attr, tid, -1, -1, 0);
-    if (outlet->fd < 0)
-        return false;
-    for (size_t size = RING_BYTES; size >= page_size; size /= 2)
-        if (hpci_ring_map(&outlet->ring, outlet->fd, size) == 0)
-            return hpci_perf_ioctl(source_fd, PERF_EVENT_IOC_SET_OUTPUT, outlet->fd) == 0;
-    return false;
+    struct hpci_task *tasks = NULL;
+    int task_count = hpci_target_tasks(set->target, &tasks);
+    size_t members = 0;
+    free(tasks);
+    HPCI_EACH(bundle, &set->layout->bundles)
+        if (bundle->pmu->kind != HPCI_PMU_UNCORE)
+            members += bundle->members.count;
+    return task_count > 0 && (size_t)task_count * members * set->online.count <= MAX_RINGS;
 }
 
-static bool listen_to(hpc_counters *set, const struct hpci_site *site)
+static size_t choose_ring_bytes(const hpc_counters *set)
 {
-    struct hpci_exits *exits = set->exits;
+    size_t rings = 0, size = (size_t)sysconf(_SC_PAGESIZE);
+    HPCI_EACH(group, &set->groups)
+        rings += group->bundle->members.count;
+    while (rings > 0 && 2 * size * rings <= LOCKED_BYTES_PER_CPU * set->online.count)
+        size *= 2;
+    return size;
+}
+
+/* Without a ring its reports are dropped, and those counts show under "other". */
+static int listen_to_member(struct hpci_exits *exits, int fd, size_t group, size_t member)
+{
+    struct outlet outlet = {.group = group, .member = member};
+    int status = hpci_ring_map(&outlet.ring, fd, exits->ring_bytes);
+    if (status == -EPERM && hpci_raise_locked_memory_limit())
+        status = hpci_ring_map(&outlet.ring, fd, exits->ring_bytes);
+    if (status < 0)
+        return 0;
+    if ((status = HPCI_PUSH(&exits->outlets, outlet)) < 0)
+        hpci_ring_unmap(&outlet.ring);
+    return status;
+}
+
+static int listen_to_site(hpc_counters *set, const struct hpci_site *site)
+{
+    int status = 0;
     for (size_t g = 0; g < site->group_count; g++) {
         const struct hpci_site_group *group = &hpci_site_groups(set, site)[g];
-        for (size_t i = 0; group->fd >= 0 && i < group->bundle->members.count; i++) {
-            if (exits->count == MAX_RINGS)
-                return false;
-            struct outlet *outlet = &exits->outlets[exits->count++];
-            *outlet = (struct outlet){.group_offset = group->word - site->first_word, .member = i};
-            if (!open_outlet(outlet, site->task.tid, group->fds[i]))
-                return false;
-        }
+        for (size_t i = 0; status == 0 && group->fd >= 0 && i < group->bundle->members.count; i++)
+            status = listen_to_member(set->exits, group->fds[i], g, i);
     }
-    return true;
+    return status;
 }
 
 int hpci_exits_open(hpc_counters *set)
@@ -68,22 +80,25 @@ int hpci_exits_open(hpc_counters *set)
     set->exits = calloc(1, sizeof *set->exits);
     if (!set->exits)
         return hpci_fail_memory();
+    set->exits->ring_bytes = choose_ring_bytes(set);
+    int status = 0;
     HPCI_EACH(site, &set->sites)
-        if ((*site)->role == HPCI_WHOLE && !listen_to(set, *site))
-            break;
-    return 0;
+        if (status == 0 && (*site)->role == HPCI_WHOLE)
+            status = listen_to_site(set, *site);
+    return status;
 }
 
 void hpci_exits_close(hpc_counters *set)
 {
-    for (size_t i = 0; set->exits && i < set->exits->count; i++) {
-        struct outlet *outlet = &set->exits->outlets[i];
+    if (!set->exits)
+        return;
+    HPCI_EACH(outlet, &set->exits->outlets) {
         if (hpci_forked(&set->guard))
             hpci_ring_forget(&outlet->ring);
         else
             hpci_ring_unmap(&outlet->ring);
-        hpci_perf_close(outlet->fd);
     }
+    HPCI_ARRAY_FREE(&set->exits->outlets);
     free(set->exits);
     set->exits = NULL;
 }
@@ -100,10 +115,9 @@ static bool parse(const struct outlet *outlet, const struct perf_event_header *h
         return false;
     *exit = (struct hpci_exit){
         .task = {(int)record->pid, (int)record->tid},
-        .group_offset = outlet->group_offset,
+        .group = outlet->group,
         .member = outlet->member,
         .count = record->words[count_at],
-        .enabled = leads ? record->words[HPCI_GROUP_ENABLED] : 0,
         .running = leads ? record->words[HPCI_GROUP_RUNNING] : 0,
     };
     return exit->task.pid > 0 && exit->task.tid > 0;
@@ -112,12 +126,10 @@ static bool parse(const struct outlet *outlet, const struct perf_event_header *h
 int hpci_exits_drain(hpc_counters *set, int (*take)(hpc_counters *, const struct hpci_exit *))
 {
     int status = 0;
-    for (size_t i = 0; set->exits && i < set->exits->count; i++) {
-        struct outlet *outlet = &set->exits->outlets[i];
+    for (size_t i = 0; set->exits && i < set->exits->outlets.count; i++) {
+        struct outlet *outlet = &set->exits->outlets.items[i];
         const struct perf_event_header *record;
         struct hpci_exit exit;
-        if (!outlet->ring.control)
-            continue;
         hpci_ring_refresh(&outlet->ring);
         while (status == 0 && (record = hpci_ring_peek(&outlet->ring)) != NULL) {
             if (parse(outlet, record, &exit))

@@ -5,13 +5,17 @@
 
 #include "count/set.h"
 
+/* One member's report from one CPU. */
 struct hpci_exit {
     struct hpci_task task;
-    size_t group_offset; /* of the group's words within a site's */
+    size_t group; /* its place among a site's groups */
     size_t member;
     uint64_t count;
-    uint64_t enabled, running; /* 0 but for a leader */
+    uint64_t running; /* 0 but for a leader */
 };
+
+/* Whether to listen, which takes whole sites on each CPU: not for a target of very many threads. */
+bool hpci_exits_affordable(const hpc_counters *set);
 
 /* Listens on the set's whole sites, as far as locked memory allows. Fails only for memory. */
 int hpci_exits_open(hpc_counters *set);

@@ -10,7 +10,7 @@
 
 #include <string.h>
 
-#define SKEW_NS (5 * HPCI_MICROSECOND)
+#define SKEW_NS (50 * HPCI_MICROSECOND)
 
 /* Names are checked at each search while a part is young, since an exec follows a fork closely. */
 enum {
@@ -66,17 +66,25 @@ static int meet_listed(int tid, void *context)
     return 0;
 }
 
-/* The report covers the thread's whole life, also the time before it was found. */
+static void add_report(hpc_counters *set, size_t word, uint64_t amount)
+{
+    set->reported[word] += amount;
+    hpci_raise_word(&set->now[word], set->reported[word]);
+}
+
+/* The reports add up to the thread's whole life, also the time before it was found. The first
+ * group is of software events, and so ran whenever the thread did. */
 static int take_exit(hpc_counters *set, const struct hpci_exit *exit)
 {
     struct hpci_site *site = NULL;
     int status = set->running ? meet(set, exit->task, &site) : 0;
     if (status < 0 || !site || !site->fresh)
         return status;
-    uint64_t *words = set->now + site->first_word + exit->group_offset;
-    hpci_raise_word(&words[HPCI_GROUP_COUNTS + exit->member], exit->count);
-    hpci_raise_word(&words[HPCI_GROUP_ENABLED], exit->enabled);
-    hpci_raise_word(&words[HPCI_GROUP_RUNNING], exit->running);
+    const struct hpci_site_group *groups = hpci_site_groups(set, site);
+    add_report(set, groups[exit->group].word + HPCI_GROUP_COUNTS + exit->member, exit->count);
+    add_report(set, groups[exit->group].word + HPCI_GROUP_RUNNING, exit->running);
+    for (size_t g = 0; exit->group == 0 && g < site->group_count; g++)
+        add_report(set, groups[g].word + HPCI_GROUP_ENABLED, exit->running);
     return 0;
 }
 
@@ -125,38 +133,59 @@ void hpci_follow_age(hpc_counters *set)
         (*site)->fresh = false;
 }
 
+/* On one CPU, an event is enabled wherever its thread runs: the first group tells how long it was
+ * there. */
+static void add_whole(const hpc_counters *set, const struct hpci_site *site, uint64_t *rest)
+{
+    const struct hpci_site_group *groups = hpci_site_groups(set, site);
+    for (size_t word = site->first_word; word < site->end_word; word++)
+        rest[word - site->first_word] += set->sum[word];
+    for (size_t g = 0; site->cpu >= 0 && g < site->group_count; g++) {
+        size_t word = groups[g].word + HPCI_GROUP_ENABLED;
+        rest[word - site->first_word] +=
+            set->sum[groups->word + HPCI_GROUP_RUNNING] - set->sum[word];
+    }
+}
+
 /* Whole less threads, word by word; all these sites are laid out alike. */
 static void subtract_threads(const hpc_counters *set, uint64_t *rest, size_t length)
 {
     memset(rest, 0, length * sizeof *rest);
-    HPCI_EACH(each, &set->sites) {
-        const uint64_t *sum = set->sum + (*each)->first_word;
-        for (size_t i = 0; (*each)->role == HPCI_WHOLE && i < length; i++)
-            rest[i] += sum[i];
-        for (size_t i = 0; (*each)->role == HPCI_THREAD && i < length; i++)
-            rest[i] -= sum[i];
+    HPCI_EACH(site, &set->sites) {
+        if ((*site)->role == HPCI_WHOLE)
+            add_whole(set, *site, rest);
+        for (size_t i = 0; (*site)->role == HPCI_THREAD && i < length; i++)
+            rest[i] -= set->sum[(*site)->first_word + i];
     }
     for (size_t i = 0; i < length; i++)
         if ((int64_t)rest[i] < 0)
             rest[i] = 0;
 }
 
-/* Two counters on one thread never start and stop at quite the same moment. That is no thread. */
-static void drop_skew(const hpc_counters *set, uint64_t *rest)
+/* Two counters on one thread never start and stop at quite the same moment. That is no thread.
+ * Returns whether anything is left. */
+static bool drop_skew(const hpc_counters *set, uint64_t *rest)
 {
     const struct hpci_site_group *groups = hpci_site_groups(set, set->rest);
+    bool left = false;
     for (size_t g = 0; g < set->rest->group_count; g++) {
         uint64_t *words = rest + (groups[g].word - set->rest->first_word);
         if (words[HPCI_GROUP_ENABLED] < SKEW_NS || (set->period && words[HPCI_GROUP_COUNTS] == 0))
             memset(words, 0, groups[g].size);
+        else
+            left = true;
     }
+    return left;
 }
 
 void hpci_follow_settle(hpc_counters *set)
 {
     size_t first = set->rest->first_word, length = set->rest->end_word - first;
     subtract_threads(set, set->scratch, length);
-    drop_skew(set, set->scratch);
+    if (drop_skew(set, set->scratch))
+        hpci_notes_add(
+            &set->notes,
+            "\"other\" holds what new threads did before they were found, as far as that could not be traced to them");
     for (size_t i = 0; i < length; i++) {
         uint64_t *sum = &set->sum[first + i];
         uint64_t growth = set->scratch[i] > *sum ? set->scratch[i] - *sum : 0;

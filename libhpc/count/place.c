@@ -110,7 +110,7 @@ static int place_on_cpus(hpc_counters *set)
 static int place_following(hpc_counters *set)
 {
     int status = hpci_attach(set, HPCI_WHOLE);
-    if (status == 0 && !set->period)
+    if (status == 0 && set->hears_exits)
         status = hpci_exits_open(set);
     struct hpci_site rest = {.cpu = -1,
                              .role = HPCI_REST,
@@ -140,7 +140,7 @@ static int place_on_target(hpc_counters *set)
 
 static int add_reference_events(hpc_counters *set)
 {
-    bool by_cpu = set->split == HPC_SPLIT_CPU || set->split == HPC_SPLIT_SOCKET;
+    bool by_cpu = hpci_splits_cpus(set) || set->hears_exits;
     if (set->clone || !has_site_bundles(set->layout))
         return 0;
     /* A cgroup's time also stands still while it idles, so only a broken group shows an offline
@@ -155,6 +155,7 @@ static int place_once(hpc_counters *set)
 {
     set->refusal = (struct hpci_refusal){.event = HPCI_NO_EVENT};
     set->word_count = HPCI_CLOCK_WORD + 1;
+    set->hears_exits = set->follows && !set->period && hpci_exits_affordable(set);
     int status = add_reference_events(set);
     if (status == 0)
         status = hpci_accounts_open(set);
@@ -230,7 +231,7 @@ static int adapt(hpc_counters *set, int status, bool allow_absent)
 
 static bool needs_online_cpus(const hpc_counters *set)
 {
-    return set->target || set->split == HPC_SPLIT_CPU || set->split == HPC_SPLIT_SOCKET;
+    return set->target || hpci_splits_cpus(set);
 }
 
 int hpci_place(hpc_counters *set, bool allow_absent)

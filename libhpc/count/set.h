@@ -133,12 +133,13 @@ struct hpc_counters {
     bool clone;
     pthread_t thread;
 
-    /* Four arrays of `word_count`, and room for the largest group. */
+    /* Arrays of `word_count`. */
     uint64_t *begin; /* the reading that began the present lap */
     uint64_t *now;   /* the latest reading */
     uint64_t *lap;   /* the last lap's growth */
     uint64_t *sum;   /* all laps since the set was cleared */
     size_t word_count, word_capacity;
+    uint64_t *reported; /* by threads as they ended */
     uint64_t *scratch;
     uint64_t laps, spans;
     uint64_t *tare; /* an empty span, then room for the sum less the tares; or NULL */
@@ -157,8 +158,9 @@ struct hpc_counters {
     enum hpc_split split;
     uint64_t period; /* of the layout's sampled event */
     bool inherits;
-    bool follows;   /* it looks out for new threads */
-    bool uncertain; /* the attach may have missed threads */
+    bool follows;     /* it looks out for new threads */
+    bool hears_exits; /* and has its whole sites on each CPU, for their reports */
+    bool uncertain;   /* the attach may have missed threads */
     struct hpci_refusal refusal;
     struct hpci_cpulist online;
 
@@ -183,6 +185,11 @@ static inline struct hpci_site_group *hpci_site_groups(const hpc_counters *set,
 static inline bool hpci_splits_tasks(const hpc_counters *set)
 {
     return set->split == HPC_SPLIT_THREAD || set->split == HPC_SPLIT_PROCESS;
+}
+
+static inline bool hpci_splits_cpus(const hpc_counters *set)
+{
+    return set->split == HPC_SPLIT_CPU || set->split == HPC_SPLIT_SOCKET;
 }
 
 static inline bool hpci_target_is(const hpc_counters *set, enum hpc_target_kind kind)

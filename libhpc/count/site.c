@@ -14,6 +14,11 @@ enum {
     CROWD = 16, /* with more sites than this, each gets an eighth of the ring */
 };
 
+#define WORD_ARRAYS(set)                                                                           \
+    {                                                                                              \
+        &(set)->begin, &(set)->now, &(set)->lap, &(set)->sum, &(set)->reported, &(set)->scratch    \
+    }
+
 static size_t page_size(void)
 {
     return (size_t)sysconf(_SC_PAGESIZE);
@@ -24,7 +29,7 @@ static int reserve_words(hpc_counters *set, size_t count)
     if (count <= set->word_capacity)
         return 0;
     size_t capacity = 2 * count;
-    uint64_t **arrays[] = {&set->begin, &set->now, &set->lap, &set->sum, &set->scratch};
+    uint64_t **arrays[] = WORD_ARRAYS(set);
     for (size_t i = 0; i < HPCI_COUNT_OF(arrays); i++) {
         uint64_t *grown = realloc(*arrays[i], capacity * sizeof *grown);
         if (!grown)
@@ -130,7 +135,7 @@ static struct perf_event_attr attr_at(const hpc_counters *set, const struct hpci
     attr.pinned &= leads;
     attr.enable_on_exec = leads && site->task.tid && hpci_awaits_exec(set);
     attr.inherit = inherits(set, site);
-    attr.inherit_stat = attr.inherit && site->role == HPCI_WHOLE;
+    attr.inherit_stat = attr.inherit && set->hears_exits;
     if (set->own && !set->period && site->cpu < 0)
         attr.config1 |= member->part->user_read_bit;
     if (samples(set, site)) {
@@ -356,7 +361,7 @@ void hpci_sites_free(hpc_counters *set)
     HPCI_ARRAY_FREE(&set->sites);
     drop_groups_from(set, 0);
     HPCI_ARRAY_FREE(&set->groups);
-    uint64_t **arrays[] = {&set->begin, &set->now, &set->lap, &set->sum, &set->scratch};
+    uint64_t **arrays[] = WORD_ARRAYS(set);
     for (size_t i = 0; i < HPCI_COUNT_OF(arrays); i++) {
         free(*arrays[i]);
         *arrays[i] = NULL;

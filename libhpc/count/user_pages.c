@@ -69,7 +69,7 @@ void hpci_user_pages_map(hpc_counters *set)
 {
     size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
     if (!set->own || set->period || !pthread_equal(set->thread, pthread_self()) ||
-        set->split == HPC_SPLIT_CPU || set->split == HPC_SPLIT_SOCKET)
+        hpci_splits_cpus(set))
         return;
     HPCI_EACH(group, &set->groups) {
         if (group->pages || !is_eligible(group))

@@ -37,8 +37,8 @@ static inline uint64_t hpci_hardware_counter(uint32_t number)
 #define READ(n) READ_REGISTER(n, "pmevcntr" #n "_el0")
 #define READ_TEN(t)                                                                                \
     READ(t##0)                                                                                     \
-    READ(t##1) READ(t##2) READ(t##3) READ(t##4) READ(t##5) READ(t##6) READ(t##7) READ(t##8)        \
-        READ(t##9)
+    READ(t##1)                                                                                     \
+    READ(t##2) READ(t##3) READ(t##4) READ(t##5) READ(t##6) READ(t##7) READ(t##8) READ(t##9)
     switch (number) {
         READ_TEN()
         READ_TEN(1)
