@@ -82,11 +82,8 @@ int hpci_attach_task(hpc_counters *set, struct hpci_task task, enum hpci_role ro
 
 static int open_witness(int tid)
 {
-    const struct perf_event_attr attr = {.type = PERF_TYPE_SOFTWARE,
-                                         .config = PERF_COUNT_SW_DUMMY,
-                                         .read_format = PERF_FORMAT_TOTAL_TIME_ENABLED,
-                                         .exclude_kernel = 1,
-                                         .exclude_hv = 1};
+    struct perf_event_attr attr = hpci_idle_part.attr;
+    attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED;
     return hpci_perf_open(&attr, tid, -1, -1, 0);
 }
 

@@ -28,6 +28,17 @@ struct read_record {
     uint64_t words[];
 };
 
+struct comm_record {
+    struct perf_event_header header;
+    uint32_t pid, tid;
+    char name[];
+};
+
+struct fork_record {
+    struct perf_event_header header;
+    uint32_t pid, parent_pid, tid, parent_tid;
+};
+
 bool hpci_exits_affordable(const hpc_counters *set)
 {
     struct hpci_task *tasks = NULL;
@@ -104,14 +115,13 @@ void hpci_exits_close(hpc_counters *set)
 }
 
 /* A leader reports in the form of a group, its own count first; the others report a count. */
-static bool parse(const struct outlet *outlet, const struct perf_event_header *header,
-                  struct hpci_exit *exit)
+static bool parse_counts(const struct outlet *outlet, const struct perf_event_header *header,
+                         struct hpci_exit *exit)
 {
     const struct read_record *record = (const void *)header;
     bool leads = outlet->member == 0;
     size_t count_at = leads ? HPCI_GROUP_COUNTS : 0;
-    if (header->type != PERF_RECORD_READ ||
-        header->size < sizeof *record + (count_at + 1) * sizeof *record->words)
+    if (header->size < sizeof *record + (count_at + 1) * sizeof *record->words)
         return false;
     *exit = (struct hpci_exit){
         .task = {(int)record->pid, (int)record->tid},
@@ -120,6 +130,24 @@ static bool parse(const struct outlet *outlet, const struct perf_event_header *h
         .count = record->words[count_at],
         .running = leads ? record->words[HPCI_GROUP_RUNNING] : 0,
     };
+    return true;
+}
+
+static bool parse(const struct outlet *outlet, const struct perf_event_header *header,
+                  struct hpci_exit *exit)
+{
+    const struct comm_record *comm = (const void *)header;
+    const struct fork_record *fork = (const void *)header;
+    if (header->type == PERF_RECORD_COMM && header->size > sizeof *comm) {
+        *exit = (struct hpci_exit){.task = {(int)comm->pid, (int)comm->tid}};
+        snprintf(exit->name, sizeof exit->name, "%.*s", (int)(header->size - sizeof *comm),
+                 comm->name);
+    } else if (header->type == PERF_RECORD_FORK && header->size >= sizeof *fork) {
+        *exit = (struct hpci_exit){.task = {(int)fork->pid, (int)fork->tid},
+                                   .started_by = (int)fork->parent_tid};
+    } else if (header->type != PERF_RECORD_READ || !parse_counts(outlet, header, exit)) {
+        return false;
+    }
     return exit->task.pid > 0 && exit->task.tid > 0;
 }
 

@@ -12,6 +12,10 @@ struct hpci_exit {
     size_t member;
     uint64_t count;
     uint64_t running; /* 0 but for a leader */
+
+    /* Or news that the thread has a name, or was started by another, whose name it has. */
+    char name[16];
+    int started_by;
 };
 
 /* Whether to listen, which takes whole sites on each CPU: not for a target of very many threads. */

@@ -72,12 +72,26 @@ static void add_report(hpc_counters *set, size_t word, uint64_t amount)
     hpci_raise_word(&set->now[word], set->reported[word]);
 }
 
+static void take_name(hpc_counters *set, const struct hpci_site *site, const struct hpci_exit *news)
+{
+    struct hpci_set_part *part = set->parts.items[site->part];
+    const uint64_t *parent = hpci_map_find(&set->threads, (uint64_t)news->started_by);
+    if (part->described.id != news->task.tid)
+        return;
+    if (news->name[0])
+        hpci_part_name(part, news->name);
+    else if (parent)
+        hpci_part_name_after(part, set->parts.items[set->sites.items[*parent]->part]);
+}
+
 /* The reports add up to the thread's whole life, also the time before it was found. The first
  * group is of software events, and so ran whenever the thread did. */
 static int take_exit(hpc_counters *set, const struct hpci_exit *exit)
 {
     struct hpci_site *site = NULL;
     int status = set->running ? meet(set, exit->task, &site) : 0;
+    if (site && (exit->name[0] || exit->started_by))
+        take_name(set, site, exit);
     if (status < 0 || !site || !site->fresh)
         return status;
     const struct hpci_site_group *groups = hpci_site_groups(set, site);

@@ -10,7 +10,7 @@ enum {
     MAX_SOFTWARE_MEMBERS = 256
 };
 
-static const struct hpci_part idle_part = {
+const struct hpci_part hpci_idle_part = {
     .attr = {.type = PERF_TYPE_SOFTWARE,
              .config = PERF_COUNT_SW_DUMMY,
              .exclude_kernel = 1,
@@ -180,7 +180,7 @@ static int bundle_under_sampled(struct hpci_layout *layout)
     const struct hpci_event *leader = &layout->plan->events[layout->sampled];
     if (leader->absent)
         return hpci_fail(ENOENT, "%s", leader->absent);
-    int status = add_bundle(layout, &idle_part, true);
+    int status = add_bundle(layout, &hpci_idle_part, true);
     if (status == 0)
         status = join_sampled(layout, layout->sampled);
     for (size_t e = 0; e < layout->plan->event_count && status == 0; e++)
@@ -232,12 +232,24 @@ int hpci_layout_lead_with_software(struct hpci_layout *layout, size_t members)
     size_t index = 0;
     while (index < layout->bundles.count && !takes_software(&layout->bundles.items[index]))
         index++;
-    int status = index < layout->bundles.count ? 0 : add_bundle(layout, &idle_part, false);
+    int status = index < layout->bundles.count ? 0 : add_bundle(layout, &hpci_idle_part, false);
     if (status < 0)
         return status;
     move_to_front(layout, index);
     while (status == 0 && layout->bundles.items->members.count < members)
-        status = add_member(layout->bundles.items, HPCI_NO_EVENT, &idle_part);
+        status = add_member(layout->bundles.items, HPCI_NO_EVENT, &hpci_idle_part);
+    return status;
+}
+
+int hpci_layout_ask_for_names(struct hpci_layout *layout)
+{
+    struct hpci_bundle *first = layout->bundles.items;
+    HPCI_EACH(member, &first->members)
+        if (member->attr.comm)
+            return 0;
+    int status = add_member(first, HPCI_NO_EVENT, &hpci_idle_part);
+    if (status == 0)
+        first->members.items[first->members.count - 1].attr.comm = 1;
     return status;
 }
 

@@ -38,12 +38,18 @@ struct hpci_layout {
     size_t sampled; /* the event that ends rows, or HPCI_NO_EVENT */
 };
 
+/* A software event that counts nothing, and that any user may open. */
+extern const struct hpci_part hpci_idle_part;
+
 /* Takes the plan over, even if it fails. With a `sampled` event, all is one group under it. */
 int hpci_layout_init(struct hpci_layout *layout, struct hpci_plan *plan, size_t sampled);
 void hpci_layout_free(struct hpci_layout *layout);
 
 /* Makes the first bundle one of at least `members` software events, by adding idle ones. */
 int hpci_layout_lead_with_software(struct hpci_layout *layout, size_t members);
+
+/* Then adds an idle member for which the kernel records each new thread and each change of name. */
+int hpci_layout_ask_for_names(struct hpci_layout *layout);
 
 /* Moves the second half of a bundle into a new one. */
 int hpci_layout_split(struct hpci_layout *layout, size_t bundle);

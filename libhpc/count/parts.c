@@ -53,11 +53,27 @@ int hpci_part_of_cpu(hpc_counters *set, int cpu, const char *uncore, size_t *par
     return find_or_add(set, name, id, part);
 }
 
+void hpci_part_name(struct hpci_set_part *part, const char *name)
+{
+    snprintf(part->name, sizeof part->name, "%s-%d", name, part->described.id);
+    part->named = true;
+}
+
+void hpci_part_name_after(struct hpci_set_part *part, const struct hpci_set_part *parent)
+{
+    const char *dash = strrchr(parent->name, '-');
+    char name[16];
+    if (part->named || !parent->named || !dash)
+        return;
+    snprintf(name, sizeof name, "%.*s", (int)(dash - parent->name), parent->name);
+    hpci_part_name(part, name);
+}
+
 void hpci_part_rename(struct hpci_set_part *part)
 {
     struct hpci_task_stat stat;
     if (hpci_proc_stat(part->described.pid, part->described.id, &stat) == 0)
-        snprintf(part->name, sizeof part->name, "%s-%d", stat.name, part->described.id);
+        hpci_part_name(part, stat.name);
 }
 
 static int add_task_part(hpc_counters *set, int pid, int id, size_t *part)

@@ -15,6 +15,10 @@ int hpci_part_of_task(hpc_counters *set, struct hpci_task task, size_t *part);
 /* Takes up a task's present name, which an exec changes. */
 void hpci_part_rename(struct hpci_set_part *part);
 
+/* For a task that may have ended: the name that it took, or that of the task that started it. */
+void hpci_part_name(struct hpci_set_part *part, const char *name);
+void hpci_part_name_after(struct hpci_set_part *part, const struct hpci_set_part *parent);
+
 void hpci_parts_free(hpc_counters *set);
 
 #endif

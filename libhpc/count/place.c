@@ -148,7 +148,10 @@ static int add_reference_events(hpc_counters *set)
     if (hpci_target_is(set, HPC_TARGET_CGROUP))
         return hpci_layout_lead_with_software(set->layout, 2);
     /* Only a software event tells for how long a task was on one CPU. */
-    return by_cpu && !hpci_counts_cpus(set) ? hpci_layout_lead_with_software(set->layout, 1) : 0;
+    if (!by_cpu || hpci_counts_cpus(set))
+        return 0;
+    int status = hpci_layout_lead_with_software(set->layout, 1);
+    return status == 0 && set->hears_exits ? hpci_layout_ask_for_names(set->layout) : status;
 }
 
 static int place_once(hpc_counters *set)

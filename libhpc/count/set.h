@@ -91,6 +91,7 @@ struct hpci_site {
 struct hpci_set_part {
     struct hpc_part described;
     char name[96];
+    bool named; /* after its task */
     struct hpci_site *sites;
     size_t live_sites;
     uint64_t searches;     /* that have found its threads */

@@ -135,7 +135,8 @@ static struct perf_event_attr attr_at(const hpc_counters *set, const struct hpci
     attr.pinned &= leads;
     attr.enable_on_exec = leads && site->task.tid && hpci_awaits_exec(set);
     attr.inherit = inherits(set, site);
-    attr.inherit_stat = attr.inherit && set->hears_exits;
+    attr.inherit_stat = attr.inherit && set->hears_exits && !attr.comm;
+    attr.comm &= attr.inherit;
     if (set->own && !set->period && site->cpu < 0)
         attr.config1 |= member->part->user_read_bit;
     if (samples(set, site)) {
@@ -187,6 +188,14 @@ static void keep_user_mode(const hpc_counters *set, struct hpci_member *member)
         set->layout->inputs[member->event].flags |= HPC_VALUE_USER_ONLY;
 }
 
+/* A thread that ends between two opens leaves a dead leader, which gives all sorts of errors. */
+static bool has_gone(int tid)
+{
+    int fd = hpci_perf_open(&hpci_idle_part.attr, tid, -1, -1, 0);
+    hpci_perf_close(fd);
+    return fd == -ESRCH;
+}
+
 static int open_member(hpc_counters *set, const struct hpci_site *site,
                        const struct hpci_site_group *group, struct hpci_member *member)
 {
@@ -203,6 +212,8 @@ static int open_member(hpc_counters *set, const struct hpci_site *site,
     }
     if (fd >= 0)
         return fd;
+    if (attempt.grouped && attempt.pid > 0 && has_gone(attempt.pid))
+        fd = -ESRCH;
     bool idle = member->event == HPCI_NO_EVENT;
     attempt.event = idle ? "dummy" : set->layout->plan->events[member->event].name;
     set->refusal = (struct hpci_refusal){group->bundle, member->event, attempt.grouped, -fd};

@@ -1,10 +1,11 @@
 if HAVE_CHECK
 TESTS += tests/unit/counting
 check_PROGRAMS += tests/unit/counting
-tests_unit_counting_SOURCES = $(UNIT_MAIN) \
+tests_unit_counting_SOURCES = $(UNIT_MAIN) $(FAKE_KERNEL) \
 	tests/unit/counters/support.c tests/unit/counters/support.h \
 	tests/unit/counters/accounts.c tests/unit/counters/allocation.c \
-	tests/unit/counters/collector.c tests/unit/counters/spans.c tests/unit/counters/targets.c
+	tests/unit/counters/collector.c tests/unit/counters/machines.c \
+	tests/unit/counters/spans.c tests/unit/counters/targets.c
 tests_unit_counting_LDADD = $(LIBHPC) $(CHECK_LIBS) -lm
 endif
 
@@ -13,7 +14,7 @@ examples_bracket_LDADD = $(LIBHPC)
 examples_mini_monster_SOURCES = examples/mini-monster.c
 examples_mini_monster_LDADD = $(LIBHPC)
 
-PMU_TESTS += tests/pmu/counters.sh
+PMU_TESTS += tests/pmu/counters.sh tests/pmu/hotplug.sh
 PMU_BINARIES += tests/workloads/count-loop
 check_PROGRAMS += tests/workloads/count-loop
 tests_workloads_count_loop_SOURCES = tests/workloads/count-loop.c

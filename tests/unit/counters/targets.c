@@ -161,6 +161,25 @@ TEST(a_split_by_process_joins_its_threads)
     close_both(set, puppet.target);
 }
 
+TEST(short_processes_keep_their_names)
+{
+    NEED_COUNTERS();
+    hpc_target *target = open_target((struct hpc_target_opts){
+        .command = (const char *[]){"sh", "-c", "cat /dev/null; cat /dev/null; :", NULL}});
+    hpc_counters *set = open_set(
+        "page-faults", (struct hpc_counters_opts){.target = target, .split = HPC_SPLIT_PROCESS});
+    ASSERT_OK(hpc_counters_start(set));
+    ASSERT_OK(hpc_target_launch(target));
+    ck_assert_int_eq(hpc_target_wait(target, -1), 1);
+    ASSERT_OK(hpc_counters_stop(set));
+    int cats = 0;
+    for (size_t part = 0; hpc_counters_part(set, part); part++)
+        cats += strncmp(hpc_counters_part(set, part)->name, "cat-", 4) == 0 &&
+                part_value(set, part, 0).raw > 0;
+    ck_assert_int_eq(cats, 2);
+    close_both(set, target);
+}
+
 static pthread_barrier_t meeting;
 
 static void *hit_before_and_after_meetings(void *unused)
