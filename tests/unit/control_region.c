@@ -103,6 +103,7 @@ TEST(exit_from_a_signal_handler_does_not_hang)
     for (int trial = 0; trial < 20; trial++) {
         int status;
         if (fork() == 0) {
+            close(STDERR_FILENO); /* the region is left open, and would be reported there */
             hpc_region_configure(&opts);
             signal(SIGALRM, exit_now);
             for (int turn = 0;; turn++) {
