@@ -15,13 +15,12 @@
 #include <sys/stat.h>
 
 static const char help[] =
-    "Show a function's source and instructions, with the cost of each.\n"
-    "\n"
     "  shikari annotate                          the costliest function\n"
     "  shikari annotate --mode source main       where main's time goes, by line\n"
     "  shikari annotate --source-map /build=. f  with sources that have moved\n"
     "\n"
-    "usage: shikari annotate [OPTION]... [FUNCTION]\n"
+    "Usage: shikari annotate [OPTION]... [FUNCTION]\n"
+    "Shows a function's source and instructions, with the cost of each.\n"
     "  --mode both|source|assembly  what to show; both, interleaved, by default\n"
     "  --all                        do not fold the cold parts of a long function\n"
     "  --source-map OLD=NEW|DIR     replace the start of source paths, or search DIR\n"
@@ -173,7 +172,8 @@ static void begin_json(const struct mined *mined, struct hpci_buffer *out)
     hpci_json_string(out, "weight", mined->weight_name);
     hpci_json_string(out, "unit", mined->weight_unit);
     hpci_json_unsigned(out, "total", mined->total);
-    hpci_json_array(out, "functions");
+    hpci_json_object_end(out);
+    hpci_buffer_char(out, '\n');
 }
 
 static int show(const struct reading *reading, const struct request *request)
@@ -198,7 +198,6 @@ static int show(const struct reading *reading, const struct request *request)
         render(reading, request, &annotation, &said, &out);
         annotation_free(&annotation);
     }
-    hpci_buffer_text(&out, request->format == FORMAT_JSON ? "]}\n" : "");
     error = hpci_buffer_status(&out);
     fputs(hpci_buffer_string(&out), reading->out);
     hpci_buffer_free(&out);

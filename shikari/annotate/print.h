@@ -17,7 +17,7 @@ void annotation_table(const struct mined *mined, const struct annotation *annota
 void annotation_csv_header(struct hpci_buffer *out);
 void annotation_csv(const struct mined *mined, const struct annotation *annotation,
                     struct hpci_buffer *out);
-/* One object, as an item of an array. */
+/* One line. */
 void annotation_json(const struct mined *mined, const struct annotation *annotation,
                      struct hpci_buffer *out);
 

@@ -108,4 +108,5 @@ void annotation_json(const struct mined *mined, const struct annotation *annotat
             add_json_row(catalog, annotation, i, out);
     hpci_json_array_end(out);
     hpci_json_object_end(out);
+    hpci_buffer_char(out, '\n');
 }

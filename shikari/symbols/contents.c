@@ -1,7 +1,6 @@
 #include "shikari/symbols/contents.h"
 
 #include "base/file.h"
-#include "shikari/symbols/eh_frame.h"
 #include "shikari/symbols/elf_symbols.h"
 #include "shikari/symbols/kallsyms.h"
 #include "shikari/symbols/perf_map.h"
@@ -99,6 +98,14 @@ static Dwarf_CFI *debug_frame(struct binary *binary)
     if (has_dwarf_section(file, ".debug_frame", ".zdebug_frame"))
         binary->debug_frame = dwarf_getcfi(open_dwarf(binary, file));
     return binary->debug_frame;
+}
+
+bool binary_eh_entry(struct binary *binary, uint64_t address, struct eh_entry *entry)
+{
+    if (!binary->has_eh_table)
+        eh_table_open(&binary->file, &binary->eh_table);
+    binary->has_eh_table = true;
+    return eh_table_find(&binary->eh_table, address, entry);
 }
 
 Dwarf_Frame *binary_frame(struct binary *binary, uint64_t address)
@@ -265,6 +272,7 @@ void binary_forget_all(struct binary *binary)
     binary_forget_names(binary);
     dwarf_cfi_end(binary->eh_frame);
     binary->eh_frame = NULL;
+    binary->eh_table = (struct eh_table){0};
     elf_file_close(&binary->file);
     elf_file_close(&binary->overwritten);
 }

@@ -3,6 +3,7 @@
 #define SHIKARI_SYMBOLS_CONTENTS_H
 
 #include "shikari/symbols/binary.h"
+#include "shikari/symbols/eh_frame.h"
 #include "shikari/symbols/go_table.h"
 
 #include <elfutils/libdw.h>
@@ -12,6 +13,9 @@ bool binary_read(const struct binary *binary, uint64_t address, void *bytes, siz
 
 /* The entry point, or 0. */
 uint64_t binary_entry(const struct binary *binary);
+
+/* The entry of .eh_frame that covers the address, if the binary has an index of them. */
+bool binary_eh_entry(struct binary *binary, uint64_t address, struct eh_entry *entry);
 
 /* The row of .eh_frame or .debug_frame, to be freed; or NULL. */
 Dwarf_Frame *binary_frame(struct binary *binary, uint64_t address);

@@ -1,9 +1,6 @@
 #include "shikari/symbols/eh_frame.h"
 
-#include "base/map.h"
-
 #include <dwarf.h>
-#include <elfutils/libdw.h>
 #include <string.h>
 
 enum {
@@ -11,15 +8,19 @@ enum {
     BASE_BITS = 0x70,
 };
 
-struct eh_frame {
-    Elf_Data *data;
-    uint64_t address;
-    const unsigned char *ident;
-    struct hpci_map encodings; /* of addresses, by the offset of the common entry */
+/* .eh_frame_hdr as linkers write it; a pair for each function follows. */
+struct index_header {
+    uint8_t version, table_encoding, count_encoding, pair_encoding;
+    int32_t table_distance;
+    uint32_t count;
+};
+
+struct index_pair {
+    int32_t function, entry; /* both from the header */
 };
 
 /* 0 for the formats of varying size, which no linker uses for addresses. */
-static size_t encoded_size(const struct eh_frame *table, uint8_t encoding)
+static size_t encoded_size(const struct eh_table *table, uint8_t encoding)
 {
     switch (encoding & FORMAT_BITS & ~DW_EH_PE_signed) {
     case DW_EH_PE_absptr:
@@ -43,7 +44,7 @@ static uint64_t read_number(const uint8_t *bytes, size_t size, bool is_signed)
 }
 
 /* Each letter of the augmentation after "z" owns some bytes of its data; R's is the encoding. */
-static uint8_t address_encoding(const struct eh_frame *table, const Dwarf_CIE *common)
+static uint8_t address_encoding(const struct eh_table *table, const Dwarf_CIE *common)
 {
     if (common->augmentation[0] != 'z')
         return DW_EH_PE_absptr;
@@ -62,40 +63,35 @@ static uint8_t address_encoding(const struct eh_frame *table, const Dwarf_CIE *c
     return DW_EH_PE_absptr;
 }
 
-static void add_function(const struct eh_frame *table, const Dwarf_FDE *entry,
-                         struct symbol_table *bounds)
+static bool read_entry(const struct eh_table *table, const Dwarf_FDE *found, struct eh_entry *entry)
 {
-    const uint64_t *found = hpci_map_find(&table->encodings, entry->CIE_pointer);
-    uint8_t encoding = found ? (uint8_t)*found : DW_EH_PE_omit;
+    Dwarf_CFI_Entry common;
+    Dwarf_Off next;
+    if (dwarf_next_cfi(table->ident, table->data, true, found->CIE_pointer, &next, &common) != 0 ||
+        !dwarf_cfi_cie_p(&common))
+        return false;
+    uint8_t encoding = address_encoding(table, &common.cie);
     size_t size = encoded_size(table, encoding);
-    if (!size || (size_t)(entry->end - entry->start) < 2 * size ||
+    if (!size || found->end - found->start < (ptrdiff_t)(2 * size) ||
         (encoding & BASE_BITS) > DW_EH_PE_pcrel)
-        return;
-    uint64_t start = read_number(entry->start, size, encoding & DW_EH_PE_signed);
+        return false;
+    uint64_t start = read_number(found->start, size, encoding & DW_EH_PE_signed);
     if ((encoding & BASE_BITS) == DW_EH_PE_pcrel)
-        start += table->address + (uint64_t)(entry->start - (const uint8_t *)table->data->d_buf);
-    uint64_t end = start + read_number(entry->start + size, size, false);
-    if (start && end > start)
-        symbol_table_add(bounds, (struct symbol){.start = start, .end = end});
+        start += table->address + (uint64_t)(found->start - (const uint8_t *)table->data->d_buf);
+    *entry = (struct eh_entry){.start = start,
+                               .end = start + read_number(found->start + size, size, false),
+                               .common = common.cie,
+                               .rest = found->start + 2 * size,
+                               .rest_end = found->end};
+    return start && entry->end > start;
 }
 
-/* With no section headers, the table is found through its index, and runs to a zero entry. */
-static Elf_Data *find_by_segment(const struct elf_file *file, uint64_t *address)
+/* Without section headers, the table runs to a zero entry somewhere in its segment. */
+static Elf_Data *rest_of_segment(const struct elf_file *file, uint64_t address)
 {
     GElf_Phdr segment;
-    struct {
-        uint8_t version, encoding, others[2];
-        int32_t distance;
-    } index = {0};
-    for (int i = 0; !index.version && gelf_getphdr(file->elf, i, &segment); i++)
-        if (segment.p_type == PT_GNU_EH_FRAME &&
-            !elf_file_read(file, segment.p_offset, &index, sizeof index))
-            return NULL;
-    if (index.encoding != (DW_EH_PE_pcrel | DW_EH_PE_sdata4))
-        return NULL;
-    *address = segment.p_vaddr + 4 + (uint64_t)index.distance;
     for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++) {
-        uint64_t skipped = *address - segment.p_vaddr;
+        uint64_t skipped = address - segment.p_vaddr;
         if (segment.p_type == PT_LOAD && skipped < segment.p_filesz)
             return elf_getdata_rawchunk(file->elf, (int64_t)(segment.p_offset + skipped),
                                         segment.p_filesz - skipped, ELF_T_BYTE);
@@ -103,25 +99,79 @@ static Elf_Data *find_by_segment(const struct elf_file *file, uint64_t *address)
     return NULL;
 }
 
-void eh_frame_read_bounds(const struct elf_file *file, struct symbol_table *table)
+static void open_index(const struct elf_file *file, struct eh_table *table)
 {
+    GElf_Phdr segment = {0};
+    for (int i = 0; segment.p_type != PT_GNU_EH_FRAME; i++)
+        if (!gelf_getphdr(file->elf, i, &segment))
+            return;
+    struct index_header header;
+    if (!elf_file_read(file, segment.p_offset, &header, sizeof header) || header.version != 1 ||
+        header.table_encoding != (DW_EH_PE_pcrel | DW_EH_PE_sdata4))
+        return;
+    table->index_address = segment.p_vaddr;
+    table->address = segment.p_vaddr + 4 + (uint64_t)header.table_distance;
+    if (header.count_encoding == DW_EH_PE_udata4 &&
+        header.pair_encoding == (DW_EH_PE_datarel | DW_EH_PE_sdata4))
+        table->index = elf_getdata_rawchunk(file->elf, (int64_t)(segment.p_offset + sizeof header),
+                                            header.count * sizeof(struct index_pair), ELF_T_BYTE);
+}
+
+void eh_table_open(const struct elf_file *file, struct eh_table *table)
+{
+    *table = (struct eh_table){0};
     if (!file->elf)
         return;
-    struct eh_frame frames = {.ident = (const unsigned char *)elf_getident(file->elf, NULL)};
+    table->ident = (const unsigned char *)elf_getident(file->elf, NULL);
+    open_index(file, table);
     GElf_Shdr header;
     Elf_Scn *section = elf_file_section(file, ".eh_frame", &header);
-    frames.address = section ? header.sh_addr : 0;
-    frames.data = section ? elf_rawdata(section, NULL) : find_by_segment(file, &frames.address);
-    if (!frames.data || !frames.data->d_buf || !frames.ident)
-        return;
-    Dwarf_CFI_Entry entry;
-    for (Dwarf_Off at = 0, next = 0;
-         dwarf_next_cfi(frames.ident, frames.data, true, at, &next, &entry) == 0; at = next) {
-        if (dwarf_cfi_cie_p(&entry))
-            hpci_map_put(&frames.encodings, at, address_encoding(&frames, &entry.cie));
-        else
-            add_function(&frames, &entry.fde, table);
+    if (section) {
+        table->address = header.sh_addr;
+        table->data = elf_rawdata(section, NULL);
+    } else if (table->address) {
+        table->data = rest_of_segment(file, table->address);
     }
-    hpci_map_free(&frames.encodings);
+    if (!table->ident || !table->data || !table->data->d_buf)
+        *table = (struct eh_table){0};
+}
+
+static struct index_pair pair_at(const struct eh_table *table, size_t at)
+{
+    struct index_pair pair;
+    memcpy(&pair, (const char *)table->index->d_buf + at * sizeof pair, sizeof pair);
+    return pair;
+}
+
+bool eh_table_find(const struct eh_table *table, uint64_t address, struct eh_entry *entry)
+{
+    size_t count = table->index ? table->index->d_size / sizeof(struct index_pair) : 0;
+    if (!count)
+        return false;
+    int64_t wanted = (int64_t)(address - table->index_address);
+    size_t low = 0;
+    for (size_t half; (half = count / 2); count -= half)
+        if (pair_at(table, low + half).function <= wanted)
+            low += half;
+    uint64_t offset = table->index_address + (uint64_t)pair_at(table, low).entry - table->address;
+    Dwarf_CFI_Entry found;
+    Dwarf_Off next;
+    return offset < table->data->d_size &&
+           dwarf_next_cfi(table->ident, table->data, true, offset, &next, &found) == 0 &&
+           !dwarf_cfi_cie_p(&found) && read_entry(table, &found.fde, entry) &&
+           address >= entry->start && address < entry->end;
+}
+
+void eh_frame_read_bounds(const struct elf_file *file, struct symbol_table *table)
+{
+    struct eh_table frames;
+    eh_table_open(file, &frames);
+    Dwarf_CFI_Entry found;
+    struct eh_entry entry;
+    for (Dwarf_Off at = 0, next = 0;
+         frames.data && dwarf_next_cfi(frames.ident, frames.data, true, at, &next, &found) == 0;
+         at = next)
+        if (!dwarf_cfi_cie_p(&found) && read_entry(&frames, &found.fde, &entry))
+            symbol_table_add(table, (struct symbol){.start = entry.start, .end = entry.end});
     symbol_table_sort(table);
 }

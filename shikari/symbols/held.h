@@ -3,10 +3,7 @@
 #define SHIKARI_SYMBOLS_HELD_H
 
 #include "base/intern.h"
-#include "shikari/symbols/elf_file.h"
-#include "shikari/symbols/symbol_table.h"
-
-#include <elfutils/libdw.h>
+#include "shikari/symbols/eh_frame.h"
 
 struct segment {
     uint64_t offset, size, address;
@@ -35,7 +32,8 @@ struct binary {
     bool was_mapped; /* seen in a process, rather than described by a recording */
     bool is_used;    /* an address has pointed to it */
 
-    bool has_eh_frame, has_debug_frame; /* whether each was looked for */
+    bool has_eh_table, has_eh_frame, has_debug_frame; /* whether each was looked for */
+    struct eh_table eh_table;
     bool knows_language, is_go;
     Dwarf_CFI *eh_frame, *debug_frame;
     struct names names;

@@ -2,6 +2,8 @@ shikari_libshikari_a_SOURCES += \
 	shikari/unwind/arch.c shikari/unwind/arch.h \
 	shikari/unwind/chain.c shikari/unwind/chain.h \
 	shikari/unwind/expression.c shikari/unwind/expression.h \
+	shikari/unwind/program.c shikari/unwind/program.h \
+	shikari/unwind/row.h \
 	shikari/unwind/rule.c shikari/unwind/rule.h \
 	shikari/unwind/rule_cache.c shikari/unwind/rule_cache.h \
 	shikari/unwind/state.h \

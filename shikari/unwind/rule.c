@@ -2,12 +2,12 @@
 
 #include "shikari/symbols/contents.h"
 #include "shikari/unwind/expression.h"
+#include "shikari/unwind/program.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
 
 enum {
-    WORD = sizeof(uint64_t),
     /* The dynamic loader's entry code has no table before glibc 2.39, and is shorter than this. */
     ENTRY_CODE_BYTES = 96,
 };
@@ -86,7 +86,7 @@ static struct rule rule_of_go(struct code_address where, const struct go_frame *
         return (struct rule){.kind = RULE_ROOT};
     if (frame->size == 0 && arch_is_signal_return(where))
         return (struct rule){.kind = RULE_SIGNAL};
-    int64_t slot = CALL_PUSHES ? -1 : -(int64_t)(frame->size / WORD);
+    int64_t slot = CALL_PUSHES > 0 ? -1 : -(int64_t)(frame->size / WORD);
     return (struct rule){.kind = slot < INT16_MIN ? RULE_NONE : RULE_SIMPLE,
                          .cfa_register = UNWIND_SP,
                          .cfa_offset = (int64_t)frame->size + CALL_PUSHES,
@@ -102,6 +102,16 @@ struct rule rule_make(struct code_address where)
     struct go_frame go;
     if (binary_go_frame(where.binary, where.address, &go))
         return rule_of_go(where, &go);
+    struct eh_entry entry;
+    struct rule rule;
+    if (binary_eh_entry(where.binary, where.address, &entry) &&
+        program_run(&entry, where.address, &rule))
+        return rule;
+    return rule_from_libdw(where);
+}
+
+struct rule rule_from_libdw(struct code_address where)
+{
     Dwarf_Frame *frame = binary_frame(where.binary, where.address);
     if (!frame)
         return rule_without_table(where);
@@ -175,7 +185,7 @@ static enum step follow_simple(const struct rule *rule, struct registers *regist
         if (!stack_read(stack, cfa + (uint64_t)(rule->saved[TRACKED_RETURN] * WORD),
                         &return_address))
             return STEP_OFF_STACK;
-    } else if (CALL_PUSHES || !register_known(registers, RETURN_COLUMN)) {
+    } else if (CALL_PUSHES > 0 || !register_known(registers, RETURN_COLUMN)) {
         return STEP_FAILED;
     }
     for (size_t i = TRACKED_FP; i < TRACKED_COUNT; i++)
@@ -247,7 +257,7 @@ static enum step follow_frame_pointer(struct registers *registers, struct stack_
         return STEP_OFF_STACK;
     enter_caller(registers, return_address, record + 2 * (uint64_t)WORD);
     /* An arm64 frame record may lie anywhere in its frame, so that sp is only a lower bound. */
-    registers->known = REGISTER_BIT(UNWIND_PC) | (CALL_PUSHES ? REGISTER_BIT(UNWIND_SP) : 0);
+    registers->known = REGISTER_BIT(UNWIND_PC) | (CALL_PUSHES > 0 ? REGISTER_BIT(UNWIND_SP) : 0);
     register_set(registers, UNWIND_FP, caller_fp);
     return STEP_DONE;
 }

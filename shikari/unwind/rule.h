@@ -1,28 +1,8 @@
-/* How to get from a frame to its caller, in a form that needs no decoding. */
+/* Makes rules, and follows them. */
 #ifndef SHIKARI_UNWIND_RULE_H
 #define SHIKARI_UNWIND_RULE_H
 
-#include "shikari/unwind/arch.h"
-
-#include <elfutils/libdw.h>
-
-enum rule_kind {
-    RULE_NONE = 1, /* no table covers the address */
-    RULE_ROOT,     /* the function has no caller */
-    RULE_SIGNAL,   /* the caller was interrupted by a signal */
-    RULE_SIMPLE,
-    RULE_GENERAL, /* it takes expressions */
-};
-
-struct rule {
-    uint8_t kind;
-    uint8_t cfa_register;
-    int16_t saved[TRACKED_COUNT]; /* words from the CFA to each register's slot; 0: unchanged */
-    union {
-        int64_t cfa_offset; /* RULE_SIMPLE */
-        Dwarf_Frame *frame; /* RULE_GENERAL */
-    };
-};
+#include "shikari/unwind/row.h"
 
 enum step {
     STEP_DONE,
@@ -33,6 +13,8 @@ enum step {
 
 /* Decodes the binary's tables, which takes as long as following dozens of rules. */
 struct rule rule_make(struct code_address where);
+/* The same by libdw alone. */
+struct rule rule_from_libdw(struct code_address where);
 void rule_release(struct rule *rule);
 
 /* Turns a frame's registers into its caller's; a step that is not done leaves them alone. A

@@ -1,55 +1,55 @@
 #include "shikari/unwind/rule_cache.h"
 
-#include "base/map.h"
+#include "cli/exit.h"
 #include "shikari/store/memory.h"
 
 #include <stdlib.h>
 
 enum {
-    FIRST_CAPACITY = 1 << 10,
-    LAST_CAPACITY = 1 << 20, /* when that is full, the cache starts afresh */
+    ADDRESS_BITS = 40,       /* of a key; the binary's index is above them */
+    MAX_ADDRESSES = 1 << 20, /* past this, the cache starts afresh */
 };
 
-static struct cached_rule *slot_of(const struct rule_cache *cache, struct code_address where)
+static bool is_same_simple_rule(const struct rule *a, const struct rule *b)
 {
-    size_t at = hpci_hash_u64(where.address ^ (uintptr_t)where.binary << 16);
-    for (;; at++) {
-        struct cached_rule *slot = &cache->slots[at & (cache->capacity - 1)];
-        if (!slot->where.binary ||
-            (slot->where.address == where.address && slot->where.binary == where.binary))
-            return slot;
-    }
+    return a->kind == b->kind && a->cfa_register == b->cfa_register &&
+           a->cfa_offset == b->cfa_offset && memcmp(a->saved, b->saved, sizeof a->saved) == 0;
 }
 
-static void make_room(struct rule_cache *cache)
+static uint32_t add_rule(struct rule_cache *cache, struct rule rule)
 {
-    if (cache->capacity == LAST_CAPACITY)
+    if (rule.kind != RULE_GENERAL) {
+        uint64_t hash = hpci_hash_bytes(rule.saved, sizeof rule.saved) + rule.kind +
+                        ((uint64_t)rule.cfa_offset << 16 | (uint64_t)rule.cfa_register << 8);
+        uint64_t *known = must(hpci_map_slot(&cache->by_content, hash));
+        if (*known && is_same_simple_rule(&cache->rules[*known - 1], &rule))
+            return (uint32_t)*known - 1;
+        *known = cache->rule_count + 1;
+    }
+    return APPEND(cache->rules, cache->rule_count, rule);
+}
+
+/* A binary's code spans far less than 2^ADDRESS_BITS bytes, wherever it is linked. */
+struct rule rule_cache_get(struct rule_cache *cache, struct code_address where)
+{
+    uint64_t key = (uint64_t)binary_index(where.binary) << ADDRESS_BITS |
+                   (where.address & ((UINT64_C(1) << ADDRESS_BITS) - 1));
+    const uint64_t *known = hpci_map_find(&cache->by_address, key);
+    if (known)
+        return cache->rules[*known];
+    if (cache->by_address.count == MAX_ADDRESSES)
         rule_cache_free(cache);
-    struct rule_cache old = *cache;
-    cache->capacity = old.capacity ? 4 * old.capacity : FIRST_CAPACITY;
-    cache->slots = NEW_ARRAY(struct cached_rule, cache->capacity);
-    for (size_t i = 0; i < old.capacity; i++)
-        if (old.slots[i].where.binary)
-            *slot_of(cache, old.slots[i].where) = old.slots[i];
-    free(old.slots);
-}
-
-const struct rule *rule_cache_get(struct rule_cache *cache, struct code_address where)
-{
-    if (4 * cache->count >= 3 * cache->capacity)
-        make_room(cache);
-    struct cached_rule *slot = slot_of(cache, where);
-    if (!slot->where.binary) {
-        *slot = (struct cached_rule){where, rule_make(where)};
-        cache->count++;
-    }
-    return &slot->rule;
+    uint32_t index = add_rule(cache, rule_make(where));
+    or_die(hpci_map_put(&cache->by_address, key, index));
+    return cache->rules[index];
 }
 
 void rule_cache_free(struct rule_cache *cache)
 {
-    for (size_t i = 0; i < cache->capacity; i++)
-        rule_release(&cache->slots[i].rule);
-    free(cache->slots);
+    for (uint32_t i = 0; i < cache->rule_count; i++)
+        rule_release(&cache->rules[i]);
+    free(cache->rules);
+    hpci_map_free(&cache->by_address);
+    hpci_map_free(&cache->by_content);
     *cache = (struct rule_cache){0};
 }

@@ -2,20 +2,19 @@
 #ifndef SHIKARI_UNWIND_RULE_CACHE_H
 #define SHIKARI_UNWIND_RULE_CACHE_H
 
+#include "base/map.h"
 #include "shikari/unwind/rule.h"
 
-struct cached_rule {
-    struct code_address where; /* no binary: a free slot */
-    struct rule rule;
-};
-
+/* Finding a rule costs a miss in the CPU's cache, so entries are small: the many addresses share a
+ * few hundred rules. */
 struct rule_cache {
-    struct cached_rule *slots;
-    size_t capacity, count;
+    struct hpci_map by_address; /* to an index in `rules` */
+    struct hpci_map by_content;
+    struct rule *rules;
+    uint32_t rule_count;
 };
 
-/* Valid until the next call. */
-const struct rule *rule_cache_get(struct rule_cache *cache, struct code_address where);
+struct rule rule_cache_get(struct rule_cache *cache, struct code_address where);
 void rule_cache_free(struct rule_cache *cache);
 
 #endif

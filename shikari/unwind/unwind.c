@@ -7,6 +7,7 @@
 
 enum {
     MAX_SCANNED_WORDS = 64,
+    PREFETCHED_BYTES = 1024,
     MAX_STACK_BYTES = 64 << 20, /* a frame pointer further away than this is something else */
 };
 
@@ -51,6 +52,8 @@ static enum unwind_end follow_rules(struct walk *walk)
         }
         if (step != STEP_DONE)
             return UNWIND_NO_RULE;
+        walk->unwinder->last_frames[walk->depth % REMEMBERED_FRAMES] =
+            walk->registers.value[UNWIND_SP];
         uint64_t pc = walk->registers.value[UNWIND_PC];
         /* Threads and coroutines are given a null return address to start with. */
         if (pc == 0 && previous != RULE_SIGNAL)
@@ -90,7 +93,7 @@ static bool guess_from_stack(struct walk *walk, size_t first_word, size_t last_w
 /* Supposes that the leaf has made no frame. */
 static bool guess_frameless(struct walk *walk)
 {
-    if (CALL_PUSHES)
+    if (CALL_PUSHES > 0)
         return guess_from_stack(walk, 0, 1);
     return try_guess(walk, walk->registers.value[RETURN_COLUMN], walk->registers.value[UNWIND_SP]);
 }
@@ -109,6 +112,22 @@ static enum unwind_end follow_undescribed_leaf(struct walk *walk)
     return UNWIND_ROOT;
 }
 
+/* Another CPU wrote the copy, and each step waits for the one before. Fetch at once the lines that
+ * are likely to be read: the top of the stack, and where the last samples had their frames. */
+static void prefetch(const struct walk *walk)
+{
+    const struct stack_copy *stack = &walk->stack;
+    for (uint64_t offset = 0; offset < PREFETCHED_BYTES && offset < stack->size; offset += 64)
+        __builtin_prefetch(stack->bytes + offset);
+    for (size_t i = 0; i < REMEMBERED_FRAMES; i++) {
+        uint64_t offset = walk->unwinder->last_frames[i] - WORD - stack->start;
+        if (offset < stack->size && offset >= PREFETCHED_BYTES) {
+            __builtin_prefetch(stack->bytes + offset);
+            __builtin_prefetch(stack->bytes + offset - (TRACKED_COUNT - 1) * (size_t)WORD);
+        }
+    }
+}
+
 static enum unwind_end follow_registers(struct walk *walk)
 {
     const struct unwind_input *input = walk->input;
@@ -116,6 +135,7 @@ static enum unwind_end follow_registers(struct walk *walk)
     walk->registers.known = REGISTER_BIT(UNWIND_REGISTERS) - 1;
     walk->stack = (struct stack_copy){
         .bytes = input->stack, .start = input->registers[UNWIND_SP], .size = input->stack_size};
+    prefetch(walk);
     walk_add(walk, input->registers[UNWIND_PC], true);
     if (walk->rule.kind == RULE_NONE && walk->capacity > 1 &&
         (walk_kind(walk) == BINARY_FILE || walk_kind(walk) == BINARY_VDSO))

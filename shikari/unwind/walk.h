@@ -7,6 +7,7 @@
 enum {
     MAX_TAIL = 3, /* frames */
     TAIL_SLOTS = 256,
+    REMEMBERED_FRAMES = 48,
 };
 
 /* The outermost frames of a complete stack, from the C library's call of main or of a thread's
@@ -20,6 +21,7 @@ struct unwinder {
     struct spaces *spaces;
     struct rule_cache rules;
     struct tail tails[TAIL_SLOTS];
+    uint64_t last_frames[REMEMBERED_FRAMES]; /* stack pointers in the last walks */
 };
 
 struct walk {
@@ -52,7 +54,7 @@ static inline bool walk_add(struct walk *walk, uint64_t pc, bool was_interrupted
         return false;
     bool has_tables = kind == BINARY_FILE || kind == BINARY_VDSO;
     walk->rule =
-        has_tables ? *rule_cache_get(&unwinder->rules, where) : (struct rule){.kind = RULE_NONE};
+        has_tables ? rule_cache_get(&unwinder->rules, where) : (struct rule){.kind = RULE_NONE};
     /* A handler returns to the start of this code; no call precedes it. */
     if (walk->rule.kind == RULE_SIGNAL && !was_interrupted)
         where.address++;

@@ -36,7 +36,7 @@ annotate --mode assembly fill
 assert_lacks out thirty
 annotate -o fill.json fill
 python3 -c 'import json
-rows = json.load(open("fill.json"))["functions"][0]["rows"]
+rows = json.loads(open("fill.json").readlines()[1])["rows"]
 assert [r["self"] for r in rows if "<script>" in r["text"] and r["self"]] == [30], rows'
 
 # Sources that have changed, moved, or been replaced by something else.

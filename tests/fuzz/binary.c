@@ -6,10 +6,25 @@
 #include "shikari/symbols/elf_symbols.h"
 #include "shikari/symbols/go_table.h"
 #include "shikari/symbols/plt.h"
+#include "shikari/unwind/program.h"
 
 #include <stdlib.h>
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
+
+static void make_rules(const struct elf_file *file, const struct symbol_table *bounds)
+{
+    struct eh_table table;
+    eh_table_open(file, &table);
+    for (uint32_t i = 0; i < bounds->count; i++) {
+        struct eh_entry entry;
+        struct rule rule;
+        uint64_t address = bounds->symbols[i].end - 1;
+        if (eh_table_find(&table, address, &entry) && program_run(&entry, address, &rule) &&
+            rule.cfa_register >= UNWIND_REGISTERS)
+            abort();
+    }
+}
 
 static void read_tables(const struct elf_file *file)
 {
@@ -28,6 +43,7 @@ static void read_tables(const struct elf_file *file)
     elf_symbols_finish(&tables[SYMBOLS], &tables[BOUNDS]);
     plt_read_slots(file, &tables[SYMBOLS], &tables[SLOTS]);
     plt_read_stubs(file, &tables[SLOTS], &tables[STUBS]);
+    make_rules(file, &tables[BOUNDS]);
     for (int i = 0; i < TABLE_COUNT; i++)
         symbol_table_free(&tables[i]);
 }

@@ -1,7 +1,10 @@
 /* The unwinder on made-up and on random stacks. Real ones are in tests/cli/code-stacks.sh. */
 #include "shikari/unwind/unwind.h"
 #include "base/map.h"
+#include "shikari/symbols/contents.h"
 #include "shikari/unwind/expression.h"
+#include "shikari/unwind/program.h"
+#include "shikari/unwind/rule.h"
 #include "tests/unit/unit.h"
 
 #include <dwarf.h>
@@ -104,6 +107,34 @@ TEST(survives_random_stacks_of_real_addresses)
         deepest = result.depth > deepest ? result.depth : deepest;
     }
     ck_assert_uint_gt(deepest, 2);
+    tear_down(&bench);
+}
+
+TEST(decodes_the_c_librarys_table_as_libdw_does)
+{
+    struct bench bench;
+    set_up(&bench);
+    ASSERT_OK(spaces_read_process(bench.spaces, bench.input.pid));
+    struct code_address where = spaces_locate(bench.spaces, bench.input.pid, (uintptr_t)getpid);
+    const struct symbol_table *bounds = binary_bounds(where.binary);
+    size_t tried = 0;
+    size_t decoded = 0;
+    for (const struct symbol *at = bounds->symbols; at < bounds->symbols + bounds->count; at++) {
+        for (where.address = at->start; where.address < at->end; where.address += 13, tried++) {
+            struct eh_entry entry;
+            struct rule ours;
+            if (!binary_eh_entry(where.binary, where.address, &entry) ||
+                !program_run(&entry, where.address, &ours))
+                continue;
+            struct rule theirs = rule_from_libdw(where);
+            if (ours.kind != theirs.kind || ours.cfa_register != theirs.cfa_register ||
+                ours.cfa_offset != theirs.cfa_offset ||
+                memcmp(ours.saved, theirs.saved, sizeof ours.saved) != 0)
+                ck_abort_msg("the rules differ at 0x%lx", (unsigned long)where.address);
+            decoded++;
+        }
+    }
+    ck_assert_uint_gt(decoded, tried * 9 / 10);
     tear_down(&bench);
 }
 
