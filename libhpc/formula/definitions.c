@@ -5,6 +5,7 @@
 #include "formula/shortcut_file.h"
 
 #include <limits.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -43,12 +44,42 @@ static int load_usual_file(struct hpci_definitions *definitions)
     return access(path, F_OK) == 0 ? load_file(definitions, path) : 0;
 }
 
-int hpci_definitions_load(struct hpci_definitions *definitions, const char *extra_file)
+static int parse_built_in(struct hpci_definitions *definitions)
 {
     int status = 0;
 
     for (const struct hpci_builtin_file *file = hpci_builtin_files; file->name && !status; file++)
         status = hpci_shortcut_file_parse(definitions, file->name, file->text, strlen(file->text));
+    return status;
+}
+
+/* Parsed once and then only read, because parsing takes longer than opening a counter. */
+static struct hpci_definitions built_in;
+
+static void parse_built_in_once(void)
+{
+    if (parse_built_in(&built_in) < 0)
+        hpci_definitions_free(&built_in);
+}
+
+static int add_built_in(struct hpci_definitions *definitions)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, parse_built_in_once);
+    if (!built_in.all.count)
+        return parse_built_in(definitions);
+    if (HPCI_RESIZE(&definitions->all, built_in.all.count) < 0)
+        return hpci_fail_memory();
+    memcpy(definitions->all.items, built_in.all.items,
+           built_in.all.count * sizeof *built_in.all.items);
+    return 0;
+}
+
+int hpci_definitions_load(struct hpci_definitions *definitions, const char *extra_file)
+{
+    int status = add_built_in(definitions);
+
     if (status == 0)
         status = load_usual_file(definitions);
     if (status == 0)
