@@ -99,7 +99,9 @@ static int encode(const char *head, struct encoded *encoded)
     pfm_pmu_info_t info;
     int result = PFM_ERR_NOTFOUND;
 
-    if (hpci_name_starts_with(head, "perf::") || strchr(head, ','))
+    /* libpfm would stop at a comma, and call a stray '=' or space an invalid parameter. */
+    if (hpci_name_starts_with(head, "perf::") || strpbrk(head, ", ") ||
+        head[strcspn(head, ":.=")] == '=')
         return result;
     if (strstr(head, "::"))
         return encode_in("", head, encoded);

@@ -235,31 +235,52 @@ static int add_first_that_works(struct hpci_scope *scope, const struct reference
     return status;
 }
 
-static int reject_unknown(struct hpci_scope *scope, const struct reference *reference)
+static int reject_foreign(struct hpci_scope *scope, const struct hpci_definition *definition)
 {
-    struct hpci_nearest nearest = {.wanted = reference->text};
-    const struct hpci_definition *elsewhere = NULL;
+    struct hpci_host *const host = &scope->leaves.host;
 
-    if (scope->frame && defines(scope->frame->definition, reference))
-        return reject_cycle(scope->frame, scope->frame->definition);
-    HPCI_EACH(definition, &scope->definitions.all) {
-        elsewhere = defines(definition, reference) ? definition : elsewhere;
-        if (!scope->leaves.measured_earlier || !scope->frame)
-            hpci_nearest_offer(&nearest, definition->name);
-    }
-    if (elsewhere && !scope->leaves.measured_earlier && !elsewhere->layer &&
-        hpci_host_lacks_counters(&scope->leaves.host))
-        return hpci_explain_no_counters();
-    if (elsewhere && !scope->leaves.measured_earlier)
+    if (definition->layer || !hpci_host_lacks_counters(host))
         return hpci_fail(ENOENT,
                          "%s is defined only for other machines, and this CPU is %s; add a "
                          "definition to a shortcut file",
-                         elsewhere->name, hpci_host_identity(&scope->leaves.host)->id);
+                         definition->name, hpci_host_identity(host)->id);
+    const int status = hpci_explain_no_counters();
+    return scope->frame ? status : hpci_fail_context(status, "%s", definition->name);
+}
+
+static bool is_pmu(struct hpci_host *host, const char *name)
+{
+    struct hpci_pmus *const pmus = hpci_host_pmus(host);
+
+    HPCI_EACH(pmu, pmus)
+        if (hpci_pmu_is_called(pmu, name))
+            return true;
+    return false;
+}
+
+static int reject_unknown(struct hpci_scope *scope, const struct reference *reference)
+{
+    const struct hpci_definition *const current = scope->frame ? scope->frame->definition : NULL;
+    const bool here = !scope->leaves.measured_earlier;
+    struct hpci_nearest nearest = {.wanted = reference->text};
+
+    if (current && defines(current, reference) && here)
+        return reject_cycle(scope->frame, current);
+    if (current && here && is_pmu(&scope->leaves.host, reference->text))
+        return hpci_fail(EINVAL, "%s is a PMU; in a formula its events go in braces, as {%s/.../}",
+                         reference->text, reference->text);
+    HPCI_EACH(definition, &scope->definitions.all) {
+        if (here && defines(definition, reference))
+            return reject_foreign(scope, definition);
+        if (definition != current && (here || !current))
+            hpci_nearest_offer(&nearest, definition->name);
+    }
     HPCI_EACH(formula, &scope->list_formulas)
-        hpci_nearest_offer(&nearest, formula->name);
+        if (formula != current)
+            hpci_nearest_offer(&nearest, formula->name);
     const int status = hpci_leaves_unknown(&scope->leaves, &nearest);
-    if (scope->frame && !nearest.count && strchr(reference->text, '-') && status == -EINVAL)
-        return hpci_fail(EINVAL, "%s (to subtract, put spaces around the '-')", hpc_last_error());
+    if (current && !nearest.count && strchr(reference->text, '-') && here)
+        return hpci_fail(-status, "%s (to subtract, put spaces around the '-')", hpc_last_error());
     return status;
 }
 

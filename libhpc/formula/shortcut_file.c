@@ -186,7 +186,7 @@ static int finish_statement(struct reader *reader)
 {
     int status = hpci_buffer_status(&reader->statement);
 
-    if (status == 0 && reader->statement.size)
+    if (status == 0 && reader->statement.size && *hpci_trim(reader->statement.data))
         status = run_statement(reader, reader->statement.data);
     if (status == 0 && reader->out_of_memory)
         status = hpci_fail_memory();

@@ -156,6 +156,11 @@ static int explain_lacking(struct refusal *refusal)
         !hpci_cpulist_has(&pmu->cpus, cpu))
         return hpci_fail(refusal->error, "CPU %d is not of core type %s; choose CPUs of that type",
                          cpu, pmu->name);
+    if (pmu && pmu->core_type >= 0)
+        return hpci_fail(refusal->error,
+                         "core type %s does not have that event; count it on the other type alone, "
+                         "as PMU/EVENT/ (`monster info` lists the PMUs)",
+                         pmu->name);
     return hpci_fail(refusal->error,
                      "this %s does not have that event; `monster list` shows those that work here",
                      is_core_event(refusal) ? "CPU"
@@ -273,9 +278,11 @@ static int explain(struct refusal *refusal)
     return invalid ? explain_invalid(refusal) : explain_lacking(refusal);
 }
 
-static const struct hpci_pmu *find_pmu(struct hpci_host *host, uint32_t type)
+static const struct hpci_pmu *find_pmu(struct hpci_host *host, const struct perf_event_attr *attr)
 {
     struct hpci_pmus *const pmus = hpci_host_pmus(host);
+    const bool generic = attr->type == PERF_TYPE_HARDWARE || attr->type == PERF_TYPE_HW_CACHE;
+    const uint32_t type = generic ? (uint32_t)(attr->config >> 32) : attr->type;
 
     if (type < PERF_TYPE_MAX && type != PERF_TYPE_RAW)
         return NULL;
@@ -289,7 +296,7 @@ int hpci_explain_open(int error, const struct hpci_attempt *attempt)
 {
     struct refusal refusal = {.error = abs(error), .attempt = attempt, .attr = attempt->attr};
 
-    refusal.pmu = find_pmu(&refusal.host, attempt->attr->type);
+    refusal.pmu = find_pmu(&refusal.host, attempt->attr);
     hpci_privilege_read(&refusal.privilege);
     const int status = explain(&refusal);
     hpci_host_free(&refusal.host);
