@@ -212,7 +212,7 @@ static void add_libraries(struct page_data *page)
         uint32_t binary = (uint32_t)page->libraries.ids[i];
 
         hpci_json_object(&page->json, NULL);
-        add_text(page, "name", catalog_library(page->catalog, binary));
+        add_text(page, "name", binary == BINARY_NONE ? "" : catalog_library(page->catalog, binary));
         add_text(page, "colour", palette_of_binary(&page->canvas->palette, binary).text);
         hpci_json_object_end(&page->json);
     }

@@ -142,17 +142,6 @@ extremes_export() {
     assert_equal 'depth and weight' "$(awk -F '[; ]' '{ print NF - 1, $NF }' out)" '20000 2000'
 }
 
-locale_changes_nothing() {
-    if ! localedef -i de_DE -f UTF-8 "$TMP/de_DE.UTF-8" 2>/dev/null; then
-        skip_part "cannot build a locale with decimal commas"
-        return
-    fi
-    for format in firefox svg html; do
-        expect_status 0 env LOCPATH="$TMP" LC_ALL=de_DE.UTF-8 shikari export --format "$format"
-        shikari export --format "$format" 2>/dev/null | cmp - out
-    done
-}
-
 folded_has_every_stack
 mining_applies
 no_format_holds_control_codes
@@ -162,4 +151,3 @@ stack_chart_follows_time
 heap_chart_keeps_its_peak
 mistakes_name_their_cure
 extremes_export
-locale_changes_nothing

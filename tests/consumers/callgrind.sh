@@ -35,5 +35,4 @@ expect_status 0 shikari export -i mandelbrot.data --weight samples -o callgrind.
 annotate --auto=yes callgrind.out
 assert_has out '^ *[1-9][0-9,]* +while \(steps < LIMIT'
 assert_equal total "$(awk '/PROGRAM TOTALS/ { gsub(",", ""); print $1 }' out)" \
-    "$(shikari export -i mandelbrot.data --weight samples --format folded 2>/dev/null |
-        awk '{ sum += $NF } END { print sum }')"
+    "$(samples_of_mandelbrot)"

@@ -20,3 +20,8 @@ record_mandelbrot() {
     $CC -O2 -g mandelbrot.c -o mandelbrot -lm
     shikari record -o mandelbrot.data -- ./mandelbrot >/dev/null 2>record.log
 }
+
+samples_of_mandelbrot() {
+    shikari report -i mandelbrot.data --weight samples --format csv -o flat.csv 2>/dev/null
+    csv_sum flat.csv self
+}

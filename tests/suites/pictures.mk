@@ -4,8 +4,8 @@ tests_workloads_known_profile_LDADD = $(LIBSHIKARI)
 
 TESTS += tests/cli/export.sh
 
-CONSUMER_TESTS += tests/consumers/callgrind.sh tests/consumers/flamegraph.sh \
-	tests/consumers/html.sh tests/consumers/pprof.sh
+CONSUMER_TESTS += tests/consumers/callgrind.sh tests/consumers/firefox.sh \
+	tests/consumers/flamegraph.sh tests/consumers/html.sh tests/consumers/pprof.sh
 if HAVE_NCURSES
 CONSUMER_TESTS += tests/consumers/browse.sh
 endif

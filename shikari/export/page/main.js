@@ -43,8 +43,9 @@ offerTips(byId('stacks'), (event) => {
 });
 
 for (const name of /** @type {const} */ (['tree', 'heavy'])) {
-  if (profile[name].least > 1)
-    byId(`${name}-cut`).textContent = `Branches under ${amount(profile[name].least)} are left out.`;
+  const { nodes, least } = profile[name];
+  if (nodes.reduce((sum, [, , , self]) => sum + self, 0) < profile.total)
+    byId(`${name}-cut`).textContent = `Branches under ${amount(least)} are left out.`;
 }
 for (const library of profile.libraries.slice(0, profile.legend))
   byId('legend').append(element('span', '', swatch(library.colour), library.name));
