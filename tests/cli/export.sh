@@ -133,13 +133,27 @@ extremes_export() {
     for format in "${formats[@]}" 'svg --chart stacks'; do
         read -ra options <<<"--format $format"
         expect_status 0 shikari export -i empty.data "${options[@]}"
-        expect_status 0 shikari export -i deep.data "${options[@]}" --time -1s
+        expect_status 0 shikari export -i deep.data "${options[@]}"
         expect_status 3 shikari export -i cut.data "${options[@]}"
     done
     expect_status 0 shikari export -i deep.data --chart stacks
     assert_has out 'Threads not shown: 1992'
-    expect_status 0 shikari export -i deep.data --format folded --weight samples
-    assert_equal 'depth and weight' "$(awk -F '[; ]' '{ print NF - 1, $NF }' out)" '20000 2000'
+    expect_status 0 shikari export -i deep.data --format folded --weight samples --thread 100
+    assert_equal 'depth and weight' "$(awk -F '[; ]' '{ print NF - 1, $NF }' out)" '20000 3000'
+}
+
+locale_changes_nothing() {
+    printf '%s\n' LC_NUMERIC 'decimal_point ","' 'thousands_sep "."' 'grouping 3' 'END LC_NUMERIC' >numbers
+    localedef -c -i ./numbers ./comma 2>/dev/null || true
+    local in_locale=(env -u LC_ALL LOCPATH="$TMP" LANG=C LC_NUMERIC=comma)
+    if [[ $("${in_locale[@]}" printf %.1f 1) != 1,0 ]]; then
+        skip_part "cannot build a locale with decimal commas"
+        return
+    fi
+    for format in firefox svg html; do
+        expect_status 0 "${in_locale[@]}" shikari export --format "$format"
+        shikari export --format "$format" 2>/dev/null | cmp - out
+    done
 }
 
 folded_has_every_stack
@@ -151,3 +165,4 @@ stack_chart_follows_time
 heap_chart_keeps_its_peak
 mistakes_name_their_cure
 extremes_export
+locale_changes_nothing

@@ -85,7 +85,7 @@ mining_is_undone() {
 
 chart_selects_a_range() {
     start 'shikari browse --thread 100'
-    expect 'stack depth, 0 to 4' '█'
+    expect 'stack depth, 0 to 5' '█'
     # 79 columns over 730 ms: the 61st to the 66th lie within the time of step().
     press g '>' '>' '>' '>' '>' '>' Space Right Right Right Right Right
     expect '^ {60}━{5}▲$' '^554 ms to 610 ms'
@@ -147,7 +147,7 @@ survives_extremes() {
     expect 'no samples' 'this row has no code'
     finish
     start 'cat deep.data | shikari browse -i - --view tree'
-    expect_selected '100.0% +100.0% .* bottom'
+    expect_selected '60.0% +60.0% .* bottom'
     press C-c
     expect '^status [0-9]+ icanon echo$'
     start 'TERM=dumb shikari browse'

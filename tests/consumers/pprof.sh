@@ -29,7 +29,7 @@ assert_has out ' step /opt/demo/shop.c:[1-9]'
 
 expect_status 0 shikari export --weight live-bytes --charge read_token -o bytes.pb.gz
 pprof -top -unit=B bytes.pb.gz
-assert_has out '^1228800B .* 1638400B +40.00% +parse$'
+assert_has out '^ +1228800B .* 1638400B +40.00% +parse$'
 
 record_mandelbrot
 expect_status 0 shikari export -i mandelbrot.data --weight samples -o real.pb.gz

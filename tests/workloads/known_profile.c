@@ -129,7 +129,7 @@ static void build_shop(struct builder *builder)
     writer_figure(builder->writer, FIGURE_DURATION, 730 * MS);
 }
 
-/* 2,000 threads, with a sample each at a depth of 20,000. */
+/* A thread with 3,000 samples at a depth of 20,000, and 1,999 threads with one shallow sample. */
 static void build_deep(struct builder *builder)
 {
     uint32_t stack = call(builder, STACK_EMPTY, "main", NULL);
@@ -139,7 +139,8 @@ static void build_deep(struct builder *builder)
     stack = call(builder, stack, "bottom", NULL);
     for (uint32_t tid = 100; tid < 2100; tid++) {
         start_thread(builder, "deep", 100, "deep", tid);
-        run(builder, stack, 1);
+        run(builder, tid == 100 ? stack : call(builder, STACK_EMPTY, "idle", NULL),
+            tid == 100 ? 3000 : 1);
     }
 }
 
