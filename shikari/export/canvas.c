@@ -7,10 +7,12 @@
 #include "shikari/views/amount.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #define CHARACTER_WIDTH 7.25 /* of a monospace font at 12 pixels */
 
 enum {
+    THIN_ROW_HEIGHT = 3,
     LINE_HEIGHT = 18,
     HEADING_HEIGHT = 60,
     HEADING_COLUMNS = 120,
@@ -19,6 +21,13 @@ enum {
     FEWEST_LABEL_COLUMNS = 5,
     LOWEST_LABELLED_BOX = 13,
 };
+
+int rows_extent(struct rows rows, uint32_t depth)
+{
+    uint32_t tall = MIN(depth, rows.tall);
+
+    return (int)tall * rows.height + (int)(depth - tall) * MIN(rows.height, THIN_ROW_HEIGHT);
+}
 
 void canvas_init(struct canvas *canvas, const struct mined *mined, FILE *out)
 {

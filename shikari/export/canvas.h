@@ -13,6 +13,7 @@ enum {
     CANVAS_MARGIN = 16,
     CANVAS_INNER_WIDTH = CANVAS_WIDTH - 2 * CANVAS_MARGIN,
     CANVAS_ROW_HEIGHT = 20,
+    CANVAS_SLIVER_WIDTH = 8, /* and narrower */
 };
 
 #define CANVAS_FAINT "fill=\"#626c7c\" font-size=\"12\""
@@ -26,6 +27,15 @@ struct canvas {
      * these numbers of their functions. */
     struct numbering *page_functions;
 };
+
+/* Rows down to depth `tall` have `height`. Deeper ones hold only slivers, and are thin. */
+struct rows {
+    uint32_t count, tall;
+    int height;
+};
+
+/* The pixels that the rows down to `depth` take. */
+int rows_extent(struct rows rows, uint32_t depth);
 
 struct box {
     double x, y, width, height;

@@ -6,6 +6,7 @@
 #include "shikari/views/amount.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 #define NARROWEST_BOX 0.3
 
@@ -14,22 +15,25 @@ static double width_of(const struct tree *tree, uint32_t node)
     return (double)tree->nodes[node].total / (double)tree->nodes[0].total * CANVAS_INNER_WIDTH;
 }
 
-static uint32_t count_rows(const struct tree *tree)
+static struct rows count_rows(const struct tree *tree)
 {
-    uint32_t rows = 1;
+    struct rows rows = {1, 1, CANVAS_ROW_HEIGHT};
 
     for (uint32_t at = 1; at < tree->count; at++) {
-        if (tree->nodes[at].depth > rows && width_of(tree, at) >= NARROWEST_BOX)
-            rows = tree->nodes[at].depth;
+        if (width_of(tree, at) >= NARROWEST_BOX)
+            rows.count = MAX(rows.count, tree->nodes[at].depth);
+        if (width_of(tree, at) > CANVAS_SLIVER_WIDTH)
+            rows.tall = MAX(rows.tall, tree->nodes[at].depth);
     }
     return rows;
 }
 
-static void draw_node(struct canvas *canvas, uint32_t at, double x, uint32_t rows)
+static void draw_node(struct canvas *canvas, uint32_t at, double x, struct rows rows)
 {
     const struct tree_node *node = &canvas->tree.nodes[at];
-    struct box box = {x, (rows - node->depth) * CANVAS_ROW_HEIGHT, width_of(&canvas->tree, at),
-                      CANVAS_ROW_HEIGHT};
+    int top = rows_extent(rows, node->depth);
+    struct box box = {x, rows_extent(rows, rows.count) - top, width_of(&canvas->tree, at),
+                      top - rows_extent(rows, node->depth - 1)};
     char detail[2 * sizeof(struct amount) + 2];
 
     snprintf(detail, sizeof detail, "%s, %s", amount_share(node->total, canvas->mined->total).text,
@@ -40,10 +44,10 @@ static void draw_node(struct canvas *canvas, uint32_t at, double x, uint32_t row
 void flame_graph_write(struct canvas *canvas)
 {
     const struct tree *tree = &canvas->tree;
-    uint32_t rows = count_rows(tree);
+    struct rows rows = count_rows(tree);
     double *next_child_x = NEW_ARRAY(double, tree->count);
 
-    canvas_begin(canvas, (int)rows * CANVAS_ROW_HEIGHT);
+    canvas_begin(canvas, rows_extent(rows, rows.count));
     if (tree->count == 1)
         svg_label(canvas->out, 0, 14, CANVAS_FAINT, "no samples");
     for (uint32_t at = tree_next(tree, 0, true); at;) {

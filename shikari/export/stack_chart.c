@@ -26,9 +26,9 @@ enum {
 struct drawn_lane {
     const struct lane *lane;
     uint32_t nodes[COLUMNS + 1]; /* of the tree; the last column is empty, and ends every box */
-    uint32_t rows;
+    struct rows rows;
     bool is_cut;
-    int top, row_height;
+    int top;
 };
 
 struct stack_chart {
@@ -39,13 +39,30 @@ struct stack_chart {
     int bottom;
 };
 
+static struct rows count_rows(const struct tree *tree, const uint32_t nodes[COLUMNS])
+{
+    uint32_t ending_at[MOST_ROWS + 1] = {0};
+    struct rows rows = {.count = 1};
+
+    for (uint32_t at = 0; at < COLUMNS; at++) {
+        ending_at[tree->nodes[nodes[at]].depth]++;
+        rows.count = MAX(rows.count, tree->nodes[nodes[at]].depth);
+    }
+    rows.tall = rows.count;
+    for (uint32_t columns = ending_at[rows.tall];
+         rows.tall > 1 && columns * COLUMN_WIDTH <= CANVAS_SLIVER_WIDTH;)
+        columns += ending_at[--rows.tall];
+    rows.height = MIN(CANVAS_ROW_HEIGHT, TALLEST_LANE / (int)rows.tall);
+    return rows;
+}
+
 static void lay_out(struct stack_chart *chart, const struct lane *lane)
 {
     const struct tree *tree = &chart->canvas->tree;
     struct drawn_lane *drawn = &chart->lanes[chart->lane_count++];
     struct timeline_column columns[COLUMNS] = {0};
 
-    *drawn = (struct drawn_lane){.lane = lane, .rows = 1, .top = chart->bottom + TITLE_HEIGHT};
+    *drawn = (struct drawn_lane){.lane = lane, .top = chart->bottom + TITLE_HEIGHT};
     timeline_fill(chart->canvas->mined, lane, chart->period, columns, COLUMNS);
     for (uint32_t at = 0; at < COLUMNS; at++) {
         uint32_t node = tree->node_of_mined[columns[at].node];
@@ -53,10 +70,9 @@ static void lay_out(struct stack_chart *chart, const struct lane *lane)
         for (; tree->nodes[node].depth > MOST_ROWS; drawn->is_cut = true)
             node = tree->nodes[node].parent;
         drawn->nodes[at] = node;
-        drawn->rows = MAX(drawn->rows, tree->nodes[node].depth);
     }
-    drawn->row_height = MIN(CANVAS_ROW_HEIGHT, TALLEST_LANE / (int)drawn->rows);
-    chart->bottom = drawn->top + (int)drawn->rows * drawn->row_height;
+    drawn->rows = count_rows(tree, drawn->nodes);
+    chart->bottom = drawn->top + rows_extent(drawn->rows, drawn->rows.count);
 }
 
 static struct amount time_at(const struct stack_chart *chart, uint32_t column)
@@ -68,8 +84,9 @@ static struct amount time_at(const struct stack_chart *chart, uint32_t column)
 static void draw_box(const struct stack_chart *chart, const struct drawn_lane *lane,
                      const struct tree_node *node, uint32_t from, uint32_t to)
 {
-    struct box box = {from * COLUMN_WIDTH, lane->top + ((int)node->depth - 1) * lane->row_height,
-                      (to - from) * COLUMN_WIDTH, lane->row_height};
+    int top = rows_extent(lane->rows, node->depth - 1);
+    struct box box = {from * COLUMN_WIDTH, lane->top + top, (to - from) * COLUMN_WIDTH,
+                      rows_extent(lane->rows, node->depth) - top};
     char detail[2 * sizeof(struct amount) + 4];
 
     snprintf(detail, sizeof detail, "%s to %s", time_at(chart, from).text, time_at(chart, to).text);

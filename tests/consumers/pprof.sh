@@ -35,6 +35,6 @@ record_mandelbrot
 expect_status 0 shikari export -i mandelbrot.data --weight samples -o real.pb.gz
 pprof -top real.pb.gz
 assert_equal 'self by function' \
-    "$(awk '$2 ~ /%$/ && $1 > 0 { self[$6] += $1 } END { for (f in self) print f, self[f] }' out | sort)" \
+    "$(awk '$2 ~ /%$/ && $1 ~ /^[1-9]/ { self[$6] += $1 } END { for (f in self) print f, self[f] }' out | sort)" \
     "$(shikari export -i mandelbrot.data --weight samples --format folded 2>/dev/null | sed 's/.*;//' |
         awk '{ self[$1] += $NF } END { for (f in self) print f, self[f] }' | sort)"

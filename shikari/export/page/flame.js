@@ -2,8 +2,14 @@
 'use strict';
 
 const ROW_HEIGHT = 20;
+const THIN_ROW_HEIGHT = 4;
+
+// As shares of the width. Rows that hold only slivers are thin.
+const SLIVER = 0.007;
 const NARROWEST_BOX = 0.0005;
 const NARROWEST_LABEL = 0.02;
+
+/** @typedef {{node: CallNode, left: number, width: number}} Place */
 
 class FlameGraph {
   /** @param {HTMLElement} area @param {HTMLButtonElement} reset @param {CallNode} root */
@@ -31,38 +37,50 @@ class FlameGraph {
     this.draw();
   }
 
-  /** @param {CallNode} node @param {number} left @param {number} width @returns {HTMLElement} */
-  box(node, left, width) {
+  /** @param {Place} place @param {(depth: number) => number} topOf @returns {HTMLElement} */
+  box({ node, left, width }, topOf) {
     const func = profile.functions[node.func];
     const label = width < NARROWEST_LABEL ? '' : (func?.name ?? 'all');
     const box = element('div', matches.has(node.func) ? 'match' : '', label);
+    box.classList.toggle('above', node.depth < this.zoomed.depth);
     box.style.left = `${100 * left}%`;
     box.style.width = `${100 * width}%`;
-    box.style.top = `${node.depth * ROW_HEIGHT}px`;
+    box.style.top = `${topOf(node.depth)}px`;
+    box.style.height = `${topOf(node.depth + 1) - topOf(node.depth) - 1}px`;
     box.style.background = func?.colour ?? '#d5d9e0';
     this.nodes.set(box, node);
     return box;
   }
 
-  /** @returns {void} */
-  draw() {
-    const boxes = document.createDocumentFragment();
-    for (let node = this.zoomed.parent; node; node = node.parent)
-      boxes.appendChild(this.box(node, 0, 1)).classList.add('above');
-
-    const whole = this.zoomed.total || 1;
-    const pending = [{ node: this.zoomed, left: 0 }];
-    let deepest = 0;
-    for (let next = pending.pop(); next; next = pending.pop()) {
-      let { node, left } = next;
-      boxes.append(this.box(node, left, node.total / whole));
-      deepest = Math.max(deepest, node.depth);
+  /** @returns {Place[]} the zoomed node, its callees that are wide enough to see, and its callers */
+  layOut() {
+    const places = [{ node: this.zoomed, left: 0, width: 1 }];
+    for (let { node, left } of places) {
       for (const child of node.children) {
-        if (child.total / whole >= NARROWEST_BOX) pending.push({ node: child, left });
-        left += child.total / whole;
+        const width = child.total / this.zoomed.total;
+        if (width >= NARROWEST_BOX) places.push({ node: child, left, width });
+        left += width;
       }
     }
-    this.area.style.height = `${(deepest + 1) * ROW_HEIGHT}px`;
+    for (let node = this.zoomed.parent; node; node = node.parent) places.push({ node, left: 0, width: 1 });
+    return places;
+  }
+
+  /** @returns {void} */
+  draw() {
+    const places = this.layOut();
+    let rows = 0;
+    let tallRows = 0;
+    for (const { node, width } of places) {
+      rows = Math.max(rows, node.depth + 1);
+      if (width > SLIVER) tallRows = Math.max(tallRows, node.depth + 1);
+    }
+    /** @param {number} depth */
+    const topOf = (depth) =>
+      Math.min(depth, tallRows) * ROW_HEIGHT + Math.max(depth - tallRows, 0) * THIN_ROW_HEIGHT;
+    const boxes = document.createDocumentFragment();
+    for (const place of places) boxes.append(this.box(place, topOf));
+    this.area.style.height = `${topOf(rows)}px`;
     this.area.replaceChildren(boxes);
     this.reset.disabled = this.zoomed === this.root;
   }

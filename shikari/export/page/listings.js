@@ -69,7 +69,10 @@ function listingPanel(listing) {
 function showListings(area, toggle) {
   for (const listing of profile.listings)
     listings.set(listing.func, area.appendChild(listingPanel(listing)));
-  area.querySelector('details')?.setAttribute('open', '');
+  const first =
+    profile.listings.find(({ source }) => source?.some((row) => row.kind === 'source' && row.text)) ??
+    profile.listings[0];
+  listings.get(first?.func)?.setAttribute('open', '');
   if (listings.size === 0) area.append('The recording holds no code for its hottest functions.');
   toggle.addEventListener('click', () => {
     const shown = area.classList.toggle('with-instructions');
