@@ -1,6 +1,7 @@
 #include "shikari/browse/code_view.h"
 
 #include "cli/exit.h"
+#include "shikari/browse/pane.h"
 #include "shikari/views/amount.h"
 
 #include <inttypes.h>
@@ -188,10 +189,21 @@ static void draw_title(const struct code_view *view, int y)
     screen_text(catalog_function_library(catalog, view->annotation.function), A_NORMAL);
 }
 
+/* Returns the lines that they need. */
+static int draw_warnings(const struct annotation *annotation, struct band band)
+{
+    struct pane pane = {band, 0};
+
+    for (uint32_t i = 0; i < annotation->warning_count; i++)
+        pane_paragraph(&pane, "Note:", annotation->warnings[i]);
+    return pane.line;
+}
+
 void code_view_draw(struct code_view *view, struct band band)
 {
     const struct annotation *annotation = &view->annotation;
-    int warnings = MIN((int)annotation->warning_count, band.height / 3);
+    int needed = draw_warnings(annotation, (struct band){0, 0});
+    int warnings = MIN(needed, band.height / 3);
     int height = band.height - 1 - warnings;
     struct gutter gutter = measure(annotation);
 
@@ -199,9 +211,5 @@ void code_view_draw(struct code_view *view, struct band band)
     cursor_show(&view->cursor, annotation->count, height);
     for (int i = 0; i < height && view->cursor.first_shown + i < annotation->count; i++)
         draw_row(view, view->cursor.first_shown + i, gutter, band.top + 1 + i);
-    for (int i = 0; i < warnings; i++) {
-        screen_row(band.top + 1 + height + i, A_NORMAL);
-        screen_text("Note: ", A_BOLD);
-        screen_text(annotation->warnings[i], A_NORMAL);
-    }
+    draw_warnings(annotation, (struct band){band.top + 1 + height, warnings});
 }

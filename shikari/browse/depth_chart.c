@@ -70,9 +70,7 @@ static int last_selected(const struct depth_chart *chart)
 
 static uint64_t time_at(const struct depth_chart *chart, int column)
 {
-    uint64_t length = chart->period.to - chart->period.from, count = MAX(chart->count, 1);
-
-    return chart->period.from + length / count * column + length % count * column / count;
+    return timeline_time_at(chart->period, (uint32_t)column, (uint32_t)MAX(chart->count, 1));
 }
 
 struct period depth_chart_selection(const struct depth_chart *chart)

@@ -1,10 +1,9 @@
 #include "shikari/browse/help.h"
 
 #include "base/array.h"
-#include "base/buffer.h"
+#include "shikari/browse/pane.h"
 #include "shikari/store/honesty.h"
 
-#include <string.h>
 #include <sys/param.h>
 
 /* Lines that start in the first column are headings. */
@@ -28,55 +27,26 @@ static const char *const keys[] = {
     "  Space      start a range                  Enter  keep only that range",
 };
 
-struct page {
-    struct band band;
-    int line; /* counted from the band's top, so negative above it */
-};
-
-static void add_line(struct page *page, const char *text, attr_t style)
+static void add_warning(void *pane, const char *text)
 {
-    if (page->line >= 0 && page->line < page->band.height) {
-        screen_row(page->band.top + page->line, A_NORMAL);
-        screen_text(text, style);
-    }
-    page->line++;
-}
-
-static void add_warning(void *page, const char *text)
-{
-    struct hpci_buffer line = {0};
-
-    add_line(page, "Warning", A_BOLD);
-    while (*text) {
-        size_t word = strcspn(text, " ");
-
-        if (line.size && line.size + word + 2 > (size_t)COLS) {
-            add_line(page, hpci_buffer_string(&line), A_NORMAL);
-            hpci_buffer_truncate(&line, 0);
-        }
-        hpci_buffer_text(&line, line.size ? " " : "  ");
-        hpci_buffer_add(&line, text, word);
-        text += word + strspn(text + word, " ");
-    }
-    add_line(page, hpci_buffer_string(&line), A_NORMAL);
-    hpci_buffer_free(&line);
+    pane_paragraph(pane, "Warning:", text);
 }
 
 /* Returns the line after the last. */
-static int lay_out(const struct recording *recording, struct page page)
+static int lay_out(const struct recording *recording, struct pane pane)
 {
     for (size_t i = 0; i < HPCI_COUNT_OF(keys); i++)
-        add_line(&page, keys[i], keys[i][0] == ' ' ? A_NORMAL : A_BOLD);
+        pane_line(&pane, keys[i], keys[i][0] == ' ' ? A_NORMAL : A_BOLD);
     if (*recording->damage)
-        add_warning(&page, "The file is damaged or cut short; only part of it could be read.");
-    honesty_each(recording, add_warning, &page);
-    return page.line;
+        add_warning(&pane, "The file is damaged or cut short; only part of it could be read.");
+    honesty_each(recording, add_warning, &pane);
+    return pane.line;
 }
 
 void help_draw(const struct recording *recording, struct band band, int *first)
 {
-    int count = lay_out(recording, (struct page){{0, 0}, 0});
+    int count = lay_out(recording, (struct pane){{0, 0}, 0});
 
     *first = MAX(MIN(*first, count - band.height), 0);
-    lay_out(recording, (struct page){band, -*first});
+    lay_out(recording, (struct pane){band, -*first});
 }

@@ -11,6 +11,7 @@ shikari_libshikari_a_SOURCES += \
 	shikari/browse/layout.c shikari/browse/layout.h \
 	shikari/browse/outline.c shikari/browse/outline.h \
 	shikari/browse/outline_draw.c shikari/browse/outline_draw.h \
+	shikari/browse/pane.c shikari/browse/pane.h \
 	shikari/browse/prompt.c shikari/browse/prompt.h \
 	shikari/browse/screen.c shikari/browse/screen.h
 else

@@ -171,9 +171,18 @@ static void begin_box(struct canvas *canvas, uint32_t function, const char *deta
     fprintf(canvas->out, ": %s</title>", detail);
 }
 
-void canvas_box(struct canvas *canvas, struct box box, uint32_t function, const char *detail)
+void canvas_label(const struct canvas *canvas, struct box box, const char *attributes,
+                  const char *text)
 {
     double columns = (box.width - 7) / CHARACTER_WIDTH;
+
+    if (box.height >= LOWEST_LABELLED_BOX && columns >= FEWEST_LABEL_COLUMNS)
+        write_fitted(canvas->out, box.x + 4, box.y + box.height / 2 + 3.5, attributes, text,
+                     (size_t)columns);
+}
+
+void canvas_box(struct canvas *canvas, struct box box, uint32_t function, const char *detail)
+{
     bool roomy = box.height >= LOWEST_LABELLED_BOX;
 
     begin_box(canvas, function, detail);
@@ -181,8 +190,6 @@ void canvas_box(struct canvas *canvas, struct box box, uint32_t function, const 
             box.x, box.y, box.width - (box.width > 3 ? 0.8 : 0), box.height - roomy,
             roomy && box.width > 6 ? " rx=\"2\"" : "",
             palette_of_function(&canvas->palette, function).text);
-    if (roomy && columns >= FEWEST_LABEL_COLUMNS)
-        write_fitted(canvas->out, box.x + 4, box.y + box.height / 2 + 3.5, "",
-                     catalog_function_name(canvas->mined->catalog, function), (size_t)columns);
+    canvas_label(canvas, box, "", catalog_function_name(canvas->mined->catalog, function));
     fputs("</g>\n", canvas->out);
 }

@@ -13,7 +13,6 @@ enum {
     CANVAS_MARGIN = 16,
     CANVAS_INNER_WIDTH = CANVAS_WIDTH - 2 * CANVAS_MARGIN,
     CANVAS_ROW_HEIGHT = 20,
-    CANVAS_SLIVER_WIDTH = 8, /* and narrower */
 };
 
 #define CANVAS_FAINT "fill=\"#626c7c\" font-size=\"12\""
@@ -47,6 +46,10 @@ void canvas_free(struct canvas *canvas);
 /* Opens the picture, with room for `height` pixels of content whose top is at y = 0. */
 void canvas_begin(struct canvas *canvas, int height);
 void canvas_end(struct canvas *canvas);
+
+/* Writes as much of the text as fits in the box, or nothing where that is next to none. */
+void canvas_label(const struct canvas *canvas, struct box box, const char *attributes,
+                  const char *text);
 
 /* Draws a function, with as much of its name as fits. `detail` follows the name in its tip. */
 void canvas_box(struct canvas *canvas, struct box box, uint32_t function, const char *detail);

@@ -8,7 +8,9 @@
 #include <stdlib.h>
 #include <sys/param.h>
 
+/* In pixels. */
 #define NARROWEST_BOX 0.3
+#define SLIVER 8
 
 static double width_of(const struct tree *tree, uint32_t node)
 {
@@ -22,7 +24,7 @@ static struct rows count_rows(const struct tree *tree)
     for (uint32_t at = 1; at < tree->count; at++) {
         if (width_of(tree, at) >= NARROWEST_BOX)
             rows.count = MAX(rows.count, tree->nodes[at].depth);
-        if (width_of(tree, at) > CANVAS_SLIVER_WIDTH)
+        if (width_of(tree, at) > SLIVER)
             rows.tall = MAX(rows.tall, tree->nodes[at].depth);
     }
     return rows;

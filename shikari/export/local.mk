@@ -19,7 +19,8 @@ shikari_libshikari_a_SOURCES += \
 	shikari/export/protobuf.c shikari/export/protobuf.h \
 	shikari/export/series_chart.c \
 	shikari/export/stack_chart.c \
-	shikari/export/timeline.c shikari/export/timeline.h
+	shikari/export/timeline.c shikari/export/timeline.h \
+	shikari/export/tracks.c shikari/export/tracks.h
 
 # The page's scripts share one scope, in this order.
 PAGE = $(srcdir)/shikari/export/page

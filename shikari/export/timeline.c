@@ -32,6 +32,13 @@ struct period timeline_period(const struct mined *mined)
     return whole;
 }
 
+uint64_t timeline_time_at(struct period period, uint32_t column, uint32_t count)
+{
+    uint64_t length = period.to - period.from;
+
+    return period.from + length / count * column + length % count * column / count;
+}
+
 /* Where a time falls, in columns from the left edge. */
 static double place_of(uint64_t time, struct period period, uint32_t count)
 {

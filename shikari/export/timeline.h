@@ -17,6 +17,9 @@ struct timeline_column {
 /* The time that the samples cover. */
 struct period timeline_period(const struct mined *mined);
 
+/* When one of `count` columns begins. */
+uint64_t timeline_time_at(struct period period, uint32_t column, uint32_t count);
+
 /* Lays a lane over `columns`, which start zeroed; several lanes may share them. */
 void timeline_fill(const struct mined *mined, const struct lane *lane, struct period period,
                    struct timeline_column *columns, uint32_t count);

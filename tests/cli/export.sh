@@ -60,12 +60,12 @@ file_names_choose_formats() {
     done
 }
 
-# boxes FILE: the tip, left edge and width of each box, with a tab between them.
+# boxes FILE: the tip, left edge, width and top of each box, with a tab between them.
 boxes() {
     python3 -c 'import sys, xml.etree.ElementTree as xml
 for box in xml.parse(sys.argv[1]).iterfind(".//{*}g[{*}title]"):
     rect = box.find("{*}rect")
-    print(box.find("{*}title").text, rect.get("x"), rect.get("width"), sep="\t")' "$1"
+    print(box.find("{*}title").text, rect.get("x"), rect.get("width"), rect.get("y"), sep="\t")' "$1"
 }
 
 # assert_box TIP LEFT WIDTH: in thousandths of the picture's 1,168 pixels.
@@ -95,7 +95,9 @@ stack_chart_follows_time() {
     assert_box 'malloc in' 600 200
     assert_box 'step in' 800 200
     assert_box 'sys_write in' 380 120
-    assert_box 'deliver in' 0 40
+    assert_box 'deliver in' 600 40
+    # The courier starts after the worker has ended, so they share a track.
+    assert_equal "the courier's row" "$(grep '^deliver in' drawn | cut -f 4)" "$(grep '^compress in' drawn | cut -f 4)"
     assert_has stacks.svg '&lt;b&gt;parsed'
 }
 

@@ -123,6 +123,7 @@ static void build_shop(struct builder *builder)
     run(builder, call(builder, call(builder, in_worker, "write", NULL), "sys_write", NULL), 60);
 
     start_thread(builder, "courier", 200, "courier", 200);
+    builder->time = 300 * MS;
     run(builder, call(builder, cut, "deliver", NULL), 20);
     add_heap(builder->writer);
     writer_figure(builder->writer, FIGURE_LOST, 5);
