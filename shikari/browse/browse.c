@@ -5,11 +5,10 @@
 #include "shikari/store/progress.h"
 
 static const char help[] =
-    "Usage: shikari browse [-i FILE] [--view flat|heavy|tree] [OPTIONS]\n"
-    "\n"
     "  shikari browse                    walk through shikari.data; ? lists the keys\n"
     "  shikari browse --view tree --charge-system\n"
     "\n"
+    "Usage: shikari browse [-i FILE] [--view flat|heavy|tree] [OPTIONS]\n"
     "  --view VIEW           the first view: flat (the default), heavy or tree\n"
     "  --source-map OLD=NEW  where to find sources that have moved\n";
 

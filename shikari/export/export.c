@@ -16,13 +16,12 @@
 #define FORMAT_NAMES "folded, pprof, firefox, callgrind, svg or html"
 
 static const char help[] =
-    "Usage: shikari export [-i FILE] [--format FORMAT] [-o FILE] [OPTIONS]\n"
-    "\n"
     "  shikari export -o report.html                 one page with every view\n"
     "  shikari export -o flame.svg --focus main      a flame graph\n"
     "  shikari export -o heap.svg --chart heap       the size of the heap over time\n"
     "  shikari export --format folded | grep malloc\n"
     "\n"
+    "Usage: shikari export [-i FILE] [--format FORMAT] [-o FILE] [OPTIONS]\n"
     "  --format FORMAT       " FORMAT_NAMES ";\n"
     "                        by default, what the name after -o suggests\n"
     "  --chart NAME          what svg draws: flame (the default), stacks, or a series\n"

@@ -12,7 +12,8 @@
 
 enum {
     MOST_MARKS = 24,
-    TALLEST_TRACK = 600,
+    TALL_ROWS_HEIGHT = 600, /* of one track together, at most */
+    LOWEST_TALL_ROW = 15,
     TITLE_HEIGHT = 26,
     AXIS_HEIGHT = 22,
     SLIVER_COLUMNS = 12,
@@ -44,7 +45,8 @@ static void stack_tracks(struct stack_chart *chart)
 
         rows->tall = 1;
         track_each_box(&chart->tracks->items[i], &chart->canvas->tree, count_rows, rows);
-        rows->height = MIN(CANVAS_ROW_HEIGHT, TALLEST_TRACK / (int)rows->tall);
+        rows->tall = MIN(rows->tall, TALL_ROWS_HEIGHT / LOWEST_TALL_ROW);
+        rows->height = MIN(CANVAS_ROW_HEIGHT, TALL_ROWS_HEIGHT / (int)rows->tall);
         chart->tops[i] = chart->bottom + TITLE_HEIGHT;
         chart->bottom = chart->tops[i] + rows_extent(*rows, rows->count);
     }

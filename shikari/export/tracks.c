@@ -34,13 +34,17 @@ static void place(struct tracks *tracks, const struct canvas *canvas, const stru
         from++;
     while (from < to && !columns[to - 1].node)
         to--;
-    struct track *track = find_room(tracks, from, to);
+    /* The next thread may start within the column where the last one ended. */
+    uint32_t edge = to - from > 2;
+    struct track *track = find_room(tracks, from + edge, to - edge);
     if (!track) {
         tracks->threads_left_out++;
         tracks->weight_left_out += lane->weight;
         return;
     }
     for (uint32_t at = from; at < to; at++) {
+        if (track->lanes[at])
+            continue;
         track->lanes[at] = lane;
         track->nodes[at] =
             outer_calls(tracks, &canvas->tree, canvas->tree.node_of_mined[columns[at].node]);
