@@ -156,6 +156,17 @@ survives_extremes() {
     assert_has err "needs a terminal; over ssh use 'ssh -t'"
 }
 
+has_ended() { ! kill -0 "$1" 2>/dev/null || grep -q '^State:.Z' "/proc/$1/status"; }
+
+# As under nohup, when ssh drops.
+ends_with_its_terminal() {
+    start "trap '' HUP; echo \$\$ >pid; exec shikari browse"
+    expect 'q quit'
+    end_at_exit "$(<pid)"
+    start true
+    wait_for has_ended "$(<pid)"
+}
+
 code_follows_calls() {
     record_mandelbrot
     start 'shikari browse -i mandelbrot.data'
@@ -186,4 +197,5 @@ names_stay_text
 libraries_have_colours
 resizes_cleanly
 survives_extremes
+ends_with_its_terminal
 code_follows_calls
