@@ -15,7 +15,7 @@ struct limit {
 /* A column's name may hold "=" itself. */
 static int parse_limit(const char *argument, struct limit *limit)
 {
-    limit->text = must(strdup(argument));
+    *limit = (struct limit){.text = must(strdup(argument))};
 
     char *number = strrchr(limit->text, '=');
 

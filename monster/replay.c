@@ -51,8 +51,10 @@ static int open_run(struct replay *replay, const char *path)
     replay->run = reader_run(replay->reader);
     if (check_request(request, replay->run) < 0)
         return -EINVAL;
-    if (request->has_interval)
+    if (request->has_interval) {
         replay->run->interval_ns = request->interval_ns;
+        replay->run->every = "";
+    }
     if (request->what.size == 0)
         return 0;
     return derive_columns(replay->run, request->what.data, request->has_events,

@@ -10,7 +10,7 @@ struct coarsen *coarsen_new(const struct run *run, uint64_t interval_ns, row_han
                             void *context);
 
 /* A row_handler, with the coarsen as its context. Marks pass straight through. */
-void coarsen_add(void *coarsen, const struct row *row);
+void coarsen_add(void *context, const struct row *row);
 
 /* Passes on the rows in hand if their span has ended or, with `finished`, in any case. */
 void coarsen_flush(struct coarsen *coarsen, bool finished);

@@ -60,10 +60,9 @@ static bool add_label(struct digest *digest, uint64_t from_ns, const struct row 
         digest->labels_overflowed = true;
         return false;
     }
-    const struct chart_note label = {to_seconds(from_ns), to_seconds(row->time_ns),
-                                     must(strndup(row->label, MAX_LABEL_SIZE))};
-
-    or_die(HPCI_PUSH(&digest->labels, label));
+    or_die(HPCI_RESIZE(&digest->labels, digest->labels.count + 1));
+    digest->labels.items[digest->labels.count - 1] = (struct chart_note){
+        to_seconds(from_ns), to_seconds(row->time_ns), must(strndup(row->label, MAX_LABEL_SIZE))};
     return true;
 }
 

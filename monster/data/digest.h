@@ -46,7 +46,7 @@ void digest_free(struct digest *digest);
 void digest_follow(struct digest *digest, size_t column);
 
 /* A row_handler, with the digest as its context. */
-void digest_add(void *digest, const struct row *row);
+void digest_add(void *context, const struct row *row);
 
 /* Fills in the totals. */
 void digest_finish(struct digest *digest, const struct ending *ending);
@@ -56,7 +56,7 @@ bool digest_is_rate(const struct digest *digest, size_t column);
 
 /* What one run comes to: the mean of a repeated command's runs, or else the total. The error of a
  * total is taken from how its rows vary, which says nothing of how another run would. */
-struct estimate digest_estimate(const struct digest *digest, size_t column);
+struct estimate digest_estimate(const struct digest *digest, size_t index);
 struct estimate digest_estimate_seconds(const struct digest *digest);
 
 #endif

@@ -31,7 +31,7 @@ struct merge {
 void merge_add(struct merge *merge, const struct row *row);
 
 const char *merge_part_name(const struct merge *merge, size_t part);
-void merge_part_values(const struct merge *merge, size_t part, enum level_choice level,
+void merge_part_values(const struct merge *merge, size_t index, enum level_choice level,
                        struct hpc_value *values);
 
 /* The sum of all parts, which together span `length_ns`. */

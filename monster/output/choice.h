@@ -21,7 +21,7 @@ int choice_parse(struct choice *choice, const struct run *run, const char *list)
 const char *choice_graph_unit(const struct digest *digest, size_t column);
 
 /* Appends a title such as "page-faults per second" or "power (W), estimated". */
-void choice_title(struct hpci_buffer *out, const struct digest *digest, size_t column,
+void choice_title(struct hpci_buffer *out, const struct digest *digest, size_t index,
                   bool is_graph);
 
 #endif

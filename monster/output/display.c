@@ -169,6 +169,9 @@ void display_finish(struct display *display, const struct ending *ending, size_t
     if (display->coarsen)
         coarsen_flush(display->coarsen, true);
     write_charts(display);
+    /* The rows of a single interval are each part's totals already. */
+    if (*display->table.run->split && display->opts.digest->rows > (display->table.rows ? 1 : 0))
+        summary_write_parts(stream, display->opts.digest);
     summary_write(stream, FORMAT_TABLE, display->opts.digest);
     caveats_of_values(stream, display->opts.digest);
     write_omissions(display);

@@ -6,10 +6,10 @@
 #include "monster/output/stream.h"
 
 struct view {
-    enum format format;
     const char *path;  /* as -o takes it; NULL for the standard stream */
     const char *graph; /* as choice_parse() takes them */
     const char *histogram;
+    enum format format;
     bool no_rows;      /* a table has only its summary */
     bool summary_only; /* so has every other format */
     bool is_measuring; /* the standard stream is stderr, and beside a file it still has a table */
@@ -21,10 +21,10 @@ struct report;
 struct report *report_open(const struct run *run, const struct view *view);
 
 /* A row_handler, with the report as its context. */
-void report_add(void *report, const struct row *row);
+void report_add(void *context, const struct row *row);
 
 /* Writes what has been added. Fails if the output does, now or earlier; rows may still follow. */
-int report_flush(void *report);
+int report_flush(void *context);
 
 /* Writes the end, or nothing more if `ending` is NULL, and frees the report. */
 int report_close(struct report *report, const struct ending *ending);

@@ -143,7 +143,7 @@ static size_t columns_that_fit(const struct stream *stream, const struct run *ru
     return count;
 }
 
-static void write_parts(struct stream *stream, const struct digest *digest)
+void summary_write_parts(struct stream *stream, const struct digest *digest)
 {
     const size_t parts = digest->parts.parts.count;
 
@@ -172,11 +172,8 @@ static void write_title(struct stream *stream, const struct digest *digest)
 
 void summary_write(struct stream *stream, enum format format, struct digest *digest)
 {
-    if (format == FORMAT_TABLE) {
-        if (*digest->run->split && digest->rows > 1)
-            write_parts(stream, digest);
+    if (format == FORMAT_TABLE)
         write_title(stream, digest);
-    }
     if (digest->run->repeated)
         write_repeats(stream, format, digest);
     else

@@ -5,7 +5,10 @@
 #include "monster/data/digest.h"
 #include "monster/output/stream.h"
 
-/* The digest must be finished. A table also gets a title, and the totals of each part. */
+/* The digest must be finished. A table also gets a title. */
 void summary_write(struct stream *stream, enum format format, struct digest *digest);
+
+/* A table of each part's totals. */
+void summary_write_parts(struct stream *stream, const struct digest *digest);
 
 #endif

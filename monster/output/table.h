@@ -19,6 +19,6 @@ struct table {
 };
 
 /* A row_handler, with the table as its context. */
-void table_add(void *table, const struct row *row);
+void table_add(void *context, const struct row *row);
 
 #endif

@@ -100,6 +100,11 @@ assert_has err 'Is a directory'
 )
 monster show run.json >/dev/full 2>err && fail "a failed write went unnoticed"
 assert_has err 'No space left'
+(
+    ulimit -f 1
+    expect_status 125 monster show run.json -o large.svg
+    assert_has err 'ulimit -f'
+)
 
 # Machine formats ignore a decimal comma.
 if ! localedef -i de_DE -f ISO-8859-1 "$TMP/de_DE" 2>/dev/null; then

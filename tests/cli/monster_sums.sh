@@ -28,6 +28,7 @@ for split in thread process cpu socket; do
     monster -e "$hits,page-faults" -I 5ms --split "$split" -o "$split.json" \
         -- row_counts hits 1000 3 2>err
     adds_up "$split.json" 3000
+    assert_has err "^$split +$hits +page-faults"
 done
 monster show thread.json -I 0 -o thread.csv
 assert_equal "threads with 1,000 hits" "$(csv_column thread.csv "$hits" | grep -cx 1000)" 3

@@ -20,3 +20,5 @@ tests_unit_monster_LDADD = $(LIBMONSTER) $(CHECK_LIBS)
 endif
 
 dist_doc_DATA += doc/monster.md doc/saved-runs.md
+monsterimagesdir = $(docdir)/images
+dist_monsterimages_DATA = doc/images/phases.svg
