@@ -22,5 +22,6 @@ include monster/local.mk
 if SHIKARI
 include shikari/local.mk
 endif
+include completion/local.mk
 include doc/local.mk
 include tests/local.mk

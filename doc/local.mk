@@ -5,7 +5,8 @@ if MAN_PAGES
 SUBJECT_PAGES = doc/man/hpc_collector.3 doc/man/hpc_common.3 doc/man/hpc_counters.3 \
 	doc/man/hpc_events.3 doc/man/hpc_formula.3 doc/man/hpc_listener.3 doc/man/hpc_machine.3 \
 	doc/man/hpc_region.3 doc/man/hpc_remote.3 doc/man/hpc_sampler.3 doc/man/hpc_target.3
-dist_man_MANS = $(SUBJECT_PAGES)
+dist_man_MANS = $(SUBJECT_PAGES) doc/man/monster.1 doc/man/shikari.1 doc/man/libhpc.3 \
+	doc/man/monster-run.5 doc/man/shikari.data.5
 MAINTAINERCLEANFILES = $(dist_man_MANS)
 
 # In two steps, so that a failure of the first is not hidden by the pipe.
@@ -17,6 +18,18 @@ FROM_MANUAL = $(AM_V_GEN)$(MKDIR_P) doc/man && $(AWK) -v name=$(basename $(@F)) 
 
 doc/man/hpc_%.3: include/hpc/%.h
 	$(AM_V_GEN)$(MKDIR_P) doc/man && $(AWK) -f $(srcdir)/doc/man/header-to-markdown.awk $< $(TO_MAN)
+
+doc/man/monster.1: doc/monster.md doc/control.md
+	$(call FROM_MANUAL,show performance counters by interval)
+doc/man/shikari.1: doc/shikari.md doc/recording.md doc/tracing.md doc/reading.md doc/annotate.md \
+		doc/control.md
+	$(call FROM_MANUAL,sample on any event and show the code responsible)
+doc/man/libhpc.3: doc/regions.md
+	$(call FROM_MANUAL,count hardware events in a program)
+doc/man/monster-run.5: doc/saved-runs.md
+	$(call FROM_MANUAL,the format of runs that monster saves)
+doc/man/shikari.data.5: doc/recording-format.md
+	$(call FROM_MANUAL,the format of recordings that shikari makes)
 
 # Prints "subject function" for each public function.
 LIST_FUNCTIONS = cd $(srcdir)/include/hpc && grep '^HPC_API' *.h | \

@@ -17,7 +17,7 @@ unset HPC_EVENTS HPC_OUTPUT NO_COLOR DEBUGINFOD_URLS SUDO_UID SUDO_GID DISPLAY
 started=()
 clean_up() {
     local status=$?
-    if ((${#started[@]})); then kill -KILL "${started[@]}" 2>/dev/null || true; fi
+    if ((${#started[@]})); then { kill -KILL "${started[@]}"; wait "${started[@]}"; } 2>/dev/null || true; fi
     cd / && rm -rf "$TMP"
     exit "$status"
 }

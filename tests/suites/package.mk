@@ -1,4 +1,18 @@
 EXTRA_DIST += tests/summary tests/abi-check
+dist_doc_DATA += README.md doc/architecture.md doc/installing.md doc/many-machines.md \
+	doc/performance.md doc/testing.md
+
+TESTS += tests/cli/layers.sh tests/cli/completion.sh
+
+if SHIKARI
+CONSUMER_TESTS += tests/consumers/mpi.sh tests/consumers/ssh.sh
+check_PROGRAMS += tests/workloads/ranked_pages
+tests_workloads_ranked_pages_LDADD = $(LIBHPC)
+endif
+
+installcheck-local:
+	@$(AM_TESTS_ENVIRONMENT) PREFIX='$(prefix)' LIBDIR='$(libdir)' MANDIR='$(mandir)' \
+		bash $(srcdir)/tests/cli/installed.sh
 
 .PHONY: check-abi abi-baseline fuzz
 check-abi: libhpc/libhpc.la
@@ -19,3 +33,13 @@ fuzz/%: tests/fuzz/%.c $(filter %.a %.la,$(FUZZ_LIBS))
 fuzz: all
 	$(MAKE) $(AM_MAKEFLAGS) $(addprefix fuzz/,$(FUZZERS))
 	@$(AM_TESTS_ENVIRONMENT) bash $(srcdir)/tests/fuzz/run $(FUZZ_SECONDS) $(FUZZERS)
+
+EXTRA_DIST += examples/demo
+CLEANFILES += demo.data demo.data.old
+check_PROGRAMS += examples/word-index
+CONSUMER_TESTS += tests/consumers/demo.sh
+
+.PHONY: demo
+demo: all
+	@$(MAKE) $(AM_MAKEFLAGS) examples/bracket examples/word-index >/dev/null
+	@bash $(srcdir)/examples/demo
