@@ -1,5 +1,7 @@
 #include "monster/output/caveats.h"
 
+#include <string.h>
+
 #include "base/number.h"
 
 static void list_flagged(struct stream *stream, const struct digest *digest, uint32_t flag,
@@ -14,6 +16,19 @@ static void list_flagged(struct stream *stream, const struct digest *digest, uin
     if (names.size)
         stream_paragraph(stream, "%s: %s", meaning, hpci_buffer_string(&names));
     hpci_buffer_free(&names);
+}
+
+/* A process that ended within an interval has its last level in that interval's rows. */
+static void note_added_levels(struct stream *stream, const struct digest *digest)
+{
+    if (strcmp(digest->run->split, "process") != 0 || digest->parts.parts.count < 2)
+        return;
+    HPCI_EACH(column, &digest->run->columns)
+        if (column->kind == HPC_COLUMN_LEVEL)
+            stream_paragraph(stream,
+                             "The summary of %s is an upper bound: it adds the processes of an "
+                             "interval, even those that did not live at the same moment",
+                             column->name);
 }
 
 void caveats_of_values(struct stream *stream, const struct digest *digest)
@@ -32,6 +47,7 @@ void caveats_of_values(struct stream *stream, const struct digest *digest)
                          floor(100 * coverage));
     list_flagged(stream, digest, HPC_VALUE_USER_ONLY, "User mode only");
     list_flagged(stream, digest, HPC_VALUE_MACHINE_WIDE, "For the whole machine");
+    note_added_levels(stream, digest);
     /* Anything less is lost in the three digits shown. */
     if (error > 0.001)
         stream_paragraph(stream, "Median and p99 are within %.1f%%", ceil(error * 1000) / 10);

@@ -54,8 +54,9 @@ struct relay *relay_start(int fd)
 {
     struct relay *relay = must(malloc(sizeof *relay));
 
-    *relay = (struct relay){
-        .fd = fd, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+    *relay = (struct relay){.fd = fd};
+    pthread_mutex_init(&relay->lock, NULL);
+    pthread_cond_init(&relay->changed, NULL);
 
     const int error = pthread_create(&relay->thread, NULL, write_batches, relay);
 
@@ -89,6 +90,8 @@ void relay_stop(struct relay *relay)
     pthread_cond_signal(&relay->changed);
     pthread_mutex_unlock(&relay->lock);
     pthread_join(relay->thread, NULL);
+    pthread_cond_destroy(&relay->changed);
+    pthread_mutex_destroy(&relay->lock);
     hpci_buffer_free(&relay->waiting);
     free(relay);
 }

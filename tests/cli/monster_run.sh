@@ -1,5 +1,7 @@
 #!/bin/bash
 # monster run: formats, exit statuses, where output goes, and what is refused.
+# shellcheck source=tests/cli/own-network.sh
+. "$SRCDIR/tests/cli/own-network.sh"
 # shellcheck source=tests/cli/lib.sh
 . "$SRCDIR/tests/cli/lib.sh"
 
@@ -122,6 +124,7 @@ assert_equal "the status after a closed pipe" "$(cat status)" 125
 # After kill -9, every row that was written can be read.
 sleep 600 &
 sleeper=$!
+disown
 monster -e task-clock -I 1ms -o killed.json -p "$sleeper" 2>err &
 tool=$!
 end_at_exit "$sleeper" "$tool"

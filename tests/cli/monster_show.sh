@@ -34,7 +34,8 @@ saved_run 0 10 10 40 40 100 200 >run.json
 # shown COLUMN OPTION...
 shown() {
     monster show run.json "${@:2}" -o shown.csv
-    csv_column shown.csv "$1" | xargs
+    awk -F, -v name="$1" 'NR == 1 { while ($++at != name && at < NF); next } { print $at }' shown.csv |
+        xargs
 }
 
 assert_equal "merged counts" "$(shown a -I 2s)" "20 80 300"

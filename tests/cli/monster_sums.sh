@@ -30,8 +30,10 @@ for split in thread process cpu socket; do
     adds_up "$split.json" 3000
     assert_has err "^$split +$hits +page-faults"
 done
-monster show thread.json -I 0 -o thread.csv
+monster -e "$hits" -I 0 --split thread -o thread.csv -- row_counts hits 1000 3 2>err
 assert_equal "threads with 1,000 hits" "$(csv_column thread.csv "$hits" | grep -cx 1000)" 3
+monster -e resident-memory -I 0 --split process -- sh -c 'sleep 0.1; sleep 0.1' 2>err
+assert_has err 'resident-memory is an upper bound'
 monster show cpu.json -I 0 -o cpu.csv
 assert_has cpu.csv ',cpu[0-9]+,'
 

@@ -1,5 +1,7 @@
 #!/bin/bash
 # monster in a pseudo-terminal: width, colour, fast rows, a stopped terminal, and the live graph.
+# shellcheck source=tests/cli/own-network.sh
+. "$SRCDIR/tests/cli/own-network.sh"
 # shellcheck source=tests/cli/lib.sh
 . "$SRCDIR/tests/cli/lib.sh"
 need_perf
