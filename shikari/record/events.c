@@ -23,14 +23,14 @@ static int events_attach(void *self, const hpc_target *target, int32_t pid)
     (void)pid;
     if (status < 0)
         return status;
-    if (feed->info->traits & HPC_SAMPLER_IS_CLOCK)
+    if (feed->info.traits & HPC_SAMPLER_IS_CLOCK)
         return recorder_add_weight(feed->recorder, "time", "ns");
-    return recorder_add_weight(feed->recorder, feed->info->event, "count");
+    return recorder_add_weight(feed->recorder, feed->info.event, "count");
 }
 
 static int events_fd(void *self)
 {
-    return hpc_sampler_fd(((struct feed *)self)->sampler);
+    return pump_fd(((struct feed *)self)->pump);
 }
 
 static int take(void *self, const struct hpc_record *record)
@@ -58,12 +58,12 @@ static int events_poll(void *self)
 static int events_resume(void *self, uint64_t time)
 {
     (void)time;
-    return hpc_sampler_start(((struct feed *)self)->sampler);
+    return pump_start(((struct feed *)self)->pump);
 }
 
 static int stop_and_drain(struct feed *feed)
 {
-    int status = hpc_sampler_stop(feed->sampler);
+    int status = pump_stop(feed->pump);
 
     return status < 0 ? status : events_poll(feed);
 }

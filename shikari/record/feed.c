@@ -33,7 +33,7 @@ hpc_sampler *feed_open_first(const char *events, const struct hpc_sampler_opts *
 
 static void state_facts(const struct feed *feed)
 {
-    const struct hpc_sampler_info *info = feed->info;
+    const struct hpc_sampler_info *info = &feed->info;
     char text[64];
 
     recorder_fact(feed->recorder, FACT_EVENT, info->event);
@@ -53,7 +53,7 @@ static void state_facts(const struct feed *feed)
 
 static void note_limits(const struct feed *feed)
 {
-    const struct hpc_sampler_info *info = feed->info;
+    const struct hpc_sampler_info *info = &feed->info;
 
     if (info->frequency && info->frequency < feed->request->frequency)
         recorder_note(feed->recorder,
@@ -80,10 +80,11 @@ int feed_open(struct feed *feed, const hpc_target *target, const char *events, u
         .buffer_bytes = feed->request->buffer_bytes,
     };
 
-    feed->sampler = feed_open_first(events, &opts);
-    if (!feed->sampler)
+    hpc_sampler *sampler = feed_open_first(events, &opts);
+    feed->pump = sampler ? pump_open(sampler) : NULL;
+    if (!feed->pump)
         return -errno;
-    feed->info = hpc_sampler_status(feed->sampler);
+    feed->info = pump_status(feed->pump);
     cpu_time_init(&feed->cpu_time, target);
     state_facts(feed);
     note_limits(feed);
@@ -92,14 +93,14 @@ int feed_open(struct feed *feed, const hpc_target *target, const char *events, u
 
 void feed_close(struct feed *feed)
 {
-    hpc_sampler_close(feed->sampler);
+    pump_close(feed->pump);
     cpu_time_free(&feed->cpu_time);
 }
 
 /* 0 where samples stand for something else. */
 static uint64_t sampled_time(const struct feed *feed)
 {
-    const struct hpc_sampler_info *info = feed->info;
+    const struct hpc_sampler_info *info = &feed->info;
 
     if (info->traits & HPC_SAMPLER_IS_CLOCK)
         return feed->sampled_events;
@@ -116,7 +117,7 @@ static void state_cpu_time(struct feed *feed)
 
     cpu_time_update(time);
     uint64_t charged = time->total.user + time->total.system;
-    uint64_t total = feed->info->running_ns;
+    uint64_t total = feed->info.running_ns;
     if (!feed->request->paused && !feed->has_paused && charged > total)
         total = charged;
     uint64_t system = charged ? (uint64_t)((long double)total * time->total.system / charged) : 0;
@@ -126,11 +127,11 @@ static void state_cpu_time(struct feed *feed)
 
 static void account(struct feed *feed)
 {
-    uint64_t lost_before = feed->info->lost_samples;
+    uint64_t lost_before = feed->info.lost_samples;
 
-    feed->info = hpc_sampler_status(feed->sampler);
-    recorder_lost(feed->recorder, feed->info->lost_samples - lost_before);
-    recorder_figure(feed->recorder, FIGURE_THROTTLED, feed->info->throttles);
+    feed->info = pump_status(feed->pump);
+    recorder_lost(feed->recorder, feed->info.lost_samples - lost_before);
+    recorder_figure(feed->recorder, FIGURE_THROTTLED, feed->info.throttles);
     recorder_figure(feed->recorder, FIGURE_SAMPLED_TIME, sampled_time(feed));
     if (feed->cpu_time.count > 0)
         state_cpu_time(feed);
@@ -160,17 +161,24 @@ static int tell_recorder(struct feed *feed, const struct hpc_record *record)
     }
 }
 
+struct route {
+    struct feed *feed;
+    int (*take)(void *self, const struct hpc_record *record);
+    void *self;
+};
+
+static int follow_route(void *context, const struct hpc_record *record)
+{
+    const struct route *route = context;
+    int status = tell_recorder(route->feed, record);
+
+    return status < 0 ? status : route->take(route->self, record);
+}
+
 int feed_drain(struct feed *feed, int (*take)(void *self, const struct hpc_record *record),
                void *self)
 {
-    const struct hpc_record *record = NULL;
-    int status = 0;
-
-    while (status >= 0 && (status = hpc_sampler_next(feed->sampler, &record, 0)) > 0) {
-        status = tell_recorder(feed, record);
-        if (status >= 0)
-            status = take(self, record);
-    }
+    int status = pump_drain(feed->pump, follow_route, &(struct route){feed, take, self});
     uint64_t now = hpci_now();
     if (now >= feed->next_account) {
         account(feed);
@@ -183,7 +191,7 @@ int feed_drain(struct feed *feed, int (*take)(void *self, const struct hpc_recor
  * samples stand for time, the figures say the same. */
 static void note_unsampled_events(const struct feed *feed)
 {
-    const struct hpc_sampler_info *info = feed->info;
+    const struct hpc_sampler_info *info = &feed->info;
     uint64_t seen = feed->sampled_events + info->lost_samples * info->period;
 
     if (!info->period || (info->traits & HPC_SAMPLER_IS_CLOCK) || info->events <= seen)
@@ -200,14 +208,14 @@ void feed_finish(struct feed *feed)
 {
     account(feed);
     note_unsampled_events(feed);
-    if (feed->info->lost_others)
+    if (feed->info.lost_others)
         recorder_note(feed->recorder,
                       "%s records of mappings, threads or switches were lost, so some samples may "
                       "lack names or waits be missing; record a smaller target, or as root.",
-                      hpci_format_grouped(feed->info->lost_others).text);
-    if (feed->info->lost_samples && (feed->info->traits & HPC_SAMPLER_IS_CRAMPED))
+                      hpci_format_grouped(feed->info.lost_others).text);
+    if (feed->info.lost_samples && (feed->info.traits & HPC_SAMPLER_IS_CRAMPED))
         recorder_note(feed->recorder,
                       "The locked-memory limit kept each CPU's buffer to %s; raise `ulimit -l`, "
                       "or copy less of each stack with --stack-size.",
-                      hpci_format_bytes((double)feed->info->buffer_bytes).text);
+                      hpci_format_bytes((double)feed->info.buffer_bytes).text);
 }

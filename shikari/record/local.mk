@@ -1,4 +1,5 @@
 shikari_libshikari_a_SOURCES += \
+	shikari/record/batch.c shikari/record/batch.h \
 	shikari/record/builtin_presets.c \
 	shikari/record/cpu_time.c shikari/record/cpu_time.h \
 	shikari/record/entry.h \
@@ -10,6 +11,7 @@ shikari_libshikari_a_SOURCES += \
 	shikari/record/options.c shikari/record/options.h \
 	shikari/record/preset_list.c shikari/record/preset_list.h \
 	shikari/record/presets.c shikari/record/presets.h \
+	shikari/record/pump.c shikari/record/pump.h \
 	shikari/record/recorder.c shikari/record/recorder.h \
 	shikari/record/run.c shikari/record/run.h \
 	shikari/record/source.h \

@@ -46,6 +46,11 @@ static int make_request(struct run *run, const struct preset *preset)
                          "the preset %s records every occurrence and takes no samples; leave out "
                          "-e, -c, -F, --stack-size and --buffer-size",
                          preset->name);
+    if (!preset->source->renew_stacks && (options->window_ns || options->hang_ns))
+        return hpci_fail(EINVAL,
+                         "the preset %s cannot keep only a part of a run, as --window and --hang "
+                         "do; choose the part with --paused and the remote hook instead",
+                         preset->name);
     run->source = preset->source;
     run->request = (struct source_request){
         .command = (char *const *)shared->command,

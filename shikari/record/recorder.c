@@ -148,7 +148,7 @@ uint32_t recorder_renew(struct recorder *recorder, uint32_t stack)
 
 void recorder_tidy(struct recorder *recorder, const struct source *source, void *self)
 {
-    if (!source->renew_stacks || !storing_wants_renewal(&recorder->storing))
+    if (!storing_wants_renewal(&recorder->storing))
         return;
     storing_begin_renewal(&recorder->storing, &recorder->renewal);
     source->renew_stacks(self);

@@ -90,9 +90,9 @@ int run_prepare(struct run *run)
         return -EINVAL;
     allow_many_files();
     state_facts(run);
-    int status = attach(run);
     outrank_target();
-    /* Taking in the processes that already run can take longer than the buffers last. */
+    int status = attach(run);
+    /* The processes that already run are taken in before the clock starts. */
     if (status >= 0 && run->source->poll)
         status = run->source->poll(run->self);
     run->started = recorder->storing.origin = hpci_now();

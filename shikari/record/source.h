@@ -52,8 +52,8 @@ struct source {
      * notes. After a failure here the file is still completed. */
     int (*finish)(void *self, uint64_t time);
     void (*destroy)(void *self);
-    /* Passes each stack id that it holds through recorder_renew(). Only a source that has this step
-     * lets --window and --hang forget old stacks. It may come after any poll. */
+    /* Passes each stack id that it holds through recorder_renew(), after any poll. --window and
+     * --hang forget old stacks in this way, and refuse a source that lacks the step. */
     void (*renew_stacks)(void *self);
 };
 

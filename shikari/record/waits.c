@@ -291,7 +291,7 @@ static int start_with_blocked(struct waits *waits, const hpc_target *target)
     stuck_list blocked = unwind_blocked(waits, target);
 
     if (status >= 0)
-        status = hpc_sampler_start(waits->feed.sampler);
+        status = pump_start(waits->feed.pump);
     HPCI_EACH(before, &blocked) {
         struct waiter *waiter = waiter_of(waits, before->pid, before->tid);
         enum stuck_change change = stuck_check(before);
@@ -317,7 +317,7 @@ static int waits_attach(void *self, const hpc_target *target, int32_t pid)
     recorder_add_weight(recorder, "wall", "ns");
     recorder_add_detail(recorder, "state");
     recorder_fact(recorder, FACT_EVENT, "waits");
-    if (!(waits->feed.info->traits & HPC_SAMPLER_HAS_SWITCH_STACKS))
+    if (!(waits->feed.info.traits & HPC_SAMPLER_HAS_SWITCH_STACKS))
         recorder_note(recorder, "Without privilege the kernel gives the length of each wait but no "
                                 "stack, so only long waits have one, read from /proc; for all, "
                                 "record as root or set kernel.perf_event_paranoid to 1.");
@@ -326,7 +326,7 @@ static int waits_attach(void *self, const hpc_target *target, int32_t pid)
 
 static int waits_fd(void *self)
 {
-    return hpc_sampler_fd(((struct waits *)self)->feed.sampler);
+    return pump_fd(((struct waits *)self)->feed.pump);
 }
 
 static int waits_resume(void *self, uint64_t time)
@@ -351,7 +351,7 @@ static int waits_pause(void *self, uint64_t time)
 static int waits_finish(void *self, uint64_t time)
 {
     struct waits *waits = self;
-    int status = hpc_sampler_stop(waits->feed.sampler);
+    int status = pump_stop(waits->feed.pump);
 
     if (status >= 0)
         status = feed_drain(&waits->feed, take, waits);

@@ -1,5 +1,7 @@
 #!/bin/bash
 # shikari record: known counts on each kind of target.
+# shellcheck source=tests/cli/own-network.sh
+. "$SRCDIR/tests/cli/own-network.sh"
 # shellcheck source=tests/cli/record-lib.sh
 . "$SRCDIR/tests/cli/record-lib.sh"
 

@@ -24,11 +24,18 @@ if is_emulated; then
     assert_between "the same with the kernel's cycles" \
         "$(samples '^_start;.*main;timed;known_loop' --process sampled)" 199 220
 
+    echo 1000 >/proc/sys/kernel/perf_event_max_sample_rate
+    shikari record -e cycles:u -c 200000 -- sampled timed 20000000 >/dev/null 2>err
+    assert_has err 'throttled'
+    shikari record -F 5000 -- true 2>err
+    assert_has err 'only 1000 samples a second'
+    echo 100000 >/proc/sys/kernel/perf_event_max_sample_rate
+
     shikari record -q --preset waits -- sampled waits
     assert_between "waits under the sleep's caller" "$(samples 'main;.*sleep_long;')" 1 10
 
     sampled hung >ready &
-    until grep -q ready ready; do sleep 0.1; done
+    until grep -qs ready ready; do sleep 0.1; done
     shikari record -q --preset waits -p $! -d 100ms
     kill $!
     assert_between "a thread that was already hung" "$(samples 'main;.*wait_for_ever;')" 1 10

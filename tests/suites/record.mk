@@ -18,5 +18,5 @@ endif
 TESTS += tests/cli/record-samples.sh tests/cli/record-honesty.sh tests/cli/record-waits.sh
 PMU_TESTS += tests/pmu/record.sh
 PMU_BINARIES += tests/workloads/sampled
-CONSUMER_TESTS += tests/consumers/record-programs.sh
+CONSUMER_TESTS += tests/consumers/record-programs.sh tests/consumers/record-limits.sh
 BENCHMARKS += tests/bench/record-stacks.sh tests/bench/record-cost.sh
