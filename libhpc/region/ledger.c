@@ -22,8 +22,8 @@ static struct hpci_account *new_account(const struct hpci_region_setup *setup)
     explicit_bzero(account, size); /* take its page faults now, and not inside a region */
     account->first_used = hpci_now();
     account->inclusive = (uint64_t *)(account->spreads + setup->columns);
-    account->exclusive = account->inclusive + setup->words;
-    account->latest = account->exclusive + setup->words;
+    account->elsewhere = account->inclusive + setup->words;
+    account->latest = account->elsewhere + setup->words;
     for (size_t i = 0; i < setup->columns; i++)
         account->spreads[i] = (struct hpci_spread){.minimum = INFINITY, .maximum = -INFINITY};
     return account;
@@ -68,7 +68,7 @@ static void merge_account(struct hpci_account *into, const struct hpci_account *
     into->uncounted |= from->uncounted;
     for (size_t i = 0; i < setup->words; i++) {
         into->inclusive[i] += from->inclusive[i];
-        into->exclusive[i] += from->exclusive[i];
+        into->elsewhere[i] += from->elsewhere[i];
     }
     if (from->latest[HPCI_WORD_CLOCK] > into->latest[HPCI_WORD_CLOCK])
         memcpy(into->latest, from->latest, setup->words * sizeof *into->latest);

@@ -25,8 +25,8 @@ struct hpci_account {
     bool recursive;
     bool uncounted; /* some call has its time but no counts */
     uint64_t *inclusive;
-    uint64_t *exclusive;
-    uint64_t *latest; /* the snapshot at the last end, for levels such as memory */
+    uint64_t *elsewhere; /* the part of that which was spent in other regions */
+    uint64_t *latest;    /* the snapshot at the last end, for levels such as memory */
     struct hpci_spread spreads[];
 };
 

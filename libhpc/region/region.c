@@ -4,6 +4,7 @@
 #include "region/output.h"
 #include "region/tare.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* before any track's */
@@ -159,28 +160,28 @@ static void open_track(void)
     pthread_setspecific(process.key, current);
 }
 
-__attribute__((cold, noinline)) static struct hpci_track *adopt_thread(void)
+__attribute__((cold, noinline)) static int
+adopt_thread(int (*then)(struct hpci_track *, const char *), const char *name)
 {
     const int program_errno = errno;
     const int cancel_state = enter();
     if (get_ready(NULL) == 0)
         open_track();
     leave(cancel_state);
-    if (current)
-        errno = program_errno;
-    return current;
+    if (!current)
+        return -errno;
+    errno = program_errno;
+    return then(current, name);
 }
 
 int hpc_region_begin(const char *name)
 {
-    struct hpci_track *track = current ? current : adopt_thread();
-    return track ? hpci_track_begin(track, name) : -errno;
+    return current ? hpci_track_begin(current, name) : adopt_thread(hpci_track_begin, name);
 }
 
 int hpc_region_end(const char *name)
 {
-    struct hpci_track *track = current ? current : adopt_thread();
-    return track ? hpci_track_end(track, name) : -errno;
+    return current ? hpci_track_end(current, name) : adopt_thread(hpci_track_end, name);
 }
 
 int hpc_region_configure(const struct hpc_region_opts *opts)
@@ -210,9 +211,9 @@ static int gather_track(hpc_region_report *report, struct hpci_ledger *sum,
 {
     if (track == current)
         return gather_ledger(report, sum, &track->ledger);
-    pthread_mutex_lock(&track->lock);
+    hpci_track_lock(track);
     int result = gather_ledger(report, sum, &track->ledger);
-    pthread_mutex_unlock(&track->lock);
+    hpci_track_unlock(track);
     return result;
 }
 

@@ -1,7 +1,6 @@
 #include "region/report.h"
 
 #include <math.h>
-#include <string.h>
 
 static const struct hpc_value absent = {.value = NAN, .flags = HPC_VALUE_NOT_COUNTED};
 
@@ -24,15 +23,16 @@ hpc_region_report *hpci_report_new(const struct hpci_region_setup *setup)
         hpci_fail_memory();
         return NULL;
     }
-    hpci_region_evaluate(setup, setup->model, setup->inner, NULL, report->tare);
+    hpci_region_evaluate(setup, setup->model, setup->costs, NULL, report->tare);
     return report;
 }
 
 static void evaluate_total(hpc_region_report *report, const struct hpci_account *account,
-                           const uint64_t *total, struct hpc_value *values)
+                           bool exclusive, struct hpc_value *values)
 {
     const struct hpci_region_setup *setup = report->setup;
-    memcpy(report->span, total, setup->words * sizeof *total);
+    for (size_t i = 0; i < setup->words; i++)
+        report->span[i] = account->inclusive[i] - (exclusive ? account->elsewhere[i] : 0);
     if (setup->flags & HPC_REGION_TARE)
         hpci_region_subtract_tare(setup, report->span);
     hpci_region_evaluate(setup, account->uncounted ? NULL : setup->model, report->span,
@@ -70,8 +70,8 @@ static void evaluate(hpc_region_report *report, const struct hpci_account *accou
         values[i] = absent;
     if (account->calls == 0)
         return;
-    evaluate_total(report, account, account->inclusive, values);
-    evaluate_total(report, account, account->exclusive, values + HPCI_FIGURE_EXCLUSIVE * columns);
+    evaluate_total(report, account, false, values);
+    evaluate_total(report, account, true, values + HPCI_FIGURE_EXCLUSIVE * columns);
     for (size_t column = 0; column < columns; column++)
         evaluate_spread(report, account, column, values);
 }

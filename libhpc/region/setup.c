@@ -83,7 +83,7 @@ static int open_model(struct hpci_region_setup *setup, const char *asked)
         hpci_region_say("regions keep only their times: %s", hpc_last_error());
     }
     setup->tail = setup->model ? hpci_counters_words(setup->model) : HPCI_WORD_CLOCK + 1;
-    setup->words = setup->tail + HPCI_TAIL_WORDS;
+    setup->words = (setup->tail + HPCI_TAIL_WORDS + 1) / 2 * 2;
     setup->columns = 1 + (setup->model ? hpc_counters_columns(setup->model) : 0);
     return 0;
 }
@@ -103,9 +103,8 @@ int hpci_region_setup_open(struct hpci_region_setup *setup, const struct hpc_reg
     const char *output = opts->output ? opts->output : from_environment("HPC_OUTPUT");
     setup->output = output ? strdup(output) : NULL;
     setup->directory = output ? getcwd(NULL, 0) : NULL;
-    setup->inner = calloc(setup->words, sizeof *setup->inner);
-    setup->edge = calloc(setup->words, sizeof *setup->edge);
-    if (setup->inner && setup->edge && (setup->output || !output))
+    setup->costs = calloc(HPCI_TAIL_WORDS * setup->words, sizeof *setup->costs);
+    if (setup->costs && (setup->output || !output))
         return 0;
     hpci_region_setup_close(setup);
     return hpci_fail_memory();
@@ -116,8 +115,7 @@ void hpci_region_setup_close(struct hpci_region_setup *setup)
     hpc_counters_close(setup->model);
     free(setup->output);
     free(setup->directory);
-    free(setup->inner);
-    free(setup->edge);
+    free(setup->costs);
     *setup = (struct hpci_region_setup){0};
 }
 
@@ -147,7 +145,7 @@ static void subtract(const struct hpci_region_setup *setup, uint64_t *span, cons
 
 void hpci_region_subtract_tare(const struct hpci_region_setup *setup, uint64_t *span)
 {
-    subtract(setup, span, setup->inner, span[setup->tail + HPCI_TAIL_BRACKETS]);
-    if (span[setup->tail + HPCI_TAIL_NESTED])
-        subtract(setup, span, setup->edge, span[setup->tail + HPCI_TAIL_NESTED]);
+    for (size_t i = 0; i < HPCI_TAIL_WORDS; i++)
+        if (span[setup->tail + i])
+            subtract(setup, span, setup->costs + i * setup->words, span[setup->tail + i]);
 }

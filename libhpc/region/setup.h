@@ -7,24 +7,24 @@
 #include <hpc/region.h>
 #include <stdbool.h>
 
-/* A region's span is a span of count/snapshot.h with two more words at its end. They add and
+/* A region's span is a span of count/snapshot.h with three more words at its end. They add and
  * subtract like the others, and say how much of any sum of spans is the brackets' own cost. */
 enum {
     HPCI_TAIL_BRACKETS, /* 1, and the brackets nested in it */
     HPCI_TAIL_NESTED,   /* the nested ones alone */
+    HPCI_TAIL_PARENTS,  /* those of all that had a child */
     HPCI_TAIL_WORDS,
 };
 
 struct hpci_region_setup {
     hpc_counters *model; /* what threads clone; NULL if there are only times */
-    size_t tail;         /* where the two words are */
-    size_t words;        /* of a span */
+    size_t tail;         /* where the three words are */
+    size_t words;        /* of a span, made even */
     size_t columns;      /* seconds, then the model's */
     uint32_t flags;
     char *output;    /* a pattern, or NULL for stderr */
     char *directory; /* that of a relative name: the program may move before it exits */
-    uint64_t *inner; /* the span of an empty region */
-    uint64_t *edge;  /* what it adds to its parent besides */
+    uint64_t *costs; /* for each tail word, the span that one of it costs; an empty region first */
 };
 
 /* With NULL, all comes from the environment, and events that cannot be opened are not an error. */

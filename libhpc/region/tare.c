@@ -4,7 +4,8 @@
 
 /* Medians, so that neither the first cold calls nor an interrupt count. */
 enum {
-    TRIALS = 63
+    TRIALS = 63,
+    PROBES = 3, /* regions with no child, one and two */
 };
 
 /* Plain calls from a file of their own, as a program makes them. */
@@ -12,10 +13,16 @@ static void run_trial(void)
 {
     hpc_region_begin("empty");
     hpc_region_end("empty");
-    hpc_region_begin("outer");
+    hpc_region_begin("one");
     hpc_region_begin("nested");
     hpc_region_end("nested");
-    hpc_region_end("outer");
+    hpc_region_end("one");
+    hpc_region_begin("two");
+    hpc_region_begin("nested");
+    hpc_region_end("nested");
+    hpc_region_begin("nested");
+    hpc_region_end("nested");
+    hpc_region_end("two");
 }
 
 static int compare_words(const void *a, const void *b)
@@ -33,27 +40,40 @@ static uint64_t median_step(const uint64_t *totals, size_t stride)
     return steps[TRIALS / 2];
 }
 
-int hpci_region_measure_tare(struct hpci_region_setup *setup, const struct hpci_track *track)
+static uint64_t excess(uint64_t value, uint64_t base)
+{
+    return value > base ? value - base : 0;
+}
+
+static void derive_costs(struct hpci_region_setup *setup, const uint64_t *totals)
 {
     const size_t words = setup->words;
-    const size_t stride = 2 * words;
-    uint64_t *totals = calloc((TRIALS + 1) * stride, sizeof *totals);
+    for (size_t i = 0; i < setup->tail; i++) {
+        const uint64_t empty = median_step(totals + i, PROBES * words);
+        const uint64_t one = median_step(totals + words + i, PROBES * words);
+        const uint64_t two = median_step(totals + 2 * words + i, PROBES * words);
+        const uint64_t child = excess(two, one);
+        setup->costs[HPCI_TAIL_BRACKETS * words + i] = empty;
+        setup->costs[HPCI_TAIL_NESTED * words + i] = excess(child, empty);
+        setup->costs[HPCI_TAIL_PARENTS * words + i] = excess(one, empty + child);
+    }
+}
+
+int hpci_region_measure_tare(struct hpci_region_setup *setup, const struct hpci_track *track)
+{
+    static const char *const names[PROBES] = {"empty", "one", "two"};
+    const size_t size = setup->words * sizeof(uint64_t);
+    uint64_t *totals = calloc((TRIALS + 1) * PROBES, size);
     if (!totals)
         return hpci_fail_memory();
-    for (size_t trial = 1; trial <= TRIALS; trial++) {
-        run_trial();
-        const struct hpci_account *empty = hpci_ledger_find(&track->ledger, "empty");
-        const struct hpci_account *outer = hpci_ledger_find(&track->ledger, "outer");
-        if (!empty || !outer)
-            break;
-        memcpy(totals + trial * stride, empty->inclusive, words * sizeof *totals);
-        memcpy(totals + trial * stride + words, outer->exclusive, words * sizeof *totals);
+    for (size_t row = PROBES; row < (TRIALS + 1) * PROBES; row++) {
+        if (row % PROBES == 0)
+            run_trial();
+        const struct hpci_account *account = hpci_ledger_find(&track->ledger, names[row % PROBES]);
+        if (account)
+            memcpy(totals + row * setup->words, account->inclusive, size);
     }
-    for (size_t i = 0; i < setup->tail; i++) {
-        const uint64_t around_one = median_step(totals + words + i, stride);
-        setup->inner[i] = median_step(totals + i, stride);
-        setup->edge[i] = around_one > setup->inner[i] ? around_one - setup->inner[i] : 0;
-    }
+    derive_costs(setup, totals);
     free(totals);
     return 0;
 }

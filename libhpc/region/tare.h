@@ -4,7 +4,7 @@
 
 #include "region/track.h"
 
-/* Sets the setup's `inner` and `edge`. The public begin and end must lead to `track` meanwhile, so
+/* Sets the setup's `costs`. The public begin and end must lead to `track` meanwhile, so
  * that the path measured is the one that programs take. */
 int hpci_region_measure_tare(struct hpci_region_setup *setup, const struct hpci_track *track);
 

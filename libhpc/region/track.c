@@ -2,8 +2,8 @@
  * same for every region, and the tare is exact. */
 #include "region/track.h"
 
-#include "base/clock.h"
 #include "count/snapshot.h"
+#include "region/probe.h"
 
 #include <math.h>
 #include <string.h>
@@ -12,7 +12,7 @@
 
 #define RARELY __attribute__((cold, noinline))
 
-/* The spans of a frame. */
+/* The spans of a frame. The last two are set only when it gets a child, since most never do. */
 enum {
     AT_BEGIN,  /* the snapshot */
     CHILDREN,  /* the sum of the regions that ended directly inside it */
@@ -42,12 +42,21 @@ static uint32_t add_open(struct hpci_account *account, int step)
     return open;
 }
 
-static inline void take_snapshot(struct hpci_track *track, uint64_t *words)
+HPCI_INLINE void take_snapshot(struct hpci_track *track, uint64_t *words)
 {
-    if (track->counters && hpci_counters_snapshot(track->counters, words) >= 0)
-        return;
-    track->blind = true;
-    words[HPCI_WORD_CLOCK] = hpci_now();
+    words[HPCI_WORD_CLOCK] = hpci_probe_clock(track->tick);
+    if (__builtin_expect(!track->counters || !hpci_probe_counters(track->counters, words), 0))
+        track->blind = true;
+}
+
+void hpci_track_lock(struct hpci_track *track)
+{
+    hpci_probe_lock(&track->lock);
+}
+
+void hpci_track_unlock(struct hpci_track *track)
+{
+    hpci_probe_unlock(&track->lock);
 }
 
 struct hpci_track *hpci_track_open(const struct hpci_region_setup *setup)
@@ -66,7 +75,7 @@ struct hpci_track *hpci_track_open(const struct hpci_region_setup *setup)
     track->span = track->now + setup->words;
     track->values = (struct hpc_value *)(track->span + setup->words);
     track->ledger.tid = (int32_t)syscall(SYS_gettid);
-    pthread_mutex_init(&track->lock, NULL);
+    track->tick = hpci_probe_tick();
     track->counters = setup->model ? hpci_counters_clone(setup->model) : NULL;
     return track;
 }
@@ -75,7 +84,6 @@ void hpci_track_close(struct hpci_track *track)
 {
     hpc_counters_close(track->counters);
     hpci_ledger_free(&track->ledger);
-    pthread_mutex_destroy(&track->lock);
     free(track->frames);
     free(track);
 }
@@ -83,12 +91,12 @@ void hpci_track_close(struct hpci_track *track)
 /* Gives up on an open region. What ended inside it now counts as its parent's children. */
 static void abandon(struct hpci_track *track, struct hpci_frame *frame, struct hpci_frame *parent)
 {
-    for (size_t i = 0; parent && i < track->setup->words; i++)
+    for (size_t i = 0; parent && frame->has_children && i < track->setup->words; i++)
         span_of(track, parent, CHILDREN)[i] += span_of(track, frame, CHILDREN)[i];
-    pthread_mutex_lock(&track->lock);
+    hpci_probe_lock(&track->lock);
     add_open(frame->account, -1);
     frame->account->abandoned++;
-    pthread_mutex_unlock(&track->lock);
+    hpci_probe_unlock(&track->lock);
 }
 
 /* A stack this deep comes from a begin in a loop that lacks its end. Dropping the older half of
@@ -140,9 +148,9 @@ static struct hpci_account *open_account(struct hpci_track *track, const char *n
                   HPCI_REGION_MAX_NAMES);
         return NULL;
     }
-    pthread_mutex_lock(&track->lock);
+    hpci_probe_lock(&track->lock);
     struct hpci_account *account = hpci_ledger_open_account(&track->ledger, track->setup, name);
-    pthread_mutex_unlock(&track->lock);
+    hpci_probe_unlock(&track->lock);
     return account;
 }
 
@@ -171,72 +179,111 @@ static struct hpci_account *find_account(struct hpci_track *track, const char *n
     return *recent;
 }
 
+static void make_parent(struct hpci_track *track, struct hpci_frame *frame)
+{
+    const size_t size = track->setup->words * sizeof(uint64_t);
+    memset(span_of(track, frame, CHILDREN), 0, size);
+    memcpy(span_of(track, frame, INCLUSIVE), frame->account->inclusive, size);
+    frame->has_children = true;
+    track->parents++;
+}
+
 int hpci_track_begin(struct hpci_track *track, const char *name)
 {
     struct hpci_account *account = name ? find_account(track, name) : NULL;
     if ((!account || track->depth == track->capacity) && !(account = prepare(track, name)))
         return -errno;
-    const size_t words = track->setup->words;
+    if (track->depth && !frame_at(track, track->depth - 1)->has_children)
+        make_parent(track, frame_at(track, track->depth - 1));
     struct hpci_frame *frame = frame_at(track, track->depth++);
+    uint64_t *tail = frame->spans + track->setup->tail;
     frame->account = account;
+    frame->has_children = false;
+    tail[HPCI_TAIL_BRACKETS] = tail[HPCI_TAIL_NESTED] = track->brackets;
+    tail[HPCI_TAIL_PARENTS] = track->parents;
     add_open(account, 1);
-    for (size_t i = 0; i < words; i++) {
-        frame->spans[CHILDREN * words + i] = 0;
-        frame->spans[INCLUSIVE * words + i] = account->inclusive[i];
-    }
-    frame->spans[track->setup->tail + HPCI_TAIL_BRACKETS] = track->brackets;
-    frame->spans[track->setup->tail + HPCI_TAIL_NESTED] = track->brackets;
     take_snapshot(track, frame->spans);
     return 0;
 }
 
-static void add_to_spreads(struct hpci_track *track, struct hpci_account *account)
+HPCI_INLINE void add_to_spread(struct hpci_spread *spread, double value)
+{
+    if (__builtin_expect(isnan(value), 0))
+        return;
+    if (__builtin_expect(value < spread->minimum, 0))
+        spread->minimum = value;
+    if (__builtin_expect(value > spread->maximum, 0))
+        spread->maximum = value;
+    spread->sum += value;
+    spread->count++;
+}
+
+HPCI_INLINE void add_to_spreads(struct hpci_track *track, struct hpci_account *account)
 {
     const struct hpci_region_setup *setup = track->setup;
     if (setup->flags & HPC_REGION_TARE)
         hpci_region_subtract_tare(setup, track->span);
-    hpci_region_evaluate(setup, track->blind ? NULL : track->counters, track->span, track->now,
-                         track->values);
-    for (size_t i = 0; i < setup->columns; i++) {
-        const double value = track->values[i].value;
-        struct hpci_spread *spread = &account->spreads[i];
-        if (isnan(value))
-            continue;
-        spread->minimum = value < spread->minimum ? value : spread->minimum;
-        spread->maximum = value > spread->maximum ? value : spread->maximum;
-        spread->sum += value;
-        spread->count++;
+    add_to_spread(account->spreads, (double)track->span[HPCI_WORD_CLOCK] / HPCI_SECOND);
+    if (track->blind) {
+        account->uncounted = true;
+        return;
+    }
+    hpci_counters_evaluate(track->counters, track->span, track->now, track->values);
+    for (size_t i = 1; i < setup->columns; i++)
+        add_to_spread(&account->spreads[i], track->values[i - 1].value);
+}
+
+/* Takes back what recursive calls added to the total, which this call's span holds anyway. */
+static void settle_children(const struct hpci_track *track, struct hpci_frame *frame)
+{
+    struct hpci_account *account = frame->account;
+    const uint64_t *children = span_of(track, frame, CHILDREN);
+    const uint64_t *before = span_of(track, frame, INCLUSIVE);
+    for (size_t i = 0; i < track->setup->words; i++) {
+        account->elsewhere[i] += children[i] - (account->inclusive[i] - before[i]);
+        account->inclusive[i] = before[i];
     }
 }
 
+/* Two words at a time; a span's length is even. */
+typedef uint64_t word_pair __attribute__((vector_size(16), aligned(8), may_alias));
+
 /* Ends the innermost region at the snapshot `now`. */
-static void settle(struct hpci_track *track)
+HPCI_INLINE void settle(struct hpci_track *track, struct hpci_frame *frame)
 {
-    const size_t words = track->setup->words;
-    struct hpci_frame *frame = frame_at(track, --track->depth);
+    const size_t pairs = track->setup->words / 2;
     struct hpci_account *account = frame->account;
-    uint64_t *const now = track->now;
-    uint64_t *const span = track->span;
-    now[track->setup->tail + HPCI_TAIL_NESTED] = track->brackets++;
-    now[track->setup->tail + HPCI_TAIL_BRACKETS] = track->brackets;
-    pthread_mutex_lock(&track->lock);
-    for (size_t i = 0; i < words; i++) {
-        const uint64_t length = now[i] - frame->spans[AT_BEGIN * words + i];
-        account->inclusive[i] = frame->spans[INCLUSIVE * words + i] + length;
-        account->exclusive[i] += length - frame->spans[CHILDREN * words + i];
-        account->latest[i] = now[i];
+    uint64_t *tail = track->now + track->setup->tail;
+    const uint64_t brackets = track->brackets++;
+    tail[HPCI_TAIL_BRACKETS] = brackets + 1;
+    tail[HPCI_TAIL_NESTED] = brackets;
+    tail[HPCI_TAIL_PARENTS] = track->parents;
+    hpci_probe_lock(&track->lock);
+    if (frame->has_children)
+        settle_children(track, frame);
+    const word_pair *now = (const word_pair *)track->now;
+    const word_pair *at_begin = (const word_pair *)frame->spans;
+    word_pair *span = (word_pair *)track->span;
+    word_pair *inclusive = (word_pair *)account->inclusive;
+    word_pair *latest = (word_pair *)account->latest;
+    for (size_t i = 0; i < pairs; i++) {
+        const word_pair reading = now[i];
+        const word_pair length = reading - at_begin[i];
+        latest[i] = reading;
         span[i] = length;
+        inclusive[i] += length;
     }
-    if (track->depth) {
-        uint64_t *siblings = span_of(track, frame_at(track, track->depth - 1), CHILDREN);
-        for (size_t i = 0; i < words; i++)
+    if (--track->depth) {
+        word_pair *siblings =
+            (word_pair *)span_of(track, frame_at(track, track->depth - 1), CHILDREN);
+        for (size_t i = 0; i < pairs; i++)
             siblings[i] += span[i];
     }
     account->calls++;
-    account->recursive |= add_open(account, -1) > 0;
-    account->uncounted |= track->blind;
+    if (add_open(account, -1) > 0)
+        account->recursive = true;
     add_to_spreads(track, account);
-    pthread_mutex_unlock(&track->lock);
+    hpci_probe_unlock(&track->lock);
 }
 
 static bool ends_parents_region(const struct hpci_track *track, const char *name)
@@ -258,9 +305,9 @@ static int end_unmatched(struct hpci_track *track, const char *name)
     struct hpci_account *account = open_account(track, name);
     if (!account)
         return -errno;
-    pthread_mutex_lock(&track->lock);
+    hpci_probe_lock(&track->lock);
     account->unmatched++;
-    pthread_mutex_unlock(&track->lock);
+    hpci_probe_unlock(&track->lock);
     return hpci_fail(ENOENT,
                      "region '%s' is not open on this thread; end a region once, on the "
                      "thread that began it",
@@ -275,7 +322,7 @@ RARELY static int end_out_of_turn(struct hpci_track *track, const char *name)
     const char *innermost = frame_at(track, track->depth - 1)->account->name;
     for (; frame_at(track, track->depth - 1)->account != account; track->depth--)
         abandon(track, frame_at(track, track->depth - 1), frame_at(track, track->depth - 2));
-    settle(track);
+    settle(track, frame_at(track, track->depth - 1));
     return hpci_fail(EINVAL,
                      "region '%s' ended while '%s' was open inside it, and that one is not "
                      "counted; end the inner region first",
@@ -285,9 +332,9 @@ RARELY static int end_out_of_turn(struct hpci_track *track, const char *name)
 int hpci_track_end(struct hpci_track *track, const char *name)
 {
     take_snapshot(track, track->now);
-    if (!track->depth || !name ||
-        strcmp(frame_at(track, track->depth - 1)->account->name, name) != 0)
+    struct hpci_frame *frame = track->depth && name ? frame_at(track, track->depth - 1) : NULL;
+    if (!frame || strcmp(frame->account->name, name) != 0)
         return end_out_of_turn(track, name);
-    settle(track);
+    settle(track, frame);
     return 0;
 }

@@ -4,8 +4,6 @@
 
 #include "region/ledger.h"
 
-#include <pthread.h>
-
 enum {
     HPCI_REGION_MAX_NAME = 4095,
     HPCI_REGION_MAX_NAMES = 1000000,
@@ -16,20 +14,23 @@ enum {
 /* An open region. Three spans follow it: see track.c. */
 struct hpci_frame {
     struct hpci_account *account;
+    bool has_children;
     uint64_t spans[];
 };
 
 struct hpci_track {
     const struct hpci_region_setup *setup;
     hpc_counters *counters; /* NULL if there are only times */
-    pthread_mutex_t lock;   /* held to change the ledger, and by other threads to read it */
+    atomic_bool lock;       /* held to change the ledger, and by other threads to read it */
     struct hpci_ledger ledger;
     struct hpci_account *recent[HPCI_REGION_RECENT]; /* by the address of the name */
+    uint64_t tick;                                   /* of the clock */
     char *frames;
     size_t frame_size;
     size_t depth;
     size_t capacity;
     uint64_t brackets; /* ended so far */
+    uint64_t parents;  /* made so far */
     bool blind;        /* a snapshot has failed */
     uint64_t *now;     /* scratch: a snapshot, a span and values */
     uint64_t *span;
@@ -45,6 +46,10 @@ struct hpci_track *hpci_track_open(const struct hpci_region_setup *setup);
 
 int hpci_track_begin(struct hpci_track *track, const char *name);
 int hpci_track_end(struct hpci_track *track, const char *name);
+
+/* Bracket the reading of another thread's ledger. */
+void hpci_track_lock(struct hpci_track *track);
+void hpci_track_unlock(struct hpci_track *track);
 
 void hpci_track_close(struct hpci_track *track);
 

@@ -23,7 +23,6 @@ HPC_EVENTS=cycles:u,instructions:u,cpi markers loop=1000000
 assert_between cpi "$(csv_column r.csv cpi)" 1.99 2.01
 assert_between "the least cpi of a call" "$(csv_column r.csv cpi.minimum)" 1.99 2.01
 
-region_cost >cost
-read -r pair nested <cost
-assert_between "instructions of a begin and an end, kernel included" "$pair" 50 600
-assert_between "what a tared region keeps of each empty one inside it" "$nested" 0 8
+assert_between "instructions of a begin and an end" "$(region_cost | cut -d' ' -f1)" 50 600
+assert_between "what a tared region keeps of each empty one inside it" \
+    "$(HPC_REGION_OPTIONS=tare region_cost | cut -d' ' -f2)" 0 8

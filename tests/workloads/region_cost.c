@@ -1,10 +1,12 @@
-/* Prints the instructions that an empty region costs, and then how many of them its parent still
- * shows once the tare is off. The loop's own few are included in both. */
+/* Prints the instructions that an empty region costs, kernel included, and then how many of them a
+ * parent's report shows for each. The loop's own few are in both. */
 #include <err.h>
 #include <hpc/hpc.h>
+#include <math.h>
 
 enum {
-    PAIRS = 1000
+    PAIRS = 100,
+    ROUNDS = 20, /* the least of them has met no interrupt */
 };
 
 static void run_pairs(void)
@@ -17,28 +19,31 @@ static void run_pairs(void)
 
 int main(void)
 {
-    const struct hpc_region_opts opts = {.size = sizeof opts,
-                                         .what = "instructions",
-                                         .flags = HPC_REGION_NO_EXIT_REPORT | HPC_REGION_TARE};
+    const struct hpc_region_opts opts = {
+        .size = sizeof opts, .what = "instructions", .flags = HPC_REGION_NO_EXIT_REPORT};
     hpc_counters *counters = hpc_counters_open("instructions", NULL);
     if (!counters || hpc_region_configure(&opts) < 0)
         errx(1, "%s", hpc_last_error());
-    hpc_region_begin("parent");
-    run_pairs();
-    hpc_region_end("parent");
-
-    struct hpc_value cost;
-    hpc_counters_start(counters);
-    run_pairs();
-    hpc_counters_stop(counters);
-    hpc_counters_read(counters, &cost, 1);
+    double least = INFINITY;
+    for (int round = 0; round < ROUNDS; round++) {
+        struct hpc_value cost;
+        hpc_region_begin("parent");
+        run_pairs();
+        hpc_region_end("parent");
+        hpc_counters_clear(counters);
+        hpc_counters_start(counters);
+        run_pairs();
+        hpc_counters_stop(counters);
+        hpc_counters_read(counters, &cost, 1);
+        least = cost.value < least ? cost.value : least;
+    }
     hpc_counters_close(counters);
 
     hpc_region_report *report = hpc_region_report_take();
     if (!report)
         errx(1, "%s", hpc_last_error());
-    printf("%.0f %.1f\n", cost.value / PAIRS,
-           hpc_region_report_row(report, 0)->inclusive[1].value / PAIRS);
+    printf("%.0f %.1f\n", least / PAIRS,
+           hpc_region_report_row(report, 0)->minimum[1].value / PAIRS);
     hpc_region_report_free(report);
     return 0;
 }
