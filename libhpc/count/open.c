@@ -23,7 +23,8 @@ static hpc_counters *new_set(void)
         return NULL;
     }
     hpci_fork_guard_set(&set->guard);
-    set->thread = pthread_self();
+    set->thread = hpci_thread_identity();
+    set->clock = hpci_span_clock_new();
     set->own = set->quick = true;
     return set;
 }

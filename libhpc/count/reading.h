@@ -24,8 +24,7 @@ HPCI_INLINE int hpci_read_own_group(hpc_counters *set, const struct hpci_site_gr
                                     uint64_t *words)
 {
     words += group->word;
-    if (group->pages && pthread_equal(set->thread, pthread_self()) &&
-        hpci_user_pages_read(group, words))
+    if (group->pages && hpci_on_opening_thread(set) && hpci_user_pages_read(group, words))
         return 0;
     if (group->fd < 0)
         return 0;
@@ -37,7 +36,7 @@ HPCI_INLINE int hpci_read_own_group(hpc_counters *set, const struct hpci_site_gr
 /* The clock, the accounts, and the hardware last: the order in which to begin a span. */
 HPCI_INLINE int hpci_read_own_inwards(hpc_counters *set, uint64_t *words)
 {
-    words[HPCI_CLOCK_WORD] = hpci_now();
+    words[HPCI_CLOCK_WORD] = hpci_span_clock_now(&set->clock);
     if (set->layout->usage_fields)
         hpci_accounts_read(set, words);
     const struct hpci_site_group *group = set->groups.items;

@@ -12,11 +12,12 @@
 #include "count/notes.h"
 #include "kernel/fork_guard.h"
 #include "kernel/ring.h"
+#include "kernel/span_clock.h"
 #include "kernel/usage.h"
+#include "kernel/user_read.h"
 #include "target/target.h"
 
 #include <hpc/counters.h>
-#include <pthread.h>
 
 #define HPCI_NO_PART SIZE_MAX
 
@@ -132,7 +133,8 @@ struct hpc_counters {
     bool needs_seconds;
     bool tared;
     bool clone;
-    pthread_t thread;
+    const void *thread;           /* that opened it */
+    struct hpci_span_clock clock; /* of a quick set; all others use CLOCK_MONOTONIC */
 
     /* Arrays of `word_count`. */
     uint64_t *begin; /* the reading that began the present lap */
@@ -181,6 +183,11 @@ static inline struct hpci_site_group *hpci_site_groups(const hpc_counters *set,
                                                        const struct hpci_site *site)
 {
     return set->groups.items + site->first_group;
+}
+
+static inline bool hpci_on_opening_thread(const hpc_counters *set)
+{
+    return set->thread == hpci_thread_identity();
 }
 
 static inline bool hpci_splits_tasks(const hpc_counters *set)

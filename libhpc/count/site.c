@@ -6,6 +6,7 @@
 #include "machine/explain.h"
 
 #include <string.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
@@ -150,7 +151,7 @@ static struct perf_event_attr attr_at(const hpc_counters *set, const struct hpci
 
 static struct hpci_attempt attempt_at(const hpc_counters *set, const struct hpci_site *site)
 {
-    bool calling = set->own && pthread_equal(set->thread, pthread_self());
+    bool calling = set->own && site->task.tid == syscall(SYS_gettid);
     return (struct hpci_attempt){
         .pid = !site->task.tid ? -1
                : calling       ? 0

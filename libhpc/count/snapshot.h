@@ -9,7 +9,7 @@
 
 #include <hpc/counters.h>
 
-/* The first word of a snapshot is CLOCK_MONOTONIC in ns, and so of a span its length. */
+/* The first word of a snapshot is a steady clock in ns, and so of a span its length. */
 enum {
     HPCI_WORD_CLOCK = 0
 };

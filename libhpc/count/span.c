@@ -111,7 +111,7 @@ HPCI_INLINE int end_lap(hpc_counters *set, bool with_clock)
     if (UNLIKELY(status < 0))
         return status;
     if (with_clock)
-        set->now[HPCI_CLOCK_WORD] = hpci_now();
+        set->now[HPCI_CLOCK_WORD] = hpci_span_clock_now(&set->clock);
     hpci_span_fold(set, with_clock ? HPCI_CLOCK_WORD : HPCI_CLOCK_WORD + 1, set->word_count);
     return 0;
 }
@@ -177,7 +177,8 @@ double hpc_counters_seconds(const hpc_counters *set)
 {
     uint64_t ns = set->sum[HPCI_CLOCK_WORD];
     if (set->running)
-        ns += hpci_now() - set->begin[HPCI_CLOCK_WORD];
+        ns += (set->quick ? hpci_span_clock_now(&set->clock) : hpci_now()) -
+              set->begin[HPCI_CLOCK_WORD];
     uint64_t tare = set->tared ? set->spans * set->tare[HPCI_CLOCK_WORD] : 0;
     return (double)(ns > tare ? ns - tare : 0) / HPCI_SECOND;
 }

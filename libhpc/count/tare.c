@@ -42,7 +42,7 @@ static void take_medians(const hpc_counters *set, uint64_t *trials, uint64_t *ta
 
 int hpci_tare_measure(hpc_counters *set)
 {
-    if (!set->quick || !pthread_equal(set->thread, pthread_self()))
+    if (!set->quick || !hpci_on_opening_thread(set))
         return hpci_fail(
             EINVAL,
             "only a thread that counts itself has a tare: starting and stopping cost another target nothing; leave the tare out");

@@ -68,8 +68,7 @@ static bool is_slower(const struct hpci_site_group *group, uint64_t *scratch)
 void hpci_user_pages_map(hpc_counters *set)
 {
     size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
-    if (!set->own || set->period || !pthread_equal(set->thread, pthread_self()) ||
-        hpci_splits_cpus(set))
+    if (!set->own || set->period || !hpci_on_opening_thread(set) || hpci_splits_cpus(set))
         return;
     HPCI_EACH(group, &set->groups) {
         if (group->pages || !is_eligible(group))

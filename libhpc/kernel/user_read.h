@@ -11,6 +11,14 @@ typedef const volatile struct perf_event_mmap_page hpci_control_page;
 
 #if defined(__x86_64__)
 
+/* Tells living threads apart, as pthread_self() does, without a call. */
+static inline const void *hpci_thread_identity(void)
+{
+    const void *self;
+    __asm__("mov %%fs:0, %0" : "=r"(self));
+    return self;
+}
+
 static inline uint64_t hpci_hardware_counter(uint32_t number)
 {
     uint32_t low, high;
@@ -25,6 +33,11 @@ static inline uint64_t hpci_hardware_clock(hpci_control_page *page)
 }
 
 #else
+
+static inline const void *hpci_thread_identity(void)
+{
+    return __builtin_thread_pointer();
+}
 
 /* A register's name is part of the instruction, so there is one instruction for each counter. */
 static inline uint64_t hpci_hardware_counter(uint32_t number)
@@ -77,11 +90,12 @@ static inline uint64_t hpci_time_since_update(hpci_control_page *page)
 static inline __attribute__((always_inline)) bool hpci_user_read(hpci_control_page *page,
                                                                  uint64_t *count, uint64_t *times)
 {
+    static const struct perf_event_mmap_page needed = {.cap_user_rdpmc = 1, .cap_user_time = 1};
     uint32_t sequence;
     do {
         sequence = page->lock;
         uint32_t index = page->index;
-        if (index == 0 || !page->cap_user_rdpmc || !page->cap_user_time)
+        if (index == 0 || (page->capabilities & needed.capabilities) != needed.capabilities)
             return false;
         unsigned unused_bits = (64 - page->pmc_width) & 63;
         int64_t counter = (int64_t)(hpci_hardware_counter(index - 1) << unused_bits);
