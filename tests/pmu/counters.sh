@@ -42,8 +42,8 @@ for access in 0 1; do
         assert_between "its coverage" "$(coverage "e$n")" 0.3 0.7 >>log
         assert_between "its flags (estimated)" "$(flags "e$n")" 1 1 >>log
     done
-    awk '{ off = $2 / 2e8 - 1; if (off * off > worst) worst = off * off }
-        END { printf "  twelve events on six counters: at worst %.3f%% off\n", 100 * sqrt(worst) }' out
+    awk '{ off = $2 / 2e8 - 1; if (off < 0) off = -off; if (off > worst) worst = off }
+        END { printf "  twelve events on six counters: at worst %.3f%% off\n", 100 * worst }' out
 done
 
 # Too short for the second half to get a turn: absent, never 0.
