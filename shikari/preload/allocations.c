@@ -5,7 +5,6 @@
 #include <string.h>
 #include <unwind.h>
 
-#include "base/array.h"
 #include "base/clock.h"
 #include "shikari/preload/channel.h"
 #include "shikari/preload/exiting.h"
@@ -22,7 +21,7 @@ static const char *const new_names[] = {
     "_ZnwmSt11align_val_tRKSt9nothrow_t",
     "_ZnamSt11align_val_tRKSt9nothrow_t",
 };
-static void *new_functions[HPCI_COUNT_OF(new_names)];
+static void *new_functions[LENGTH_OF(new_names)];
 
 static struct allocator {
     __typeof__(malloc) *malloc;
@@ -49,7 +48,7 @@ __attribute__((constructor)) static void find_operator_new(void)
 {
     if (!channel_enter())
         return;
-    for (size_t i = 0; i < HPCI_COUNT_OF(new_names); i++)
+    for (size_t i = 0; i < LENGTH_OF(new_names); i++)
         new_functions[i] = find_next(new_names[i]);
     channel_leave();
 }
@@ -58,7 +57,7 @@ static bool is_operator_new(uint64_t return_address)
 {
     const void *const function = _Unwind_FindEnclosingFunction((void *)return_address);
 
-    for (size_t i = 0; function && i < HPCI_COUNT_OF(new_functions); i++)
+    for (size_t i = 0; function && i < LENGTH_OF(new_functions); i++)
         if (function == new_functions[i])
             return true;
     return false;

@@ -4,7 +4,6 @@
 #include <string.h>
 #include <unwind.h>
 
-#include "base/array.h"
 #include "shikari/preload/channel.h"
 
 #if defined(__x86_64__)
@@ -28,7 +27,7 @@ static _Unwind_Reason_Code look_for_caller(struct _Unwind_Context *context, void
         return _URC_NO_REASON;
     }
     search->message->stack_pointer = _Unwind_GetCFA(context);
-    for (size_t i = 0; i < HPCI_COUNT_OF(callee_saved); i++)
+    for (size_t i = 0; i < LENGTH_OF(callee_saved); i++)
         search->message->registers[i] = _Unwind_GetGR(context, callee_saved[i]);
     return _URC_END_OF_STACK;
 }

@@ -7,6 +7,7 @@
 #include <stddef.h>
 
 #define EXPORTED __attribute__((visibility("default")))
+#define LENGTH_OF(array) (sizeof(array) / sizeof *(array))
 
 /* Any other model may call malloc on a thread's first access. */
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
@@ -18,7 +19,7 @@ static inline void *find_next(const char *name)
     void *function = dlsym(RTLD_NEXT, name);
 
     /* dlsym does not see what glibc keeps only for old programs. */
-    for (size_t i = 0; !function && i < sizeof old_versions / sizeof *old_versions; i++)
+    for (size_t i = 0; !function && i < LENGTH_OF(old_versions); i++)
         function = dlvsym(RTLD_NEXT, name, old_versions[i]);
     if (!function)
         dlerror(); /* or the program's next call would report our failure */

@@ -1,6 +1,6 @@
 EXTRA_DIST += tests/summary tests/abi-check
 dist_doc_DATA += README.md doc/architecture.md doc/installing.md doc/many-machines.md \
-	doc/performance.md doc/testing.md
+	doc/performance.md doc/questions.md doc/testing.md
 
 TESTS += tests/cli/layers.sh tests/cli/completion.sh
 
