@@ -5,6 +5,11 @@
 #include "shikari/store/memory.h"
 
 #include <string.h>
+#include <sys/stat.h>
+
+enum {
+    MAX_ROOTS = 256
+};
 
 const char *binaries_keep(struct binaries *set, const char *text)
 {
@@ -12,6 +17,26 @@ const char *binaries_keep(struct binaries *set, const char *text)
     if (number < 0)
         die_out_of_memory();
     return hpci_intern_get(&set->texts, (size_t)number);
+}
+
+int binaries_keep_directory(struct binaries *set, int fd, const char *own)
+{
+    struct stat theirs;
+    struct stat ours;
+    int kept = ANY_ROOT;
+    if (fd >= 0 && fstat(fd, &theirs) == 0 &&
+        (stat(own, &ours) != 0 || theirs.st_dev != ours.st_dev || theirs.st_ino != ours.st_ino)) {
+        kept = LOST_ROOT;
+        for (uint32_t i = 0; i < set->root_count; i++)
+            if (set->roots[i].device == theirs.st_dev && set->roots[i].inode == theirs.st_ino)
+                kept = set->roots[i].fd;
+        if (kept == LOST_ROOT && set->root_count < MAX_ROOTS) {
+            APPEND(set->roots, set->root_count, (struct root){fd, theirs.st_dev, theirs.st_ino});
+            return fd;
+        }
+    }
+    hpci_close(&fd);
+    return kept;
 }
 
 void binary_complain(struct binary *binary, const char *format, ...)

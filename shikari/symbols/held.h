@@ -5,6 +5,10 @@
 #include "base/intern.h"
 #include "shikari/symbols/eh_frame.h"
 
+enum {
+    LOST_ROOT = -2
+};
+
 struct segment {
     uint64_t offset, size, address;
 };
@@ -28,7 +32,7 @@ struct binary {
     struct elf_file overwritten; /* the former `file`, kept for the rules that point into it */
     struct segment *segments;    /* the executable ones */
     uint32_t segment_count;
-    int root;        /* the process's root, which the set owns; for JIT code its own /tmp */
+    int root;        /* the process's root, or for JIT code its /tmp, if not negative */
     bool was_mapped; /* seen in a process, rather than described by a recording */
     bool is_used;    /* an address has pointed to it */
 
@@ -60,7 +64,7 @@ struct binaries {
     uint32_t key_count;
     uint32_t opened_since_sweep;
     size_t copied_bytes;
-    struct root *roots; /* of containers */
+    struct root *roots; /* of containers, and private /tmp directories */
     uint32_t root_count;
 
     const char **debug_dirs;
@@ -73,6 +77,10 @@ struct binaries {
 
 /* A copy that lives as long as the set. */
 const char *binaries_keep(struct binaries *set, const char *text);
+
+/* Takes over `fd`, which may be negative, and returns the set's one descriptor for that directory.
+ * Returns ANY_ROOT if it is the tool's `own`, and LOST_ROOT if the set holds too many. */
+int binaries_keep_directory(struct binaries *set, int fd, const char *own);
 
 /* Sets the problem, unless the binary has one. */
 void binary_complain(struct binary *binary, const char *format, ...)

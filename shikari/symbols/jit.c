@@ -6,7 +6,6 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -47,18 +46,11 @@ static void take_start_time(const char *stat, int64_t *start_ns)
     *start_ns = (time(NULL) - age - 1) * 1000000000;
 }
 
-/* The process's /tmp, if that is not the tool's; otherwise ANY_ROOT. */
-static int open_private_tmp(uint32_t pid)
+static int open_tmp(uint32_t pid)
 {
     char path[48];
     snprintf(path, sizeof path, "/proc/%u/root/tmp", pid);
-    int fd = open(path, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
-    struct stat theirs;
-    struct stat ours;
-    if (fd >= 0 && fstat(fd, &theirs) == 0 && stat("/tmp", &ours) == 0 &&
-        theirs.st_dev == ours.st_dev && theirs.st_ino == ours.st_ino)
-        hpci_close(&fd);
-    return fd < 0 ? ANY_ROOT : fd;
+    return open(path, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 }
 
 struct binary *jit_binary(struct binaries *set, uint32_t pid)
@@ -76,7 +68,7 @@ struct binary *jit_binary(struct binaries *set, uint32_t pid)
     hpci_buffer_free(&text);
 
     /* A later reader may look in its own /tmp only on this boot, and only if that is the one. */
-    int tmp = open_private_tmp(pid);
+    int tmp = binaries_keep_directory(set, open_tmp(pid), "/tmp");
     if (tmp == ANY_ROOT)
         identity_set_boot(&identity);
     struct binary *binary = binary_add(set, &identity);

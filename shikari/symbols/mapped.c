@@ -13,10 +13,8 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/stat.h>
 
 enum {
-    MAX_ROOTS = 128,
     MAX_IDLE_FILES = 8192, /* held in case they are sampled; each may pin a deleted file */
     MAX_COPIED_FILE = 16 << 20,
     MAX_COPIED_TOTAL = 256 << 20,
@@ -80,26 +78,6 @@ static bool try_proc_links(const struct map_event *event, struct elf_file *file)
            try_file(event, open_in_root(ANY_ROOT, link, true), file);
 }
 
-/* Takes over `fd`. Returns the set's descriptor for that root, or ANY_ROOT for the tool's own. */
-static int keep_root(struct binaries *set, int fd)
-{
-    struct stat theirs;
-    struct stat ours;
-    int kept = ANY_ROOT;
-    if (fd >= 0 && fstat(fd, &theirs) == 0 && stat("/", &ours) == 0 &&
-        (theirs.st_dev != ours.st_dev || theirs.st_ino != ours.st_ino)) {
-        for (uint32_t i = 0; i < set->root_count; i++)
-            if (set->roots[i].device == theirs.st_dev && set->roots[i].inode == theirs.st_ino)
-                kept = set->roots[i].fd;
-        if (kept == ANY_ROOT && set->root_count < MAX_ROOTS) {
-            APPEND(set->roots, set->root_count, (struct root){fd, theirs.st_dev, theirs.st_ino});
-            return fd;
-        }
-    }
-    hpci_close(&fd);
-    return kept;
-}
-
 /* The kernel's paths hold no symbolic link, so one that appears there is not followed. */
 static bool open_mapped(struct binaries *set, const struct map_event *event, struct elf_file *file,
                         int *kept_root)
@@ -110,7 +88,7 @@ static bool open_mapped(struct binaries *set, const struct map_event *event, str
     bool found = (root >= 0 && try_file(event, open_in_root(root, event->path, false), file)) ||
                  try_proc_links(event, file) ||
                  try_file(event, open_in_root(ANY_ROOT, event->path, false), file);
-    *kept_root = keep_root(set, root);
+    *kept_root = binaries_keep_directory(set, root, "/");
     /* A short process in a container may be gone, but another has shown the way in. */
     for (uint32_t i = set->root_count; !found && root < 0 && i-- > 0;) {
         found = try_file(event, open_in_root(set->roots[i].fd, event->path, false), file);

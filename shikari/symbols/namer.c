@@ -121,7 +121,7 @@ static bool is_same_line(const struct code_line *a, const struct code_line *b)
            a->outer_file == b->outer_file && a->outer_line == b->outer_line;
 }
 
-static void read_lines(struct binary *binary, struct function_code *code)
+void function_code_read_lines(struct binary *binary, struct function_code *code)
 {
     struct source_index *source = binary_source(binary);
     uint32_t count = 0;
@@ -212,7 +212,7 @@ int function_code_read(struct code_address where, struct function_code *code)
         function_code_release(code);
         return -ENOENT;
     }
-    read_lines(binary, code);
+    function_code_read_lines(binary, code);
     read_targets(binary, code);
     return 0;
 }

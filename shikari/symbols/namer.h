@@ -10,8 +10,8 @@
 struct source_frame {
     const char *function;        /* demangled; never NULL */
     const char *file;            /* NULL without debug information */
-    uint32_t line;               /* in outer frames, the line of the inlined call; 0 if unknown */
     const char *definition_file; /* or NULL */
+    uint32_t line;               /* in outer frames, the line of the inlined call; 0 if unknown */
     uint32_t definition_line;
 };
 
@@ -58,6 +58,8 @@ struct function_code {
 /* Reads the machine function around `where`. Returns 0, or -ENOENT where there is no code
  * to read (the kernel, JIT code, a lost file). */
 int function_code_read(struct code_address where, struct function_code *code);
+/* Adds the lines alone, for code whose start and size are set. A debug file is enough for that. */
+void function_code_read_lines(struct binary *binary, struct function_code *code);
 void function_code_release(struct function_code *code);
 
 #endif

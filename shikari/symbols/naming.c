@@ -135,11 +135,47 @@ static void list_tasks(struct run *run)
     hpci_sort(run->tasks, run->task_count, sizeof *run->tasks, by_place);
 }
 
-static void add_code(struct run *run, uint32_t function, uint64_t address)
+static const struct code *stored_code(const struct catalog *catalog, const struct task *task)
+{
+    for (uint32_t i = 0; i < catalog->code_count; i++) {
+        const struct code *code = &catalog->codes[i];
+        if (task->address - code->address < code->size &&
+            catalog->functions[code->function].binary == task->binary)
+            return code;
+    }
+    return NULL;
+}
+
+/* With a debug file but no binary, the recording's own copy of the code gets lines and names. */
+static bool renew_code(struct run *run, const struct task *task, struct function_code *read)
+{
+    const struct code *old = run->options.again ? stored_code(run->catalog, task) : NULL;
+    if (!old)
+        return false;
+    *read = (struct function_code){.start = old->address,
+                                   .size = old->size,
+                                   .bytes = new_copy(old->bytes, old->size, 1),
+                                   .targets = NEW_ARRAY(struct code_target, old->reference_count),
+                                   .target_count = old->reference_count};
+    function_code_read_lines(run->binary, read);
+    for (uint32_t i = 0; i < old->reference_count; i++) {
+        const struct reference *reference = &old->references[i];
+        struct address_name name;
+        name_address((struct code_address){run->binary, reference->address}, &name);
+        read->targets[i].address = reference->address;
+        read->targets[i].name = name.has_symbol && name.start == reference->address
+                                    ? name.frames[name.depth - 1].function
+                                    : catalog_text(run->catalog, reference->name);
+    }
+    return true;
+}
+
+static void add_code(struct run *run, uint32_t function, const struct task *task)
 {
     struct catalog *catalog = run->catalog;
     struct function_code read;
-    if (function_code_read((struct code_address){run->binary, address}, &read) != 0)
+    if (function_code_read((struct code_address){run->binary, task->address}, &read) != 0 &&
+        (run->binary->identity.kind != BINARY_FILE || !renew_code(run, task, &read)))
         return;
     struct line_row *lines = NEW_ARRAY(struct line_row, read.line_count);
     for (size_t i = 0; i < read.line_count; i++) {
@@ -206,7 +242,7 @@ static void name_frame(struct run *run, const struct task *task)
     catalog_name_frame(catalog, task->frame, sites, name.depth);
     if (name.size && name.start != run->code_start) {
         run->code_start = name.start;
-        add_code(run, sites[0].function, task->address);
+        add_code(run, sites[0].function, task);
     }
 }
 

@@ -181,7 +181,7 @@ static bool pursue(struct quest *quest, const char *path, bool may_fetch)
     *quest->found = (struct elf_file){0};
     try_given_directories(quest);
     for (size_t i = 0; i < HPCI_COUNT_OF(roots); i++) {
-        if (roots[i] == ANY_ROOT && i + 1 < HPCI_COUNT_OF(roots))
+        if (roots[i] < 0 && i + 1 < HPCI_COUNT_OF(roots))
             continue;
         try_by_build_id(quest, roots[i], SYSTEM_DEBUG_DIR);
         try_by_link(quest, roots[i], "");
@@ -258,7 +258,7 @@ int search_perf_map(const struct binary *binary, bool *is_given)
     }
     *is_given = false;
     snprintf(path, sizeof path, "/tmp/perf-%u.map", binary->identity.pid);
-    if (binary->root != ANY_ROOT)
+    if (binary->root >= 0)
         return open_in_root(binary->root, hpci_base_name(path), false);
     if (set->sysroot != ANY_ROOT)
         return open_in_root(set->sysroot, path, false);

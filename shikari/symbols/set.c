@@ -56,8 +56,6 @@ void binaries_free(struct binaries *binaries)
     for (uint32_t i = 0; i < binaries->count; i++) {
         struct binary *binary = binaries->all[i];
         binary_forget_all(binary);
-        if (binary->identity.kind == BINARY_JIT)
-            hpci_close(&binary->root);
         free(binary->segments);
         free(binary);
     }

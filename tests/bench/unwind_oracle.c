@@ -40,8 +40,8 @@ static void clear(struct process *process)
 
 static void add_mapping(struct process *process, struct map_event event)
 {
-    event.path = must(strdup(event.path));
     or_die(HPCI_PUSH(&process->mappings, event));
+    process->mappings.items[process->mappings.count - 1].path = must(strdup(event.path));
 }
 
 void oracle_map(struct oracle *oracle, const struct map_event *event)

@@ -66,11 +66,16 @@ assert_has err "did you mean.*fill"
 expect_status 125 shikari annotate --mode sauce fill
 assert_has err "source"
 
-cp "$SRCDIR/tests/fixtures/code/pages.c" . && build stripped -s
+cp "$SRCDIR/tests/fixtures/code/pages.c" . && build whole && strip whole -o stripped
 record_faults ./stripped
 annotate "$(grep -Eo 'stripped\+0x[0-9a-f]+ 3[0-2]$' folded | cut -d' ' -f1)"
 assert_has out " 30 .* (mov|strb) "
 assert_has out "build it with -g"
+mkdir symbols && objcopy --only-keep-debug whole symbols/debug && rm stripped
+annotate --debug-dir symbols main
+assert_has out " 3[01] .*the call"
+assert_has out "(call|bl) +fill$"
+assert_has out "(call|bl) +mmap@plt$"
 
 # A call counts once in a recursion, and an inlined function has lines of its own.
 record_faults stack_shapes deep inlined

@@ -12,7 +12,14 @@ for path in plain\;touch inlined\;outer_inline\;inner_inline\;touch 'signalled;.
 done
 assert_has folded '^[^[].*;thread_main;touch 1[0-2]$'
 
-"$BUILDDIR/tests/bench/unwind_check" compare 2000 stack_shapes clock stub >figures
+# The arm64 vDSO has no unwind table, and libdw skips a caller above it, so it is no judge there.
+shikari record -q -e cpu-clock -F 2000 -- stack_shapes clock
+shikari export --format=folded --weight samples >folded
+assert_between "vDSO samples under their callers, %" "$(awk '/clock_gettime/ { all += $NF }
+    /^_start;.*;main;read_clock;/ && /clock_gettime/ { right += $NF }
+    END { print 100 * right / all }' folded)" 98 100
+
+"$BUILDDIR/tests/bench/unwind_check" compare 2000 stack_shapes stub >figures
 figure() { tr ' ' '\n' <figures | sed -n "s/^$1=//p"; }
 assert_between "complete stacks, %" "$(figure complete)" 98 100
 assert_between "stacks that agree with libdw, %" "$(figure agree)" 99 100
