@@ -6,6 +6,11 @@
 
 #include <stdlib.h>
 
+/* A shortfall below this gets a short sentence. */
+enum {
+    SLIGHT_PERCENT = 2
+};
+
 struct listener {
     void (*say)(void *context, const char *text);
     void *context;
@@ -74,11 +79,13 @@ static void tell_cut(const struct recording *recording, const struct listener *l
     if (!cut)
         return;
     uint64_t all = recording_total(recording, WEIGHT_SAMPLES);
-    tell(listener,
-         "%s of %s stacks (%.1f%%) are cut and begin with [truncated], so their outer callers' "
-         "totals are low; for very deep stacks or code without unwind tables, build with "
-         "-fno-omit-frame-pointer.",
-         hpci_format_grouped(cut).text, hpci_format_grouped(all).text, percent(cut, all));
+    /* A few always are: the kernel copies nothing at a fault on a fresh page of the stack. */
+    const char *cure = ", so their outer callers' totals are low; for very deep stacks or code "
+                       "without unwind tables, build with -fno-omit-frame-pointer";
+    tell(listener, "%s of %s stacks (%.1f%%) %s [truncated]%s.", hpci_format_grouped(cut).text,
+         hpci_format_grouped(all).text, percent(cut, all),
+         cut == 1 ? "is cut and begins with" : "are cut and begin with",
+         percent(cut, all) < SLIGHT_PERCENT ? "" : cure);
 }
 
 /* Sums over the origins. */
@@ -109,7 +116,10 @@ static struct cpu_time sum_cpu_time(const struct recording *recording)
 static void tell_hidden(const struct cpu_time *time, const struct listener *listener)
 {
     static const char cure[] = "record as root, or set kernel.perf_event_paranoid to 1.";
-    if (time->hidden)
+    if (time->hidden && percent(time->hidden, time->all) < SLIGHT_PERCENT)
+        tell(listener, "%s of system time (%.1f%%) went unsampled; root can sample it.",
+             duration(time->hidden).text, percent(time->hidden, time->all));
+    else if (time->hidden)
         tell(listener,
              "%s of system time (%.1f%% of the CPU time) went unsampled because this "
              "user may not sample the kernel; %s",

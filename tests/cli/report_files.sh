@@ -72,6 +72,11 @@ done
 recording sound.data '#figure|user-time|1000000000' '#figure|sampled-time|990000000' 'main|990'
 expect_status 0 shikari report sound.data
 assert_lacks out Note
+recording slight.data '#figure|user-time|990000000' '#figure|system-time|10000000' \
+    '#figure|kernel-hidden|1' 'main|989' '[truncated];a|1'
+expect_status 0 shikari report slight.data
+assert_has out '^Note: 1 of 990 stacks \(0.1%\) is cut and begins with \[truncated\].$'
+assert_has out '^Note: 10.0 ms of system time \(1.0%\) went unsampled; root can sample it.$'
 
 # Made by version 0.1.0 from tests/workloads/known_split.c. Every later version must read it whole.
 kept=$SRCDIR/tests/fixtures/formats/recording-v1.data
