@@ -112,7 +112,7 @@ static void line_number(struct codec *codec, uint32_t *number, uint64_t *previou
 static void list_length(struct codec *codec, uint32_t *count)
 {
     codec_id(codec, count, CATALOG_MAX_CODE_ROWS + 1);
-    codec_expect(codec, *count <= codec->size - codec->at);
+    codec_expect(codec, codec->writing || *count <= codec->size - codec->at);
     if (codec->bad)
         *count = 0;
 }

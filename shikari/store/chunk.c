@@ -40,10 +40,9 @@ static uint32_t checksum(const uint8_t *bytes, size_t size)
     return (uint32_t)crc32(0, bytes, (uInt)size);
 }
 
-/* Only the pages that get used cost anything. */
-static uint8_t *new_chunk_buffer(void)
+static uint8_t *resized(uint8_t *buffer, size_t size)
 {
-    return must(malloc(CHUNK_HEADER_SIZE + CHUNK_MAX_SIZE));
+    return must(realloc(buffer, size ? size : 1));
 }
 
 void chunk_file_header(uint8_t header[FILE_HEADER_SIZE])
@@ -66,13 +65,13 @@ static size_t pad(uint8_t *stored, size_t stored_size, size_t raw_size)
 
 size_t chunk_pack(struct chunk_packer *packer, const char *tag, const uint8_t *payload, size_t size)
 {
-    if (!packer->zstd) {
+    if (!packer->zstd)
         packer->zstd = must(ZSTD_createCCtx());
-        packer->packed = new_chunk_buffer();
-    }
+    size_t room = ZSTD_compressBound(size); /* ample for the padding too */
+    packer->packed = resized(packer->packed, CHUNK_HEADER_SIZE + room);
     uint8_t *header = packer->packed, *stored = header + CHUNK_HEADER_SIZE;
     size_t stored_size =
-        ZSTD_compressCCtx(packer->zstd, stored, CHUNK_MAX_SIZE, payload, size, COMPRESSION_LEVEL);
+        ZSTD_compressCCtx(packer->zstd, stored, room, payload, size, COMPRESSION_LEVEL);
     if (ZSTD_isError(stored_size))
         die_out_of_memory();
     stored_size = pad(stored, stored_size, size);
@@ -124,8 +123,6 @@ int chunk_source_start(struct chunk_source *source, const char *name)
                          "use a newer shikari",
                          name, get32(header + MAGIC_SIZE), FORMAT_VERSION);
     source->zstd = must(ZSTD_createDCtx());
-    source->packed = new_chunk_buffer();
-    source->payload = new_chunk_buffer();
     return 0;
 }
 
@@ -152,8 +149,9 @@ static void find_header(struct chunk_source *source)
 static enum chunk_result unpack(struct chunk_source *source, struct chunk *chunk)
 {
     size_t stored_size = get32(source->header + AT_STORED_SIZE);
-    *chunk = (struct chunk){.payload = source->payload};
-    chunk->size = get32(source->header + AT_RAW_SIZE);
+    *chunk = (struct chunk){.size = get32(source->header + AT_RAW_SIZE)};
+    chunk->payload = source->payload = resized(source->payload, chunk->size);
+    source->packed = resized(source->packed, stored_size);
     memcpy(chunk->tag, source->header, CHUNK_TAG_SIZE);
     if (!take(source, source->packed, stored_size))
         return CHUNK_NO_MORE;

@@ -1,9 +1,16 @@
 #include "shikari/store/codec.h"
 
+#include "cli/exit.h"
+
+#include <stdlib.h>
 #include <string.h>
 
 static bool has_room(struct codec *codec, size_t size)
 {
+    if (size > codec->size - codec->at && codec->writing) {
+        codec->size = 2 * (codec->at + size) + 64;
+        codec->data = must(realloc(codec->data, codec->size));
+    }
     codec_expect(codec, size <= codec->size - codec->at);
     return !codec->bad;
 }
@@ -65,7 +72,7 @@ void codec_delta(struct codec *codec, uint64_t *value, uint64_t *previous)
 
 void codec_bytes(struct codec *codec, const uint8_t **bytes, size_t size)
 {
-    if (!has_room(codec, size))
+    if (!has_room(codec, size) || !size)
         return;
     if (codec->writing)
         memcpy(codec->data + codec->at, *bytes, size);

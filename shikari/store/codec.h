@@ -7,7 +7,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* Writing needs room for a whole chunk in `data`. After a bad field, reading gives zeros. */
+/* Writing grows `data`, which the caller frees. After a bad field, reading gives zeros. */
 struct codec {
     bool writing;
     bool bad;

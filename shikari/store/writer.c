@@ -24,7 +24,6 @@ struct writer {
     char *name;
     uint32_t written[TABLE_COUNT]; /* entries of each table that are in the file */
     struct chunk_packer packer;
-    uint8_t *payload;
     uint64_t size, flushed_at;
     uint64_t *stack_weights; /* for the digest: a row of weights for each stack */
     uint32_t stack_rows;
@@ -55,9 +54,9 @@ static void put(struct writer *writer, const void *bytes, size_t size)
         writer->size += size;
 }
 
-static void put_chunk(struct writer *writer, const char *tag, size_t size)
+static void put_chunk(struct writer *writer, const char *tag, const uint8_t *payload, size_t size)
 {
-    size_t packed_size = chunk_pack(&writer->packer, tag, writer->payload, size);
+    size_t packed_size = chunk_pack(&writer->packer, tag, payload, size);
     put(writer, writer->packer.packed, packed_size);
 }
 
@@ -65,13 +64,14 @@ static void flush_table(struct writer *writer, enum table_id table)
 {
     uint32_t *written = &writer->written[table];
     while (!writer->error && *written < table_size(table, &writer->recording)) {
-        struct codec codec = {.writing = true, .data = writer->payload, .size = CHUNK_MAX_SIZE};
+        struct codec codec = {.writing = true};
         *written = table_write(table, &codec, &writer->recording, *written);
         if (codec.bad)
             note_failure(writer,
                          hpci_fail(EINVAL, "a %s record is not valid; this is a bug in shikari",
                                    table_tag(table)));
-        put_chunk(writer, table_tag(table), codec.at);
+        put_chunk(writer, table_tag(table), codec.data, codec.at);
+        free(codec.data);
     }
 }
 
@@ -93,7 +93,6 @@ static struct writer *start(struct destination destination, const char *name)
     recording_init(&writer->recording);
     writer->destination = destination;
     writer->name = must(strdup(name));
-    writer->payload = must(malloc(CHUNK_MAX_SIZE));
     writer->flushed_at = hpci_now();
     /* What every recording starts with is not stored. */
     for (enum table_id table = 0; table < TABLE_COUNT; table++)
@@ -248,7 +247,7 @@ int writer_tick(struct writer *writer)
 int writer_finish(struct writer *writer)
 {
     writer_flush(writer);
-    put_chunk(writer, CHUNK_END, 0);
+    put_chunk(writer, CHUNK_END, NULL, 0);
     /* Network file systems report a full disk only now. */
     if (close(writer->destination.fd) < 0)
         note_failure(writer, hpci_fail_errno("cannot write %s", writer->name));
@@ -288,7 +287,6 @@ void writer_free(struct writer *writer)
     recording_free(&writer->recording);
     chunk_packer_free(&writer->packer);
     free(writer->stack_weights);
-    free(writer->payload);
     free(writer->name);
     free(writer);
 }
