@@ -2,7 +2,7 @@
 #ifndef SHIKARI_ANALYZE_DIFFERENCE_H
 #define SHIKARI_ANALYZE_DIFFERENCE_H
 
-#include "shikari/analyze/mining.h"
+#include "shikari/analyze/mined.h"
 #include "shikari/analyze/pairing.h"
 
 #define NO_FUNCTION UINT32_MAX

@@ -2,7 +2,7 @@
 #ifndef SHIKARI_ANALYZE_FLAT_H
 #define SHIKARI_ANALYZE_FLAT_H
 
-#include "shikari/analyze/mining.h"
+#include "shikari/analyze/mined.h"
 
 enum group {
     /* By a part of the stack. A row's `example` is a site. */

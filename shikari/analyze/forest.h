@@ -3,7 +3,7 @@
 #ifndef SHIKARI_ANALYZE_FOREST_H
 #define SHIKARI_ANALYZE_FOREST_H
 
-#include "shikari/analyze/mining.h"
+#include "shikari/analyze/mined.h"
 
 /* Makes the nodes of all the catalog's stacks. */
 void forest_grow(struct mined *mined);

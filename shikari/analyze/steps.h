@@ -2,7 +2,7 @@
 #ifndef SHIKARI_ANALYZE_STEPS_H
 #define SHIKARI_ANALYZE_STEPS_H
 
-#include "shikari/analyze/mining.h"
+#include "shikari/analyze/mined.h"
 
 typedef int step_fn(struct mined *mined, const char *argument);
 

@@ -2,7 +2,7 @@
 #ifndef SHIKARI_ANALYZE_TREE_H
 #define SHIKARI_ANALYZE_TREE_H
 
-#include "shikari/analyze/mining.h"
+#include "shikari/analyze/mined.h"
 
 /* Node 0 is the root: it has no function and holds the whole weight. As a link, 0 means none.
  * A parent has a lower index than its children, which are linked costliest first. */

@@ -68,8 +68,10 @@ static int take_limit(struct request *request, const char *argument)
     int error = share_parse_change(equals ? equals + 1 : argument, &limit.percent);
     if (error)
         return error;
-    limit.name = equals ? must(strndup(argument, equals - argument)) : NULL;
     or_die(HPCI_PUSH(&request->limits, limit));
+    if (equals)
+        request->limits.items[request->limits.count - 1].name =
+            must(strndup(argument, equals - argument));
     return 0;
 }
 

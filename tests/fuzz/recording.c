@@ -4,6 +4,7 @@
  * is a list of chunks for this file to frame: a table's number, a length, and that many bytes. */
 #include "base/buffer.h"
 #include "shikari/analyze/difference.h"
+#include "shikari/analyze/mining.h"
 #include "shikari/analyze/profile.h"
 #include "shikari/store/chunk.h"
 #include "shikari/store/merge.h"
@@ -37,7 +38,7 @@ static void show(const struct mined *mined, enum format format, FILE *out)
     for (size_t i = 0; i < count + groups; i++) {
         struct view view = {
             .mined = mined, .sheet = {.format = format, .out = out}, .max_rows = 20};
-        view.group = i < count ? GROUP_FUNCTION : i - count;
+        view.group = i < count ? GROUP_FUNCTION : (enum group)(i - count);
         (i < count ? views[i] : view_flat)(&view);
         sheet_end(&view.sheet);
     }

@@ -1,6 +1,7 @@
 /* Each mining step on stacks small enough to work out by eye. */
 #include "base/array.h"
 #include "base/buffer.h"
+#include "shikari/analyze/mining.h"
 #include "shikari/analyze/tree.h"
 #include "tests/unit/synthetic.h"
 #include "tests/unit/unit.h"

@@ -1,6 +1,7 @@
 /* What must hold for any profile, tried on seeded random ones. */
 #include "base/array.h"
 #include "shikari/analyze/flat.h"
+#include "shikari/analyze/mining.h"
 #include "shikari/analyze/tree.h"
 #include "shikari/store/merge.h"
 #include "tests/unit/synthetic.h"
