@@ -62,7 +62,16 @@ static int resolve_name(struct hpci_event *event, struct hpci_host *host, const 
         status = hpci_named_resolve_bare(event, host, head);
     if (status == HPCI_NOT_MINE)
         status = check_for_bad_modifier(host, head);
-    return status == HPCI_NOT_MINE ? resolve_foreign(event, host, head) : status;
+    if (status == HPCI_NOT_MINE)
+        status = resolve_foreign(event, host, head);
+    /* One core type's count must not pass for the whole program's. */
+    if (status == 0 && event->part_count && event->parts->core_type >= 0 &&
+        event->part_count < hpci_host_cores(host)->count)
+        return hpci_fail(ENOENT,
+                         "not every core type has that event; to count it on %s alone, "
+                         "write %s/%s/",
+                         event->parts->pmu, event->parts->pmu, head);
+    return status;
 }
 
 static int reject_pmu(struct hpci_host *host, const char *name)
@@ -141,7 +150,7 @@ void hpci_events_visit(struct hpci_host *host, const struct hpci_visitor *visito
 {
     hpci_generic_visit(visitor);
     hpci_named_visit(host, visitor);
-    hpci_vendor_visit(visitor);
+    hpci_vendor_visit(host, visitor);
     hpci_tracepoint_visit(visitor);
 }
 

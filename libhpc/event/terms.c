@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "event/generic.h"
 #include "event/parts.h"
+#include "event/vendor.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -109,6 +110,21 @@ static int reject_term(const struct hpci_pmu *pmu, const struct hpci_term *term)
                      *hint ? hint : "; `monster list` shows those that it has");
 }
 
+/* cpu/MEM_LOAD_RETIRED.L3_MISS/. Vendors write a unit mask or capitals and the built-in shortcuts
+ * never do, so probing for one of sysfs's names does not start libpfm. */
+static int set_vendor_event(struct encoding *encoding, const struct hpci_term *term)
+{
+    uint64_t config[2] = {0};
+    int status = HPCI_NOT_MINE;
+
+    if (encoding->pmu->kind == HPCI_PMU_CORE && !term->value &&
+        strpbrk(term->key, ".:ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
+        status = hpci_vendor_encode(encoding->pmu, term->key, config);
+    encoding->config[0] |= config[0];
+    encoding->config[1] |= config[1];
+    return status == HPCI_NOT_MINE ? reject_term(encoding->pmu, term) : status;
+}
+
 static int set_term(struct encoding *encoding, const struct hpci_term *term)
 {
     const char *const format = hpci_names_find(&encoding->pmu->formats, term->key);
@@ -118,7 +134,7 @@ static int set_term(struct encoding *encoding, const struct hpci_term *term)
     if (!format && !term->value && hpci_parse_raw(term->key, &encoding->config[0]))
         return 0;
     if (!format && word < 0)
-        return reject_term(encoding->pmu, term);
+        return set_vendor_event(encoding, term);
     if (term->value && hpci_parse_u64(term->value, &value) < 0)
         return -EINVAL;
     if (format)

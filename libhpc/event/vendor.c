@@ -94,21 +94,51 @@ static int encode_in(const char *table, const char *head, struct encoded *encode
     return result;
 }
 
-static int encode(const char *head, struct encoded *encoded)
+/* libpfm gives an Intel core type's events that PMU's type. On Arm all are of the raw type. */
+static bool suits(const struct encoded *encoded, const struct hpci_pmu *core)
+{
+    return !core || encoded->architectural || encoded->attr.type == core->type ||
+           (encoded->attr.type == PERF_TYPE_RAW && !hpci_starts_with(core->name, "cpu_"));
+}
+
+static int search(const char *head, const struct hpci_pmu *core, struct encoded *encoded)
 {
     pfm_pmu_info_t info;
-    int result = PFM_ERR_NOTFOUND;
+    int failure = PFM_ERR_NOTFOUND;
 
+    if (strstr(head, "::")) {
+        const int result = encode_in("", head, encoded);
+        return result != PFM_SUCCESS || suits(encoded, core) ? result : failure;
+    }
+    for (pfm_pmu_t id = PFM_PMU_NONE; id < PFM_PMU_MAX; id++) {
+        if (!is_hardware_table(id, &info))
+            continue;
+        const int result = encode_in(info.name, head, encoded);
+        if (result == PFM_SUCCESS && suits(encoded, core))
+            return result;
+        if (result != PFM_SUCCESS && failure == PFM_ERR_NOTFOUND)
+            failure = result;
+    }
+    return failure;
+}
+
+/* For one core PMU, or with NULL for any PMU. Returns as a resolver does. */
+static int encode(const char *head, const struct hpci_pmu *core, struct encoded *encoded)
+{
     /* libpfm would stop at a comma, and call a stray '=' or space an invalid parameter. */
     if (hpci_name_starts_with(head, "perf::") || strpbrk(head, ", ") ||
-        head[strcspn(head, ":.=")] == '=')
-        return result;
-    if (strstr(head, "::"))
-        return encode_in("", head, encoded);
-    for (pfm_pmu_t id = PFM_PMU_NONE; id < PFM_PMU_MAX && result == PFM_ERR_NOTFOUND; id++)
-        if (is_hardware_table(id, &info))
-            result = encode_in(info.name, head, encoded);
-    return result;
+        head[strcspn(head, ":.=")] == '=' || !enter())
+        return HPCI_NOT_MINE;
+    const int result = search(head, core, encoded);
+    drop_lock();
+    if (result == PFM_SUCCESS)
+        return 0;
+    /* A mistyped unit mask is PFM_ERR_ATTR, and deserves the nearest names too. */
+    if (result == PFM_ERR_NOTFOUND || result == PFM_ERR_ATTR)
+        return HPCI_NOT_MINE;
+    hpci_fail(EINVAL, "libpfm says: %s; `monster list %.*s` shows its forms", pfm_strerror(result),
+              (int)strcspn(head, ":."), head);
+    return -EINVAL;
 }
 
 static const struct hpci_pmu *find_pmu(struct hpci_host *host, uint32_t type)
@@ -121,53 +151,55 @@ static const struct hpci_pmu *find_pmu(struct hpci_host *host, uint32_t type)
     return NULL;
 }
 
-/* libpfm's raw type means the P-cores on a hybrid Intel, and no PMU at all on Arm. */
-static int add_parts(struct hpci_event *event, struct hpci_host *host,
-                     const struct encoded *encoded)
-{
-    const struct perf_event_attr *const attr = &encoded->attr;
-    const struct hpci_pmu *const pmu = find_pmu(host, attr->type);
-
-    if (attr->type == PERF_TYPE_RAW && (!pmu || encoded->architectural))
-        return hpci_event_add_raw(event, host, attr->config);
-    return hpci_event_add_part(event, pmu, attr->type, attr->config) ? 0 : -ENOMEM;
-}
-
 /* Takes what the name said, and not libpfm's defaults, such as exclude_guest. */
-static void copy_settings(struct hpci_event *event, const struct perf_event_attr *from)
+static int add_part(struct hpci_event *event, const struct hpci_pmu *pmu,
+                    const struct perf_event_attr *from)
 {
+    struct hpci_part *const part =
+        hpci_event_add_part(event, pmu, pmu ? pmu->type : from->type, from->config);
+
+    if (!part)
+        return -ENOMEM;
+    part->attr.config1 = from->config1;
+    part->attr.config2 = from->config2;
+    part->attr.precise_ip = from->precise_ip;
+    part->attr.freq = from->freq;
+    part->attr.sample_period = from->sample_period;
     event->mode_given = from->exclude_user != from->exclude_kernel;
-    for (size_t i = 0; i < event->part_count; i++) {
-        struct perf_event_attr *const attr = &event->parts[i].attr;
-        attr->config1 = from->config1;
-        attr->config2 = from->config2;
-        attr->precise_ip = from->precise_ip;
-        attr->freq = from->freq;
-        attr->sample_period = from->sample_period;
-        if (event->mode_given) {
-            attr->exclude_user = from->exclude_user;
-            attr->exclude_kernel = from->exclude_kernel;
-            attr->exclude_hv = 1;
-        }
+    if (event->mode_given) {
+        part->attr.exclude_user = from->exclude_user;
+        part->attr.exclude_kernel = from->exclude_kernel;
+        part->attr.exclude_hv = 1;
     }
+    return 0;
 }
 
 int hpci_vendor_resolve(struct hpci_event *event, struct hpci_host *host, const char *head)
 {
+    const struct hpci_cores *const cores = hpci_host_cores(host);
     struct encoded encoded;
+    int status = encode(head, NULL, &encoded);
 
-    if (!enter())
-        return HPCI_NOT_MINE;
-    const int result = encode(head, &encoded);
-    drop_lock();
-    /* A mistyped unit mask is PFM_ERR_ATTR, and deserves the nearest names too. */
-    if (result == PFM_ERR_NOTFOUND || result == PFM_ERR_ATTR)
-        return HPCI_NOT_MINE;
-    if (result != PFM_SUCCESS)
-        return hpci_fail(EINVAL, "libpfm says: %s; `monster list %.*s` shows its forms",
-                         pfm_strerror(result), (int)strcspn(head, ":."), head);
-    const int status = add_parts(event, host, &encoded);
-    copy_settings(event, &encoded.attr);
+    if (status != 0)
+        return status;
+    const struct hpci_pmu *const pmu = find_pmu(host, encoded.attr.type);
+    if (!cores->count || (pmu ? pmu->kind != HPCI_PMU_CORE : encoded.attr.type != PERF_TYPE_RAW))
+        return add_part(event, pmu, &encoded.attr);
+    for (size_t i = 0; i < cores->count && status == 0; i++)
+        if (encode(head, cores->items[i], &encoded) == 0)
+            status = add_part(event, cores->items[i], &encoded.attr);
+    return status == 0 && !event->part_count ? HPCI_NOT_MINE : status;
+}
+
+int hpci_vendor_encode(const struct hpci_pmu *core, const char *name, uint64_t config[2])
+{
+    struct encoded encoded;
+    const int status = encode(name, core, &encoded);
+
+    if (status == 0) {
+        config[0] = encoded.attr.config;
+        config[1] = encoded.attr.config1;
+    }
     return status;
 }
 
@@ -209,14 +241,33 @@ static void visit_event(const pfm_pmu_info_t *table, int index, const struct hpc
         hpci_visit(visitor, HPC_ENTRY_VENDOR, name, "", event.desc ? event.desc : "");
 }
 
-void hpci_vendor_visit(const struct hpci_visitor *visitor)
+/* libpfm has a table for each uncore box of the CPU model, whether or not the kernel has the box.
+ * One of each kind that is there is enough to list. */
+static bool is_worth_listing(const pfm_pmu_info_t *table, struct hpci_host *host)
+{
+    const size_t length = strlen(table->name);
+    const struct hpci_pmus *const pmus = hpci_host_pmus(host);
+    size_t stem = length;
+    bool has_uncore = false;
+
+    if (table->type == PFM_PMU_TYPE_CORE)
+        return true;
+    while (stem && strchr("0123456789", table->name[stem - 1]))
+        stem--;
+    for (size_t i = 0; i < pmus->count && !has_uncore; i++)
+        has_uncore = hpci_host_load(host, &pmus->items[i])->kind == HPCI_PMU_UNCORE &&
+                     strcmp(pmus->items[i].name, "power") != 0;
+    return has_uncore && (stem == length || strcmp(table->name + stem, "0") == 0);
+}
+
+void hpci_vendor_visit(struct hpci_host *host, const struct hpci_visitor *visitor)
 {
     pfm_pmu_info_t table;
 
     if (!enter())
         return;
     for (pfm_pmu_t id = PFM_PMU_NONE; id < PFM_PMU_MAX; id++)
-        if (is_hardware_table(id, &table))
+        if (is_hardware_table(id, &table) && is_worth_listing(&table, host))
             for (int index = table.first_event; index != -1; index = pfm_get_event_next(index))
                 visit_event(&table, index, visitor);
     drop_lock();

@@ -65,7 +65,7 @@ static int add_item(struct hpci_names *items, const char *start, const char *end
     if (items->count == HPCI_MAX_ITEMS)
         return hpci_fail(E2BIG, "a list may have at most %d items", HPCI_MAX_ITEMS);
     char *const item = strndup(start, end - start);
-    if (!item || HPCI_PUSH(items, item) < 0) {
+    if (!item || HPCI_PUSH(items, item) != 0) {
         free(item);
         return hpci_fail_memory();
     }

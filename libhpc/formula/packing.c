@@ -4,6 +4,8 @@
 #include "formula/limits.h"
 #include "machine/privilege.h"
 
+#include <stdio.h>
+
 /* How many general counters different columns may fill between them. Later Intel cores have eight,
  * but many of their events fit only the first four. Whoever opens a group still confirms it. */
 enum {
@@ -85,18 +87,18 @@ static int new_group(struct packer *packer, bool required)
 static int slots_for(struct packer *packer, size_t metric)
 {
     const struct hpci_part *const part = metric_part(event_at(packer, metric));
+    char spelling[HPCI_PMU_NAME_SIZE + 8] = "slots";
     struct hpci_event slots;
-    const int status = hpci_event_lookup(&slots, &packer->leaves->host, "slots", "");
 
+    if (part->core_type >= 0)
+        snprintf(spelling, sizeof spelling, "%s/slots/", part->pmu);
+    const int status = hpci_event_lookup(&slots, &packer->leaves->host, spelling, "");
     if (status != 0)
         return status < 0 ? status : hpci_fail(ENOENT, "the slots event has gone from sysfs");
     slots.mode_given = event_at(packer, metric)->mode_given;
-    for (size_t i = 0; part && i < slots.part_count; i++) {
-        struct perf_event_attr *const attr = &slots.parts[i].attr;
-        attr->exclude_user = part->attr.exclude_user;
-        attr->exclude_kernel = part->attr.exclude_kernel;
-        attr->exclude_hv = part->attr.exclude_hv;
-    }
+    slots.parts->attr.exclude_user = part->attr.exclude_user;
+    slots.parts->attr.exclude_kernel = part->attr.exclude_kernel;
+    slots.parts->attr.exclude_hv = part->attr.exclude_hv;
     return hpci_leaves_intern(packer->leaves, &slots);
 }
 

@@ -119,6 +119,8 @@ static double take_input(struct hpc_value *result, const struct hpc_value *input
     return input->value;
 }
 
+/* NOLINTBEGIN(clang-analyzer-core.*): add() has made sure that each operator finds its operands. */
+
 /* Returns the new depth of the stack. */
 static size_t apply(enum hpci_opcode code, double *stack, size_t depth)
 {
@@ -136,7 +138,6 @@ static size_t apply(enum hpci_opcode code, double *stack, size_t depth)
     return depth - 1;
 }
 
-/* NOLINTBEGIN(clang-analyzer-core.*): add() has made sure that each operator finds its operands. */
 struct hpc_value hpci_program_run(const struct hpci_program *program,
                                   const struct hpc_value *inputs, double seconds)
 {

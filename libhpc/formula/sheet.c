@@ -36,11 +36,10 @@ static int keep_draft(const struct place *place, struct hpci_draft *draft, const
     draft->group = place->group;
     if (status == 0 && sheet->drafts.count == HPCI_MAX_COLUMNS)
         status = hpci_fail(E2BIG, "a set may have at most %d columns", HPCI_MAX_COLUMNS);
-    if (status == 0)
-        status = draft->name ? HPCI_PUSH(&sheet->drafts, *draft) : hpci_fail_memory();
-    if (status < 0)
-        hpci_draft_free(draft);
-    return status;
+    if (status == 0 && draft->name && HPCI_PUSH(&sheet->drafts, *draft) == 0)
+        return 0;
+    hpci_draft_free(draft);
+    return status < 0 ? status : hpci_fail_memory();
 }
 
 static int add_formula(const struct place *place, const struct hpci_definition *formula)

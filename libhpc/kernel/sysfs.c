@@ -128,7 +128,7 @@ static int read_entries(struct hpci_names *names, DIR *directory)
         if (entry->d_name[0] == '.')
             continue;
         char *const name = strdup(entry->d_name);
-        if (!name || HPCI_PUSH(names, name) < 0) {
+        if (!name || HPCI_PUSH(names, name) != 0) {
             free(name);
             hpci_names_free(names);
             return -ENOMEM;

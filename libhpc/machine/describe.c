@@ -108,7 +108,7 @@ static int describe_pmus(struct description *all)
         struct hpc_pmu out = {.name = pmu->name, .cpus = copy, .kind = public_kind(pmu)};
         if (out.kind == HPC_PMU_CORE)
             count_counters(&out, pmu, all->machine.id);
-        if (!copy || HPCI_PUSH(&all->pmus, out) < 0) {
+        if (!copy || HPCI_PUSH(&all->pmus, out) != 0) {
             free(copy);
             return hpci_fail_memory();
         }

@@ -104,7 +104,7 @@ TEST(a_hybrid_gets_a_part_for_each_core_type)
         {"cycles", "0:400000000+0:a00000000"}, {"LLC-load-misses", "3:400010002+3:a00010002"},
         {"r00c4", "4:c4+10:c4"}, {"cpu/event=0xc4/", "4:c4+10:c4"}, {"cpu_atom/r00c4/", "10:c4"},
         {"cpu_atom/cycles/", "0:a00000000"}, {"topdown-retiring", "4:8000+10:c2"},
-        {"slots", "4:400"}, {"cpu/slots/", "!cpu_atom has no event"},
+        {"slots", "!write cpu_core/slots/"}, {"cpu/slots/", "!cpu_atom has no event"},
         {"uncore_imc_*/event=0x22/", "20:22+21:22"},
         {"uncore_imc_free*/data_read/", "40:20ff+41:20ff"});
     /* With the E-cores offline it is an ordinary machine. */
@@ -116,7 +116,7 @@ TEST(arm_refuses_what_would_read_zero)
 {
     fake_machine("big-little");
     CHECK_SPELLINGS(
-        {"cycles", "8:11+9:11"}, {"INST_RETIRED", "8:8+9:8"}, {"ll_cache_rd", "9:36"},
+        {"cycles", "8:11+9:11"}, {"INST_RETIRED", "8:8+9:8"}, {"ll_cache_rd", "!on armv8_cortex_a76 alone"},
         {"r36", "!does not have that event"}, {"armv8_cortex_a76/event=0x36/", "9:36"},
         {"r75", "8:75+9:75"});
 }
@@ -154,7 +154,14 @@ TEST(vendor_names_go_through_libpfm)
         {"MEM_TRANS_RETIRED:LOAD_LATENCY:ldlat=30:precise=2", "4:1cd/1e p2"},
         {"TOPDOWN:BACKEND_BOUND_SLOTS", "4:2a4"}, {"TOPDOWN.BAD_SPEC_SLOTS", "4:4a4"},
         {"MEM_TRANS_RETIRED:STORE_SAMPLE", "4:2cd"},
+        {"cpu/mem_load_retired.l3_miss,cmask=1/u", "4:10020d1 -k -h"},
         {"MEM_LOAD_RETIRED:L3_MIS", "!MEM_LOAD_RETIRED:L3_MISS"});
+    /* These are the P-cores' codes, and must not pass for the whole machine's. */
+    fake_machine("alder-lake");
+    CHECK_SPELLINGS(
+        {"MEM_LOAD_RETIRED.L3_MISS", "!write cpu_core/MEM_LOAD_RETIRED.L3_MISS/"},
+        {"cpu_core/MEM_LOAD_RETIRED.L3_MISS/", "4:20d1"},
+        {"cpu_atom/MEM_LOAD_RETIRED.L3_MISS/", "!cpu_atom has no event"});
 }
 
 /* The built-in codes, against libpfm's own tables. */
