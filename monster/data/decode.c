@@ -97,7 +97,7 @@ int decode_header(const json_t *header, struct run *run)
     const json_t *columns = json_object_get(header, "columns");
     const double version = number_at(header, "version", 0);
 
-    if (strcmp(text_at(header, "format"), SAVED_FORMAT) != 0)
+    if (strcmp(text_at(header, "format"), SAVED_FORMAT) != 0 || version < 1)
         return hpci_fail(EINVAL,
                          "not a saved run; monster writes one with -o FILE.json or --format json");
     if (version != SAVED_VERSION)
@@ -127,8 +127,10 @@ static bool decode_values(const json_t *record, const struct run *run, size_t co
         const json_t *number = json_object_get(numbers, column->name);
         const json_t *own_flags = json_object_get(flags, column->name);
 
-        if (!json_is_number(number) && !json_is_null(number))
+        if (!json_is_number(number) && !json_is_null(number)) {
+            hpci_fail(EBADMSG, "it has no number for %s", column->name);
             return false;
+        }
         values[i] = (struct hpc_value){
             .value = json_number_value(number),
             .coverage = (float)fmin(fmax(number_at(coverage, column->name, 1), 0), 1),
@@ -154,7 +156,11 @@ bool decode_row(const json_t *record, const struct run *run, size_t count, struc
                         .values = is_mark ? NULL : values,
                         .missed = count_at(record, "missed"),
                         .ends_span = json_is_true(json_object_get(record, "last"))};
-    return time >= 0 && (is_mark || (seconds >= 0 && decode_values(record, run, count, values)));
+    if (time < 0 || (!is_mark && seconds < 0)) {
+        hpci_fail(EBADMSG, "it has no time or no length");
+        return false;
+    }
+    return is_mark || decode_values(record, run, count, values);
 }
 
 bool decode_ending(const json_t *end, struct run *run, size_t count, struct ending *ending,

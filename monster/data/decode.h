@@ -8,7 +8,8 @@
 
 int decode_header(const json_t *header, struct run *run);
 
-/* These two fill the first `count` values, and return false if the record is damaged. The row's
+/* These two fill the first `count` values, and return false, with the cause in
+ * hpc_last_error(), if the record is damaged. The row's
  * strings belong to the record. */
 bool decode_row(const json_t *record, const struct run *run, size_t count, struct row *row,
                 struct hpc_value *values);

@@ -19,6 +19,7 @@ struct reader {
     int read_error; /* an errno; E2BIG for a line past the limit */
     uint64_t line, rows;
     uint64_t damaged, first_damaged;
+    char first_cause[HPCI_ERROR_SIZE];
     bool is_cut_line; /* the line last taken had no newline */
 
     struct run run;
@@ -164,13 +165,15 @@ struct run *reader_run(struct reader *reader)
     return &reader->run;
 }
 
-static void note_damage(struct reader *reader)
+static void note_damage(struct reader *reader, const char *cause)
 {
     /* A last line without its newline is where the writer stopped, which is reported as a cut. */
     if (reader->is_cut_line && !reader->has_ended)
         return;
-    if (reader->damaged++ == 0)
-        reader->first_damaged = reader->line;
+    if (reader->damaged++ > 0)
+        return;
+    reader->first_damaged = reader->line;
+    snprintf(reader->first_cause, sizeof reader->first_cause, "%s", cause);
 }
 
 static void compute_added(struct reader *reader, struct hpc_value *values, uint64_t length_ns)
@@ -206,18 +209,20 @@ const struct row *reader_next(struct reader *reader)
     while (take_record(reader)) {
         const json_t *end = json_object_get(reader->record, "end");
 
-        if (!json_is_object(reader->record) || reader->has_ended ||
-            json_object_get(reader->record, "format")) {
-            note_damage(reader);
+        if (!json_is_object(reader->record)) {
+            note_damage(reader, "it is not a JSON object");
+        } else if (reader->has_ended || json_object_get(reader->record, "format")) {
+            note_damage(reader, "it is past the run's end; keep each run in a file of its own");
+            reader->has_ended = true;
         } else if (end) {
             if (!take_ending(reader, end))
-                note_damage(reader);
+                note_damage(reader, hpc_last_error());
         } else if (json_object_get(reader->record, "values") ||
                    json_object_get(reader->record, "seconds") ||
                    json_object_get(reader->record, "mark")) {
             if (take_row(reader))
                 return &reader->row;
-            note_damage(reader);
+            note_damage(reader, hpc_last_error());
         }
     }
     if (reader->damaged || reader->read_error) {
@@ -242,9 +247,9 @@ int reader_status(const struct reader *reader)
     if (reader->read_error)
         return fail_reading(reader);
     if (reader->damaged)
-        return hpci_fail(EBADMSG,
-                         "left out %" PRIu64 " damaged or surplus line%s, from line %" PRIu64,
-                         reader->damaged, reader->damaged == 1 ? "" : "s", reader->first_damaged);
+        return hpci_fail(EBADMSG, "left out %" PRIu64 " damaged line%s, from line %" PRIu64 ": %s",
+                         reader->damaged, reader->damaged == 1 ? "" : "s", reader->first_damaged,
+                         reader->first_cause);
     if (!reader->has_ended)
         return hpci_fail(ENODATA,
                          "the run was cut short, or is still going; it has %" PRIu64 " whole row%s",

@@ -6,7 +6,7 @@ need_perf
 
 hits=mem:$(row_counts address):x
 monster -e "$hits" -- true 2>err || skip "no breakpoints here: $(cat err)"
-first() { csv_column "$1" "$2" | head -n 1; }
+first() { csv_column "$1" "$2" | sed -n 1p; }
 
 expect_status 0 monster compare -e "$hits" -r 3 -o same.csv --fail-above "$hits=0" \
     'row_counts hits 500' 'row_counts hits 500'

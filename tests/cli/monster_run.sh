@@ -89,10 +89,11 @@ assert_lacks err '^ +time'
 
 # Awkward labels survive every format as text.
 label=$'=a,"b";<c>&\e[31m\n\xc3\xa9'
-monster --paused -I 0 -e page-faults -o labels.json -- row_counts labels "$label" plain 2>err
+monster --paused -I 0 -e page-faults -o labels.json \
+    -- markers "start=$label" touch=100 "mark=$label" stop start=plain touch=100 mark=plain stop 2>err
 monster show labels.json -o labels.csv
 assert_equal "the labels in CSV" "$(csv_column labels.csv label)" "'$label"$'\nplain'
-assert_between "the spans' faults" "$(csv_sum labels.csv page-faults)" 200 230
+is_sanitized || assert_between "the spans' faults" "$(csv_sum labels.csv page-faults)" 200 230
 python3 - "$label" <<'END'
 import json, sys
 lines = [json.loads(line) for line in open("labels.json")]

@@ -80,10 +80,14 @@ head -c -150 run.json >cut.json
 expect_status 3 monster show cut.json --summary
 assert_has out '^a +200 '
 assert_has err 'cut short.* 5 whole rows'
+head -n 3 run.json | cat - run.json >joined.json
+expect_status 3 monster show joined.json --summary
+assert_has out '^a +20 '
+assert_has err 'a file of its own'
 sed '3s/values/valves/' run.json >damaged.json
 expect_status 3 monster show damaged.json --summary
 assert_has out '^a +390 '
-assert_has err 'left out 1 damaged .*line 3'
+assert_has err 'left out 1 damaged line, from line 3: it has no number for a'
 { printf '\xef\xbb\xbf'; sed 's/$/\r\n/' run.json; } >windows.json
 assert_equal "with a BOM, CRLF and blank lines" "$(monster show windows.json)" "$(monster show run.json)"
 sed '2i {"later":"a record of a later version"}' run.json >later.json

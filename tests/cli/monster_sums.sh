@@ -55,7 +55,7 @@ row_counts crowd 2000 <gate >crowd.out &
 crowd=$!
 end_at_exit "$crowd"
 exec 3>gate
-wait_for grep -q ready crowd.out
+wait_for grep -qs ready crowd.out
 (
     ulimit -Sn 1024
     exec monster -e "$hits,page-faults" -I 20ms -o crowd.json -p "$crowd" 2>err 3>&-

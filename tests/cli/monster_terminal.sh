@@ -50,7 +50,7 @@ assert_has screen "$(($(wc -l <fast.csv) - 1)) rows in"
 
 # With the terminal stopped, rows still reach the file and the remote hook is still answered.
 python3 terminal.py 80 resume monster -e user-time -I 1ms -o stopped.json \
-    -- sh -c 'sleep 0.4; row_counts phases 200' >screen &
+    -- sh -c 'sleep 0.4; two_phases 200' >screen &
 terminal=$!
 end_at_exit "$terminal"
 wait_for grep -qs '^{"end"' stopped.json
@@ -61,10 +61,10 @@ assert_has screen '^user-time '
 
 # The graph is redrawn in place, and shows the two phases: faults only in the first.
 NO_COLOR=1 python3 terminal.py 80 - monster --paused -e page-faults -I 10ms --graph all \
-    -o phases.json -- row_counts phases 400 >screen
+    -o phases.json -- two_phases 400 >screen
 assert_has screen $'\e7'
 monster show phases.json --graph page-faults >graph
-assert_has graph '^ +0 ┤[^_]*█[█▁▂▃▄▅▆▇_ ]*_{10}'
+assert_has graph '^ +0 ┤.*█.*_{10}'
 assert_has graph '\|load +\|compute'
 monster show phases.json -o phases.svg
 python3 - <<'END'

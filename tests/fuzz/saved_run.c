@@ -1,4 +1,4 @@
-/* Reads a saved run, and writes it out again in every form. */
+/* Reads a saved run, and writes it out again in a form that its length picks. */
 #include <stdint.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -18,32 +18,29 @@ static const struct view views[] = {
     {.format = FORMAT_JSON},
 };
 
-static void write_views(struct reader *reader)
+/* `choice` picks the view, and whether rows are merged first. */
+static void write_view(struct reader *reader, size_t choice)
 {
-    struct report *reports[HPCI_COUNT_OF(views)];
-    size_t count = 0;
+    struct view view = views[choice / 2 % HPCI_COUNT_OF(views)];
 
-    for (size_t i = 0; i < HPCI_COUNT_OF(views); i++) {
-        struct view view = views[i];
+    view.path = "/dev/null";
 
-        view.path = "/dev/null";
-        reports[count] = report_open(reader_run(reader), &view);
-        count += reports[count] != NULL;
-    }
-    if (count == 0)
+    struct report *report = report_open(reader_run(reader), &view);
+
+    if (!report)
         abort();
 
-    struct coarsen *coarsen = coarsen_new(reader_run(reader), 50000000, report_add, reports[0]);
+    struct coarsen *coarsen = coarsen_new(reader_run(reader), 50000000, report_add, report);
 
     for (const struct row *row; (row = reader_next(reader));) {
-        coarsen_add(coarsen, row);
-        for (size_t i = 1; i < count; i++)
-            report_add(reports[i], row);
+        if (choice % 2)
+            coarsen_add(coarsen, row);
+        else
+            report_add(report, row);
     }
     coarsen_flush(coarsen, true);
     coarsen_free(coarsen);
-    for (size_t i = 0; i < count; i++)
-        report_close(reports[i], reader_ending(reader));
+    report_close(report, reader_ending(reader));
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
@@ -56,7 +53,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     struct reader *reader = reader_open(fd);
 
     if (reader)
-        write_views(reader);
+        write_view(reader, size);
     reader_close(reader);
     close(fd);
     return 0;

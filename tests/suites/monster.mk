@@ -7,10 +7,12 @@ BENCHMARKS += tests/bench/monster.sh
 # At a fixed address, so that a breakpoint can be set before it starts.
 check_PROGRAMS += tests/workloads/row_counts
 PMU_BINARIES += tests/workloads/row_counts
-tests_workloads_row_counts_SOURCES = tests/workloads/row_counts.c
+tests_workloads_row_counts_SOURCES = tests/workloads/row_counts.c tests/workloads/fresh_pages.h
 tests_workloads_row_counts_CFLAGS = $(WORKLOAD_CFLAGS)
-tests_workloads_row_counts_LDFLAGS = -no-pie $(SANITIZE)
-tests_workloads_row_counts_LDADD = $(LIBHPC)
+tests_workloads_row_counts_LDFLAGS = -no-pie
+
+check_PROGRAMS += tests/workloads/two_phases
+tests_workloads_two_phases_LDADD = $(LIBHPC)
 
 if HAVE_CHECK
 TESTS += tests/unit/monster

@@ -5,19 +5,15 @@
  *     hits N [THREADS] call that function N times in each thread, with a fresh page every 10 calls
  *     churn N          N short threads and N short processes, which call it once each
  *     crowd N          N threads that print "ready", wait for the end of stdin and call it once
- *     phases MS        fault pages and then compute, each for MS milliseconds under a label
- *     labels TEXT...   100 pages in a span for each label, with a mark of the same text
  *     spin N           N million steps of arithmetic; prints the seconds that they took */
-#include <err.h>
-#include <hpc/remote.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/wait.h>
-#include <time.h>
-#include <unistd.h>
+
+#include "base/clock.h"
+#include "tests/workloads/fresh_pages.h"
 
 enum {
     STACK_SIZE = 256 * 1024,
@@ -33,34 +29,6 @@ __attribute__((noinline)) static void hit(void)
     __asm__ volatile("");
 }
 
-/* The first `kept` pages stay in memory. */
-static void touch_and_keep(long pages, long kept)
-{
-    const size_t page = (size_t)sysconf(_SC_PAGESIZE), size = (size_t)pages * page;
-    volatile char *memory =
-        mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-
-    if (memory == MAP_FAILED)
-        err(1, "mmap");
-    madvise((void *)memory, size, MADV_NOHUGEPAGE);
-    for (size_t at = 0; at < size; at += page)
-        memory[at] = 1;
-    munmap((char *)memory + (size_t)kept * page, size - (size_t)kept * page);
-}
-
-static void touch_pages(long pages)
-{
-    touch_and_keep(pages, 0);
-}
-
-static double now(void)
-{
-    struct timespec time;
-
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec / 1e9;
-}
-
 static void compute(long steps)
 {
     unsigned long state = sink + 1;
@@ -74,7 +42,7 @@ static void *hit_often(void *unused)
 {
     for (long i = 0; i < count; i++) {
         if (i % 10 == 5)
-            touch_pages(1);
+            touch_fresh_pages(1);
         hit();
     }
     return unused;
@@ -152,34 +120,12 @@ static void crowd(void)
     join_threads(ids, count);
 }
 
-static void phases(void)
-{
-    hpc_remote_start("load");
-    for (const double end = now() + (double)count / 1000; now() < end;)
-        touch_and_keep(256, 16);
-    hpc_remote_stop();
-    hpc_remote_start("compute");
-    for (const double end = now() + (double)count / 1000; now() < end;)
-        compute(100000);
-    hpc_remote_stop();
-}
-
-static void labels(char **texts)
-{
-    for (; *texts; texts++) {
-        hpc_remote_start(*texts);
-        touch_pages(100);
-        hpc_remote_mark(*texts);
-        hpc_remote_stop();
-    }
-}
-
 static void spin(void)
 {
-    const double start = now();
+    const uint64_t start = hpci_now();
 
     compute(count * 1000000);
-    printf("%.6f\n", now() - start);
+    printf("%.6f\n", (double)(hpci_now() - start) / 1e9);
 }
 
 int main(int argc, char **argv)
@@ -188,7 +134,7 @@ int main(int argc, char **argv)
 
     count = argc > 2 ? strtol(argv[2], NULL, 10) : 0;
     if (strcmp(mode, "pages") == 0)
-        touch_pages(count);
+        touch_fresh_pages((size_t)count);
     else if (strcmp(mode, "address") == 0)
         printf("%#lx\n", (unsigned long)hit);
     else if (strcmp(mode, "hits") == 0)
@@ -197,10 +143,6 @@ int main(int argc, char **argv)
         churn();
     else if (strcmp(mode, "crowd") == 0)
         crowd();
-    else if (strcmp(mode, "phases") == 0)
-        phases();
-    else if (strcmp(mode, "labels") == 0)
-        labels(argv + 2);
     else if (strcmp(mode, "spin") == 0)
         spin();
     else
