@@ -3,101 +3,128 @@
 #include "cli/exit.h"
 
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 
 enum {
+    BLOCK_SIZE = 512 * 1024, /* no part of a record exceeds 64 KiB */
+    MOST_SPARES = 16,
     ALIGNMENT = 8,
-    LARGEST_KEPT = 16 * 1024 * 1024, /* of the memory that a burst took */
 };
 
-/* A record is stored with each thing that it points to after it. The stored pointers say only
- * whether they were NULL, because the batch moves as it grows. */
-static void put(struct batch *batch, const void *bytes, size_t size)
+struct batch_block {
+    struct batch_block *next;
+    size_t used;
+};
+
+struct batch_item {
+    struct hpc_record record;
+    struct batch_item *next;
+};
+
+/* Populated at once: were it faulted in page by page, a system-wide profile of page faults would
+ * sample those faults, which would need more memory in turn. */
+static struct batch_block *map_block(void)
 {
-    if (!bytes)
-        return;
-    or_die(HPCI_RESERVE(&batch->bytes, batch->bytes.count + size + ALIGNMENT));
-    memcpy(batch->bytes.items + batch->bytes.count, bytes, size);
-    batch->bytes.count += roundup(size, ALIGNMENT);
+    void *block = mmap(NULL, BLOCK_SIZE, PROT_READ | PROT_WRITE,
+                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+
+    return must(block == MAP_FAILED ? NULL : block);
 }
 
-static void put_text(struct batch *batch, const char *text)
+static void add_block(struct batch *batch)
 {
-    put(batch, text, text ? strlen(text) + 1 : 0);
+    struct batch_block *block = batch->spares ? batch->spares : map_block();
+
+    batch->spares = block->next;
+    *block = (struct batch_block){.next = batch->blocks, .used = sizeof *block};
+    batch->blocks = block;
+    batch->size += BLOCK_SIZE;
+}
+
+static void *copy(struct batch *batch, const void *bytes, size_t size)
+{
+    if (!bytes)
+        return NULL;
+    if (!batch->blocks || batch->blocks->used + size > BLOCK_SIZE)
+        add_block(batch);
+    void *place = (char *)batch->blocks + batch->blocks->used;
+    batch->blocks->used += roundup(size, ALIGNMENT);
+    return memcpy(place, bytes, size);
+}
+
+static const char *copy_text(struct batch *batch, const char *text)
+{
+    return text ? copy(batch, text, strlen(text) + 1) : NULL;
+}
+
+static const struct hpc_mapping *copy_mapping(struct batch *batch, const struct hpc_mapping *given)
+{
+    struct hpc_mapping *mapping = copy(batch, given, sizeof *given);
+
+    if (mapping) {
+        mapping->path = copy_text(batch, mapping->path);
+        mapping->build_id = copy(batch, mapping->build_id, mapping->build_id_bytes);
+    }
+    return mapping;
+}
+
+static const struct hpc_sample *copy_sample(struct batch *batch, const struct hpc_sample *given)
+{
+    struct hpc_sample *sample = copy(batch, given, sizeof *given);
+    const size_t word = sizeof(uint64_t);
+
+    if (sample) {
+        sample->kernel_chain = copy(batch, sample->kernel_chain, sample->kernel_depth * word);
+        sample->user_chain = copy(batch, sample->user_chain, sample->user_depth * word);
+        sample->registers = copy(batch, sample->registers, sample->register_count * word);
+        sample->stack = copy(batch, sample->stack, sample->stack_bytes);
+    }
+    return sample;
 }
 
 void batch_add(struct batch *batch, const struct hpc_record *record)
 {
-    const struct hpc_sample *sample = record->sample;
-    const struct hpc_mapping *mapping = record->mapping;
+    struct batch_item *item = copy(batch, &(struct batch_item){.record = *record}, sizeof *item);
 
-    put(batch, record, sizeof *record);
-    put_text(batch, record->name);
-    if (mapping) {
-        put(batch, mapping, sizeof *mapping);
-        put_text(batch, mapping->path);
-        put(batch, mapping->build_id, mapping->build_id_bytes);
-    }
-    if (sample) {
-        put(batch, sample, sizeof *sample);
-        put(batch, sample->kernel_chain, sample->kernel_depth * sizeof(uint64_t));
-        put(batch, sample->user_chain, sample->user_depth * sizeof(uint64_t));
-        put(batch, sample->registers, sample->register_count * sizeof(uint64_t));
-        put(batch, sample->stack, sample->stack_bytes);
-    }
+    item->record.name = copy_text(batch, record->name);
+    item->record.mapping = copy_mapping(batch, record->mapping);
+    item->record.sample = copy_sample(batch, record->sample);
+    *(batch->last ? &batch->last->next : &batch->first) = item;
+    batch->last = item;
 }
 
-static void *get(uint8_t **at, const void *was, size_t size)
+/* Empties the batch, and gives back what a burst took beyond `spare_count` blocks. */
+static void recycle(struct batch *batch, size_t spare_count)
 {
-    if (!was)
-        return NULL;
-    *at += roundup(size, ALIGNMENT);
-    return *at - roundup(size, ALIGNMENT);
-}
+    struct batch_block *lists[] = {batch->blocks, batch->spares};
 
-static const char *get_text(uint8_t **at, const char *was)
-{
-    return get(at, was, was ? strlen((const char *)*at) + 1 : 0);
-}
-
-static const struct hpc_record *get_record(uint8_t **at)
-{
-    struct hpc_record *record = get(at, at, sizeof *record);
-
-    record->name = get_text(at, record->name);
-    struct hpc_mapping *mapping = get(at, record->mapping, sizeof *mapping);
-    if (mapping) {
-        mapping->path = get_text(at, mapping->path);
-        mapping->build_id = get(at, mapping->build_id, mapping->build_id_bytes);
-    }
-    struct hpc_sample *sample = get(at, record->sample, sizeof *sample);
-    if (sample) {
-        sample->kernel_chain =
-            get(at, sample->kernel_chain, sample->kernel_depth * sizeof(uint64_t));
-        sample->user_chain = get(at, sample->user_chain, sample->user_depth * sizeof(uint64_t));
-        sample->registers = get(at, sample->registers, sample->register_count * sizeof(uint64_t));
-        sample->stack = get(at, sample->stack, sample->stack_bytes);
-    }
-    record->mapping = mapping;
-    record->sample = sample;
-    return record;
+    *batch = (struct batch){0};
+    for (size_t i = 0; i < 2; i++)
+        for (struct batch_block *block = lists[i], *next; block; block = next) {
+            next = block->next;
+            if (spare_count == 0) {
+                munmap(block, BLOCK_SIZE);
+                continue;
+            }
+            spare_count--;
+            block->next = batch->spares;
+            batch->spares = block;
+        }
 }
 
 int batch_empty(struct batch *batch, int (*take)(void *context, const struct hpc_record *record),
                 void *context)
 {
-    uint8_t *at = batch->bytes.items;
     int status = 0;
 
-    while (status >= 0 && at && at < batch->bytes.items + batch->bytes.count)
-        status = take(context, get_record(&at));
-    if (batch->bytes.capacity > LARGEST_KEPT && batch->bytes.count < LARGEST_KEPT / 4)
-        batch_free(batch);
-    batch->bytes.count = 0;
+    for (const struct batch_item *item = batch->first; item && status >= 0; item = item->next)
+        status = take(context, &item->record);
+    recycle(batch, MOST_SPARES);
     return status;
 }
 
 void batch_free(struct batch *batch)
 {
-    HPCI_ARRAY_FREE(&batch->bytes);
+    recycle(batch, 0);
 }

@@ -2,13 +2,16 @@
 #ifndef SHIKARI_RECORD_BATCH_H
 #define SHIKARI_RECORD_BATCH_H
 
-#include "base/array.h"
-
 #include <hpc/sampler.h>
+
+struct batch_block;
+struct batch_item;
 
 /* All zero is empty. */
 struct batch {
-    HPCI_ARRAY(uint8_t) bytes;
+    struct batch_block *blocks, *spares; /* each list has its newest first */
+    struct batch_item *first, *last;
+    size_t size; /* of the blocks in use */
 };
 
 void batch_add(struct batch *batch, const struct hpc_record *record);

@@ -31,7 +31,7 @@ static bool collect(struct pump *pump, size_t limit)
 {
     const struct hpc_record *record = NULL;
 
-    while (pump->filling.bytes.count < limit) {
+    while (pump->filling.size < limit) {
         if (hpc_sampler_next(pump->sampler, &record, 0) <= 0)
             return true;
         batch_add(&pump->filling, record);

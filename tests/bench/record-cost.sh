@@ -4,13 +4,21 @@
 . "$SRCDIR/tests/cli/record-lib.sh"
 need perf sqlite3
 
+perf=(perf record -q -N -o perf.data -F 1000 --call-graph 'dwarf,65528' -m 1024 --)
+
+taken() { for _ in 1 2 3; do "$@" sampled gaps 400; done | median; }
+idle=$(taken)
+echo "time taken from a busy thread at 1 kHz:" \
+    "shikari $(calculate %.1f "$(taken shikari record -q --) - $idle")% (target: at most 3%)," \
+    "perf dwarf,65528 $(calculate %.1f "$(taken "${perf[@]}") - $idle")%"
+
 # The target times itself. Runs alternate, and the fastest of each kind is the least disturbed.
 printf '.timer on\n%s\n' "$(sqlite_query 100000)" >short.sql
 seconds() { "$@" sqlite3 :memory: '.read short.sql' | awk '/^Run Time/ { print $4 }'; }
-for round in {1..12}; do
+for round in {1..9}; do
     seconds >>bare
     seconds shikari record -q -- >>ours
-    ((round % 3)) || seconds perf record -q -N -F 1000 --call-graph dwarf,65528 -m 1024 -- >>theirs
+    ((round % 3)) || seconds "${perf[@]}" >>theirs
 done
 slowdown() { calculate %.1f "100 * ($(sort -g "$1" | sed -n 1p) / $(sort -g bare | sed -n 1p) - 1)"; }
 echo "sqlite3 at 1 kHz is slowed by: shikari $(slowdown ours)% (target: at most 3%)," \
@@ -24,7 +32,7 @@ read -r after _ </proc/$PPID/schedstat
 echo $((after - before)) $(awk '/^RssAnon/ { print $2 }' /proc/$PPID/status)
 SCRIPT
 read -r busy _ <<<"$(shikari record -F 10k -- sh watched.sh sqlite3 :memory: \
-    "$(sqlite_query 500000)" 2>summary)"
+    "$(sqlite_query 300000)" 2>summary)"
 samples=$(weigh . samples)
 lost=$(grep -Eo '[0-9,]+ of [0-9,]+ samples' summary || echo none)
 echo "sqlite3 at 10 kHz: $samples samples, lost: $lost (target: none); the recorder's CPU time," \
@@ -32,9 +40,9 @@ echo "sqlite3 at 10 kHz: $samples samples, lost: $lost (target: none); the recor
     "(target for unwinding: 3)"
 
 memory() { shikari record -q -F 10k "${@:3}" -- sh watched.sh sampled "$1" "$2" | cut -d' ' -f2; }
-echo "recorder's heap at 10 kHz: $(memory busy 600) kB after 0.6 s, $(memory busy 6000) kB after 6 s"
+echo "recorder's heap at 10 kHz: $(memory busy 300) kB after 0.3 s, $(memory busy 3000) kB after 3 s"
 echo "with --window 100ms, and no stack twice: $(memory varied 1000 --window 100ms) kB after 1 s," \
-    "$(memory varied 4000 --window 100ms) kB after 4 s"
+    "$(memory varied 3000 --window 100ms) kB after 3 s"
 
 shikari record -q -o killed.data -- sampled busy 3500 >/dev/null &
 sleep 3

@@ -47,6 +47,13 @@ shikari record -e page-faults -c 1 --buffer-size 256k -- \
     sh -c 'kill -STOP $PPID; sampled faults; kill -CONT $PPID' 2>err
 assert_has err '[78],[0-9]{3} samples.* lost|[Ll]ost [78],[0-9]{3}'
 
+# A reader that stalls for longer than the buffer lasts costs no samples.
+if is_root; then
+    shikari record -F 4k --buffer-size 16M -o - -- sh -c 'sampled varied 1000; touch finished' \
+        2>err | { wait_for test -e finished && cat >/dev/null; }
+    assert_lacks err ' lost'
+fi
+
 shikari record -- sampled forks 500 2>err
 assert_has err 'CPU time'
 assert_has err ' -a'

@@ -289,6 +289,25 @@ static void timed(long turns)
     printf("%.3f\n", milliseconds(CLOCK_MONOTONIC) - start);
 }
 
+/* Prints the percentage of its time that interruptions took, under a stack of 20 kB. Unlike the
+ * time of a fixed job, that does not depend on how fast the machine happens to run. Longer gaps are
+ * other programs' turns. */
+static void gaps(long length_ms)
+{
+    volatile char frame[20000];
+    double start = milliseconds(CLOCK_MONOTONIC), last = start, taken = 0;
+
+    for (size_t i = 0; i < sizeof frame; i++)
+        frame[i] = 0;
+    while (last - start < (double)length_ms) {
+        double now = milliseconds(CLOCK_MONOTONIC);
+        if (now - last > 0.001 && now - last < 0.5)
+            taken += now - last;
+        last = now;
+    }
+    printf("%.2f\n", 100 * taken / (last - start));
+}
+
 FRAME void chase_pointers(const uint32_t *next, long steps)
 {
     uint32_t at = 0;
@@ -321,6 +340,7 @@ int main(int argc, char **argv)
         {"faults", faults}, {"spans", spans}, {"busy", busy},     {"threads", threads},
         {"waits", waits},   {"hung", hung},   {"phases", phases}, {"frames", frames},
         {"forks", forks},   {"timed", timed}, {"varied", varied}, {"chase", chase},
+        {"gaps", gaps},
     };
 
     for (size_t i = 0; argc > 1 && i < sizeof modes / sizeof *modes; i++)
