@@ -132,6 +132,7 @@ struct hpc_sampler_info {
     uint64_t samples;      /* handed out so far */
     uint64_t lost_samples; /* for want of room in a buffer */
     uint64_t lost_others;  /* records other than samples, likewise */
+    uint64_t skipped;      /* samples that the kernel or the CPU dropped though there was room */
     uint64_t throttles;    /* times that the kernel held sampling back as too fast */
     uint64_t events;       /* counted while started, sampled or not */
     uint64_t running_ns;   /* for which the event was counting, over all threads or CPUs */

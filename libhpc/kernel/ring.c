@@ -27,7 +27,7 @@ int hpci_ring_map(struct hpci_ring *ring, int fd, size_t size)
     }
     *ring = (struct hpci_ring){
         .control = base, .data = (uint8_t *)base + page_size(), .size = size, .joined = joined};
-    ring->head = ring->tail = ring->control->data_tail;
+    ring->head = ring->tail = ring->oldest = ring->control->data_tail;
     return 0;
 }
 
@@ -47,6 +47,8 @@ void hpci_ring_unmap(struct hpci_ring *ring)
 void hpci_ring_refresh(struct hpci_ring *ring)
 {
     ring->head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
+    ring->was_full |= ring->head - ring->oldest + UINT16_MAX >= ring->size;
+    ring->oldest = ring->tail;
 }
 
 static void move_tail(struct hpci_ring *ring, uint64_t tail)

@@ -3,6 +3,7 @@
 #define HPCI_KERNEL_RING_H
 
 #include <linux/perf_event.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
@@ -14,6 +15,8 @@ struct hpci_ring {
     uint64_t head;   /* as of the last refresh */
     uint64_t tail;   /* where the next record begins */
     uint8_t *joined; /* holds a record that straddles the end */
+    uint64_t oldest; /* the tail as of the last refresh */
+    bool was_full;   /* the kernel may at some time have found no room for a record */
 };
 
 /* Maps `size` bytes of data, a power of two and at least a page. Returns 0 or a negative errno and

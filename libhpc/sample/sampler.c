@@ -346,6 +346,18 @@ int hpc_sampler_fd(hpc_sampler *sampler)
     return status < 0 ? status : sampler->epoll;
 }
 
+static bool may_have_overflowed(hpc_sampler *sampler)
+{
+    HPCI_EACH(queue, &sampler->wiring.merge.queues) {
+        struct hpci_ring view = (*queue)->ring;
+
+        hpci_ring_refresh(&view);
+        if (view.was_full && has_samples(((const struct hpci_channel *)*queue)->role))
+            return true;
+    }
+    return false;
+}
+
 /* A ring reports a loss only once a later record fits, so the kernel's own totals are the fuller,
  * where it keeps them. */
 const struct hpc_sampler_info *hpc_sampler_status(hpc_sampler *sampler)
@@ -368,7 +380,10 @@ const struct hpc_sampler_info *hpc_sampler_status(hpc_sampler *sampler)
             info->running_ns += reading.running;
         }
     }
-    info->lost_samples = MAX(lost_samples, sampler->lost_samples) + sampler->dropped_by_hardware;
+    /* The totals also hold samples that the kernel skips, as it may with a very fast timer. */
+    bool overflowed = may_have_overflowed(sampler);
+    info->lost_samples = MAX(overflowed ? lost_samples : 0, sampler->lost_samples);
+    info->skipped = (overflowed ? 0 : lost_samples) + sampler->dropped_by_hardware;
     info->lost_others = MAX(lost_others, sampler->lost_others);
     return info;
 }

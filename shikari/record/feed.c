@@ -192,7 +192,7 @@ int feed_drain(struct feed *feed, int (*take)(void *self, const struct hpc_recor
 static void note_unsampled_events(const struct feed *feed)
 {
     const struct hpc_sampler_info *info = &feed->info;
-    uint64_t seen = feed->sampled_events + info->lost_samples * info->period;
+    uint64_t seen = feed->sampled_events + (info->lost_samples + info->skipped) * info->period;
 
     if (!info->period || (info->traits & HPC_SAMPLER_IS_CLOCK) || info->events <= seen)
         return;
@@ -208,6 +208,12 @@ void feed_finish(struct feed *feed)
 {
     account(feed);
     note_unsampled_events(feed);
+    if (feed->info.skipped)
+        recorder_note(feed->recorder,
+                      "The kernel skipped %s samples and took %s, though the buffers had room; "
+                      "sample less often (-F, -c).",
+                      hpci_format_grouped(feed->info.skipped).text,
+                      hpci_format_grouped(feed->info.samples).text);
     if (feed->info.lost_others)
         recorder_note(feed->recorder,
                       "%s records of mappings, threads or switches were lost, so some samples may "

@@ -26,17 +26,20 @@ echo "sqlite3 at 1 kHz is slowed by: shikari $(slowdown ours)% (target: at most 
 
 # The command reads its parent's accounts, so that starting and naming are left out.
 cat >watched.sh <<'SCRIPT'
-read -r before _ </proc/$PPID/schedstat
+used() { cat /proc/$PPID/task/*/schedstat | awk '{ sum += $1 } END { printf "%.0f", sum }'; }
+before=$(used)
 "$@" >/dev/null
-read -r after _ </proc/$PPID/schedstat
+after=$(used)
 echo $((after - before)) $(awk '/^RssAnon/ { print $2 }' /proc/$PPID/status)
 SCRIPT
 read -r busy _ <<<"$(shikari record -F 10k -- sh watched.sh sqlite3 :memory: \
     "$(sqlite_query 300000)" 2>summary)"
 samples=$(weigh . samples)
 lost=$(grep -Eo '[0-9,]+ of [0-9,]+ samples' summary || echo none)
-echo "sqlite3 at 10 kHz: $samples samples, lost: $lost (target: none); the recorder's CPU time," \
-    "waking, unwinding and writing: $(calculate %.2f "$busy / $samples / 1000") us a sample" \
+skipped=$(grep -Po 'skipped \K[0-9,]+' summary || echo none)
+echo "sqlite3 at 10 kHz: $samples samples, lost: $lost (target: none), skipped by the kernel: $skipped"
+echo "the recorder's CPU time, for waking, copying, unwinding and writing:" \
+    "$(calculate %.2f "$busy / $samples / 1000") us a sample" \
     "(target for unwinding: 3)"
 
 memory() { shikari record -q -F 10k "${@:3}" -- sh watched.sh sampled "$1" "$2" | cut -d' ' -f2; }

@@ -127,6 +127,24 @@ TEST_EACH(ring_gets_past_an_impossible_size, 4)
     hpci_ring_unmap(&ring);
 }
 
+TEST(ring_knows_whether_it_can_have_been_full)
+{
+    struct hpci_ring ring;
+
+    open_ring(&ring, 64);
+    for (int i = 0; i < 100; i++) {
+        write_record(&ring, 1, 8192);
+        hpci_ring_refresh(&ring);
+        hpci_ring_consume(&ring, hpci_ring_peek(&ring));
+    }
+    ck_assert(!ring.was_full);
+    while (write_record(&ring, 1, 8192))
+        continue;
+    hpci_ring_refresh(&ring);
+    ck_assert(ring.was_full);
+    hpci_ring_unmap(&ring);
+}
+
 static uint64_t scatter(struct hpci_merge_queue *queues, uint64_t written, uint64_t count)
 {
     while (count-- > 0)
