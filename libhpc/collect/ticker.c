@@ -9,6 +9,9 @@
 #include <string.h>
 
 #define CHORE_NS (10 * HPCI_MILLISECOND)
+#define WATCH_CPUS_NS                                                                              \
+    (100 * HPCI_MILLISECOND) /* seldom, because the thread counts itself there                     \
+                              */
 #define STEP_ASIDE_NS (100 * HPCI_MILLISECOND)
 
 /* However much a target gives to look after, that takes at most a fifth of the time. */
@@ -83,7 +86,8 @@ static int take_care(hpc_collector *collector, struct agenda *agenda)
     uint64_t began = hpci_now();
     int status = hpci_span_take_care(collector->rows.set);
     uint64_t rest = (hpci_now() - began) * REST_PER_WORK;
-    agenda->care = began + (rest > CHORE_NS ? rest : CHORE_NS);
+    uint64_t pause = hpci_counts_cpus(collector->rows.set) ? WATCH_CPUS_NS : CHORE_NS;
+    agenda->care = began + (rest > pause ? rest : pause);
     if (status == 0 && collector->rows.set->period)
         status = hpci_every_drain(&collector->rows, &collector->stats);
     return status;

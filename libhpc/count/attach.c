@@ -37,7 +37,7 @@ struct attach {
     size_t newcomer_count;
 };
 
-static int add_site(hpc_counters *set, struct hpci_task task, int cpu, enum hpci_role role)
+int hpci_attach_site(hpc_counters *set, struct hpci_task task, int cpu, enum hpci_role role)
 {
     struct hpci_site model = {.task = task, .cpu = cpu, .role = role, .part = HPCI_NO_PART};
     int status = 0;
@@ -58,10 +58,10 @@ static int add_site(hpc_counters *set, struct hpci_task task, int cpu, enum hpci
 static int add_sites(hpc_counters *set, struct hpci_task task, enum hpci_role role)
 {
     if (!hpci_splits_cpus(set) && !(role == HPCI_WHOLE && set->hears_exits))
-        return add_site(set, task, -1, role);
+        return hpci_attach_site(set, task, -1, role);
     int status = 0;
     for (size_t i = 0; i < set->online.count && status == 0; i++)
-        status = add_site(set, task, set->online.items[i], role);
+        status = hpci_attach_site(set, task, set->online.items[i], role);
     return status;
 }
 

@@ -23,22 +23,32 @@ struct search {
     int status;
 };
 
-/* Whatever goes wrong with one thread, the whole still counts it, and it shows as "other". */
 static int add_thread(hpc_counters *set, struct hpci_task task, struct hpci_site **added)
 {
     size_t index = set->sites.count;
-    int status = hpci_attach_task(set, task, HPCI_THREAD);
-    if (index == set->sites.count)
+    int status = hpci_attach_site(set, task, -1, HPCI_THREAD);
+    if (status < 0)
         return status;
-    if (status < 0 && set->searches == 1 && status != -ESRCH)
-        return status;
-    if (status < 0 && status != -ESRCH)
-        hpci_notes_add(&set->notes, "some threads are counted under \"other\": %s",
-                       hpc_last_error());
     *added = set->sites.items[index];
     (*added)->fresh = true;
-    (*added)->row_began = hpci_now();
     return hpci_map_put(&set->threads, (uint64_t)task.tid, index);
+}
+
+/* Only for a thread that procfs lists: an ID in an old report may be a stranger's by now. Once the
+ * set is open a failure is no error, since the whole still counts the thread. */
+static int open_thread(hpc_counters *set, struct hpci_site *site)
+{
+    site->tried = true;
+    site->row_began = hpci_now();
+    int status = hpci_site_open(set, site);
+    if (status == 0)
+        hpci_site_enable(set, site);
+    if (status == 0 || status == -ESRCH)
+        return 0;
+    if (set->searches == 1)
+        return status;
+    hpci_notes_add(&set->notes, "some threads are counted under \"other\": %s", hpc_last_error());
+    return 0;
 }
 
 static int meet(hpc_counters *set, struct hpci_task task, struct hpci_site **site)
@@ -57,6 +67,8 @@ static int meet_listed(int tid, void *context)
     hpc_counters *set = search->set;
     struct hpci_site *site;
     search->status = meet(set, (struct hpci_task){search->pid, tid}, &site);
+    if (search->status == 0 && site && !site->tried)
+        search->status = open_thread(set, site);
     if (search->status < 0 || !site)
         return search->status;
     struct hpci_set_part *part = set->parts.items[site->part];

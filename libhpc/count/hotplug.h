@@ -4,7 +4,10 @@
 
 #include "count/set.h"
 
-/* Opens new events on stale sites whose CPU is online again. Call it between laps. */
+/* Opens new events on stale sites whose CPU is online again. Call it just after a reading. */
 void hpci_hotplug_mend(hpc_counters *set);
+
+/* Looks for a change between readings, without waking the other CPUs, and mends after one. */
+int hpci_hotplug_watch(hpc_counters *set);
 
 #endif

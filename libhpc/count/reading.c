@@ -1,9 +1,11 @@
 #include "count/reading.h"
 
-#include <sched.h>
+#include "kernel/procfs.h"
+
 #include <string.h>
 
 #define PATIENCE_NS (2 * HPCI_SECOND)
+#define SHORTEST_PROGRAM_NS (200 * HPCI_MICROSECOND)
 
 enum {
     QUICK_RETRIES = 16
@@ -111,11 +113,40 @@ int hpci_read_site(hpc_counters *set, struct hpci_site *site)
     return status;
 }
 
+/* The kernel takes all events away from a program that gains privilege, moments after its exec has
+ * enabled them. They then read as if it had done nothing. */
+static void check_survived_exec(hpc_counters *set)
+{
+    bool opened = false;
+    set->awaits_proof = false;
+    HPCI_EACH(group, &set->groups) {
+        if (group->bundle->pmu->kind == HPCI_PMU_UNCORE)
+            continue;
+        if (set->now[group->word + HPCI_GROUP_ENABLED] > SHORTEST_PROGRAM_NS)
+            return;
+        opened = true;
+    }
+    if (!(opened || set->switch_log) || !hpci_proc_gained_privilege(hpc_target_pid(set->target)))
+        return;
+    HPCI_EACH(group, &set->groups)
+        group->present &= group->bundle->pmu->kind == HPCI_PMU_UNCORE;
+    HPCI_EACH(site, &set->sites)
+        (*site)->usage_fields &= ~HPCI_USAGE_SCHEDULING;
+    set->simple = set->direct = false;
+    hpci_notes_add(
+        &set->notes,
+        "the kernel stops counting at the exec of %s, which is set-uid, set-gid or has capabilities; launch it as its owner, or attach to it as root",
+        hpc_target_name(set->target));
+}
+
 int hpci_read_target(hpc_counters *set)
 {
+    bool has_run_exec = set->awaits_proof && !hpci_awaits_exec(set);
     int status = 0;
     for (size_t i = 0; i < set->sites.count && status == 0; i++)
         status = hpci_read_site(set, set->sites.items[i]);
+    if (status == 0 && has_run_exec)
+        check_survived_exec(set);
     /* After the groups: a read of another CPU's counters takes effect when it is answered. */
     set->now[HPCI_CLOCK_WORD] = hpci_now();
     if (set->layout->usage_fields)

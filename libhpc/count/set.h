@@ -86,6 +86,8 @@ struct hpci_site {
     uint64_t seen;         /* the last search for threads that found it */
     bool fresh;            /* all that its thread has ever done falls in the present span */
     bool ended;
+    bool tried; /* to open a followed thread's events */
+    uint64_t offline_at;
     bool stale; /* its CPU has been offline, which kills its events */
 };
 
@@ -174,7 +176,8 @@ struct hpc_counters {
     struct hpci_map threads, processes; /* tid to its site, pid to its part: those now alive */
     uint64_t searches;
     struct hpci_site *rest;
-    uint64_t mended_at;
+    uint64_t online_hash; /* of the list of online CPUs, when it was last looked at */
+    bool awaits_proof;    /* that a command's events have survived its exec */
 
     struct hpci_notes notes;
 };

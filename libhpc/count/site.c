@@ -73,7 +73,8 @@ static int add_group(hpc_counters *set, struct hpci_site *site, struct hpci_bund
 
 static int lay_out(hpc_counters *set, struct hpci_site *site)
 {
-    int status = 0;
+    /* A site without groups still points into the array. */
+    int status = HPCI_RESERVE(&set->groups, 1);
     site->first_group = set->groups.count;
     site->first_word = site->end_word = set->word_count;
     HPCI_EACH(bundle, &set->layout->bundles)
@@ -354,10 +355,11 @@ void hpci_site_close(hpc_counters *set, struct hpci_site *site)
 
 int hpci_site_reopen(hpc_counters *set, struct hpci_site *site)
 {
-    size_t size = (site->usage_word - site->first_word) * sizeof *set->now;
     hpci_site_close(set, site);
-    memset(set->now + site->first_word, 0, size);
-    memset(set->begin + site->first_word, 0, size);
+    for (size_t word = site->first_word; word < site->usage_word; word++) {
+        set->begin[word] -= set->now[word];
+        set->now[word] = 0;
+    }
     int status = hpci_site_open(set, site);
     if (status == 0)
         hpci_site_enable(set, site);

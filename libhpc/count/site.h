@@ -18,7 +18,7 @@ void hpci_site_disable(const hpc_counters *set, const struct hpci_site *site);
 /* Its words stay as they are. */
 void hpci_site_close(hpc_counters *set, struct hpci_site *site);
 
-/* Closes, opens and enables it. Its counts begin at 0 again, so end the lap first. */
+/* Closes, opens and enables it. The lap keeps what had been read of the old events. */
 int hpci_site_reopen(hpc_counters *set, struct hpci_site *site);
 
 /* Closes and frees all sites. */

@@ -87,9 +87,9 @@ int hpci_span_lap(hpc_counters *set)
     int status = hpci_read_target(set);
     if (status < 0)
         return status;
+    hpci_hotplug_mend(set);
     hpci_span_fold(set, 0, set->word_count);
     set->laps++;
-    hpci_hotplug_mend(set);
     return 0;
 }
 
@@ -201,12 +201,14 @@ int hpc_counters_release(hpc_counters *set)
 
 bool hpci_span_needs_care(const hpc_counters *set)
 {
-    return set->follows || set->period || set->family || set->switch_log ||
+    return set->follows || set->period || set->family || set->switch_log || hpci_counts_cpus(set) ||
            (set->layout->usage_fields && hpci_target_is(set, HPC_TARGET_THREADS));
 }
 
 int hpci_span_take_care(hpc_counters *set)
 {
+    if (hpci_counts_cpus(set))
+        return hpci_hotplug_watch(set);
     int status = set->follows ? hpci_follow(set) : 0;
     if (set->layout->usage_fields)
         hpci_accounts_read(set, set->now);

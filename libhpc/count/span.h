@@ -11,7 +11,7 @@ int hpci_check_owner(const hpc_counters *set);
 int hpci_span_lap(hpc_counters *set);
 
 /* Whether the set has sources that must be looked at every few milliseconds while it runs: new
- * threads, rings that fill, processes that take their accounts with them. */
+ * threads, rings that fill, processes that take their accounts with them, CPUs that go offline. */
 bool hpci_span_needs_care(const hpc_counters *set);
 int hpci_span_take_care(hpc_counters *set);
 

@@ -111,6 +111,22 @@ int hpci_proc_stat(int pid, int tid, struct hpci_task_stat *stat)
     return 0;
 }
 
+static bool differ(const char *ours, const char *theirs, const char *key)
+{
+    const char *our_line = strstr(ours, key), *their_line = strstr(theirs, key);
+    return our_line && their_line &&
+           strncmp(our_line, their_line, strcspn(our_line + 1, "\n") + 2) != 0;
+}
+
+bool hpci_proc_gained_privilege(int pid)
+{
+    char ours[4096], theirs[4096];
+    hpci_proc_read(getpid(), 0, "status", ours, sizeof ours);
+    hpci_proc_read(pid, 0, "status", theirs, sizeof theirs);
+    return differ(ours, theirs, "\nUid:") || differ(ours, theirs, "\nGid:") ||
+           (differ(ours, theirs, "\nCapPrm:") && !strstr(theirs, "\nCapPrm:\t0000000000000000"));
+}
+
 static int visit_entries(const char *entries, long size, int (*visit)(int, void *), void *context)
 {
     int status = 0;

@@ -32,6 +32,9 @@ struct hpci_task_stat {
 
 int hpci_proc_stat(int pid, int tid, struct hpci_task_stat *stat);
 
+/* Whether a child of the caller runs with IDs or capabilities that it did not inherit. */
+bool hpci_proc_gained_privilege(int pid);
+
 /* Calls `visit` for each thread of `pid`, or for each process if `pid` is 0, until it fails. */
 int hpci_proc_each(int pid, int (*visit)(int id, void *context), void *context);
 

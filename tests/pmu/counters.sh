@@ -38,10 +38,10 @@ for access in 0 1; do
     echo $access >/proc/sys/kernel/perf_user_access
     count-loop "$(events 12)" 200000000 >out
     for n in $(seq 12); do
-        assert_between "event $n of 12" "$(value "e$n")" 196000000 204000000 >>log
-        assert_between "its coverage" "$(coverage "e$n")" 0.3 0.7 >>log
-        assert_between "its flags (estimated)" "$(flags "e$n")" 1 1 >>log
-    done
+        assert_between "event $n of 12" "$(value "e$n")" 196000000 204000000
+        assert_between "its coverage" "$(coverage "e$n")" 0.3 0.7
+        assert_between "its flags (estimated)" "$(flags "e$n")" 1 1
+    done >log
     awk '{ off = $2 / 2e8 - 1; if (off < 0) off = -off; if (off > worst) worst = off }
         END { printf "  twelve events on six counters: at worst %.3f%% off\n", 100 * worst }' out
 done

@@ -20,9 +20,9 @@ echo never >/sys/kernel/mm/transparent_hugepage/enabled
 
 mkdir /tmp/cgroup
 mount -t cgroup2 none /tmp/cgroup
-for target in '-C 1' '-G /tmp/cgroup'; do
+for target in '-C 1 -I 100ms' '-C 1 -I 0' '-G /tmp/cgroup -I 100ms'; do
     # shellcheck disable=SC2086
-    monster $target -I 100ms -e cpu-clock,page-faults,cycles -o rows.csv -- sh work 2>err
+    monster $target -e cpu-clock,page-faults,cycles -o rows.csv -- sh work 2>err
     assert_has err 'CPU 1 went offline'
     assert_between "faults of two times 2,048 pages with $target" \
         "$(csv_column rows.csv page-faults | awk '{ sum += $1 } END { print sum }')" 4096 6000

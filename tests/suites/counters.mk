@@ -10,11 +10,13 @@ tests_unit_counting_LDADD = $(LIBHPC) $(CHECK_LIBS) -lm
 endif
 
 check_PROGRAMS += examples/bracket examples/mini-monster
+TESTS += tests/cli/counting_examples.sh
+dist_doc_DATA += doc/counters.md
 examples_bracket_LDADD = $(LIBHPC)
 examples_mini_monster_SOURCES = examples/mini-monster.c
 examples_mini_monster_LDADD = $(LIBHPC)
 
-PMU_TESTS += tests/pmu/counters.sh tests/pmu/hotplug.sh
+PMU_TESTS += tests/pmu/counters.sh tests/pmu/counting_targets.sh tests/pmu/hotplug.sh
 PMU_BINARIES += tests/workloads/count-loop
 check_PROGRAMS += tests/workloads/count-loop
 tests_workloads_count_loop_SOURCES = tests/workloads/count-loop.c

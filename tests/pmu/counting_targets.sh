@@ -1,0 +1,51 @@
+#!/bin/sh
+# Hardware counters split and sampled, and targets that only a guest may set up.
+# shellcheck source=tests/pmu/lib.sh
+. "$SRCDIR/tests/pmu/lib.sh"
+need_emulator
+
+sum() { csv_column rows.csv "$1" | awk '{ sum += $1 } END { printf "%.0f\n", sum }'; }
+# of_part PATTERN COLUMN: in the rows of the parts that match.
+of_part() {
+    { head -n 1 rows.csv && grep -E -- "$1" rows.csv; } >part.csv
+    csv_column part.csv "$2"
+}
+
+monster --every 10M:cycles:u -e instructions:u -o rows.csv -- count-loop run 52000000 2>err
+assert_between "rows of 10,000,000 cycles and 5,000,000 instructions" \
+    "$(csv_column rows.csv instructions:u | awk '$1 > 4990000 && $1 < 5010000' | wc -l)" 10 10
+
+monster --split process -I 0 -e instructions:u,cpi:u -o rows.csv -- \
+    sh -c 'count-loop run 2000000; count-loop run 30000000; :' 2>err
+assert_between "the short process's instructions" \
+    "$(of_part count-loop- instructions:u | sort -n | head -n 1)" 2000000 2300000
+assert_between "the long one's" \
+    "$(of_part count-loop- instructions:u | sort -n | tail -n 1)" 30000000 30300000
+assert_between "its cpi" "$(of_part count-loop- cpi:u | tail -n 1)" 1.995 2.005
+
+monster --split cpu -I 0 -e instructions:u -o rows.csv -- count-loop run 2000000 2>err
+assert_between "a task's instructions on its CPU" "$(of_part cpu0 instructions:u)" 2000000 2300000
+assert_between "their coverage" "$(of_part cpu0 coverage)" 1 1
+
+mkdir cgroups
+mount -t cgroup2 none cgroups
+echo '+memory +io' >cgroups/cgroup.subtree_control
+mkdir cgroups/inner cgroups/inner/bare
+monster -G "$PWD/cgroups/inner" -I 0 -e instructions:u,user-time,private-memory,page-ins -o rows.csv -- \
+    sh -c 'count-loop run 50000000; echo $$ >cgroups/inner/cgroup.procs; count-loop run 40000000' 2>err
+assert_between "a cgroup's instructions" "$(sum instructions:u)" 40000000 40500000
+assert_between "its user time" "$(sum user-time)" 70000000 90000000
+if monster -G "$PWD/cgroups/inner/bare" -e resident-memory -- true 2>err; then
+    fail "a cgroup without the memory controller had memory"
+fi
+assert_has err 'subtree_control'
+rmdir cgroups/inner/bare cgroups/inner
+umount cgroups
+
+# The kernel takes a user's events away from a set-uid program: that is not a count of 0.
+cp "$WORKLOADS/count-loop" privileged
+chmod 4755 privileged
+su user -c "$BUILDDIR/monster/monster -I 0 -e instructions --format csv -o - -- ./privileged run 1000" \
+    >rows.csv 2>err
+[ -z "$(csv_column rows.csv instructions)" ] || fail "a set-uid program was counted: $(cat rows.csv)"
+assert_has err 'set-uid'
