@@ -122,6 +122,11 @@ assert_has out finished
 { monster -e page-faults -I 1ms -o - --format csv -- sleep 600 2>err || echo $? >status; } | head -n 1 >out
 assert_equal "the status after a closed pipe" "$(cat status)" 125
 
+# Output that is not taken until the end costs no row.
+monster -e page-faults,task-clock -I 100us -o - --format json -- sh -c 'sleep 0.4; touch ended' 2>err |
+    { wait_for test -e ended && cat >slow.json; }
+assert_has slow.json '"overflowed":0,'
+
 # After kill -9, every row that was written can be read.
 sleep 600 &
 sleeper=$!
