@@ -80,7 +80,7 @@ static int add_row(hpc_region_report *report, const struct hpci_account *account
 {
     const size_t columns = report->setup->columns;
     const int64_t number = hpci_intern_text(&report->names, account->name);
-    struct hpc_value *values = calloc(HPCI_FIGURES * columns, sizeof *values);
+    struct hpc_value *values = calloc(columns, HPCI_FIGURES * sizeof *values);
     if (number < 0 || !values || HPCI_RESERVE(&report->rows, report->rows.count + 1) < 0) {
         free(values);
         return hpci_fail_memory();

@@ -9,8 +9,8 @@ unset HPC_REGION_OPTIONS
 
 # cell REGION COLUMN [FILE]
 cell() {
-    paste <(csv_column "${3-r.csv}" region) <(csv_column "${3-r.csv}" "$2") |
-        awk -F'\t' -v name="$1" '$1 == name { print $2 }'
+    awk -F, -v region="$1" -v name="$2" 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }
+        $1 == region { print name in at ? $at[name] : "no such column" }' "${3-r.csv}"
 }
 # A sanitizer faults on memory of its own.
 slack=0

@@ -14,7 +14,8 @@ if is_sanitized; then slack=300; fi
 # assert_rows LABEL:FAULTS...
 assert_rows() {
     local rows
-    mapfile -t rows < <(paste -d: <(csv_column rows.csv label) <(csv_column rows.csv page-faults))
+    mapfile -t rows < <(awk -F, 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; next }
+        { print $at["label"] ":" $at["page-faults"] }' rows.csv)
     assert_equal "the number of rows (${rows[*]})" "${#rows[@]}" $#
     for row in "${rows[@]}"; do
         assert_equal label "${row%:*}" "${1%:*}"
@@ -30,12 +31,16 @@ in_background() {
 }
 listening() { monster ctl --pid "$1" stop 2>/dev/null; }
 
-spans=(waste=500 start=small touch=1000 stop waste=700 'start=large, "x"' touch=2000 stop waste=300)
-expected=(small:1000 'large, "x":2000')
+spans=(waste=500 start=small touch=1000 stop waste=700 start=large touch=2000 stop waste=300)
+expected=(small:1000 large:2000)
 
 expect_status 0 "${count[@]}" -- markers "${spans[@]}"
 assert_equal "failed calls" "$(cat out)" ""
 assert_rows "${expected[@]}"
+
+awkward=$'a, "b"\ngröße'
+"${count[@]}" -- markers "start=$awkward" stop 2>err
+assert_equal label "$(csv_column rows.csv label)" "$awkward"
 
 # Below a shell, with no environment.
 "${count[@]}" -- sh -c 'env -i "$@"; true' sh "$WORKLOADS/markers" "${spans[@]}" 2>err

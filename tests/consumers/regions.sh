@@ -81,8 +81,8 @@ fi
 
 if localedef -i de_DE -f UTF-8 "$TMP/comma" 2>/dev/null; then
     env LOCPATH="$TMP" LC_ALL=comma markers locale begin=a sleep=2 end=a
-    assert_between "seconds under a decimal comma" "$(cell a seconds)" 0.002 100
-    assert_equal "the last column" "$(cell a unmatched)" 0
+    assert_between "seconds under a decimal comma" "$(csv_column r.csv seconds)" 0.002 100
+    assert_equal "the last column" "$(csv_column r.csv unmatched)" 0
 else
     skip_part "no locale with a decimal comma can be built"
 fi
