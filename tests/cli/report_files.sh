@@ -52,7 +52,7 @@ assert_refused 'not a recording' report /dev/zero
 assert_refused 'Is a directory' report .
 assert_refused 'missing: No such file.*shikari record' report missing
 if ! is_sanitized; then
-    make-recording large.data 1000000 10 100000
+    make-recording large.data 2000000 10 100000
     expect_status 125 bash -c 'ulimit -v 70000; exec shikari report large.data'
     assert_has err 'out of memory'
 fi

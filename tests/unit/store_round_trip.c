@@ -264,9 +264,11 @@ static void write_and_read(int times)
 
 TEST(many_cycles_leak_nothing)
 {
+    /* A sanitizer is slow, and finds a leak in one cycle. */
+    const char *sanitizer = getenv("SANITIZE");
     write_and_read(10);
     size_t descriptors = count_descriptors(), bytes = mallinfo2().uordblks;
-    write_and_read(10000);
+    write_and_read(sanitizer && *sanitizer ? 100 : 10000);
     ck_assert_uint_eq(count_descriptors(), descriptors);
     ck_assert_uint_lt(mallinfo2().uordblks, bytes + 16 * 10000);
 }
