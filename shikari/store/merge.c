@@ -104,7 +104,7 @@ static void add_samples(struct writer *writer, const struct recording *recording
     progress_clear();
 }
 
-int merge_add(struct merge *merge, const struct recording *recording, const char *name)
+int merge_recording(struct merge *merge, const struct recording *recording, const char *name)
 {
     struct transfer transfer;
     transfer_init(&transfer, &recording->catalog, writer_catalog(merge->writer));

@@ -12,6 +12,6 @@ struct merge {
 };
 
 /* Refuses a recording whose event or weights differ from the first's. `name` is for messages. */
-int merge_add(struct merge *merge, const struct recording *recording, const char *name);
+int merge_recording(struct merge *merge, const struct recording *recording, const char *name);
 
 #endif

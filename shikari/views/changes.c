@@ -45,10 +45,10 @@ static struct amount relative_amount(const struct change *change)
     return change_size(change) ? amount : (struct amount){""};
 }
 
-static void add_columns(struct sheet *sheet, const char *const *names, size_t count)
+static void add_columns(struct grid *grid, const char *const *names, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        sheet_column(sheet, names[i], HPCI_RIGHT);
+        grid_column(grid, names[i], HPCI_RIGHT);
 }
 
 static void put_columns(struct view *view)
@@ -57,28 +57,28 @@ static void put_columns(struct view *view)
     static const char *const exact[] = {
         "old_self",  "new_self",  "self_change",  "self_change_percent",  "self_is_noise",
         "old_total", "new_total", "total_change", "total_change_percent", "total_is_noise"};
-    if (view->sheet.format == FORMAT_TABLE)
-        add_columns(&view->sheet, shown, HPCI_COUNT_OF(shown));
+    if (view->grid.format == FORMAT_TABLE)
+        add_columns(&view->grid, shown, HPCI_COUNT_OF(shown));
     group_columns(view, view->group);
-    if (view->sheet.format != FORMAT_TABLE)
-        add_columns(&view->sheet, exact, HPCI_COUNT_OF(exact));
+    if (view->grid.format != FORMAT_TABLE)
+        add_columns(&view->grid, exact, HPCI_COUNT_OF(exact));
 }
 
 static void put_shown(struct view *view, const struct change *change)
 {
     const char *unit = view->mined->weight_unit;
-    sheet_amount(&view->sheet, change->weights[SIDE_OLD], change->weights[SIDE_OLD] ? unit : "");
-    sheet_text(&view->sheet, signed_amount(change, unit).text);
-    sheet_text(&view->sheet, relative_amount(change).text);
+    grid_amount(&view->grid, change->weights[SIDE_OLD], change->weights[SIDE_OLD] ? unit : "");
+    grid_text(&view->grid, signed_amount(change, unit).text);
+    grid_text(&view->grid, relative_amount(change).text);
 }
 
 static void put_exact(struct view *view, const struct change *change)
 {
     for (enum side side = 0; side < SIDE_COUNT; side++)
-        sheet_amount(&view->sheet, change->weights[side], "");
-    sheet_integer(&view->sheet, change_size(change));
-    sheet_percent(&view->sheet, change_percent(change));
-    sheet_flag(&view->sheet, change->is_noise);
+        grid_amount(&view->grid, change->weights[side], "");
+    grid_integer(&view->grid, change_size(change));
+    grid_percent(&view->grid, change_percent(change));
+    grid_flag(&view->grid, change->is_noise);
 }
 
 static void put_names(struct view *view, const struct comparison *comparison,
@@ -90,14 +90,14 @@ static void put_names(struct view *view, const struct comparison *comparison,
         changes_name_row(comparison, row, group, &name);
         if (!name.size && view->group == GROUP_LIBRARY) /* [truncated] and the like */
             changes_name_row(comparison, row, GROUP_FUNCTION, &name);
-        sheet_text(&view->sheet, hpci_buffer_string(&name));
+        grid_text(&view->grid, hpci_buffer_string(&name));
     }
     hpci_buffer_free(&name);
 }
 
 static void put_rows(struct view *view, const struct comparison *comparison)
 {
-    bool is_table = view->sheet.format == FORMAT_TABLE;
+    bool is_table = view->grid.format == FORMAT_TABLE;
     put_columns(view);
     for (uint32_t i = 0; i < comparison->difference.count; i++) {
         const struct difference_row *row = &comparison->difference.rows[i];
@@ -111,7 +111,7 @@ static void put_rows(struct view *view, const struct comparison *comparison)
         if (is_table)
             put_names(view, comparison, row);
     }
-    sheet_end(&view->sheet);
+    grid_end(&view->grid);
 }
 
 static void print_heading(const struct comparison *comparison, FILE *out)
@@ -162,11 +162,11 @@ static void warn(void *context, const char *text)
 
 void changes_print(struct view *view, const struct comparison *comparison)
 {
-    FILE *table = view->sheet.format == FORMAT_TABLE ? view->sheet.out : NULL;
+    FILE *table = view->grid.format == FORMAT_TABLE ? view->grid.out : NULL;
     if (table)
         print_heading(comparison, table);
-    if (view->sheet.format == FORMAT_JSON)
-        print_json_header(comparison, view->sheet.out);
+    if (view->grid.format == FORMAT_JSON)
+        print_json_header(comparison, view->grid.out);
     put_rows(view, comparison);
     if (table)
         prose(table, "~ is within the sampling noise.%s",

@@ -217,12 +217,12 @@ static int compare(struct request *request, FILE *out)
 {
     struct view *view = &request->view;
     struct comparison *comparison = &request->comparison;
-    if (view->sheet.format == FORMAT_TABLE && !request->has_bounds) {
+    if (view->grid.format == FORMAT_TABLE && !request->has_bounds) {
         view->max_rows = TABLE_ROWS;
         request->threshold = 0.5;
     }
     view->mined = comparison->sides[SIDE_OLD];
-    view->sheet.out = out;
+    view->grid.out = out;
     view->least = share_of(view->mined->total, request->threshold);
     difference_build(comparison->sides, view->group == GROUP_LIBRARY, &comparison->difference);
     changes_print(view, comparison);
@@ -238,7 +238,7 @@ static int compare(struct request *request, FILE *out)
 
 static int run(struct request *request, struct reading *reading)
 {
-    int error = sheet_choose_format(request->format, reading->output, &request->view.sheet.format);
+    int error = grid_choose_format(request->format, reading->output, &request->view.grid.format);
     if (!error)
         error = open_both(request, reading);
     if (!error)

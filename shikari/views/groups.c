@@ -87,29 +87,29 @@ void group_columns(struct view *view, enum group group)
 {
     if (group >= GROUP_DETAIL) {
         uint32_t name = view->mined->recording->details[group - GROUP_DETAIL];
-        sheet_column(&view->sheet, catalog_text(view->mined->catalog, name), HPCI_LEFT_CUT);
+        grid_column(&view->grid, catalog_text(view->mined->catalog, name), HPCI_LEFT_CUT);
         return;
     }
     for (const enum field *field = groups[group].fields; *field; field++)
-        sheet_column(&view->sheet, fields[*field].name, fields[*field].align);
+        grid_column(&view->grid, fields[*field].name, fields[*field].align);
     for (enum field field = FIELD_HOST; field <= FIELD_RANK && needs_origin(view, group); field++)
-        sheet_column(&view->sheet, fields[field].name, fields[field].align);
+        grid_column(&view->grid, fields[field].name, fields[field].align);
 }
 
 static void text_cell(struct view *view, uint32_t text)
 {
     if (text)
-        sheet_text(&view->sheet, catalog_text(view->mined->catalog, text));
+        grid_text(&view->grid, catalog_text(view->mined->catalog, text));
     else
-        sheet_absent(&view->sheet);
+        grid_absent(&view->grid);
 }
 
 static void number_cell(struct view *view, bool is_known, int64_t number)
 {
     if (is_known)
-        sheet_integer(&view->sheet, number);
+        grid_integer(&view->grid, number);
     else
-        sheet_absent(&view->sheet);
+        grid_absent(&view->grid);
 }
 
 static void address_cell(struct view *view, uint32_t frame)
@@ -117,16 +117,16 @@ static void address_cell(struct view *view, uint32_t frame)
     char text[24];
     snprintf(text, sizeof text, "0x%" PRIx64, view->mined->catalog->frames[frame].address);
     if (frame < BUILT_IN_FRAMES)
-        sheet_absent(&view->sheet);
+        grid_absent(&view->grid);
     else
-        sheet_text(&view->sheet, text);
+        grid_text(&view->grid, text);
 }
 
 /* A table has no room for folders, unless its rows are files. */
 static void file_cell(struct view *view, uint32_t file)
 {
-    if (file && view->sheet.format == FORMAT_TABLE && view->group != GROUP_FILE)
-        sheet_text(&view->sheet, hpci_base_name(catalog_text(view->mined->catalog, file)));
+    if (file && view->grid.format == FORMAT_TABLE && view->group != GROUP_FILE)
+        grid_text(&view->grid, hpci_base_name(catalog_text(view->mined->catalog, file)));
     else
         text_cell(view, file);
 }
@@ -137,9 +137,9 @@ static void site_cell(struct view *view, enum group group, enum field field,
     const struct catalog *catalog = view->mined->catalog;
     bool needs_own_name = site->function < BUILT_IN_FRAMES && groups[group].fields[0] == field;
     if (field == FIELD_FUNCTION || needs_own_name)
-        sheet_text(&view->sheet, catalog_function_name(catalog, site->function));
+        grid_text(&view->grid, catalog_function_name(catalog, site->function));
     else if (field == FIELD_LIBRARY)
-        sheet_text(&view->sheet, catalog_function_library(catalog, site->function));
+        grid_text(&view->grid, catalog_function_library(catalog, site->function));
     else if (field == FIELD_FILE)
         file_cell(view, site->file);
     else if (field == FIELD_LINE)
@@ -158,7 +158,7 @@ static void sample_cell(struct view *view, enum field field, const struct sample
         [FIELD_RANK] = facts[FACT_RANK],
     };
     if (field == FIELD_TID || field == FIELD_PID)
-        sheet_integer(&view->sheet, field == FIELD_TID ? thread->tid : thread->pid);
+        grid_integer(&view->grid, field == FIELD_TID ? thread->tid : thread->pid);
     else if (field == FIELD_CPU)
         number_cell(view, sample->cpu != SAMPLE_NO_CPU, sample->cpu);
     else

@@ -8,7 +8,7 @@ static const char *text_of(const struct view *view, uint32_t text)
 
 static bool is_table(const struct view *view)
 {
-    return view->sheet.format == FORMAT_TABLE;
+    return view->grid.format == FORMAT_TABLE;
 }
 
 static bool has_labels(const struct mined *mined)
@@ -42,19 +42,19 @@ void view_log(struct view *view)
     uint32_t group_count = log_groups(view, groups);
     uint32_t first_weight = is_table(view) && recording->weight_count > 1 ? 1 : 0;
 
-    sheet_column(&view->sheet, "at", HPCI_RIGHT);
+    grid_column(&view->grid, "at", HPCI_RIGHT);
     for (uint32_t i = first_weight; i < recording->weight_count; i++)
-        sheet_column(&view->sheet, text_of(view, recording->weights[i].name), HPCI_RIGHT);
+        grid_column(&view->grid, text_of(view, recording->weights[i].name), HPCI_RIGHT);
     for (uint32_t i = 0; i < group_count; i++)
         group_columns(view, groups[i]);
     for (uint32_t row = 0; row < mined->sample_count; row++) {
         uint32_t sample = mined->samples[row];
         if (!view_admits(view, mined_weight_of(mined, sample)))
             continue;
-        sheet_seconds(&view->sheet, recording->samples[sample].time);
+        grid_seconds(&view->grid, recording->samples[sample].time);
         for (uint32_t i = first_weight; i < recording->weight_count; i++)
-            sheet_amount(&view->sheet, recording_weight(recording, sample, i),
-                         text_of(view, recording->weights[i].unit));
+            grid_amount(&view->grid, recording_weight(recording, sample, i),
+                        text_of(view, recording->weights[i].unit));
         uint32_t site = mined->nodes[mined_node_of(mined, sample)].site;
         for (uint32_t i = 0; i < group_count; i++)
             group_cells(view, groups[i], groups[i] == GROUP_FUNCTION ? site : sample);
@@ -65,8 +65,8 @@ static void origin_columns(struct view *view)
 {
     if (view->mined->recording->origin_count == 1)
         return;
-    sheet_column(&view->sheet, "host", HPCI_LEFT);
-    sheet_column(&view->sheet, "rank", HPCI_RIGHT);
+    grid_column(&view->grid, "host", HPCI_LEFT);
+    grid_column(&view->grid, "rank", HPCI_RIGHT);
 }
 
 static void origin_cells(struct view *view, uint32_t origin)
@@ -74,19 +74,19 @@ static void origin_cells(struct view *view, uint32_t origin)
     const struct recording *recording = view->mined->recording;
     if (recording->origin_count == 1)
         return;
-    sheet_text(&view->sheet, text_of(view, recording->origins[origin].facts[FACT_HOST]));
-    sheet_text(&view->sheet, text_of(view, recording->origins[origin].facts[FACT_RANK]));
+    grid_text(&view->grid, text_of(view, recording->origins[origin].facts[FACT_HOST]));
+    grid_text(&view->grid, text_of(view, recording->origins[origin].facts[FACT_RANK]));
 }
 
 void view_marks(struct view *view)
 {
     const struct recording *recording = view->mined->recording;
-    sheet_column(&view->sheet, "at", HPCI_RIGHT);
-    sheet_column(&view->sheet, "mark", HPCI_LEFT_CUT);
+    grid_column(&view->grid, "at", HPCI_RIGHT);
+    grid_column(&view->grid, "mark", HPCI_LEFT_CUT);
     origin_columns(view);
     for (uint32_t i = 0; i < recording->mark_count && view_admits(view, UINT64_MAX); i++) {
-        sheet_seconds(&view->sheet, recording->marks[i].time);
-        sheet_text(&view->sheet, text_of(view, recording->marks[i].name));
+        grid_seconds(&view->grid, recording->marks[i].time);
+        grid_text(&view->grid, text_of(view, recording->marks[i].name));
         origin_cells(view, recording->marks[i].origin);
     }
 }
@@ -94,33 +94,33 @@ void view_marks(struct view *view)
 void view_series(struct view *view)
 {
     const struct recording *recording = view->mined->recording;
-    sheet_column(&view->sheet, "at", HPCI_RIGHT);
-    sheet_column(&view->sheet, "value", HPCI_RIGHT);
-    sheet_column(&view->sheet, "series", HPCI_LEFT_CUT);
+    grid_column(&view->grid, "at", HPCI_RIGHT);
+    grid_column(&view->grid, "value", HPCI_RIGHT);
+    grid_column(&view->grid, "series", HPCI_LEFT_CUT);
     origin_columns(view);
     for (uint32_t i = 0; i < recording->point_count && view_admits(view, UINT64_MAX); i++) {
         const struct point *point = &recording->points[i];
         const struct quantity *series = &recording->series[point->series];
-        sheet_seconds(&view->sheet, point->time);
-        sheet_amount(&view->sheet, point->value, text_of(view, series->unit));
-        sheet_text(&view->sheet, text_of(view, series->name));
+        grid_seconds(&view->grid, point->time);
+        grid_amount(&view->grid, point->value, text_of(view, series->unit));
+        grid_text(&view->grid, text_of(view, series->name));
         origin_cells(view, point->origin);
     }
 }
 
 static void info_row(struct view *view, const char *kind, const char *name, const char *value)
 {
-    sheet_text(&view->sheet, kind);
-    sheet_text(&view->sheet, name);
-    sheet_text(&view->sheet, value);
+    grid_text(&view->grid, kind);
+    grid_text(&view->grid, name);
+    grid_text(&view->grid, value);
 }
 
 static void info_amount(struct view *view, const char *kind, const char *name, uint64_t value,
                         const char *unit)
 {
-    sheet_text(&view->sheet, kind);
-    sheet_text(&view->sheet, name);
-    sheet_amount(&view->sheet, value, unit);
+    grid_text(&view->grid, kind);
+    grid_text(&view->grid, name);
+    grid_amount(&view->grid, value, unit);
 }
 
 static void info_on_origin(struct view *view, const struct origin *origin)
@@ -139,9 +139,9 @@ void view_info(struct view *view)
 {
     const struct recording *recording = view->mined->recording;
     const struct catalog *catalog = &recording->catalog;
-    sheet_column(&view->sheet, "kind", HPCI_LEFT);
-    sheet_column(&view->sheet, "name", HPCI_LEFT_CUT);
-    sheet_column(&view->sheet, "value", HPCI_LEFT_CUT);
+    grid_column(&view->grid, "kind", HPCI_LEFT);
+    grid_column(&view->grid, "name", HPCI_LEFT_CUT);
+    grid_column(&view->grid, "value", HPCI_LEFT_CUT);
     for (uint32_t i = 0; i < recording->weight_count; i++)
         info_amount(view, "weight", text_of(view, recording->weights[i].name),
                     recording_total(recording, i), text_of(view, recording->weights[i].unit));

@@ -44,7 +44,7 @@ static int add_file(struct merge *merge, const struct reading *reading, const ch
         recording_add_note(&recording, note);
         *is_partial = true;
     }
-    error = merge_add(merge, &recording, path);
+    error = merge_recording(merge, &recording, path);
     recording_free(&recording);
     return error;
 }

@@ -130,10 +130,10 @@ static int take_option(void *context, int code, const char *argument)
 /* Fills in what was left open. The kind stays NULL for the overview. */
 static int settle(struct request *request, const char *output)
 {
-    int error = sheet_choose_format(request->format, output, &request->view.sheet.format);
+    int error = grid_choose_format(request->format, output, &request->view.grid.format);
     if (error)
         return error;
-    bool is_table = request->view.sheet.format == FORMAT_TABLE;
+    bool is_table = request->view.grid.format == FORMAT_TABLE;
     if (request->function && request->kind)
         return hpci_fail(EINVAL, "--callers and --callees are a view; leave out --view");
     if (request->function)
@@ -182,7 +182,7 @@ static void print_table(struct request *request, FILE *out)
     if (request->kind) {
         fputc('\n', out);
         request->kind->show(view);
-        sheet_end(&view->sheet);
+        grid_end(&view->grid);
     } else {
         summary_print_overview(view->mined, out);
     }
@@ -197,10 +197,10 @@ static void print_table(struct request *request, FILE *out)
 
 static void print_rows(struct request *request, const struct reading *reading)
 {
-    if (request->view.sheet.format == FORMAT_JSON)
+    if (request->view.grid.format == FORMAT_JSON)
         print_json_header(request, reading->out);
     request->kind->show(&request->view);
-    sheet_end(&request->view.sheet);
+    grid_end(&request->view.grid);
     reading_warn(reading);
 }
 
@@ -208,7 +208,7 @@ static int report(struct request *request, const struct reading *reading)
 {
     struct view *view = &request->view;
     view->mined = &reading->mined;
-    view->sheet.out = reading->out;
+    view->grid.out = reading->out;
     view->least = share_of(reading->mined.total, request->threshold);
     if (request->group && view_find_group(&reading->recording, request->group, &view->group) < 0)
         return -EINVAL;
@@ -218,7 +218,7 @@ static int report(struct request *request, const struct reading *reading)
         if (!chosen)
             return -ENOENT;
     }
-    if (view->sheet.format == FORMAT_TABLE)
+    if (view->grid.format == FORMAT_TABLE)
         print_table(request, reading->out);
     else
         print_rows(request, reading);

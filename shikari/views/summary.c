@@ -89,10 +89,10 @@ static void print_functions(const struct mined *mined, size_t rows, FILE *out)
     if (!mined->total)
         return;
     struct view view = {.mined = mined, .max_rows = rows};
-    view.sheet = (struct sheet){.out = out, .width = prose_width(out)};
+    view.grid = (struct grid){.out = out, .width = prose_width(out)};
     fputc('\n', out);
     view_flat(&view);
-    sheet_end(&view.sheet);
+    grid_end(&view.grid);
     fputc('\n', out);
 }
 

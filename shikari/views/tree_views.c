@@ -7,8 +7,8 @@ static void put_columns(struct view *view)
 {
     cost_columns_first(view);
     group_columns(view, GROUP_FUNCTION);
-    if (view->sheet.format != FORMAT_TABLE)
-        sheet_column(&view->sheet, "depth", HPCI_RIGHT);
+    if (view->grid.format != FORMAT_TABLE)
+        grid_column(&view->grid, "depth", HPCI_RIGHT);
     cost_columns_last(view);
 }
 
@@ -17,10 +17,10 @@ static void put_node(struct view *view, const struct tree_node *node, uint64_t s
                      const char *name)
 {
     cost_cells_first(view, self, node->total);
-    sheet_text(&view->sheet, name);
-    sheet_text(&view->sheet, catalog_function_library(view->mined->catalog, node->function));
-    if (view->sheet.format != FORMAT_TABLE)
-        sheet_integer(&view->sheet, node->depth);
+    grid_text(&view->grid, name);
+    grid_text(&view->grid, catalog_function_library(view->mined->catalog, node->function));
+    if (view->grid.format != FORMAT_TABLE)
+        grid_integer(&view->grid, node->depth);
     cost_cells_last(view, self, node->total);
 }
 
@@ -41,7 +41,7 @@ static uint64_t weight_of_children(const struct tree *tree, uint32_t node)
 static void put_tree(struct view *view, struct tree *tree, bool is_heavy)
 {
     struct branches branches;
-    branches_init(&branches, tree, view->least, hpci_terminal_width(fileno(view->sheet.out)));
+    branches_init(&branches, tree, view->least, hpci_terminal_width(fileno(view->grid.out)));
     if (branches.is_compact)
         view->legend = is_heavy ? "A row with no branch of its own calls the row above."
                                 : "A row with no branch of its own is called by the row above.";
@@ -57,7 +57,7 @@ static void put_tree(struct view *view, struct tree *tree, bool is_heavy)
                      !is_heavy      ? node->self
                      : node->parent ? 0
                                     : node->total,
-                     view->sheet.format == FORMAT_TABLE ? branches_draw(&branches, i, name) : name);
+                     view->grid.format == FORMAT_TABLE ? branches_draw(&branches, i, name) : name);
             view->left_some |= node->self + weight_of_children(tree, i) < node->total;
         }
         i = tree_next(tree, i, admitted);

@@ -1,9 +1,9 @@
-/* The views of `shikari report`. Each fills a sheet from a mined profile. */
+/* The views of `shikari report`. Each fills a grid from a mined profile. */
 #ifndef SHIKARI_VIEWS_VIEW_H
 #define SHIKARI_VIEWS_VIEW_H
 
 #include "shikari/analyze/flat.h"
-#include "shikari/views/sheet.h"
+#include "shikari/views/grid.h"
 
 /* How much a table says of self; a tree needs the room for its branches. */
 enum self_columns {
@@ -14,7 +14,7 @@ enum self_columns {
 
 struct view {
     const struct mined *mined;
-    struct sheet sheet;
+    struct grid grid;
     enum group group;
     enum self_columns self_columns;
     bool by_total;      /* a flat view's order */

@@ -36,11 +36,10 @@ static void show(const struct mined *mined, enum format format, FILE *out)
                               view_marks, view_series, view_info};
     size_t count = HPCI_COUNT_OF(views), groups = GROUP_DETAIL + mined->recording->detail_count;
     for (size_t i = 0; i < count + groups; i++) {
-        struct view view = {
-            .mined = mined, .sheet = {.format = format, .out = out}, .max_rows = 20};
+        struct view view = {.mined = mined, .grid = {.format = format, .out = out}, .max_rows = 20};
         view.group = i < count ? GROUP_FUNCTION : (enum group)(i - count);
         (i < count ? views[i] : view_flat)(&view);
-        sheet_end(&view.sheet);
+        grid_end(&view.grid);
     }
     summary_print_heading(mined, out);
     summary_print_overview(mined, out);
@@ -72,7 +71,7 @@ static void rewrite(const struct recording *recording)
 {
     struct merge merge = {.writer =
                               writer_open_fd(open("/dev/null", O_WRONLY | O_CLOEXEC), "nowhere")};
-    if (merge_add(&merge, recording, "input") < 0 || writer_finish(merge.writer) < 0)
+    if (merge_recording(&merge, recording, "input") < 0 || writer_finish(merge.writer) < 0)
         abort();
     writer_free(merge.writer);
 }

@@ -201,7 +201,7 @@ TEST_EACH(a_merge_is_the_sum_of_its_parts, 5)
     struct merge merge = {.writer = synthetic_open(&file)};
     make(&part, _i);
     for (int i = 0; i < 3; i++)
-        ASSERT_OK(merge_add(&merge, &part, "part"));
+        ASSERT_OK(merge_recording(&merge, &part, "part"));
     synthetic_read_back(merge.writer, file, &merged);
     ck_assert_uint_eq(merged.origin_count, 3);
     ck_assert_uint_le(merged.catalog.stack_count, part.catalog.stack_count);

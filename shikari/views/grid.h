@@ -1,7 +1,7 @@
 /* Rows of typed cells, written as a table, as CSV or as JSON Lines. Add the columns, then the
  * cells row by row. Only a table is held in memory until the end. */
-#ifndef SHIKARI_VIEWS_SHEET_H
-#define SHIKARI_VIEWS_SHEET_H
+#ifndef SHIKARI_VIEWS_GRID_H
+#define SHIKARI_VIEWS_GRID_H
 
 #include "base/table.h"
 
@@ -14,7 +14,7 @@ enum format {
 };
 
 /* Set `format` and `out`, and zero the rest. */
-struct sheet {
+struct grid {
     enum format format;
     FILE *out;
     size_t width; /* for a table; 0 is the terminal's, and no limit in a file */
@@ -25,21 +25,21 @@ struct sheet {
 };
 
 /* The format that --format names or, if that is NULL, that the output's name implies. */
-int sheet_choose_format(const char *name, const char *output, enum format *format);
+int grid_choose_format(const char *name, const char *output, enum format *format);
 
 /* The name is borrowed. */
-void sheet_column(struct sheet *sheet, const char *name, enum hpci_align align);
+void grid_column(struct grid *grid, const char *name, enum hpci_align align);
 
-void sheet_text(struct sheet *sheet, const char *text);
-void sheet_absent(struct sheet *sheet);
-void sheet_integer(struct sheet *sheet, int64_t value);
-void sheet_flag(struct sheet *sheet, bool value);
+void grid_text(struct grid *grid, const char *text);
+void grid_absent(struct grid *grid);
+void grid_integer(struct grid *grid, int64_t value);
+void grid_flag(struct grid *grid, bool value);
 /* For people in a table, and exact in the other formats. */
-void sheet_amount(struct sheet *sheet, uint64_t value, const char *unit);
-void sheet_seconds(struct sheet *sheet, uint64_t ns);
-void sheet_percent(struct sheet *sheet, double percent);
+void grid_amount(struct grid *grid, uint64_t value, const char *unit);
+void grid_seconds(struct grid *grid, uint64_t ns);
+void grid_percent(struct grid *grid, double percent);
 
-/* Writes what is left, and frees the sheet. Write errors stay with the stream. */
-void sheet_end(struct sheet *sheet);
+/* Writes what is left, and frees the grid. Write errors stay with the stream. */
+void grid_end(struct grid *grid);
 
 #endif
