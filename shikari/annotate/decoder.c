@@ -35,6 +35,8 @@ static enum flow x86_flow(const ZydisDecodedInstruction *instruction)
         return FLOW_BRANCH;
     if (instruction->meta.category == ZYDIS_CATEGORY_UNCOND_BR)
         return FLOW_JUMP;
+    if (instruction->meta.category == ZYDIS_CATEGORY_CALL)
+        return FLOW_CALL;
     bool ends = instruction->meta.category == ZYDIS_CATEGORY_RET ||
                 instruction->mnemonic == ZYDIS_MNEMONIC_UD2;
     return ends ? FLOW_END : FLOW_ON;
@@ -89,11 +91,12 @@ static void find_arm64_flow(uint32_t word, uint64_t address, struct decoded *dec
         uint8_t shift, bits; /* of the distance, in instructions */
     } kinds[] = {
         {0xfc000000, 0x14000000, FLOW_JUMP, 0, 26},   /* b */
-        {0xfc000000, 0x94000000, FLOW_ON, 0, 26},     /* bl */
+        {0xfc000000, 0x94000000, FLOW_CALL, 0, 26},   /* bl */
         {0xff000000, 0x54000000, FLOW_BRANCH, 5, 19}, /* b.cond */
         {0x7e000000, 0x34000000, FLOW_BRANCH, 5, 19}, /* cbz, cbnz */
         {0x7e000000, 0x36000000, FLOW_BRANCH, 5, 14}, /* tbz, tbnz */
         {0xfefff000, 0xd61f0000, FLOW_JUMP, 0, 0},    /* br */
+        {0xfefff000, 0xd63f0000, FLOW_CALL, 0, 0},    /* blr */
         {0xfffff000, 0xd65f0000, FLOW_END, 0, 0},     /* ret */
     };
     for (size_t i = 0; i < sizeof kinds / sizeof *kinds; i++) {

@@ -7,7 +7,8 @@
 #include <stdint.h>
 
 enum flow {
-    FLOW_ON,     /* to the next instruction; calls count as this */
+    FLOW_ON, /* to the next instruction */
+    FLOW_CALL,
     FLOW_BRANCH, /* to the target or the next instruction */
     FLOW_JUMP,   /* to the target; anywhere if there is none */
     FLOW_END,

@@ -55,11 +55,24 @@ static void link_branches(struct listing *listing, uint32_t *label_count)
             target != NO_INSTRUCTION && all[target].address == decoded->target) {
             all[i].goes_to = target;
             all[target].label = 1;
+            all[target].is_jumped_back_to |= target <= i;
         }
     }
     for (uint32_t i = 0; i < listing->count; i++)
         if (all[i].label)
             all[i].label = ++*label_count;
+}
+
+/* Rare blocks follow one another, so one that calls abort() seems to run on into the next. */
+static bool may_not_return(const struct listing *listing, uint32_t call, uint32_t last)
+{
+    const struct instruction *all = listing->instructions;
+    uint32_t next = call + 1;
+    while (next < last && !all[next].label && strstr(all[next].decoded.text, "nop"))
+        next++;
+    /* Only loops and blocks that nothing runs on into are aligned by padding. */
+    bool is_apart = next > call + 1 && !all[next].is_jumped_back_to;
+    return all[next].label && (is_apart || all[last].decoded.flow == FLOW_JUMP);
 }
 
 /* A jump back closes a loop only if its target leads to it again: compilers also move rare blocks
@@ -75,7 +88,8 @@ static bool leads_to(const struct listing *listing, uint32_t first, uint32_t las
             continue;
         if (flow == FLOW_JUMP && !instruction->decoded.target)
             return true;
-        if (flow == FLOW_ON || flow == FLOW_BRANCH)
+        if (flow == FLOW_ON || flow == FLOW_BRANCH ||
+            (flow == FLOW_CALL && !may_not_return(listing, i, last)))
             reached[i + 1] = true;
         if (instruction->goes_to > i && instruction->goes_to <= last)
             reached[instruction->goes_to] = true;
@@ -167,7 +181,10 @@ void listing_format(const struct listing *listing, uint32_t index, const struct 
         hpci_buffer_add(out, operands, (size_t)(at - operands) - (at > operands && at[-1] == '#'));
         hpci_buffer_printf(out, "%s%s", name, at + length);
     } else {
-        hpci_buffer_printf(out, "%s%s%s", operands, fallback ? "  -> " : "",
-                           fallback ? fallback : "");
+        hpci_buffer_text(out, operands);
+        if (fallback && instruction->decoded.flow == FLOW_CALL)
+            hpci_buffer_printf(out, "  -> %s", fallback);
+        else if (fallback)
+            hpci_buffer_printf(out, "  (entered %s)", fallback);
     }
 }

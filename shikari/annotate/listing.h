@@ -15,6 +15,7 @@ struct instruction {
     uint32_t goes_to;            /* the index of a branch's target, or NO_INSTRUCTION */
     uint32_t label;              /* counted from 1 in branch targets; otherwise 0 */
     uint32_t loop_depth;
+    bool is_jumped_back_to;
 };
 
 struct listing {

@@ -3,6 +3,7 @@
 #include "shikari/symbols/contents.h"
 #include "shikari/unwind/expression.h"
 #include "shikari/unwind/program.h"
+#include "shikari/unwind/prologue.h"
 
 #include <dwarf.h>
 #include <stdlib.h>
@@ -70,8 +71,9 @@ static struct rule rule_without_table(struct code_address where)
         return (struct rule){.kind = RULE_SIGNAL};
     if (entry && where.address - entry < ENTRY_CODE_BYTES && binary_has_frames(where.binary))
         return (struct rule){.kind = RULE_ROOT};
+    struct rule rule;
     if (!binary_is_stub(where.binary, where.address))
-        return (struct rule){.kind = RULE_NONE};
+        return prologue_rule(where, &rule) ? rule : (struct rule){.kind = RULE_NONE};
     /* Some linkers describe no PLT. A stub leaves the stack as the call made it. */
     return (struct rule){.kind = RULE_SIMPLE,
                          .cfa_register = UNWIND_SP,

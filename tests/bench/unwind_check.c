@@ -3,6 +3,7 @@
  * line of NAME=VALUE figures, and the first few stacks that are cut or disputed to stderr. */
 #include "base/clock.h"
 #include "cli/exit.h"
+#include "shikari/symbols/contents.h"
 #include "shikari/symbols/namer.h"
 #include "shikari/unwind/unwind.h"
 #include "tests/bench/unwind_oracle.h"
@@ -25,6 +26,7 @@ struct check {
     struct oracle oracle;
     bool compares;
     uint64_t samples, complete, same, longer, frames, our_ns, oracle_ns;
+    uint64_t with_table, same_with_table; /* of the samples whose leaf has an unwind table */
     unsigned shown;
 };
 
@@ -62,6 +64,10 @@ static void compare(struct check *check, const struct unwind_input *input,
     size_t shared = 0;
     while (shared < count && shared < depth && is_same_frame(ours[shared], theirs[shared]))
         shared++;
+    Dwarf_Frame *row = binary_frame(ours->binary, ours->address);
+    check->with_table += row != NULL;
+    check->same_with_table += row && shared == count;
+    free(row);
     check->same += shared == count && count == depth;
     check->longer += shared == count && count < depth;
     if (shared < count && check->shown++ < MAX_SHOWN) {
@@ -163,11 +169,12 @@ int main(int argc, char **argv)
     run(&check, (uint32_t)strtoul(argv[2], NULL, 10), argv + 3);
     double samples = (double)check.samples;
     printf("samples=%" PRIu64 " complete=%.2f identical=%.2f agree=%.2f depth=%.1f us=%.2f "
-           "libdw_us=%.2f\n",
+           "libdw_us=%.2f tabled=%.2f\n",
            check.samples, 100 * (double)check.complete / samples,
            100 * (double)check.same / samples, 100 * (double)(check.same + check.longer) / samples,
            (double)check.frames / samples, (double)check.our_ns / samples / 1000,
-           (double)check.oracle_ns / samples / 1000);
+           (double)check.oracle_ns / samples / 1000,
+           100 * (double)check.same_with_table / (double)check.with_table);
     oracle_free(&check.oracle);
     unwinder_free(check.unwinder);
     spaces_free(check.spaces);

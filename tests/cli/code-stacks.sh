@@ -35,6 +35,11 @@ assert_stack "$main;deep;(descend;){50}touch" 10
 record_faults ./frameless deep
 if [[ $(uname -m) == x86_64 ]]; then assert_stack "\[truncated\];(descend;)+touch" 10; fi
 
+if [[ $(uname -m) == x86_64 ]] && grep -q 'define HAVE_ZYDIS' "$BUILDDIR/config.h"; then
+    record_faults stack_shapes pushing
+    assert_stack "$main;pushing;pushing_call;touch" 10
+fi
+
 without_frames debug_frame -fno-asynchronous-unwind-tables -fno-unwind-tables
 record_faults ./debug_frame plain
 assert_stack "$main;plain;touch" 10

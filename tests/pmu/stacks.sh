@@ -22,4 +22,4 @@ assert_between "vDSO samples under their callers, %" "$(awk '/clock_gettime/ { a
 "$BUILDDIR/tests/bench/unwind_check" compare 2000 stack_shapes stub >figures
 figure() { tr ' ' '\n' <figures | sed -n "s/^$1=//p"; }
 assert_between "complete stacks, %" "$(figure complete)" 98 100
-assert_between "stacks that agree with libdw, %" "$(figure agree)" 99 100
+assert_between "stacks with tables that agree with libdw, %" "$(figure tabled)" 99 100

@@ -1,7 +1,7 @@
 if HAVE_CHECK
 TESTS += tests/unit/code
 check_PROGRAMS += tests/unit/code
-tests_unit_code_SOURCES = $(UNIT_MAIN) tests/unit/symbols.c tests/unit/unwind.c
+tests_unit_code_SOURCES = $(UNIT_MAIN) tests/unit/symbols.c tests/unit/unwind.c tests/unit/listing.c
 tests_unit_code_CPPFLAGS = $(SHIKARI_CPPFLAGS)
 tests_unit_code_LDADD = $(LIBSHIKARI) $(CHECK_LIBS)
 endif
@@ -22,8 +22,8 @@ tests_workloads_sample_addresses_CPPFLAGS = $(SHIKARI_CPPFLAGS)
 tests_workloads_sample_addresses_LDADD = $(LIBSHIKARI)
 
 TESTS += tests/cli/code-stacks.sh tests/cli/code-names.sh tests/cli/code-perf-maps.sh \
-	tests/cli/code-annotate.sh tests/cli/code-oracles.sh
-CONSUMER_TESTS += tests/cli/code-runtimes.sh
+	tests/cli/code-annotate.sh
+CONSUMER_TESTS += tests/cli/code-oracles.sh tests/cli/code-runtimes.sh
 PMU_TESTS += tests/pmu/stacks.sh
 BENCHMARKS += tests/bench/unwind.sh
 dist_doc_DATA += doc/stacks-and-names.md doc/annotate.md

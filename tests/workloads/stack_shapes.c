@@ -170,6 +170,21 @@ static KEPT void bare(void)
     STAY();
 }
 
+#if defined(__x86_64__)
+/* Has no table, and uses the frame pointer as a counter, as GMP's functions do. */
+void pushing_call(void (*function)(void));
+__asm__(".pushsection .text.bare, \"ax\"\n.globl pushing_call\n.type pushing_call, @function\n"
+        "pushing_call: push %rbx; push %rbp; sub $24, %rsp; mov $1, %ebp; call *%rdi\n"
+        "add $24, %rsp; pop %rbp; pop %rbx; ret\n.size pushing_call, . - pushing_call\n"
+        ".popsection");
+
+static KEPT void pushing(void)
+{
+    pushing_call(touch);
+    STAY();
+}
+#endif
+
 /* The test writes the perf map, from what this prints. */
 static KEPT void jitted(void)
 {
@@ -223,11 +238,23 @@ int main(int argc, char **argv)
         const char *name;
         void (*run)(void);
     } shapes[] = {
-        {"plain", plain},         {"inlined", inlined},     {"signal", signalled},
-        {"callback", callback},   {"thread", threaded},     {"fork", forked},
-        {"realigned", realigned}, {"deep", deep},           {"bare", bare},
-        {"jit", jitted},          {"dlopen", loaded},       {"clock", read_clock},
-        {"stub", call_stub},      {"wait", wait_for_input},
+#if defined(__x86_64__)
+        {"pushing", pushing},
+#endif
+        {"plain", plain},
+        {"inlined", inlined},
+        {"signal", signalled},
+        {"callback", callback},
+        {"thread", threaded},
+        {"fork", forked},
+        {"realigned", realigned},
+        {"deep", deep},
+        {"bare", bare},
+        {"jit", jitted},
+        {"dlopen", loaded},
+        {"clock", read_clock},
+        {"stub", call_stub},
+        {"wait", wait_for_input},
     };
     for (int i = 1; i < argc; i++) {
         size_t at = 0;
