@@ -21,9 +21,8 @@ struct gzip *gzip_open(FILE *out)
     struct gzip *gzip = NEW_ARRAY(struct gzip, 1);
 
     gzip->out = out;
-    if (deflateInit2(&gzip->stream, Z_DEFAULT_COMPRESSION, Z_DEFLATED,
-                     MAX_WBITS + WITH_GZIP_WRAPPER, DEFAULT_MEMORY_LEVEL,
-                     Z_DEFAULT_STRATEGY) != Z_OK)
+    if (deflateInit2(&gzip->stream, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + WITH_GZIP_WRAPPER,
+                     DEFAULT_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
         die_out_of_memory();
     return gzip;
 }

@@ -3,6 +3,8 @@ shikari_libshikari_a_SOURCES += \
 	shikari/export/canvas.c shikari/export/canvas.h \
 	shikari/export/export.c shikari/export/export.h \
 	shikari/export/firefox.c \
+	shikari/export/firefox_json.c shikari/export/firefox_json.h \
+	shikari/export/firefox_tables.c shikari/export/firefox_tables.h \
 	shikari/export/flame_graph.c \
 	shikari/export/folded.c \
 	shikari/export/formats.h \

@@ -80,9 +80,14 @@ static struct colour blend(const uint32_t range[2], uint32_t share)
     return colour;
 }
 
+struct colour palette_of_hue(unsigned hue)
+{
+    return blend(ranges[hue], 100);
+}
+
 struct colour palette_of_binary(const struct palette *palette, uint32_t binary)
 {
-    return blend(ranges[palette->hues[binary]], 100);
+    return palette_of_hue(palette->hues[binary]);
 }
 
 struct colour palette_of_function(const struct palette *palette, uint32_t function)

@@ -35,6 +35,7 @@ struct colour {
 void palette_build(const struct mined *mined, struct palette *palette);
 void palette_free(struct palette *palette);
 
+struct colour palette_of_hue(unsigned hue);
 struct colour palette_of_binary(const struct palette *palette, uint32_t binary);
 
 /* Its library's colour, a little varied by the name so that neighbours stand apart. */

@@ -10,6 +10,7 @@
 #include "shikari/export/protobuf.h"
 #include "shikari/store/honesty.h"
 #include "shikari/store/memory.h"
+#include "shikari/store/progress.h"
 
 #include <string.h>
 
@@ -172,8 +173,10 @@ static void write_samples(struct pprof *pprof)
         batches[number].samples += recording_weight(mined->recording, index, WEIGHT_SAMPLES);
         batches[number].weight += mined_weight_of(mined, index);
     }
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
         write_sample(pprof, &batches[i]);
+        progress_step("writing", i, "stacks");
+    }
     free(batches);
     numbering_free(&keys);
     numbering_free(&contexts);

@@ -17,6 +17,7 @@ enum {
     TITLE_HEIGHT = 26,
     AXIS_HEIGHT = 22,
     SLIVER_COLUMNS = 12,
+    MOST_NAMED_BOXES = 15000, /* browsers grow slow with many more elements */
 };
 
 struct stack_chart {
@@ -26,12 +27,17 @@ struct stack_chart {
     int tops[MOST_TRACKS];
     int bottom;
     uint32_t drawing; /* the track */
+    uint32_t boxes_of_width[TRACK_COLUMNS + 1];
+    uint32_t narrowest_named;              /* in columns */
+    struct hpci_buffer unnamed[HUE_COUNT]; /* the outlines of narrower boxes */
 };
 
-static void count_rows(void *context, const struct tree_node *node, uint32_t from, uint32_t to)
+static void measure_box(void *context, const struct tree_node *node, uint32_t from, uint32_t to)
 {
-    struct rows *rows = context;
+    struct stack_chart *chart = context;
+    struct rows *rows = &chart->rows[chart->drawing];
 
+    chart->boxes_of_width[to - from]++;
     rows->count = MAX(rows->count, node->depth);
     if (to - from > SLIVER_COLUMNS)
         rows->tall = MAX(rows->tall, node->depth);
@@ -44,11 +50,43 @@ static void stack_tracks(struct stack_chart *chart)
         struct rows *rows = &chart->rows[i];
 
         rows->tall = 1;
-        track_each_box(&chart->tracks->items[i], &chart->canvas->tree, count_rows, rows);
+        chart->drawing = i;
+        track_each_box(&chart->tracks->items[i], &chart->canvas->tree, measure_box, chart);
         rows->tall = MIN(rows->tall, TALL_ROWS_HEIGHT / LOWEST_TALL_ROW);
         rows->height = MIN(CANVAS_ROW_HEIGHT, TALL_ROWS_HEIGHT / (int)rows->tall);
         chart->tops[i] = chart->bottom + TITLE_HEIGHT;
         chart->bottom = chart->tops[i] + rows_extent(*rows, rows->count);
+    }
+}
+
+static void ration_names(struct stack_chart *chart)
+{
+    uint32_t named = 0;
+
+    for (uint32_t width = TRACK_COLUMNS; width > 0; width--) {
+        named += chart->boxes_of_width[width];
+        if (named > MOST_NAMED_BOXES)
+            return;
+        chart->narrowest_named = width;
+    }
+}
+
+static void add_unnamed(struct stack_chart *chart, struct box box, uint32_t function)
+{
+    uint32_t binary = chart->canvas->mined->catalog->functions[function].binary;
+
+    hpci_buffer_printf(&chart->unnamed[chart->canvas->palette.hues[binary]], "M%g %gh%gv%gh-%gz",
+                       box.x, box.y, box.width, box.height, box.width);
+}
+
+static void draw_unnamed(struct stack_chart *chart)
+{
+    for (unsigned hue = 0; hue < HUE_COUNT; hue++) {
+        if (chart->unnamed[hue].size == 0)
+            continue;
+        fprintf(chart->canvas->out, "<path fill=\"%s\" d=\"", palette_of_hue(hue).text);
+        output_finish(&chart->unnamed[hue], chart->canvas->out);
+        fputs("\"/>\n", chart->canvas->out);
     }
 }
 
@@ -59,13 +97,17 @@ static struct amount time_at(const struct stack_chart *chart, uint32_t column)
 
 static void draw_box(void *context, const struct tree_node *node, uint32_t from, uint32_t to)
 {
-    const struct stack_chart *chart = context;
+    struct stack_chart *chart = context;
     struct rows rows = chart->rows[chart->drawing];
     int top = rows_extent(rows, node->depth - 1);
     struct box box = {from * TRACK_COLUMN_WIDTH, chart->tops[chart->drawing] + top,
                       (to - from) * TRACK_COLUMN_WIDTH, rows_extent(rows, node->depth) - top};
     char detail[2 * sizeof(struct amount) + 4];
 
+    if (to - from < chart->narrowest_named) {
+        add_unnamed(chart, box, node->function);
+        return;
+    }
     snprintf(detail, sizeof detail, "%s to %s", time_at(chart, from).text, time_at(chart, to).text);
     canvas_box(chart->canvas, box, node->function, detail);
 }
@@ -140,6 +182,8 @@ static void describe_omissions(const struct stack_chart *chart, struct hpci_buff
 
     if (tracks->count == 0)
         hpci_buffer_text(text, "no samples");
+    if (chart->narrowest_named > 1)
+        hpci_buffer_text(text, "The narrowest boxes have no names. ");
     if (tracks->is_cut)
         hpci_buffer_printf(text, "Only the outer %d calls are shown. ", TRACK_MOST_ROWS);
     if (tracks->threads_left_out)
@@ -155,16 +199,18 @@ void stack_chart_write(struct canvas *canvas)
     struct hpci_buffer omissions = {0};
 
     stack_tracks(&chart);
+    ration_names(&chart);
     describe_omissions(&chart, &omissions);
     int height = chart.bottom + ((omissions.size > 0) + (marks > 0)) * CANVAS_ROW_HEIGHT;
 
     canvas_begin(canvas, height);
     if (chart.tracks->count)
         draw_axis(&chart);
-    for (; chart.drawing < chart.tracks->count; chart.drawing++) {
+    for (chart.drawing = 0; chart.drawing < chart.tracks->count; chart.drawing++) {
         draw_titles(&chart, &chart.tracks->items[chart.drawing]);
         track_each_box(&chart.tracks->items[chart.drawing], &canvas->tree, draw_box, &chart);
     }
+    draw_unnamed(&chart);
     draw_marks(&chart, marks);
     if (omissions.size)
         svg_label(canvas->out, 4, height - 4, CANVAS_FAINT, hpci_buffer_string(&omissions));

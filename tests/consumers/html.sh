@@ -8,7 +8,8 @@ tsc --noEmit --allowJs --checkJs --strict --target es2022 --lib es2022,dom,dom.i
 
 record_mandelbrot
 for name in shop empty deep; do known_profile $name $name.data; done
-for name in shop mandelbrot empty deep; do
+make-recording wide.data 20000 5000 8
+for name in shop mandelbrot wide empty deep; do
     expect_status 0 shikari export -i $name.data -o $name.html
 done
-node "$SRCDIR/tests/consumers/report_page.js" "$(command -v chromium)" {shop,mandelbrot,empty,deep}.html
+node "$SRCDIR/tests/consumers/report_page.js" "$(command -v chromium)" {shop,mandelbrot,wide,empty,deep}.html

@@ -1,5 +1,5 @@
 // Uses HTML reports in Chromium as a reader would.
-// node report_page.js CHROMIUM SHOP MANDELBROT [REPORTS THAT NEED ONLY LOAD...]
+// node report_page.js CHROMIUM SHOP MANDELBROT WIDE [REPORTS THAT NEED ONLY LOAD...]
 'use strict';
 const assert = require('node:assert/strict');
 const { pathToFileURL } = require('node:url');
@@ -85,6 +85,15 @@ async function checkCode(page) {
   await panel.locator('.instruction.heat:visible', { hasText: /(call|bl) .*hypot/ }).first().waitFor();
 }
 
+/** @param {Page} page @returns {Promise<void>} */
+async function checkLargeProfile(page) {
+  assert.match(await page.innerText('#stacks'), /narrowest boxes have no names/);
+  assert((await page.locator('#stacks rect').count()) <= 15001);
+  assert.equal(await page.locator('#heavy .twist').count(), 100);
+  await page.locator('#heavy .action').click();
+  assert.equal(await page.locator('#heavy .twist').count(), 200);
+}
+
 /**
  * @param {import('playwright-core').Browser} browser @param {string} path
  * @param {((page: Page) => Promise<void>)[]} checks @returns {Promise<void>}
@@ -97,6 +106,7 @@ async function visit(browser, path, checks) {
   page.on('pageerror', (error) => trouble.push(error.message));
   page.on('console', (message) => trouble.push(message.text()));
   page.on('request', (request) => request.url() === url || trouble.push(request.url()));
+  page.setDefaultTimeout(120000);
   await page.goto(url);
   for (const check of checks) await check(page);
   assert.equal(await page.evaluate('window.hacked'), undefined);
@@ -104,11 +114,12 @@ async function visit(browser, path, checks) {
 }
 
 /** @param {string[]} paths @returns {Promise<void>} */
-async function main([executablePath, shop, mandelbrot, ...others]) {
+async function main([executablePath, shop, mandelbrot, wide, ...others]) {
   const browser = await chromium.launch({ executablePath, args: ['--disable-gpu', '--disable-quic'] });
   try {
     await visit(browser, shop, [checkSummary, checkZoom, checkSearch, checkTrees]);
     await visit(browser, mandelbrot, [checkCode]);
+    await visit(browser, wide, [checkLargeProfile]);
     for (const path of others) await visit(browser, path, []);
   } finally {
     await browser.close();

@@ -4,6 +4,9 @@
 const ROW_HEIGHT = 20;
 const THIN_ROW_HEIGHT = 4;
 
+/** Of a graph with more, the outer ones are drawn; a zoom goes further. */
+const MOST_BOXES = 15000;
+
 // As shares of the width. Rows that hold only slivers are thin.
 const SLIVER = 0.007;
 const NARROWEST_BOX = 0.0005;
@@ -58,7 +61,7 @@ class FlameGraph {
     for (let { node, left } of places) {
       for (const child of node.children) {
         const width = child.total / this.zoomed.total;
-        if (width >= NARROWEST_BOX) places.push({ node: child, left, width });
+        if (width >= NARROWEST_BOX && places.length < MOST_BOXES) places.push({ node: child, left, width });
         left += width;
       }
     }

@@ -3,9 +3,11 @@
 
 const TOP_FUNCTIONS = 10;
 const MOST_MATCHES = 200;
+const CHILDREN_AT_A_TIME = 100;
 
 /** A tree opens along the branches that hold at least this share of the profile. */
 const OPEN_ABOVE = 0.1;
+const TREE_LEVELS_OPEN = 100;
 const HEAVY_LEVELS_OPEN = 2;
 
 /**
@@ -41,12 +43,14 @@ function showTopFunctions(area, searching) {
 class TreeTable {
   /** @param {HTMLElement} area @param {CallNode} root @param {boolean} isHeavy */
   constructor(area, root, isHeavy) {
-    const levels = isHeavy ? HEAVY_LEVELS_OPEN : Infinity;
+    const levels = isHeavy ? HEAVY_LEVELS_OPEN : TREE_LEVELS_OPEN;
     this.root = root;
     this.isHeavy = isHeavy;
     this.body = element('tbody', '');
     /** @type {Set<CallNode>} */
     this.open = new Set([root]);
+    /** @type {Map<CallNode, number>} how many children show, where more were asked for */
+    this.limits = new Map();
     for (const node of this.open) {
       for (const child of node.children)
         if (child.depth <= levels && child.total >= OPEN_ABOVE * root.total) this.open.add(child);
@@ -60,7 +64,8 @@ class TreeTable {
     if (!this.open.delete(node)) {
       // One click passes through a chain of only children.
       let next = node;
-      for (; next.children.length === 1; next = next.children[0]) this.open.add(next);
+      for (; next.children.length === 1 && next.depth < node.depth + TREE_LEVELS_OPEN; next = next.children[0])
+        this.open.add(next);
       this.open.add(next);
     }
     this.draw(node);
@@ -77,18 +82,35 @@ class TreeTable {
     return twist;
   }
 
+  /** @param {CallNode} node @returns {(CallNode | HTMLElement)[]} then a row that asks for more */
+  childrenOf(node) {
+    const limit = this.limits.get(node) ?? CHILDREN_AT_A_TIME;
+    if (node.children.length <= limit) return [...node.children];
+    const more = element('button', 'action', `${node.children.length - limit} more`);
+    more.addEventListener('click', () => {
+      this.limits.set(node, limit + CHILDREN_AT_A_TIME);
+      this.draw();
+    });
+    const cells = ['', '', '', more, ''].map((content) => element('td', '', content));
+    return [...node.children.slice(0, limit), element('tr', '', ...cells)];
+  }
+
   /** @param {CallNode} [focused] whose button keeps the keyboard @returns {void} */
   draw(focused) {
     const rows = document.createDocumentFragment();
-    const pending = [...this.root.children].reverse();
+    const pending = this.childrenOf(this.root).reverse();
     let focus;
     for (let node = pending.pop(); node; node = pending.pop()) {
+      if (node instanceof HTMLElement) {
+        rows.append(node);
+        continue;
+      }
       const twist = this.twist(node);
       if (node === focused) focus = twist;
       // At the top of the heavy tree, a node's weight is its function's own.
       const self = !this.isHeavy ? node.self : node.depth === 1 ? node.total : 0;
       rows.append(functionRow(node.func, node.total, self, twist));
-      if (this.open.has(node)) for (const child of [...node.children].reverse()) pending.push(child);
+      if (this.open.has(node)) pending.push(...this.childrenOf(node).reverse());
     }
     this.body.replaceChildren(rows);
     focus?.focus({ preventScroll: true });
