@@ -5,7 +5,7 @@ const ROW_HEIGHT = 20;
 const THIN_ROW_HEIGHT = 4;
 
 /** Of a graph with more, the outer ones are drawn; a zoom goes further. */
-const MOST_BOXES = 15000;
+const MOST_BOXES = 8000;
 
 // As shares of the width. Rows that hold only slivers are thin.
 const SLIVER = 0.007;
@@ -86,6 +86,12 @@ class FlameGraph {
     this.area.style.height = `${topOf(rows)}px`;
     this.area.replaceChildren(boxes);
     this.reset.disabled = this.zoomed === this.root;
+  }
+
+  /** @returns {void} */
+  markMatches() {
+    for (const box of this.area.children)
+      box.classList.toggle('match', matches.has(this.nodes.get(box)?.func ?? -1));
   }
 
   /** @param {CallNode | undefined} node @returns {string} */

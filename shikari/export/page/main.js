@@ -21,7 +21,7 @@ function search(text) {
   for (const box of document.querySelectorAll('[data-function]'))
     box.classList.toggle('match', matches.has(Number(box.getAttribute('data-function'))));
   showTopFunctions(byId('top'), wanted !== '');
-  flame.draw();
+  flame.markMatches();
   for (const tree of trees) tree.draw();
 }
 
