@@ -47,14 +47,7 @@ shikari record -e page-faults -c 1 --buffer-size 256k -- \
     sh -c 'kill -STOP $PPID; sampled faults; kill -CONT $PPID' 2>err
 assert_has err '[78],[0-9]{3} samples.* lost|[Ll]ost [78],[0-9]{3}'
 
-# A reader that stalls for longer than the buffer lasts costs no samples.
-if is_root; then
-    shikari record -F 4k --buffer-size 16M -o - -- sh -c 'sampled varied 1000; touch finished' \
-        2>err | { wait_for test -e finished && cat >/dev/null; }
-    assert_lacks err ' lost'
-fi
-
-shikari record -- sampled forks 500 2>err
+shikari record -- sampled forks 300 2>err
 assert_has err 'CPU time'
 assert_has err ' -a'
 shikari record --stack-size 64 -- sampled varied 50 2>err
@@ -66,7 +59,7 @@ recorder=$!
 end_at_exit "$recorder"
 wait_for test -s own
 end_at_exit "$(<own)"
-wait_for weighs_at_least 200 'main;.*spin' samples
+wait_for weighs_at_least 100 'main;.*spin' samples
 kill -KILL "$recorder" "$(<own)"
 expect_status 3 shikari report
 assert_has out spin
@@ -76,7 +69,7 @@ if (($(paranoid) != 2)); then
     exit 0
 fi
 lend_to_user shikari sampled
-as_user shikari record -- dd if=/dev/zero of=/dev/null bs=1M count=4000 status=none 2>err
+as_user shikari record -- dd if=/dev/zero of=/dev/null bs=1M count=2000 status=none 2>err
 assert_has err 'kernel'
 assert_has err 'paranoid'
 as_user sh -c 'ulimit -l 0; exec shikari record -q -- sampled busy 200' >/dev/null

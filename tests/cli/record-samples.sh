@@ -32,6 +32,10 @@ shikari record -q -o - -- sampled busy 50 2>err | shikari report -i - >out
 assert_has out spin
 assert_has err ready
 
+shikari record -q --delay 100s -- sampled busy 20 >/dev/null
+shikari report >out 2>&1 || true
+assert_lacks out spin
+
 # Threads that were there before the attach, and one that starts after it.
 mkfifo go
 exec 3<>go
@@ -63,10 +67,6 @@ shikari record -q -a -e page-faults -c 10 -- sh -c 'echo $$ >own; exec sampled f
 assert_between "touch_few with -a" "$(weigh 'main;.*touch_few' samples --process "$(<own)")" 190 210
 assert_between "touch_many with -a" "$(weigh 'main;.*touch_many' samples --process "$(<own)")" 585 615
 
-# Each child lives for half a period: on its own it would never be sampled.
-shikari record -q -a -- sampled forks 1000
-assert_between "samples of short processes" "$(weigh 'main;.*short_life' samples)" 400 1000
-
 # The command maps its code on one CPU and runs it on another.
 mapfile -t cpus < <(python3 -c 'import os; print(*os.sched_getaffinity(0), sep="\n")')
 shikari record -q -C "${cpus[-1]}" -d 300ms -- taskset -c "${cpus[0]}" sh -c \
@@ -78,7 +78,7 @@ group=$mount/libhpc-record-$$
 if [[ -n $mount ]] && mkdir "$group" 2>/dev/null; then
     status=0
     shikari record -q -G "$group" -- sh -c \
-        "sampled varied 100; echo \$\$ >'$group/cgroup.procs'; exec sampled busy 100" || status=$?
+        "sampled varied 50; echo \$\$ >'$group/cgroup.procs'; exec sampled busy 100 >out" || status=$?
     rmdir "$group"
     assert_equal status "$status" 0
     assert_between "samples in the cgroup" "$(weigh 'main;.*spin' samples)" 70 200

@@ -40,14 +40,9 @@ else
     skip_part "Yama forbids looking into a process that is already hung"
 fi
 
-shikari record -q --window 600ms -- sampled phases
+shikari record -q --window 400ms -- sampled phases
 assert_equal "samples before the window" "$(weigh early_phase samples)" 0
-assert_between "samples in the window" "$(weigh late_phase samples)" 1 620
-
-# So many stacks that the scratch catalog is replaced several times.
-shikari record -q --window 1s -F 10k --stack-size 4k -- sampled varied 700
-assert_between "whole stacks after renewals" "$(whole_share)" 98 100
-assert_between "samples after renewals" "$(weigh 'main;varied;(wander;)+wander ' samples)" 100 11000
+assert_between "samples in the window" "$(weigh late_phase samples)" 1 420
 
 shikari record --hang 500ms -- sampled frames 2>err
 assert_has err 'hang 1: loading'
@@ -55,14 +50,6 @@ assert_lacks err 'hang 2'
 assert_between "blocked in the hang" "$(weigh stall_blocked wall --label 'hang 1: loading')" 390e6 3e9
 assert_between "running in the hang" "$(weigh stall_running wall)" 150e6 5e9
 assert_equal "short frames" "$(weigh short_frame samples)" 0
-
-shikari record --hang 500ms -o frozen.data -- sampled frames 1 >ready 2>err &
-recorder=$!
-end_at_exit "$recorder"
-wait_for weighs_at_least 1 wait_for_ever wall -i frozen.data
-kill -TERM "$recorder"
-wait "$recorder" || true
-assert_has err 'hang 2: last'
 
 shikari record --hang 10ms -- sampled busy 30 2>err >/dev/null
 assert_has err 'hpc_remote_heartbeat'

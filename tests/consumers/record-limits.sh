@@ -1,5 +1,5 @@
 #!/bin/bash
-# The sampler and shikari record at ten times the usual size, and on a full disk.
+# The sampler and shikari record at ten times the usual size, held up, and on a full disk.
 # shellcheck source=tests/cli/own-network.sh
 . "$SRCDIR/tests/cli/own-network.sh"
 # shellcheck source=tests/cli/record-lib.sh
@@ -26,6 +26,27 @@ if (($(ulimit -Hn) >= 8100 * $(nproc --all))); then
     assert_between "faults of 2,000 threads" "$(weigh 'gated_thread;touch' page-faults)" 190e3 210e3
 else
     skip_part "the hard limit on descriptors is too low for 2,000 threads"
+fi
+
+# So many stacks that the scratch catalog is replaced several times.
+shikari record -q --window 1s -F 10k --stack-size 4k -- sampled varied 700
+assert_between "whole stacks after renewals" "$(whole_share)" 98 100
+assert_between "samples after renewals" "$(weigh 'main;varied;(wander;)+wander ' samples)" 100 11000
+
+# A hang that does not end is written as it goes on.
+shikari record --hang 500ms -o frozen.data -- sampled frames 1 >ready 2>err &
+recorder=$!
+end_at_exit "$recorder"
+wait_for weighs_at_least 1 wait_for_ever wall -i frozen.data
+kill -TERM "$recorder"
+wait "$recorder" || true
+assert_has err 'hang 2: last'
+
+# A reader that stalls for longer than the buffer lasts costs no samples.
+if is_root; then
+    shikari record -F 4k --buffer-size 16M -o - -- sh -c 'sampled varied 1000; touch finished' \
+        2>err | { wait_for test -e finished && cat >/dev/null; }
+    assert_lacks err ' lost'
 fi
 
 is_root || skip_part "the rest needs root"

@@ -1,12 +1,16 @@
 /* The parts of shikari record that need no kernel. */
 #include "shikari/record/events.h"
 #include "shikari/record/presets.h"
+#include "shikari/record/stacks.h"
 #include "shikari/record/threads.h"
 #include "shikari/record/waits.h"
 #include "shikari/record/window.h"
+#include "shikari/unwind/unwind.h"
 #include "tests/unit/unit.h"
 
 #include <stdio.h>
+#include <sys/auxv.h>
+#include <unistd.h>
 
 static const struct source *const sources[] = {&events_source, &waits_source, NULL};
 
@@ -123,4 +127,38 @@ TEST(threads_keep_their_names_through_fork_exec_and_exit)
     ck_assert_uint_le(threads.by_tid.count, THREADS_REMEMBERED + 2);
     assert_names(&threads, 10, 10, "make", "main");
     threads_free(&threads);
+}
+
+/* Precise sampling reports the event's address, while the stack is that of the interrupt, which may
+ * have landed in other code, or in the kernel. Here a sample at the entry point, which is a root,
+ * stands for the interrupt. */
+TEST(a_precise_sample_keeps_its_own_leaf_on_the_interrupt_s_stack)
+{
+    struct binaries *binaries = binaries_new(NULL);
+    struct spaces *spaces = spaces_new(binaries);
+    struct stacks *stacks = stacks_new(binaries, spaces);
+    const uint64_t event = (uintptr_t)add_up, interrupt = getauxval(AT_ENTRY) + 8, kernel = -4096;
+    const uint64_t registers[UNWIND_REGISTERS] = {[UNWIND_PC] = event, [UNWIND_FP] = 8};
+    struct hpc_sample sample = {event,
+                                .flags = HPC_SAMPLE_EXACT,
+                                .kernel_chain = &kernel,
+                                .kernel_depth = 1,
+                                .user_chain = &interrupt,
+                                .user_depth = 1,
+                                .registers = registers,
+                                .register_count = UNWIND_REGISTERS};
+    struct catalog catalog;
+    bool truncated = true;
+
+    catalog_init(&catalog);
+    stacks_use_catalog(stacks, &catalog);
+    ASSERT_OK(spaces_read_process(spaces, (uint32_t)getpid()));
+    uint32_t stack = stacks_from_sample(stacks, getpid(), &sample, &truncated);
+    ck_assert(!truncated);
+    ck_assert_uint_eq(
+        stack, stacks_from_addresses(stacks, getpid(), &event, 1, RECORDER_STACK_EXACT_LEAF));
+    stacks_free(stacks);
+    spaces_free(spaces);
+    binaries_free(binaries);
+    catalog_free(&catalog);
 }

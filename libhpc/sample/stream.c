@@ -1,0 +1,193 @@
+#include "sample/stream.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "kernel/perf.h"
+
+#include <sys/epoll.h>
+#include <sys/param.h>
+
+enum {
+    LONGEST_NAP_MS = 50 /* the kernel wakes us only for a ring that is filling */
+};
+
+/* Edge-triggered, because a descriptor whose thread has ended stays readable for good, while the
+ * threads that share its ring go on waking it. */
+int hpci_stream_open(struct hpci_stream *stream)
+{
+    stream->epoll = epoll_create1(EPOLL_CLOEXEC);
+    if (stream->epoll < 0)
+        return hpci_fail_errno("cannot make a descriptor to wait for samples on");
+    HPCI_EACH(queue, &stream->wiring->merge.queues) {
+        const struct hpci_channel *channel = (const void *)*queue;
+        struct epoll_event interest = {.events = EPOLLIN | EPOLLET};
+        if (epoll_ctl(stream->epoll, EPOLL_CTL_ADD, channel->owner, &interest) < 0)
+            return hpci_fail_errno("cannot wait for samples");
+    }
+    return 0;
+}
+
+static void finish_sample(struct hpci_stream *stream, const struct hpci_channel *channel)
+{
+    struct hpci_decoded *current = &stream->current;
+
+    if (channel->role == HPCI_ROLE_SWITCH_STACKS) {
+        current->record.type = HPC_RECORD_SWITCH_STACK;
+        current->sample.period = 1;
+        return;
+    }
+    if (stream->recipe->period)
+        current->sample.period = stream->recipe->period;
+    stream->samples++;
+}
+
+static bool has_samples(enum hpci_role role)
+{
+    return role == HPCI_ROLE_SAMPLES || role == HPCI_ROLE_SWITCH_STACKS;
+}
+
+static void count_loss(struct hpci_stream *stream, const struct hpci_channel *channel)
+{
+    uint64_t lost = stream->current.record.lost;
+
+    if (channel->queue.first->type == PERF_RECORD_LOST_SAMPLES)
+        stream->dropped_by_hardware += lost;
+    else if (has_samples(channel->role))
+        stream->lost_samples += lost;
+    else
+        stream->lost_others += lost;
+}
+
+/* Switches are watched on the other CPUs too, but only for the threads that resume there. */
+static bool is_measured_cpu(const struct hpci_stream *stream, uint32_t cpu)
+{
+    struct hpci_cpulist cpus = {0};
+    const int *items = NULL;
+
+    cpus.count = hpc_target_cpus(stream->target, &items);
+    cpus.items = (int *)items;
+    return hpci_cpulist_has(&cpus, (int)cpu);
+}
+
+/* Returns whether the record is one for the caller. */
+static bool take_record(struct hpci_stream *stream, const struct hpci_channel *channel)
+{
+    const struct hpc_record *record = &stream->current.record;
+
+    stream->throttles += channel->queue.first->type == PERF_RECORD_THROTTLE;
+    if (!hpci_decode(channel->queue.first, channel->sample_type, &stream->current))
+        return false;
+    switch (record->type) {
+    case HPC_RECORD_SAMPLE:
+        finish_sample(stream, channel);
+        return true;
+    case HPC_RECORD_LOST:
+        count_loss(stream, channel);
+        return true;
+    case HPC_RECORD_FORK:
+    case HPC_RECORD_EXIT:
+        return stream->recipe->flags & HPC_SAMPLER_MAPPINGS;
+    case HPC_RECORD_BLOCKED:
+    case HPC_RECORD_PREEMPTED:
+        return is_measured_cpu(stream, record->cpu);
+    default:
+        return true;
+    }
+}
+
+static bool continue_round(struct hpci_stream *stream)
+{
+    for (struct hpci_merge_queue *queue; (queue = hpci_merge_next(&stream->wiring->merge));)
+        if (take_record(stream, (const struct hpci_channel *)queue))
+            return true;
+    stream->round = HPCI_ROUND_NONE;
+    return false;
+}
+
+/* Waits for a ring to wake us, and clears the wake-ups. False if a signal came. */
+static bool nap(struct hpci_stream *stream, int timeout_ms)
+{
+    struct epoll_event ready[64];
+    int count = epoll_wait(stream->epoll, ready, HPCI_COUNT_OF(ready), timeout_ms);
+
+    while (count == HPCI_COUNT_OF(ready))
+        count = epoll_wait(stream->epoll, ready, HPCI_COUNT_OF(ready), 0);
+    return count >= 0;
+}
+
+static bool begin_rounds(struct hpci_stream *stream, int timeout_ms)
+{
+    uint64_t deadline = hpci_now() + (uint64_t)MAX(timeout_ms, 0) * HPCI_MILLISECOND;
+
+    for (int nap_ms = 0; nap(stream, nap_ms);) {
+        stream->round = timeout_ms == 0 ? HPCI_ROUND_DRAINING : HPCI_ROUND_WAITING;
+        hpci_merge_begin(&stream->wiring->merge);
+        if (continue_round(stream))
+            return true;
+        uint64_t now = hpci_now();
+        if (timeout_ms >= 0 && now >= deadline)
+            break;
+        uint64_t left_ms = timeout_ms < 0 ? UINT64_MAX : (deadline - now) / HPCI_MILLISECOND + 1;
+        nap_ms = (int)MIN(left_ms, (uint64_t)LONGEST_NAP_MS);
+    }
+    return false;
+}
+
+bool hpci_stream_next(struct hpci_stream *stream, int timeout_ms)
+{
+    enum hpci_round round = stream->round;
+
+    if (hpci_existing_next(&stream->existing, &stream->current))
+        return true;
+    if (round != HPCI_ROUND_NONE && continue_round(stream))
+        return true;
+    if (round == HPCI_ROUND_DRAINING && timeout_ms == 0)
+        return false;
+    return begin_rounds(stream, timeout_ms);
+}
+
+static bool may_have_overflowed(struct hpci_stream *stream)
+{
+    HPCI_EACH(queue, &stream->wiring->merge.queues) {
+        struct hpci_ring view = (*queue)->ring;
+
+        hpci_ring_refresh(&view);
+        if (view.was_full && has_samples(((const struct hpci_channel *)*queue)->role))
+            return true;
+    }
+    return false;
+}
+
+/* A ring reports a loss only once a later record fits, so the kernel's own totals are the fuller,
+ * where it keeps them. */
+void hpci_stream_account(struct hpci_stream *stream, struct hpc_sampler_info *info)
+{
+    uint64_t lost_samples = 0, lost_others = 0;
+
+    info->samples = stream->samples;
+    info->throttles = stream->throttles;
+    info->events = info->running_ns = 0;
+    HPCI_EACH(descriptor, &stream->wiring->descriptors) {
+        struct {
+            uint64_t count, running, lost;
+        } reading = {0};
+        if (hpci_perf_read(descriptor->fd, &reading, sizeof reading) <= 0)
+            continue;
+        *(has_samples(descriptor->role) ? &lost_samples : &lost_others) += reading.lost;
+        if (descriptor->role == HPCI_ROLE_SAMPLES) {
+            info->events += reading.count;
+            info->running_ns += reading.running;
+        }
+    }
+    /* The totals also hold samples that the kernel skips, as it may with a very fast timer. */
+    bool overflowed = may_have_overflowed(stream);
+    info->lost_samples = MAX(overflowed ? lost_samples : 0, stream->lost_samples);
+    info->skipped = (overflowed ? 0 : lost_samples) + stream->dropped_by_hardware;
+    info->lost_others = MAX(lost_others, stream->lost_others);
+}
+
+void hpci_stream_close(struct hpci_stream *stream)
+{
+    hpci_close(&stream->epoll);
+    hpci_existing_free(&stream->existing);
+}
