@@ -11,3 +11,4 @@ libhpc_cli_libcli_a_SOURCES += \
 	libhpc/cli/signals.c libhpc/cli/signals.h libhpc/cli/spans.c libhpc/cli/spans.h \
 	libhpc/cli/status.c libhpc/cli/status.h libhpc/cli/terminal.c libhpc/cli/terminal.h
 libhpc_cli_libcli_a_SOURCES += libhpc/cli/hotkeys.c libhpc/cli/hotkeys.h
+libhpc_cli_libcli_a_SOURCES += libhpc/cli/steering.c libhpc/cli/steering.h

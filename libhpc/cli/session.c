@@ -5,13 +5,11 @@
 #include "cli/exit.h"
 #include "cli/hotkeys.h"
 #include "cli/signals.h"
-#include "cli/spans.h"
 #include "cli/status.h"
+#include "cli/steering.h"
 
 #include <hpc/listener.h>
 #include <signal.h>
-#include <stdio.h>
-#include <string.h>
 #include <sys/epoll.h>
 #include <sys/timerfd.h>
 #include <unistd.h>
@@ -39,10 +37,7 @@ struct cli_session {
     int epoll;
     int timer;
 
-    struct cli_spans spans; /* what is wanted */
-    bool delayed;
-    bool measuring; /* what the tool has been told */
-    char label[HPC_LABEL_MAX + 1];
+    struct cli_steering steering;
     struct cli_request cause; /* the last thing that was asked for */
     bool notice_due;          /* `cause` is a mark or heartbeat, to be passed on */
     int reply;                /* for the peer behind `cause` */
@@ -54,6 +49,7 @@ struct cli_session {
     int signals_seen;
     enum ending ending;
     bool launched;
+    bool hides_status;
     bool finish_given;
     bool wound_up;
 };
@@ -91,9 +87,7 @@ static int set_up(struct cli_session *session, const struct cli_session_opts *op
     if (watch(session, session->timer) < 0 || watch(session, cli_signals_open()) < 0 ||
         watch(session, hpc_target_fd(session->target)) < 0)
         return -errno;
-    session->delayed = options->delay_ns > 0;
-    session->measuring = !options->paused && !session->delayed;
-    int result = options->paused ? 0 : cli_spans_start(&session->spans, 0, 0, "");
+    int result = cli_steering_init(&session->steering, options->paused, options->delay_ns > 0);
     if (result == 0)
         result = open_listener(session, opts->heartbeats);
     if (result == 0 && options->hotkey)
@@ -123,7 +117,7 @@ hpc_target *cli_session_target(const struct cli_session *session)
 
 bool cli_session_paused(const struct cli_session *session)
 {
-    return !session->measuring;
+    return !session->steering.measuring;
 }
 
 int cli_session_fd(const struct cli_session *session)
@@ -158,41 +152,24 @@ static void arm_timer(const struct cli_session *session)
 int cli_session_launch(struct cli_session *session)
 {
     session->launched = true;
+    /* Redrawing a line would wipe out a command's prompt, or its screen. */
+    session->hides_status = session->options.command && !session->options.hotkey &&
+                            (isatty(STDOUT_FILENO) || cli_options_to_stdout(&session->options));
+    if (session->hides_status)
+        cli_status_hide();
     int result = hpc_target_launch(session->target);
     if (result < 0) {
         session->ending = ENDING_WITH_TARGET;
         return result;
     }
     const uint64_t begins = after(hpci_now(), session->options.delay_ns);
-    if (session->delayed)
+    if (session->steering.delayed)
         session->delay_ends = begins;
     if (session->options.duration_ns)
         session->duration_ends = after(begins, session->options.duration_ns);
     arm_timer(session);
     cli_hotkeys_show(&session->hotkeys, NULL);
     return 0;
-}
-
-static const char *wanted_label(const struct cli_session *session)
-{
-    return session->delayed ? NULL : cli_spans_label(&session->spans);
-}
-
-static bool is_settled(const struct cli_session *session)
-{
-    const char *wanted = wanted_label(session);
-    return session->measuring ? wanted && strcmp(wanted, session->label) == 0 : !wanted;
-}
-
-/* What the user asks for overrides the program's spans, and a start cuts the delay short. */
-static int obey_user(struct cli_session *session, enum hpc_request_kind kind, const char *label)
-{
-    if (kind == HPC_REQUEST_STOP || (kind == HPC_REQUEST_TOGGLE && wanted_label(session))) {
-        cli_spans_stop(&session->spans, 0, 0);
-        return 0;
-    }
-    session->delayed = false;
-    return cli_spans_start(&session->spans, 0, 0, label);
 }
 
 static int obey_peer(struct cli_session *session, const struct hpc_request *request)
@@ -207,14 +184,7 @@ static int obey_peer(struct cli_session *session, const struct hpc_request *requ
         session->notice_due = true;
         return 0;
     }
-    if (request->from_control)
-        return obey_user(session, request->kind, request->label);
-    if (request->kind == HPC_REQUEST_STOP) {
-        cli_spans_stop(&session->spans, request->pid, request->tid);
-        return 0;
-    }
-    int result = cli_spans_start(&session->spans, request->pid, request->tid, request->label);
-    return result == 0 && session->delayed ? -EAGAIN : result;
+    return cli_steering_obey(&session->steering, request);
 }
 
 /* A command gets the signal too, and is measured while it winds down. At the terminal it may take
@@ -223,7 +193,7 @@ static void obey_signal(struct cli_session *session, struct cli_signal signal)
 {
     const int command = hpc_target_pid(session->target);
     if (signal.number == SIGUSR1) {
-        obey_user(session, HPC_REQUEST_TOGGLE, "");
+        cli_steering_toggle(&session->steering);
     } else if (!command || (signal.from_terminal && session->signals_seen++)) {
         session->ending = ENDING_ON_SIGNAL;
     } else if (!signal.from_terminal) {
@@ -236,7 +206,7 @@ static void obey_signal(struct cli_session *session, struct cli_signal signal)
 static bool take_time(struct cli_session *session, uint64_t now)
 {
     if (now >= session->delay_ends) {
-        session->delayed = false;
+        session->steering.delayed = false;
         session->delay_ends = NEVER;
     } else if (now >= session->duration_ends) {
         session->ending = ENDING_ON_TIME;
@@ -258,7 +228,7 @@ static bool take_user_input(struct cli_session *session)
     }
     const enum cli_hotkey key = cli_hotkeys_next(&session->hotkeys);
     if (key == CLI_HOTKEY_TOGGLE)
-        obey_user(session, HPC_REQUEST_TOGGLE, "");
+        cli_steering_toggle(&session->steering);
     else if (key == CLI_HOTKEY_QUIT)
         session->ending = ENDING_ON_KEY;
     return key != CLI_HOTKEY_NONE;
@@ -296,15 +266,14 @@ static bool make_request(struct cli_session *session, struct cli_request *reques
         session->finish_given = true;
     } else if (session->notice_due) {
         session->notice_due = false;
-    } else if (is_settled(session)) {
+    } else if (cli_steering_is_settled(&session->steering)) {
         return false;
     } else {
-        session->measuring = !session->measuring;
-        if (session->measuring)
-            snprintf(session->label, sizeof session->label, "%s", wanted_label(session));
-        request->kind = session->measuring ? CLI_START : CLI_STOP;
-        request->label = session->label;
-        cli_hotkeys_show(&session->hotkeys, session->measuring ? session->label : NULL);
+        cli_steering_step(&session->steering);
+        request->kind = session->steering.measuring ? CLI_START : CLI_STOP;
+        request->label = session->steering.label;
+        cli_hotkeys_show(&session->hotkeys,
+                         session->steering.measuring ? session->steering.label : NULL);
     }
     return true;
 }
@@ -368,6 +337,8 @@ static void wind_up(struct cli_session *session)
     hpc_listener_close(session->listener);
     session->listener = NULL;
     cli_status_clear();
+    if (session->hides_status)
+        cli_status_show();
     cli_hotkeys_close(&session->hotkeys);
     if (session->target)
         end_command(session);
@@ -377,9 +348,9 @@ void cli_session_done(struct cli_session *session)
 {
     if (session->finish_given)
         wind_up(session);
-    else if (is_settled(session))
+    else if (cli_steering_is_settled(&session->steering))
         reply_to_peer(session);
-    if (!is_settled(session) || session->options.hotkey)
+    if (!cli_steering_is_settled(&session->steering) || session->options.hotkey)
         cli_signals_wake(); /* more may be due than the descriptors show */
 }
 
@@ -405,7 +376,7 @@ int cli_session_close(struct cli_session *session)
     const int status = exit_status(session);
     hpc_target_close(session->target);
     cli_signals_close();
-    cli_spans_free(&session->spans);
+    cli_steering_free(&session->steering);
     hpci_close(&session->timer);
     hpci_close(&session->epoll);
     free(session);

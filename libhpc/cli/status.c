@@ -53,8 +53,11 @@ static void draw(void)
     /* The last column stays free: a line that wraps cannot be erased. */
     const size_t width = hpci_terminal_width(STDERR_FILENO);
     struct hpci_buffer out = {0};
-    hpci_buffer_text(&out, ERASE_LINE);
-    hpci_text_fit(&out, hpci_buffer_string(&text), (width ? width : USUAL_WIDTH) - 1);
+    /* Set apart, because a command's own output may follow it on the line. */
+    const bool styled = hpci_terminal_has_colour(STDERR_FILENO);
+    hpci_buffer_text(&out, styled ? ERASE_LINE "\033[7m" : ERASE_LINE);
+    hpci_text_fit(&out, hpci_buffer_string(&text), (width > 2 ? width : USUAL_WIDTH) - 2);
+    hpci_buffer_text(&out, styled ? "\033[m " : " ");
     fputs(hpci_buffer_string(&out), stderr);
     fflush(stderr);
     line.drawn = true;

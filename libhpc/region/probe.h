@@ -8,31 +8,6 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-/* The length of a tick of the arm64 timer, in units of 2^-32 ns; 0 where it is not used. */
-static inline uint64_t hpci_probe_tick(void)
-{
-    uint64_t hertz = 0;
-#ifdef __aarch64__
-    __asm__("mrs %0, cntfrq_el0" : "=r"(hertz));
-#endif
-    return hertz ? (HPCI_SECOND << 32) / hertz : 0;
-}
-
-/* Monotonic nanoseconds from no set origin. The arm64 timer is the one that clock_gettime reads,
- * and has a fixed, known rate, so it is read here in a tenth of the instructions. */
-HPCI_INLINE uint64_t hpci_probe_clock(uint64_t tick)
-{
-#ifdef __aarch64__
-    if (__builtin_expect(tick != 0, 1)) {
-        uint64_t ticks;
-        __asm__ volatile("isb; mrs %0, cntvct_el0" : "=r"(ticks) : : "memory");
-        return (uint64_t)((unsigned __int128)ticks * tick >> 32);
-    }
-#endif
-    (void)tick;
-    return hpci_now();
-}
-
 /* Fills a snapshot but for its clock, on the counted thread. Returns whether it could. */
 HPCI_INLINE bool hpci_probe_counters(hpc_counters *set, uint64_t *words)
 {

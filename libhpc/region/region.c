@@ -119,12 +119,30 @@ static void leave(int cancel_state)
     pthread_setcancelstate(cancel_state, NULL);
 }
 
+/* The public calls, so that the path measured is the one that programs take. */
+static void run_trial(void)
+{
+    hpc_region_begin("empty");
+    hpc_region_end("empty");
+    hpc_region_begin("one");
+    hpc_region_begin("nested");
+    hpc_region_end("nested");
+    hpc_region_end("one");
+    hpc_region_begin("two");
+    hpc_region_begin("nested");
+    hpc_region_end("nested");
+    hpc_region_begin("nested");
+    hpc_region_end("nested");
+    hpc_region_end("two");
+    __asm__ volatile(""); /* no tail call, which would be shorter */
+}
+
 static int measure_tare(void)
 {
     current = hpci_track_open(&process.setup);
     if (!current)
         return -ENOMEM;
-    int result = hpci_region_measure_tare(&process.setup, current);
+    int result = hpci_region_measure_tare(&process.setup, current, run_trial);
     hpci_track_close(current);
     current = NULL;
     return result;
@@ -174,12 +192,12 @@ adopt_thread(int (*then)(struct hpci_track *, const char *), const char *name)
     return then(current, name);
 }
 
-int hpc_region_begin(const char *name)
+__attribute__((noinline)) int hpc_region_begin(const char *name)
 {
     return current ? hpci_track_begin(current, name) : adopt_thread(hpci_track_begin, name);
 }
 
-int hpc_region_end(const char *name)
+__attribute__((noinline)) int hpc_region_end(const char *name)
 {
     return current ? hpci_track_end(current, name) : adopt_thread(hpci_track_end, name);
 }

@@ -54,19 +54,21 @@ static uint32_t flags_from_environment(void)
     return flags;
 }
 
-/* Events that are absent for one reason share one line. */
+/* One line, with the first reason: the others are mostly the same, and JSON has them all. */
 static void say_what_is_absent(const hpc_counters *model)
 {
     const struct hpc_column *column;
+    const char *reason = NULL;
+    struct hpci_buffer names = {0};
     for (size_t i = 0; (column = hpc_counters_column(model, i)); i++) {
-        bool said = !column->absent;
-        for (size_t earlier = 0; !said && earlier < i; earlier++) {
-            const char *reason = hpc_counters_column(model, earlier)->absent;
-            said = reason && strcmp(reason, column->absent) == 0;
-        }
-        if (!said)
-            hpci_region_say("regions go on without %s: %s", column->name, column->absent);
+        if (!column->absent)
+            continue;
+        hpci_buffer_printf(&names, "%s%s", reason ? ", " : "", column->name);
+        reason = reason ? reason : column->absent;
     }
+    if (reason)
+        hpci_region_say("regions go on without %.500s: %s", hpci_buffer_string(&names), reason);
+    hpci_buffer_free(&names);
 }
 
 static int open_model(struct hpci_region_setup *setup, const char *asked)

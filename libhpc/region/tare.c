@@ -8,23 +8,6 @@ enum {
     PROBES = 3, /* regions with no child, one and two */
 };
 
-/* Plain calls from a file of their own, as a program makes them. */
-static void run_trial(void)
-{
-    hpc_region_begin("empty");
-    hpc_region_end("empty");
-    hpc_region_begin("one");
-    hpc_region_begin("nested");
-    hpc_region_end("nested");
-    hpc_region_end("one");
-    hpc_region_begin("two");
-    hpc_region_begin("nested");
-    hpc_region_end("nested");
-    hpc_region_begin("nested");
-    hpc_region_end("nested");
-    hpc_region_end("two");
-}
-
 static int compare_words(const void *a, const void *b)
 {
     return HPCI_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
@@ -59,7 +42,8 @@ static void derive_costs(struct hpci_region_setup *setup, const uint64_t *totals
     }
 }
 
-int hpci_region_measure_tare(struct hpci_region_setup *setup, const struct hpci_track *track)
+int hpci_region_measure_tare(struct hpci_region_setup *setup, const struct hpci_track *track,
+                             void (*run_trial)(void))
 {
     static const char *const names[PROBES] = {"empty", "one", "two"};
     const size_t size = setup->words * sizeof(uint64_t);

@@ -4,8 +4,9 @@
 
 #include "region/track.h"
 
-/* Sets the setup's `costs`. The public begin and end must lead to `track` meanwhile, so
- * that the path measured is the one that programs take. */
-int hpci_region_measure_tare(struct hpci_region_setup *setup, const struct hpci_track *track);
+/* Sets the setup's `costs`. A trial runs, on `track`, the regions "empty", "one" and "two", with
+ * so many empty regions inside them. */
+int hpci_region_measure_tare(struct hpci_region_setup *setup, const struct hpci_track *track,
+                             void (*run_trial)(void));
 
 #endif

@@ -44,7 +44,7 @@ static uint32_t add_open(struct hpci_account *account, int step)
 
 HPCI_INLINE void take_snapshot(struct hpci_track *track, uint64_t *words)
 {
-    words[HPCI_WORD_CLOCK] = hpci_probe_clock(track->tick);
+    words[HPCI_WORD_CLOCK] = hpci_span_clock_now(&track->clock);
     if (__builtin_expect(!track->counters || !hpci_probe_counters(track->counters, words), 0))
         track->blind = true;
 }
@@ -75,7 +75,7 @@ struct hpci_track *hpci_track_open(const struct hpci_region_setup *setup)
     track->span = track->now + setup->words;
     track->values = (struct hpc_value *)(track->span + setup->words);
     track->ledger.tid = (int32_t)syscall(SYS_gettid);
-    track->tick = hpci_probe_tick();
+    track->clock = hpci_span_clock_new();
     track->counters = setup->model ? hpci_counters_clone(setup->model) : NULL;
     return track;
 }

@@ -2,6 +2,7 @@
 #ifndef HPCI_REGION_TRACK_H
 #define HPCI_REGION_TRACK_H
 
+#include "kernel/span_clock.h"
 #include "region/ledger.h"
 
 enum {
@@ -24,7 +25,7 @@ struct hpci_track {
     atomic_bool lock;       /* held to change the ledger, and by other threads to read it */
     struct hpci_ledger ledger;
     struct hpci_account *recent[HPCI_REGION_RECENT]; /* by the address of the name */
-    uint64_t tick;                                   /* of the clock */
+    struct hpci_span_clock clock;
     char *frames;
     size_t frame_size;
     size_t depth;

@@ -3,14 +3,15 @@
 #define HPCI_TARGET_COMMAND_H
 
 #include <hpc/target.h>
+#include <stdatomic.h>
 #include <stdbool.h>
 
 /* All zero is no command. */
 struct hpci_command {
     int pid;
-    int parent; /* the process that forked it */
-    int gate;   /* a socket to the held child */
-    bool held;
+    int parent;       /* the process that forked it */
+    int gate;         /* a socket to the held child */
+    atomic_bool held; /* other threads may ask */
     char *program;
 };
 

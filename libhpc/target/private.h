@@ -31,7 +31,7 @@ struct hpc_target {
     struct hpci_cgroup cgroup;
     struct hpci_command command;
     struct hpci_watch watch;
-    bool ended;
+    atomic_bool ended; /* set after `exit`, for other threads */
     struct hpc_target_exit exit;
 };
 

@@ -108,11 +108,12 @@ def any_death_restores():
 
 
 def without_hotkey_the_command_has_the_keys():
-    job = Job("--", "sh", "-c", 'echo ready; read line; echo "got $line."')
+    job = Job("--", "sh", "-c", 'echo ready; sleep 1.3; read line; echo "got $line."')
     job.expect(b"ready")
     assert is_restored()
     press(b"q q\n")
-    job.expect(b"got q q.")
+    job.until("echo", lambda: b"got q q." in job.screen)
+    assert b"\033[K" not in job.screen.split(b"got q q.")[0], "the tool drew over the command"
     assert job.wait() == 0
 
 

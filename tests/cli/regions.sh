@@ -74,8 +74,9 @@ HPC_EVENTS=page-fualts expect_status 0 markers threads=3 [ begin=a sleep=20 end=
 assert_equal "lines about the typo" "$(grep -c 'keep only their times' err)" 1
 assert_between seconds "$(cell a seconds)" 0.06 100
 if ! has_pmu; then
-    HPC_EVENTS=cycles,page-faults expect_status 0 markers threads=3 [ begin=a touch=5 end=a ]
-    assert_equal "lines about cycles" "$(grep -c cycles err)" 1
+    HPC_EVENTS=cycles,instructions,page-faults expect_status 0 markers threads=3 [ begin=a touch=5 end=a ]
+    assert_equal "lines on stderr" "$(wc -l <err)" 1
+    assert_has err 'without cycles, instructions: '
     assert_equal cycles "$(cell a cycles)" ""
     assert_faults a page-faults 15
 fi
