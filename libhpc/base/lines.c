@@ -53,7 +53,7 @@ static void drop_invisibles(struct hpci_buffer *text)
 {
     char *out = text->data;
 
-    for (const char *in = text->data; *in;) {
+    for (const char *in = text->data; in && *in;) {
         const char *const start = in;
         const uint32_t character = hpci_utf8_next(&in);
         if (character == 0xa0) {
@@ -70,11 +70,11 @@ int hpci_lines_open(struct hpci_lines *lines, const void *bytes, size_t size)
 {
     *lines = (struct hpci_lines){0};
     hpci_buffer_add(&lines->text, bytes, size);
-    int status = hpci_buffer_status(&lines->text);
-    const char *const encoding = status < 0 ? NULL : guess_encoding(&lines->text);
-    if (encoding)
-        status = convert(&lines->text, encoding);
-    if (status == 0 && strlen(lines->text.data) != lines->text.size)
+    if (!lines->text.data)
+        return hpci_fail_memory();
+    const char *const encoding = guess_encoding(&lines->text);
+    int status = encoding ? convert(&lines->text, encoding) : 0;
+    if (status == 0 && strlen(hpci_buffer_string(&lines->text)) != lines->text.size)
         status = hpci_fail(EILSEQ, "not text: it holds a NUL byte");
     if (status < 0)
         hpci_lines_close(lines);

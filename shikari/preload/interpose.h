@@ -12,28 +12,28 @@
 /* Any other model may call malloc on a thread's first access. */
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
-static inline void *find_next(const char *name)
-{
-    static const char *const old_versions[] = {"GLIBC_2.2.5", "GLIBC_2.4", "GLIBC_2.17"};
-    const int errnum = errno;
-    void *function = dlsym(RTLD_NEXT, name);
+struct next_function {
+    const char *name;
+    void *_Atomic address;
+};
 
-    /* dlsym does not see what glibc keeps only for old programs. */
-    for (size_t i = 0; !function && i < LENGTH_OF(old_versions); i++)
-        function = dlvsym(RTLD_NEXT, name, old_versions[i]);
-    if (!function)
-        dlerror(); /* or the program's next call would report our failure */
-    errno = errnum;
-    return function;
+/* The definition that the program would have got without us, or NULL. Keeps errno. */
+void *find_next(const char *name);
+
+static inline void *next_address(struct next_function *function)
+{
+    if (!function->address)
+        function->address = find_next(function->name);
+    return function->address;
 }
 
-/* The definition that the program would have got without us. */
+/* The same, typed and remembered. The section lists every use, so that all are found at the start.
+ */
 #define NEXT(name)                                                                                 \
     __extension__({                                                                                \
-        static __typeof__(name) *_Atomic next_##name;                                              \
-        if (!next_##name)                                                                          \
-            next_##name = (__typeof__(name) *)find_next(#name);                                    \
-        next_##name;                                                                               \
+        static struct next_function next_##name                                                    \
+            __attribute__((section("next_functions"), aligned(16))) = {#name, NULL};               \
+        (__typeof__(name) *)next_address(&next_##name);                                            \
     })
 
 #endif

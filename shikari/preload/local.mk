@@ -12,7 +12,8 @@ PRELOAD_COMMON = shikari/preload/libcommon.a
 noinst_LIBRARIES += shikari/preload/libcommon.a
 shikari_preload_libcommon_a_CFLAGS = $(PRELOAD_CFLAGS)
 shikari_preload_libcommon_a_CPPFLAGS = $(PRELOAD_CPPFLAGS)
-shikari_preload_libcommon_a_SOURCES = shikari/preload/protocol.h shikari/preload/interpose.h \
+shikari_preload_libcommon_a_SOURCES = shikari/preload/protocol.h \
+	shikari/preload/interpose.c shikari/preload/interpose.h \
 	shikari/preload/channel.c shikari/preload/channel.h \
 	shikari/preload/frame_rule.c shikari/preload/frame_rule.h \
 	shikari/preload/mappings.c shikari/preload/mappings.h \

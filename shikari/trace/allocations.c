@@ -62,8 +62,9 @@ struct allocations {
 
 static uint32_t class_of(uint64_t size)
 {
-    return size <= LARGEST_EXACT_SIZE ? (uint32_t)size
-                                      : LARGEST_EXACT_SIZE + 64 - (uint32_t)__builtin_clzll(size - 1);
+    return size <= LARGEST_EXACT_SIZE
+               ? (uint32_t)size
+               : LARGEST_EXACT_SIZE + 64 - (uint32_t)__builtin_clzll(size - 1);
 }
 
 static void emit(struct allocations *self, const struct traced_process *process,

@@ -111,8 +111,9 @@ static void calibrate(struct calls *self, struct thread_calls *state, uint64_t t
     if (state->gaps.count < CALIBRATION_GAPS)
         return;
     hpci_sort(state->gaps.items, state->gaps.count, sizeof(uint64_t), by_value);
+    const uint64_t *const middle = state->gaps.items + CALIBRATION_CALLS / 2;
     for (size_t i = 0; i < CALIBRATION_CALLS; i++)
-        sum += (double)state->gaps.items[CALIBRATION_CALLS / 2 + i];
+        sum += (double)middle[i];
     self->meter.probe_ns = sum / CALIBRATION_CALLS;
     state->gaps.count = state->calibrated_at = 0;
 }

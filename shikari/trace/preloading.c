@@ -28,7 +28,8 @@ enum {
 /* As execvp does. Returns false if there is none, which the launch reports. */
 static bool find_program(const char *name, char *path)
 {
-    const char *folders = getenv("PATH") ? getenv("PATH") : "/bin:/usr/bin";
+    const char *const variable = getenv("PATH");
+    const char *folders = variable ? variable : "/bin:/usr/bin";
     struct stat about;
 
     if (strchr(name, '/'))
