@@ -21,14 +21,14 @@ shikari_preload_libcommon_a_SOURCES = shikari/preload/protocol.h \
 
 shikari_preload_shikari_allocations_so_CFLAGS = $(PRELOAD_CFLAGS)
 shikari_preload_shikari_allocations_so_CPPFLAGS = $(PRELOAD_CPPFLAGS)
-shikari_preload_shikari_allocations_so_LINK = $(AM_V_CCLD)$(PRELOAD_LINK)
+shikari_preload_shikari_allocations_so_LINK = $(PRELOAD_LINK)
 shikari_preload_shikari_allocations_so_LDADD = $(PRELOAD_COMMON) -ldl
 shikari_preload_shikari_allocations_so_SOURCES = \
 	shikari/preload/allocations.c shikari/preload/exiting.c shikari/preload/exiting.h
 
 shikari_preload_shikari_files_so_CFLAGS = $(PRELOAD_CFLAGS)
 shikari_preload_shikari_files_so_CPPFLAGS = $(PRELOAD_CPPFLAGS)
-shikari_preload_shikari_files_so_LINK = $(AM_V_CCLD)$(PRELOAD_LINK)
+shikari_preload_shikari_files_so_LINK = $(PRELOAD_LINK)
 shikari_preload_shikari_files_so_LDADD = $(PRELOAD_COMMON) -ldl
 shikari_preload_shikari_files_so_SOURCES = \
 	shikari/preload/files.c shikari/preload/streams.c shikari/preload/file_call.c \
@@ -36,7 +36,7 @@ shikari_preload_shikari_files_so_SOURCES = \
 
 shikari_preload_shikari_calls_so_CFLAGS = $(PRELOAD_CFLAGS)
 shikari_preload_shikari_calls_so_CPPFLAGS = $(PRELOAD_CPPFLAGS)
-shikari_preload_shikari_calls_so_LINK = $(AM_V_CCLD)$(PRELOAD_LINK)
+shikari_preload_shikari_calls_so_LINK = $(PRELOAD_LINK)
 shikari_preload_shikari_calls_so_LDADD = $(PRELOAD_COMMON) -ldl
 shikari_preload_shikari_calls_so_SOURCES = \
 	shikari/preload/calls.c

@@ -42,5 +42,5 @@ trace files 127 -- no-such-program
 shikari record --preset calls -- sh -c 'touch started; probed_calls 34 >result' 2>/dev/null &
 recorder=$!
 wait_for test -e started
-kill -KILL $recorder
+{ kill -KILL $recorder; wait $recorder; } 2>/dev/null || true
 wait_for grep -qs 5702887 result
