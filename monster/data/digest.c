@@ -195,7 +195,8 @@ void digest_finish(struct digest *digest, const struct ending *ending)
     const struct run *run = digest->run;
 
     close_interval(digest);
-    if (ending->totals)
+    /* Counters that never ran read 0, but nothing was counted. */
+    if (ending->totals && digest->rows > 0)
         memcpy(digest->totals, ending->totals, run->columns.count * sizeof *digest->totals);
     else
         merge_total(&digest->parts, digest->length_ns, digest->totals);

@@ -82,6 +82,11 @@ monster -e page-faults -I 10ms -o idle.csv -- sleep 0.3 2>err
 assert_has idle.csv '^[0-9.]+,[0-9.]+,,0,1,(user-only)?$'
 assert_has err 'total +mean +minimum +median +p99 +maximum'
 
+# What was never measured is absent, not zero.
+monster --paused -e page-faults -- true 2>err
+assert_has err '^page-faults +-$'
+assert_has err 'never started'
+
 # Levels are never summed.
 monster -e resident-memory,user-time -I 10ms -q -- sleep 0.1 2>err
 assert_has err '^resident-memory +level +[0-9.]+ [kM]B'
