@@ -213,15 +213,21 @@ static void write_footnotes(struct list *list)
                            MOST_TRACEPOINTS_TRIED);
 }
 
-/* Trying the pattern as a name gives the nearest names, or says what hides its kind. */
+/* Trying the pattern as a name gives the nearest names; a glob may have met a hidden tracefs. */
+static bool has_obstacle(const struct list *list)
+{
+    if (!list->pattern)
+        return false;
+    if (!strpbrk(list->pattern, "*?"))
+        return hpc_catalog_check(list->catalog, list->pattern) < 0;
+    return strchr(list->pattern, ':') && hpc_machine_check(HPC_CAN_TRACE) < 0;
+}
+
 static void explain_no_match(const struct list *list)
 {
     if (list->only_available && list->causes.all.count)
         say("nothing that matches is available here; without --available, the list says why");
-    else if (list->pattern && !strpbrk(list->pattern, "*?") &&
-             hpc_catalog_check(list->catalog, list->pattern) < 0)
-        say("nothing matches: %s", hpc_last_error());
-    else if (list->pattern && strchr(list->pattern, ':') && hpc_machine_check(HPC_CAN_TRACE) < 0)
+    else if (has_obstacle(list))
         say("nothing matches: %s", hpc_last_error());
     else
         say("no listed name or description matches '%s'", list->pattern ? list->pattern : "");
