@@ -204,10 +204,9 @@ static void write_footnotes(struct list *list)
         listing_paragraph(&list->out, lead, hpci_intern_get(&list->causes, i));
     }
     if (!is_shown(list, HPC_ENTRY_VENDOR) && vendor + tracepoints)
-        hpci_buffer_printf(&list->out,
-                           "\nA pattern, or --all, also finds %zu vendor events and %zu "
-                           "tracepoints.\n",
-                           vendor, tracepoints);
+        hpci_buffer_printf(&list->out, "\nA pattern, or --all, also finds %zu %s%s%s.\n",
+                           vendor + tracepoints, vendor ? "vendor events" : "",
+                           vendor && tracepoints ? " and " : "", tracepoints ? "tracepoints" : "");
     else if (tracepoints > MOST_TRACEPOINTS_TRIED)
         hpci_buffer_printf(&list->out, "\nTracepoints are tried when at most %d match.\n",
                            MOST_TRACEPOINTS_TRIED);

@@ -69,8 +69,8 @@ static int resolve_name(struct hpci_event *event, struct hpci_host *host, const 
         event->part_count < hpci_host_cores(host)->count)
         return hpci_fail(ENOENT,
                          "not every core type has that event; to count it on %s alone, "
-                         "write %s/%s/",
-                         event->parts->pmu, event->parts->pmu, head);
+                         "write %s/EVENT/",
+                         event->parts->pmu, event->parts->pmu);
     return status;
 }
 
@@ -165,7 +165,9 @@ int hpci_event_unknown(struct hpci_host *host, struct hpci_nearest *nearest)
 
     hpci_events_visit(host, &(struct hpci_visitor){offer, nearest});
     const char *hint = hpci_nearest_hint(nearest);
-    if (strpbrk(name, "=+*()"))
+    if (strchr(name, ':') && strpbrk(name, "*?") && !strchr(name, '='))
+        hint = "; name each tracepoint (`monster list --names PATTERN` gives those that match)";
+    else if (strpbrk(name, "=+*()"))
         hint = "; a formula is written NAME=FORMULA, with no space before the '='";
     else if (!*hint && has_capitals(name) && strchr(name, '_'))
         hint =

@@ -104,7 +104,7 @@ TEST(a_hybrid_gets_a_part_for_each_core_type)
         {"cycles", "0:400000000+0:a00000000"}, {"LLC-load-misses", "3:400010002+3:a00010002"},
         {"r00c4", "4:c4+10:c4"}, {"cpu/event=0xc4/", "4:c4+10:c4"}, {"cpu_atom/r00c4/", "10:c4"},
         {"cpu_atom/cycles/", "0:a00000000"}, {"topdown-retiring", "4:8000+10:c2"},
-        {"slots", "!write cpu_core/slots/"}, {"cpu/slots/", "!cpu_atom has no event"},
+        {"slots", "!write cpu_core/EVENT/"}, {"cpu/slots/", "!cpu_atom has no event"},
         {"uncore_imc_*/event=0x22/", "20:22+21:22"},
         {"uncore_imc_free*/data_read/", "40:20ff+41:20ff"});
     /* With the E-cores offline it is an ordinary machine. */
@@ -138,7 +138,7 @@ TEST(tracepoints_come_from_tracefs)
     fake_file("/sys/kernel/tracing/events/sched/sched_switch/id", "316\n");
     CHECK_SPELLINGS(
         {"sched:sched_switch", "2:13c"}, {"SCHED:Sched_Switch:k", "2:13c -u -h"},
-        {"sched:sched_switch/name=s/", "2:13c"},
+        {"sched:sched_switch/name=s/", "2:13c"}, {"sched:*", "!name each tracepoint"},
         {"sched:sched_swich", "!did you mean sched:sched_switch"});
 }
 
@@ -159,7 +159,7 @@ TEST(vendor_names_go_through_libpfm)
     /* These are the P-cores' codes, and must not pass for the whole machine's. */
     fake_machine("alder-lake");
     CHECK_SPELLINGS(
-        {"MEM_LOAD_RETIRED.L3_MISS", "!write cpu_core/MEM_LOAD_RETIRED.L3_MISS/"},
+        {"MEM_LOAD_RETIRED.L3_MISS", "!write cpu_core/EVENT/"},
         {"cpu_core/MEM_LOAD_RETIRED.L3_MISS/", "4:20d1"},
         {"cpu_atom/MEM_LOAD_RETIRED.L3_MISS/", "!cpu_atom has no event"});
 }
