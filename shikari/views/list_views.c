@@ -19,46 +19,69 @@ static bool has_labels(const struct mined *mined)
     return false;
 }
 
-/* The groups whose columns a log has. A table leaves out what says little. */
-static uint32_t log_groups(const struct view *view, enum group *groups)
+/* The columns of a log. A table leaves out what says little, so that a path has room. */
+struct log_layout {
+    uint32_t weights[RECORDING_MAX_WEIGHTS];
+    enum group groups[RECORDING_MAX_DETAILS + 4];
+    uint32_t weight_count, group_count;
+};
+
+enum {
+    MOST_WEIGHTS_IN_A_TABLE = 4
+};
+
+static struct log_layout lay_out_log(const struct view *view)
 {
-    uint32_t count = 0;
-    for (uint32_t i = 0; i < view->mined->recording->detail_count; i++)
-        groups[count++] = GROUP_DETAIL + i;
-    groups[count++] = GROUP_FUNCTION;
-    groups[count++] = is_table(view) ? GROUP_PROCESS : GROUP_THREAD;
-    if (!is_table(view))
-        groups[count++] = GROUP_CPU;
-    if (!is_table(view) || has_labels(view->mined))
-        groups[count++] = GROUP_LABEL;
-    return count;
+    const struct recording *recording = view->mined->recording;
+    bool in_full = !is_table(view), has_few = recording->weight_count <= MOST_WEIGHTS_IN_A_TABLE;
+    struct log_layout layout = {0};
+    for (uint32_t i = 0; i < recording->weight_count; i++)
+        if (in_full || i == view->mined->weight || (has_few && i != WEIGHT_SAMPLES))
+            layout.weights[layout.weight_count++] = i;
+    for (uint32_t i = 0; i < recording->detail_count; i++)
+        layout.groups[layout.group_count++] = GROUP_DETAIL + i;
+    if (in_full)
+        layout.groups[layout.group_count++] = GROUP_FUNCTION;
+    if (in_full || recording->catalog.thread_count > 1)
+        layout.groups[layout.group_count++] = in_full ? GROUP_THREAD : GROUP_PROCESS;
+    if (in_full)
+        layout.groups[layout.group_count++] = GROUP_CPU;
+    if (in_full || has_labels(view->mined))
+        layout.groups[layout.group_count++] = GROUP_LABEL;
+    return layout;
+}
+
+static void put_log_row(struct view *view, const struct log_layout *layout, uint32_t sample)
+{
+    const struct mined *mined = view->mined;
+    const struct recording *recording = mined->recording;
+    uint32_t node = mined_node_of(mined, sample);
+    grid_seconds(&view->grid, recording->samples[sample].time);
+    for (uint32_t i = 0; i < layout->weight_count; i++)
+        grid_amount(&view->grid, recording_weight(recording, sample, layout->weights[i]),
+                    text_of(view, recording->weights[layout->weights[i]].unit));
+    for (uint32_t i = 0; i < layout->group_count; i++)
+        group_cells(view, layout->groups[i],
+                    layout->groups[i] == GROUP_FUNCTION ? mined->nodes[node].site : sample);
+    if (is_table(view))
+        grid_text(&view->grid, catalog_function_name(mined->catalog, mined_function(mined, node)));
 }
 
 void view_log(struct view *view)
 {
     const struct mined *mined = view->mined;
-    const struct recording *recording = mined->recording;
-    enum group groups[RECORDING_MAX_DETAILS + 4];
-    uint32_t group_count = log_groups(view, groups);
-    uint32_t first_weight = is_table(view) && recording->weight_count > 1 ? 1 : 0;
-
+    const struct log_layout layout = lay_out_log(view);
     grid_column(&view->grid, "at", HPCI_RIGHT);
-    for (uint32_t i = first_weight; i < recording->weight_count; i++)
-        grid_column(&view->grid, text_of(view, recording->weights[i].name), HPCI_RIGHT);
-    for (uint32_t i = 0; i < group_count; i++)
-        group_columns(view, groups[i]);
-    for (uint32_t row = 0; row < mined->sample_count; row++) {
-        uint32_t sample = mined->samples[row];
-        if (!view_admits(view, mined_weight_of(mined, sample)))
-            continue;
-        grid_seconds(&view->grid, recording->samples[sample].time);
-        for (uint32_t i = first_weight; i < recording->weight_count; i++)
-            grid_amount(&view->grid, recording_weight(recording, sample, i),
-                        text_of(view, recording->weights[i].unit));
-        uint32_t site = mined->nodes[mined_node_of(mined, sample)].site;
-        for (uint32_t i = 0; i < group_count; i++)
-            group_cells(view, groups[i], groups[i] == GROUP_FUNCTION ? site : sample);
-    }
+    for (uint32_t i = 0; i < layout.weight_count; i++)
+        grid_column(&view->grid, text_of(view, mined->recording->weights[layout.weights[i]].name),
+                    HPCI_RIGHT);
+    for (uint32_t i = 0; i < layout.group_count; i++)
+        group_columns(view, layout.groups[i]);
+    if (is_table(view))
+        grid_column(&view->grid, "function", HPCI_LEFT_CUT);
+    for (uint32_t i = 0; i < mined->sample_count; i++)
+        if (view_admits(view, mined_weight_of(mined, mined->samples[i])))
+            put_log_row(view, &layout, mined->samples[i]);
 }
 
 static void origin_columns(struct view *view)

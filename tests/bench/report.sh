@@ -14,7 +14,7 @@ measure() {
     done | awk '{ printf "%.3f %.0f\n", $2 - $1, $3 * 1024 / 1e6 }' | sort -n | sed -n 1p
 }
 
-for ((i = 0; i < 250; i++)); do
+for ((i = 0; i < 120; i++)); do
     echo "int f$i(int *a, int n) { int s = 0; for (int i = 0; i < n; i++) for (int j = 0; j < $i; j++)" \
         "s += a[i * j] ^ (s >> 3); return s; }"
 done >input.c
