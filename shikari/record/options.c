@@ -63,7 +63,7 @@ static int parse_size(const char *option, const char *text, size_t *size)
 {
     char *unit = NULL;
     unsigned long long number = strtoull(text, &unit, 10);
-    int letter = hpci_lower(*unit);
+    char letter = hpci_lower(*unit);
     size_t scale = letter == 'k' ? KIB : letter == 'm' ? KIB * KIB : letter == 'g' ? 1U << 30 : 1;
 
     unit += scale > 1;

@@ -46,6 +46,7 @@ static void release(struct preset *preset)
     free(preset->events);
     free(preset->description);
     free(preset->weight);
+    *preset = (struct preset){0};
 }
 
 static struct preset *lookup(const struct presets *presets, const char *name)
@@ -66,7 +67,8 @@ static struct preset *define(struct presets *presets, const char *name, const st
         or_die(HPCI_RESIZE(&presets->list, presets->list.count + 1));
         preset = &presets->list.items[presets->list.count - 1];
     }
-    *preset = (struct preset){.name = must(strdup(name)), .source = source};
+    preset->name = must(strdup(name));
+    preset->source = source;
     return preset;
 }
 

@@ -6,9 +6,9 @@ need_perf
 
 # weigh PATTERN WEIGHT [OPTION...]: the weight of the stacks that match, in their folded form.
 weigh() {
-    shikari export --format folded --weight "${@:2}" >folded 2>folded.err || (($? == 3)) ||
-        fail "export failed: $(cat folded.err)"
-    pattern=$1 awk '$0 ~ ENVIRON["pattern"] { sum += $NF } END { printf "%.0f\n", sum }' folded
+    shikari export --format folded --weight "${@:2}" >stacks 2>stacks.err || (($? == 3)) ||
+        fail "export failed: $(cat stacks.err)"
+    pattern=$1 awk '$0 ~ ENVIRON["pattern"] { sum += $NF } END { printf "%.0f\n", sum }' stacks
 }
 
 # weighs_at_least LEAST PATTERN WEIGHT [OPTION...]: for a recording that is still being made.

@@ -59,6 +59,7 @@ assert_between "their whole stacks" "$(whole_share --process sampled)" 90 100
 
 need_mount_namespace
 mkdir small
+# shellcheck disable=SC2016
 expect_status 125 unshare -m sh -c 'mount -t tmpfs -o size=200k none small || exit
     shikari record -F 2k -o small/full.data -- sampled varied 60000
     status=$?; cp small/full.data .; exit $status'

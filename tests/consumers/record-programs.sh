@@ -7,7 +7,7 @@ need sqlite3 perf java node
 
 query=$(sqlite_query 300000)
 shikari record -q -- sqlite3 :memory: "$query" >/dev/null
-assert_between "whole stacks of sqlite3" "$(whole_share)" 98 100
+assert_between "whole stacks of sqlite3" "$(whole_share -i shikari.data)" 98 100
 shikari report --by library --format csv >ours.csv
 perf record -q -N -F 1000 -- sqlite3 :memory: "$query" >/dev/null
 perf report --stdio --sort dso 2>/dev/null | awk '/%/ && !/^#/ { print $2, $1 + 0 }' >theirs
@@ -18,7 +18,7 @@ assert_between "its share, less perf's" "$(calculate %.1f "$ours - $share")" -10
 
 c_source 25 >big.c
 shikari record -q -- "$(gcc -print-prog-name=cc1)" -quiet -O2 big.c -o big.s
-assert_between "whole stacks of cc1" "$(whole_share)" 98 100
+assert_between "whole stacks of cc1" "$(whole_share -i shikari.data)" 98 100
 
 cat >Busy.java <<'JAVA'
 public class Busy {
