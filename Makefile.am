@@ -14,7 +14,7 @@ check_LIBRARIES =
 check_LTLIBRARIES =
 BUILT_SOURCES =
 CLEANFILES = $(EXTRA_PROGRAMS)
-EXTRA_DIST = bootstrap
+EXTRA_DIST = bootstrap README
 dist_doc_DATA =
 
 include libhpc/local.mk

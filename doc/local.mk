@@ -6,7 +6,7 @@ SUBJECT_PAGES = doc/man/hpc_collector.3 doc/man/hpc_common.3 doc/man/hpc_counter
 	doc/man/hpc_events.3 doc/man/hpc_formula.3 doc/man/hpc_listener.3 doc/man/hpc_machine.3 \
 	doc/man/hpc_region.3 doc/man/hpc_remote.3 doc/man/hpc_sampler.3 doc/man/hpc_target.3
 dist_man_MANS = $(SUBJECT_PAGES) doc/man/monster.1 doc/man/shikari.1 doc/man/libhpc.3 \
-	doc/man/monster-run.5 doc/man/shikari.data.5
+	doc/man/libhpc-shortcuts.5 doc/man/monster-run.5 doc/man/shikari.data.5
 MAINTAINERCLEANFILES = $(dist_man_MANS)
 
 # In two steps, so that a failure of the first is not hidden by the pipe.
@@ -22,10 +22,12 @@ doc/man/hpc_%.3: include/hpc/%.h
 doc/man/monster.1: doc/monster.md doc/control.md
 	$(call FROM_MANUAL,show performance counters by interval)
 doc/man/shikari.1: doc/shikari.md doc/recording.md doc/tracing.md doc/reading.md doc/annotate.md \
-		doc/control.md
+		doc/browser.md doc/exports.md doc/control.md
 	$(call FROM_MANUAL,sample on any event and show the code responsible)
-doc/man/libhpc.3: doc/regions.md
+doc/man/libhpc.3: doc/counters.md doc/regions.md doc/events.md
 	$(call FROM_MANUAL,count hardware events in a program)
+doc/man/libhpc-shortcuts.5: doc/shortcuts.md
+	$(call FROM_MANUAL,formulas and the format of shortcut files)
 doc/man/monster-run.5: doc/saved-runs.md
 	$(call FROM_MANUAL,the format of runs that monster saves)
 doc/man/shikari.data.5: doc/recording-format.md

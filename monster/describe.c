@@ -106,7 +106,7 @@ int describe_run(struct run *run, const struct request *request, const hpc_targe
         describe_notes(run, counters);
         status = describe_columns(run, counters, hpci_buffer_string(&request->what));
         if (status == 0)
-            run_prepare(run);
+            run_index_columns(run);
     }
     for (size_t i = 0; i < run->columns.count && status == 0; i++)
         status = find_source(counters, run->columns.items[i].name, &sources[i]);

@@ -51,6 +51,6 @@ int derive_columns(struct run *run, const char *what, bool replace, const char *
         status = add_item(run, formula, i);
     hpc_formula_free(formula);
     if (status == 0)
-        run_prepare(run);
+        run_index_columns(run);
     return status;
 }

@@ -141,7 +141,7 @@ struct reader *reader_open(int fd)
         reader_close(reader);
         return NULL;
     }
-    run_prepare(&reader->run);
+    run_index_columns(&reader->run);
     reader->saved_columns = reader->run.columns.count;
     reader->values = must(calloc(RUN_MAX_COLUMNS, sizeof *reader->values));
     reader->totals = must(calloc(RUN_MAX_COLUMNS, sizeof *reader->totals));

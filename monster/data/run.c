@@ -132,7 +132,7 @@ static void compile_column(struct run *run, struct column *column)
     hpci_buffer_free(&text);
 }
 
-void run_prepare(struct run *run)
+void run_index_columns(struct run *run)
 {
     const size_t count = run->columns.count;
 

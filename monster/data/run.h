@@ -101,7 +101,7 @@ hpc_formula *run_compile(const struct run *run, const char *what, const char *sh
 
 /* Call after the last column has been added. A formula that does not compile gets a note, and is
  * absent wherever it has to be computed. */
-void run_prepare(struct run *run);
+void run_index_columns(struct run *run);
 
 /* Computes the formula columns from `first` on. One thread at a time may. */
 void run_compute(const struct run *run, struct hpc_value *values, uint64_t length_ns, size_t first);

@@ -5,6 +5,7 @@ dist_doc_DATA += README.md doc/architecture.md doc/installing.md doc/many-machin
 TESTS += tests/cli/layers.sh tests/cli/completion.sh
 
 if SHIKARI
+TESTS += tests/cli/readme.sh
 CONSUMER_TESTS += tests/consumers/mpi.sh tests/consumers/ssh.sh
 check_PROGRAMS += tests/workloads/ranked_pages
 tests_workloads_ranked_pages_LDADD = $(LIBHPC)
