@@ -44,7 +44,7 @@ const char *fake_machine(const char *name);
 void fake_file(const char *path, const char *text);
 
 /* Makes the caller an ordinary user at that perf_event_paranoid; above 2, as on Debian. */
-void fake_ordinary_user(int paranoid);
+void fake_ordinary_user(int level);
 
 /* Lets a second pass, in which each enabled event counts what `count` says. A task divides its
  * time evenly among the core types. */
