@@ -147,7 +147,7 @@ static int begin_preset(struct presets *presets, const char *name, const char *w
             return 0;
         }
     *preset = define(presets, name, presets->sources[0]);
-    set_text(&(*preset)->events, what);
+    (*preset)->events = must(strdup(what));
     return 0;
 }
 
@@ -210,8 +210,8 @@ int presets_init(struct presets *presets, const struct source *const *sources)
     *presets = (struct presets){.sources = sources};
     for (const struct source *const *source = sources; *source; source++)
         if ((*source)->description)
-            set_text(&define(presets, (*source)->name, *source)->description,
-                     (*source)->description);
+            define(presets, (*source)->name, *source)->description =
+                must(strdup((*source)->description));
     return presets_parse(presets, "built-in presets", builtin_presets, strlen(builtin_presets));
 }
 

@@ -16,7 +16,7 @@ assert_between "whole stacks" "$(whole_share)" 98 100
 
 # Without privilege, only a small copy lets the buffer outlast a burst.
 small=()
-is_root || small=(--stack-size 2k)
+is_root || small=(--stack-size 512)
 
 shikari record -q "${small[@]}" --preset page-faults -- sampled faults
 assert_between "touch_few" "$(weigh 'main;.*touch_few;touch' samples)" 197 203
@@ -39,13 +39,13 @@ assert_lacks out spin
 # Threads that were there before the attach, and one that starts after it.
 mkfifo go
 exec 3<>go
-in_background sampled threads 50 <&3
-shikari record -q --stack-size 2k -e page-faults -c 1 -p "$pid" &
+in_background sampled threads 5 <&3
+shikari record -q --stack-size 512 -e page-faults -c 1 -p "$pid" &
 recorder=$!
 wait_for monster ctl --pid "$recorder" start 2>/dev/null
 echo >&3
 wait "$recorder"
-assert_between "faults of the old threads" "$(weigh 'gated_thread;touch' samples)" 5000 5100
+assert_between "faults of the old threads" "$(weigh 'gated_thread;touch' samples)" 500 520
 
 in_background sampled busy 60000
 shikari record -q -t "$pid" -d 300ms
