@@ -25,7 +25,7 @@ settle() { sleep 0.3; monster ctl --pid "$TOOL" mark; }
 TOOL=$PPID
 for lock in "${@:2}"; do
     xdotool key "$lock"
-    markers waste=9000
+    markers waste=20000
     xdotool key "$1" && settle
     markers touch=3000
     xdotool keydown "$1" sleep "${HOLD-0}" keyup "$1" && settle
@@ -33,7 +33,7 @@ done
 END
 assert_spans() {
     assert_equal spans "$(csv_column rows.csv page-faults | wc -l)" "$1"
-    for faults in $(csv_column rows.csv page-faults); do assert_between faults "$faults" 3000 8999; done
+    for faults in $(csv_column rows.csv page-faults); do assert_between faults "$faults" 3000 19999; done
 }
 
 # No lock, Caps Lock, both, Num Lock.
