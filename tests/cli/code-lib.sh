@@ -4,6 +4,12 @@
 need_perf
 cp "$SRCDIR/tests/fixtures/code/pages.c" .
 
+# An ordinary user's buffer would not hold a burst of faults with whole stack copies.
+every_fault=(-e page-faults:u -c 1)
+is_root || every_fault+=(--stack-size 8192)
+is_root || [[ $(ulimit -l) == unlimited ]] || (($(ulimit -l) >= 4096 * $(nproc))) ||
+    skip "the locked-memory limit is too low to keep every sample"
+
 # build OUTPUT [FLAG]...: pages.c.
 build() { $CC -O1 -g -Wl,--build-id pages.c -o "$@"; }
 
@@ -13,7 +19,7 @@ read_stacks() { shikari export --format=folded --weight samples "$@" >folded 2>w
 
 # record_faults COMMAND...
 record_faults() {
-    shikari record -e page-faults:u -c 1 -- "$@" >out 2>err || fail "record: $(cat err)"
+    shikari record "${every_fault[@]}" -- "$@" >out 2>err || fail "record: $(cat err)"
     read_stacks
 }
 
@@ -31,7 +37,7 @@ assert_stack() {
 # record_and_pause COMMAND...: in the background, until the command has printed "waiting".
 record_and_pause() {
     rm -f input out && mkfifo input
-    shikari record -e page-faults:u -c 1 -- "$@" <input >out 2>err &
+    shikari record "${every_fault[@]}" -- "$@" <input >out 2>err &
     recorder=$!
     end_at_exit "$recorder"
     exec 7>input
@@ -44,5 +50,5 @@ resume() {
     wait "$recorder" || fail "record: $(cat err)"
     read_stacks
 }
-# holds FILE: whether the recorder has seen the file mapped.
+# holds PATTERN: whether the recorder has stored a sample in such a library.
 holds() { grep -aq "$1" <(shikari report --by library --format csv 2>/dev/null); }

@@ -43,3 +43,18 @@ fi
 mkdir maps && cp good "maps/perf-$pid.map"
 read_stacks --debug-dir maps
 assert_stack ".*;jitted;hot <loop>;touch" 10
+
+# In a container, the map is in the process's own /tmp and under its own PID. Both are gone by the
+# time that the recorder reads it.
+if is_root && unshare -mpf true 2>/dev/null; then
+    cp "$WORKLOADS/stack_shapes" .
+    # shellcheck disable=SC2016
+    record_and_pause unshare -mpf sh -c 'mount -t tmpfs none /tmp &&
+        ./stack_shapes jit wait | { read -r pid start size
+            echo "$start $size contained" >"/tmp/perf-$pid.map"; cat; }'
+    wait_for holds '\[jit\]'
+    resume
+    assert_stack ".*;jitted;contained;touch" 10
+else
+    skip_part "a container needs root and namespaces"
+fi
