@@ -111,6 +111,13 @@ heap_chart_keeps_its_peak() {
     assert_has out 'heap, at most 90'
 }
 
+report_finds_moved_sources() {
+    mkdir moved
+    seq -f 'line %g of the shop; </script>' 40 >moved/shop.c
+    expect_status 0 shikari export --format html --source-map "/opt/demo=$TMP/moved"
+    assert_has out 'line [0-9]+ of the shop; .u003c/script'
+}
+
 mistakes_name_their_cure() {
     expect_status 125 shikari export
     assert_has err 'add --format with folded'
@@ -165,6 +172,7 @@ file_names_choose_formats
 flame_graph_is_to_scale
 stack_chart_follows_time
 heap_chart_keeps_its_peak
+report_finds_moved_sources
 mistakes_name_their_cure
 extremes_export
 locale_changes_nothing

@@ -19,7 +19,7 @@ awk '
 . ./steps.sh
 
 assert_has 1.log 'libm'
-assert_has 2.log ' shade +mandelbrot'
+assert_has 2.log 'shade +mandelbrot'
 assert_has 2.log 'pow.* +libm'
 assert_has 2.log 'hypot.* +libm'
 assert_has flame.svg '<title>escape_time in mandelbrot'
