@@ -3,13 +3,13 @@
 . "$SRCDIR/tests/cli/lib.sh"
 need_perf
 
-figure() { grep -oP "\b$2=\K\S+" "$1"; }
+figure() { grep -oP "\b$2=\K\S+" "$1.out"; }
 measure() {
     local name=$1
     shift
     have "$1" || { skip_part "$1 is not installed"; return; }
     for mode in compare alone; do
-        "$BUILDDIR/tests/bench/unwind_check" $mode 10000 "$@" 2>err >$mode || fail "$(cat err)"
+        "$BUILDDIR/tests/bench/unwind_check" $mode 10000 "$@" 2>err >"$mode.out" || fail "$(cat err)"
     done
     printf '%-8s %8s %9s%% %9s%% %7s%% %6s %7s %9s\n' "$name" "$(figure compare samples)" \
         "$(figure compare complete)" "$(figure compare identical)" "$(figure compare agree)" \
@@ -26,6 +26,6 @@ measure node node -e 'let n = 0; for (let i = 0; i < 2e6; i++) n += JSON.stringi
 # shellcheck disable=SC2016
 measure perl perl -e 'my %h; $h{$_ % 50021} .= $_ for 1 .. 2000000'
 head -c 1500000 "$(command -v perl)" >bytes
-measure xz xz -6 --block-size=1M -T2 bytes
+measure xz xz -6 -k -f --block-size=1M -T2 bytes
 echo "targets: complete 98% or more, agree 99.9% or more, 3 us or less"
 echo "(agree: identical, or libdw gave up early on the same frames)"
