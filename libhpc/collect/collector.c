@@ -153,7 +153,9 @@ static int put_last_rows(hpc_collector *collector)
     if (status < 0)
         return status;
     /* The latest deadline, if the thread has not come to it yet, is met by this very row. */
-    hpci_ticker_skip(collector, set->begin[HPCI_CLOCK_WORD] - collector->interval);
+    uint64_t end = set->begin[HPCI_CLOCK_WORD];
+    if (end > collector->deadline)
+        hpci_ticker_skip(collector, end - collector->interval);
     return hpci_rows_put_lap(
         &collector->rows,
         (struct hpc_row){.missed = hpci_ticker_take_missed(collector), .ends_span = 1});

@@ -207,7 +207,9 @@ int hpci_layout_init(struct hpci_layout *layout, struct hpci_plan *plan, size_t 
 {
     *layout = (struct hpci_layout){.plan = plan, .sampled = sampled};
     layout->inputs = calloc(plan->event_count + 1, sizeof *layout->inputs);
-    int status = layout->inputs ? 0 : hpci_fail_memory();
+    if (!layout->inputs)
+        return hpci_fail_memory();
+    int status = 0;
     for (size_t e = 0; e < plan->event_count && status == 0; e++)
         status = describe_input(layout, e);
     if (status < 0)

@@ -52,7 +52,7 @@ int hpci_layout_lead_with_software(struct hpci_layout *layout, size_t members);
 int hpci_layout_ask_for_names(struct hpci_layout *layout);
 
 /* Moves the second half of a bundle into a new one. */
-int hpci_layout_split(struct hpci_layout *layout, size_t bundle);
+int hpci_layout_split(struct hpci_layout *layout, size_t index);
 
 /* Each takes an event out of all bundles. */
 int hpci_layout_make_absent(struct hpci_layout *layout, size_t event, const char *why);

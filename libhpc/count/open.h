@@ -6,7 +6,7 @@
 
 /* Like hpc_counters_open. If `event` is not NULL, the kernel also writes a sample of each thread's
  * counts whenever that thread has had `period` more of it. */
-hpc_counters *hpci_counters_open(const char *what, const struct hpc_counters_opts *opts,
+hpc_counters *hpci_counters_open(const char *what, const struct hpc_counters_opts *given,
                                  const char *event, uint64_t period);
 
 #endif

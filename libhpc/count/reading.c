@@ -5,10 +5,12 @@
 #include <string.h>
 
 #define PATIENCE_NS (2 * HPCI_SECOND)
+#define HELD_UP_NS (100 * HPCI_MICROSECOND)
 #define SHORTEST_PROGRAM_NS (200 * HPCI_MICROSECOND)
 
 enum {
-    QUICK_RETRIES = 16
+    QUICK_RETRIES = 16,
+    READINGS = 3
 };
 
 /* While a thread is starting or ending, its copy of a group is incomplete and the kernel answers
@@ -92,10 +94,10 @@ static bool shows_offline(const hpc_counters *set, const struct hpci_site_group 
 }
 
 static int read_group(hpc_counters *set, struct hpci_site *site,
-                      const struct hpci_site_group *group)
+                      const struct hpci_site_group *group, bool again)
 {
     ssize_t result = hpci_perf_read(group->fd, set->scratch, group->size);
-    if (!site->task.tid && !site->uncore && shows_offline(set, group, result))
+    if (!again && !site->task.tid && !site->uncore && shows_offline(set, group, result))
         site->stale = true;
     int status = result == group->size ? 0 : hpci_read_again(set, group, set->scratch, result);
     for (size_t i = 0; status == 0 && i < group->size / sizeof *set->now; i++)
@@ -103,13 +105,36 @@ static int read_group(hpc_counters *set, struct hpci_site *site,
     return status;
 }
 
-int hpci_read_site(hpc_counters *set, struct hpci_site *site)
+static int read_site(hpc_counters *set, struct hpci_site *site, bool again)
 {
     const struct hpci_site_group *groups = hpci_site_groups(set, site);
     int status = 0;
     for (size_t g = 0; g < site->group_count && status == 0; g++)
         if (groups[g].fd >= 0)
-            status = read_group(set, site, &groups[g]);
+            status = read_group(set, site, &groups[g], again);
+    return status;
+}
+
+int hpci_read_site(hpc_counters *set, struct hpci_site *site)
+{
+    return read_site(set, site, false);
+}
+
+/* Reads the groups and then the clock, since a read of another CPU's counters takes effect when it
+ * is answered. If the caller was held up on the way, the two do not belong together, and the rates
+ * of two rows would be wrong: then it reads again. */
+static int read_groups_and_clock(hpc_counters *set)
+{
+    uint64_t limit = 2 * set->usual_reading_ns + HELD_UP_NS, took = 0;
+    int status = 0;
+    for (int tries = 0; status == 0 && tries < READINGS && (tries == 0 || took > limit); tries++) {
+        uint64_t began = hpci_now();
+        for (size_t i = 0; i < set->sites.count && status == 0; i++)
+            status = read_site(set, set->sites.items[i], tries > 0);
+        set->now[HPCI_CLOCK_WORD] = hpci_now();
+        took = set->now[HPCI_CLOCK_WORD] - began;
+    }
+    set->usual_reading_ns = (3 * set->usual_reading_ns + took) / 4;
     return status;
 }
 
@@ -142,13 +167,9 @@ static void check_survived_exec(hpc_counters *set)
 int hpci_read_target(hpc_counters *set)
 {
     bool has_run_exec = set->awaits_proof && !hpci_awaits_exec(set);
-    int status = 0;
-    for (size_t i = 0; i < set->sites.count && status == 0; i++)
-        status = hpci_read_site(set, set->sites.items[i]);
+    int status = read_groups_and_clock(set);
     if (status == 0 && has_run_exec)
         check_survived_exec(set);
-    /* After the groups: a read of another CPU's counters takes effect when it is answered. */
-    set->now[HPCI_CLOCK_WORD] = hpci_now();
     if (set->layout->usage_fields)
         hpci_accounts_read(set, set->now);
     return status;

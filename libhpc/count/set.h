@@ -147,6 +147,7 @@ struct hpc_counters {
     uint64_t *reported; /* by threads as they ended */
     uint64_t *scratch;
     uint64_t laps, spans;
+    uint64_t usual_reading_ns;
     uint64_t *tare; /* an empty span, then room for the sum less the tares; or NULL */
 
     HPCI_ARRAY(struct hpci_site_group) groups;
@@ -186,6 +187,11 @@ static inline struct hpci_site_group *hpci_site_groups(const hpc_counters *set,
                                                        const struct hpci_site *site)
 {
     return set->groups.items + site->first_group;
+}
+
+static inline size_t hpci_group_members(const struct hpci_site_group *group)
+{
+    return group->size / sizeof(uint64_t) - HPCI_GROUP_COUNTS;
 }
 
 static inline bool hpci_on_opening_thread(const hpc_counters *set)

@@ -57,15 +57,14 @@ static int add_group(hpc_counters *set, struct hpci_site *site, struct hpci_bund
         .fd = -1,
         .size = (uint32_t)((HPCI_GROUP_COUNTS + count) * sizeof(uint64_t)),
         .word = site->end_word,
-        .fds = malloc(count * sizeof(int)),
         .bundle = bundle,
         .present = counts_at(bundle, site),
     };
-    if (!group.fds || HPCI_PUSH(&set->groups, group) < 0) {
-        free(group.fds);
+    if (HPCI_RESERVE(&set->groups, set->groups.count + 1) < 0 ||
+        !(group.fds = malloc(count * sizeof(int))))
         return hpci_fail_memory();
-    }
     memset(group.fds, -1, count * sizeof(int));
+    set->groups.items[set->groups.count++] = group;
     site->group_count++;
     site->end_word += HPCI_GROUP_COUNTS + count;
     return 0;

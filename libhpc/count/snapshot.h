@@ -20,20 +20,20 @@ enum {
 hpc_counters *hpci_counters_clone(const hpc_counters *model);
 
 /* The length of a snapshot, in words. It never changes. */
-size_t hpci_counters_words(const hpc_counters *counters);
+size_t hpci_counters_words(const hpc_counters *set);
 
 /* Reads every counter: in user space if it can, else with one read() a group. It neither allocates
  * nor locks. Fails with EPERM in a forked child. Not for a released set. */
-int hpci_counters_snapshot(hpc_counters *counters, uint64_t *words);
+int hpci_counters_snapshot(hpc_counters *set, uint64_t *words);
 
 /* Takes `times` empty spans off a span. Counts stop at 0, and coverage is left as it was. */
-void hpci_counters_subtract(const hpc_counters *counters, uint64_t *span, const uint64_t *empty,
+void hpci_counters_subtract(const hpc_counters *set, uint64_t *span, const uint64_t *empty,
                             uint64_t times);
 
 /* Turns a span into one value for each column, without allocating. Levels, such as memory, come
  * from the snapshot `latest`, and are absent if that is NULL. It uses scratch space in the set, so
  * one thread at a time; a released set will do. */
-void hpci_counters_evaluate(hpc_counters *counters, const uint64_t *span, const uint64_t *latest,
+void hpci_counters_evaluate(hpc_counters *set, const uint64_t *span, const uint64_t *latest,
                             struct hpc_value *values);
 
 #endif

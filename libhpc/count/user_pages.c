@@ -34,7 +34,7 @@ static void unmap_pages(struct hpci_site_group *group, size_t page_size)
 
 static bool map_pages(struct hpci_site_group *group, size_t page_size)
 {
-    for (size_t i = 0; i < group->bundle->members.count; i++) {
+    for (size_t i = 0; i < hpci_group_members(group); i++) {
         void *page;
         if (hpci_perf_map(group->fds[i], page_size, &page) < 0)
             return false;
@@ -43,7 +43,7 @@ static bool map_pages(struct hpci_site_group *group, size_t page_size)
         if (!group->pages[i]->cap_user_rdpmc || !group->pages[i]->cap_user_time)
             return false;
     }
-    return true;
+    return group->pages[0] != NULL;
 }
 
 /* A hypervisor may trap each register read, which can cost more than one call for the group. */

@@ -13,7 +13,7 @@ void hpci_user_pages_map(hpc_counters *set);
 static inline __attribute__((always_inline)) bool
 hpci_user_pages_read(const struct hpci_site_group *group, uint64_t *words)
 {
-    size_t members = group->size / sizeof *words - HPCI_GROUP_COUNTS;
+    size_t members = hpci_group_members(group);
     uint64_t *counts = words + HPCI_GROUP_COUNTS;
     if (!hpci_user_read(group->pages[0], counts, words + HPCI_GROUP_ENABLED))
         return false;

@@ -22,7 +22,7 @@ struct hpci_switch_counts {
 void hpci_switch_log_attr(struct perf_event_attr *attr);
 
 /* Failures are a negative errno, and leave the last error alone. */
-int hpci_switch_log_open(struct hpci_switch_log **log, const int *cpus, size_t cpu_count);
+int hpci_switch_log_open(struct hpci_switch_log **opened, const int *cpus, size_t cpu_count);
 
 /* A forked child has no mappings to undo. */
 void hpci_switch_log_close(struct hpci_switch_log *log, bool forked);

@@ -205,6 +205,17 @@ TEST(every_deadline_ends_a_row_or_is_counted_as_missed)
     hpc_collector_close(collector);
 }
 
+TEST(an_interval_longer_than_the_uptime_misses_nothing)
+{
+    hpc_collector *collector =
+        open_collector("user-time", (struct hpc_counters_opts){0},
+                       (struct hpc_collector_opts){.interval_ns = UINT64_C(31536000000000000)});
+    labelled_span(collector, "short", 0);
+    ck_assert_uint_eq(stats_of(collector).due, 0);
+    ck_assert_uint_eq(next_row(collector)->missed, 0);
+    hpc_collector_close(collector);
+}
+
 TEST(a_reader_that_never_comes_costs_no_count)
 {
     NEED_COUNTERS();

@@ -204,6 +204,33 @@ TEST(a_read_is_tried_again_while_a_child_is_half_gone)
     hpc_target_close(self);
 }
 
+static int stalls;
+
+static ssize_t read_and_stall(int fd, void *buffer, size_t size)
+{
+    ssize_t result = read(fd, buffer, size);
+    if (stalls-- > 0) {
+        nap(200);
+        hit(5);
+    }
+    return result;
+}
+
+TEST(counts_and_clock_are_read_again_after_a_stall_between_them)
+{
+    NEED_COUNTERS();
+    hpc_target *self = open_target((struct hpc_target_opts){0});
+    hpc_counters *set = open_set(hits_and(""), (struct hpc_counters_opts){.target = self});
+    hpci_perf_use(&(struct hpci_perf_kernel){.read = read_and_stall});
+    ASSERT_OK(hpc_counters_start(set));
+    stalls = 1;
+    ASSERT_OK(hpc_counters_stop(set));
+    ck_assert_double_ge(hpc_counters_seconds(set), 0.2);
+    ck_assert_uint_eq(value_at(set, 0).raw, 5);
+    hpc_counters_close(set);
+    hpc_target_close(self);
+}
+
 static bool evicted;
 
 static ssize_t read_nothing_if_evicted(int fd, void *buffer, size_t size)
