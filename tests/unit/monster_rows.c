@@ -24,7 +24,7 @@ static void make_run(struct run *run, const char *split)
                                                    .unit = "/s",
                                                    .formula = "a/seconds",
                                                    .kind = HPC_COLUMN_FORMULA}));
-    run_prepare(run);
+    run_index_columns(run);
 }
 
 static struct hpc_value exact(double value)
