@@ -64,7 +64,7 @@ int main(int argc, char **argv)
     putchar('\n');
     check(hpc_counters_print(hpc_collector_counters(collector), stdout) == 0);
 
-    const struct hpc_target_exit *ended = hpc_target_exit(target);
+    const struct hpc_exit *ended = hpc_target_exit(target);
     int status = ended ? ended->status : 125;
     hpc_collector_close(collector);
     hpc_target_close(target);

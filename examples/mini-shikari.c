@@ -69,12 +69,12 @@ static size_t locate(int32_t pid, const struct hpc_sample *sample)
 
 static void take(const struct hpc_record *record)
 {
-    if (record->type == HPC_RECORD_MAPPING) {
+    if (record->kind == HPC_RECORD_MAPPING) {
         const struct hpc_mapping *code = record->mapping;
         add_range((struct range){record->pid, code->start, code->length, library_of(code->path)});
-    } else if (record->type == HPC_RECORD_FORK && record->pid != record->parent_pid) {
+    } else if (record->kind == HPC_RECORD_FORK && record->pid != record->parent_pid) {
         inherit_ranges(record->pid, record->parent_pid);
-    } else if (record->type == HPC_RECORD_SAMPLE) {
+    } else if (record->kind == HPC_RECORD_SAMPLE) {
         size_t library = locate(record->pid, record->sample);
         libraries[library].events += record->sample->period;
     }

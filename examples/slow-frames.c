@@ -57,11 +57,11 @@ static void charge(struct account *account, uint64_t address)
 
 static void take(struct account *account, const struct hpc_record *record)
 {
-    if (record->type == HPC_RECORD_SAMPLE) {
+    if (record->kind == HPC_RECORD_SAMPLE) {
         charge(account, record->sample->address);
-    } else if (record->type == HPC_RECORD_BLOCKED) {
+    } else if (record->kind == HPC_RECORD_BLOCKED) {
         account->blocked_since = record->time;
-    } else if (record->type == HPC_RECORD_RESUMED && account->blocked_since) {
+    } else if (record->kind == HPC_RECORD_RESUMED && account->blocked_since) {
         account->blocked_ns += record->time - account->blocked_since;
         account->blocked_since = 0;
     }

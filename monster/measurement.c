@@ -174,7 +174,7 @@ static void read_ending(struct measurement *measurement)
     struct hpc_value *totals = must(calloc(count + 1, sizeof *totals));
     struct hpc_collector_stats stats = {.size = sizeof stats};
 
-    hpc_collector_stats(measurement->collector, &stats);
+    hpc_collector_read_stats(measurement->collector, &stats);
     measurement->ending = (struct ending){.complete = true,
                                           .due = stats.due,
                                           .missed = stats.missed,

@@ -5,18 +5,18 @@
  * timing. If the queue fills, rows grow longer until there is room: no count is ever dropped, and
  * the rows of a column of exact counts add up to its total.
  *
- * Threads: one thread at a time may call hpc_collector_next. Any thread may start, stop, mark,
- * finish or ask for statistics meanwhile.
- *
- * Fork: a child may close a collector that it inherited; other calls there fail with EPERM. */
+ * While one thread waits for rows, others may start, stop, mark and finish. A call that is not for
+ * a forked child fails there with EPERM, if it returns a status. */
 #ifndef HPC_COLLECTOR_H
 #define HPC_COLLECTOR_H
 
 #include <hpc/common.h>
 #include <hpc/counters.h>
 
+/* A source of rows. */
 typedef struct hpc_collector hpc_collector;
 
+/* When a row ends. */
 struct hpc_collector_opts {
     size_t size;
     uint64_t interval_ns; /* at least 100,000; 0 gives one row for each start-stop span */
@@ -26,9 +26,10 @@ struct hpc_collector_opts {
     uint64_t every_count;
 };
 
+/* The kinds of row: skip those that you do not know. */
 enum hpc_row_kind {
     HPC_ROW_COUNTS,
-    HPC_ROW_MARK, /* a moment noted by hpc_collector_mark: a time and a label, no values */
+    HPC_ROW_MARK, /* a moment noted by hpc_collector_mark(): a time and a label, no values */
 };
 
 /* A split set gives a row for each part in turn, with the same time and length. A thread or
@@ -42,7 +43,7 @@ struct hpc_row {
     size_t count;                   /* of values */
     uint32_t kind;                  /* enum hpc_row_kind */
     uint32_t missed;                /* deadlines that passed within this row without ending it */
-    uint32_t ends_span;             /* 1 if a stop ended it, so that it may be short */
+    int ends_span;                  /* 1 if a stop ended it, so that it may be short */
 };
 
 /* How well the deadlines were kept. */
@@ -55,43 +56,49 @@ struct hpc_collector_stats {
     uint64_t jitter_max_ns;
 };
 
-/* Opens a set as hpc_counters_open does, and a collector on it, stopped. Any thread may call it. */
+/* Opens a set as hpc_counters_open() does, and a collector on it, stopped. Any thread or forked
+ * child may call it. */
 HPC_API hpc_collector *hpc_collector_open(const char *what, const struct hpc_counters_opts *set,
                                           const struct hpc_collector_opts *opts);
 
 /* The collector's set, which the collector closes. Ask it for columns and notes at any time. Once
- * the collector has finished, read it for the totals. Never start, stop or clear it. */
+ * the collector has finished, read it for the totals. Never start, stop or clear it. Any thread may
+ * call it, but not a forked child. */
 HPC_API hpc_counters *hpc_collector_counters(hpc_collector *collector);
 
 /* Begins a span whose rows carry `label`, which may be NULL. Counting has begun when it returns.
- * Fails with EALREADY during a span. */
+ * Fails with EALREADY during a span. Any thread may call it, but not a forked child. */
 HPC_API int hpc_collector_start(hpc_collector *collector, const char *label);
 
-/* Ends the span with a last, partial row. Fails with EALREADY between spans. */
+/* Ends the span with a last, partial row. Fails with EALREADY between spans. Any thread may call
+ * it, but not a forked child. */
 HPC_API int hpc_collector_stop(hpc_collector *collector);
 
-/* Notes this moment in the stream, as a row of kind HPC_ROW_MARK. It ends no row. */
+/* Notes this moment in the stream, as a row of kind HPC_ROW_MARK. It ends no row. Any thread may
+ * call it, but not a forked child. */
 HPC_API int hpc_collector_mark(hpc_collector *collector, const char *label);
 
 /* Ends any span and the stream. The rows still queued can be read. For a launched command, call it
- * after the command has ended. */
+ * after the command has ended. Any thread may call it, but not a forked child. */
 HPC_API int hpc_collector_finish(hpc_collector *collector);
 
 /* Waits up to `timeout_ms` (negative: without limit) for a row. Returns 1 and points `row` at it,
  * valid until the next call; 0 on a timeout or a signal; -ENODATA after the last row. Rows less
- * than 10 ms apart are handed over in batches. */
+ * than 10 ms apart are handed over in batches. One thread at a time may call it, and no forked
+ * child. */
 HPC_API int hpc_collector_next(hpc_collector *collector, const struct hpc_row **row,
                                int timeout_ms);
 
 /* A descriptor for poll(2), readable when there are rows or the stream has ended. Then call
- * hpc_collector_next with no timeout until it gives no row. Do not read or close it. */
+ * hpc_collector_next() with a timeout of 0 until it gives no row. Do not read or close it. Any
+ * thread may call it, but not a forked child. */
 HPC_API int hpc_collector_fd(const hpc_collector *collector);
 
-/* Fills `stats` with the figures so far. */
-HPC_API int hpc_collector_stats(hpc_collector *collector, struct hpc_collector_stats *stats);
+/* Fills `stats` with the figures so far. Any thread may call it, but not a forked child. */
+HPC_API int hpc_collector_read_stats(hpc_collector *collector, struct hpc_collector_stats *stats);
 
-/* Ends the thread and frees the collector and its set. Accepts NULL. No other call on the
- * collector may be in progress. */
+/* Ends the thread and frees the collector and its set. NULL is ignored. No other thread may still
+ * be using it; a forked child frees only its own copy. */
 HPC_API void hpc_collector_close(hpc_collector *collector);
 
 #endif

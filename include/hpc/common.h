@@ -5,7 +5,10 @@
  *
  * An options struct begins with `size`: set it to the size of the struct. Zero in any other field
  * means the default, and a NULL pointer means all defaults. A struct that the library hands out
- * by pointer may gain fields at its end, so do not copy it or take its size.
+ * by pointer may gain fields at its end, so never step from one to the next; only struct hpc_value
+ * is fixed, and comes in arrays. Any enum may gain values, so a field holds one as a uint32_t.
+ *
+ * Where a function says "one thread at a time", that covers all such calls on the same handle.
  *
  * Unless asked, the library prints nothing, starts no thread and installs no signal handler. It
  * never exits, and its descriptors are close-on-exec. */
@@ -21,7 +24,7 @@
 #define HPC_API extern __attribute__((visibility("default")))
 #endif
 
-/* What qualifies a value. Later versions may add flags. */
+/* What qualifies a value. */
 enum hpc_value_flag {
     HPC_VALUE_ESTIMATED = 1 << 0,    /* scaled up from the share of the time that it counted */
     HPC_VALUE_USER_ONLY = 1 << 1,    /* kernel mode was not permitted and is left out */
@@ -37,11 +40,12 @@ struct hpc_value {
     uint32_t flags; /* enum hpc_value_flag */
 };
 
-/* The calling thread's last failure: its cause and, where there is one, its cure. The text is
- * empty before the first failure and valid until the thread's next call to the library. */
+/* The calling thread's last failure: its cause and, where there is one, its cure. The text is empty
+ * before the first failure and valid until the thread's next call to the library. Any thread or
+ * forked child may call it. */
 HPC_API const char *hpc_last_error(void);
 
-/* The version of the running library, such as "0.1.0". Any thread may call it. */
+/* The version of the running library, such as "0.1.0". Any thread or forked child may call it. */
 HPC_API const char *hpc_version(void);
 
 #endif

@@ -10,9 +10,10 @@
 
 #include <hpc/common.h>
 
+/* A search of the names that this machine knows. */
 typedef struct hpc_catalog hpc_catalog;
 
-/* Later versions may add kinds. */
+/* Where a name comes from. */
 enum hpc_entry_kind {
     HPC_ENTRY_SHORTCUT,
     HPC_ENTRY_SET,      /* several shortcuts under one name */
@@ -24,36 +25,39 @@ enum hpc_entry_kind {
     HPC_ENTRY_TRACEPOINT,
 };
 
-/* No text is NULL; what does not apply is "". */
+/* One event or shortcut. No text is NULL; what does not apply is "". */
 struct hpc_entry {
     const char *name; /* as hpc_counters_open() takes it */
     const char *description;
     const char *unit;
     const char *formula; /* a shortcut's formula on this machine, or a set's members */
-    enum hpc_entry_kind kind;
+    uint32_t kind;       /* enum hpc_entry_kind */
 };
 
+/* The options of hpc_catalog_open(). */
 struct hpc_catalog_opts {
     size_t size;
     const char *shortcut_file; /* read in addition to the user's usual shortcut files */
 };
 
 /* Lists the entries whose name or description contains `pattern`, in any letter case; a pattern
- * with * or ? must match the whole name, and NULL matches all. It opens no counter. One thread at
- * a time may use a catalogue. */
+ * with * or ? must match the whole name, and NULL matches all. It opens no counter. Any thread or
+ * forked child may call it. */
 HPC_API hpc_catalog *hpc_catalog_open(const char *pattern, const struct hpc_catalog_opts *opts);
 
 /* The next entry, in order of kind, or NULL after the last. It is valid until the catalogue is
- * closed. */
+ * closed. One thread at a time may call it, also in a forked child. */
 HPC_API const struct hpc_entry *hpc_catalog_next(hpc_catalog *catalog);
 
 /* Really opens, and closes again, all that `what` needs (a list, as for hpc_counters_open()): on
  * the calling thread, or on the machine for events that count only there. Returns the
  * hpc_value_flag bits that its values would carry (user only, machine-wide), or a negative errno
- * with the cause and the cure in hpc_last_error(). */
+ * with the cause and the cure in hpc_last_error(). One thread at a time may call it, also in a
+ * forked child. */
 HPC_API int hpc_catalog_check(hpc_catalog *catalog, const char *what);
 
-/* Frees the catalogue and its entries. NULL is allowed; a forked child may close its copy. */
+/* Frees the catalogue and its entries. NULL is ignored. No other thread may still be using it; a
+ * forked child frees only its own copy. */
 HPC_API void hpc_catalog_close(hpc_catalog *catalog);
 
 #endif

@@ -26,7 +26,7 @@ struct hpc_cache {
     int instances;
 };
 
-/* Later versions may add kinds. */
+/* What a PMU counts. */
 enum hpc_pmu_kind {
     HPC_PMU_CORE,
     HPC_PMU_MEMORY, /* a memory controller or one of its channels */
@@ -36,11 +36,12 @@ enum hpc_pmu_kind {
     HPC_PMU_OTHER,
 };
 
+/* A performance-monitoring unit: a source of events. */
 struct hpc_pmu {
     const char *name; /* as in name/event/ */
     const char *cpus; /* a list such as "0-15": those of its core type, or those that read it */
-    enum hpc_pmu_kind kind;
-    int counters; /* of a core PMU: how many general events it counts at once */
+    uint32_t kind;    /* enum hpc_pmu_kind */
+    int counters;     /* of a core PMU: how many general events it counts at once */
     int fixed_counters;
 };
 
@@ -50,6 +51,7 @@ struct hpc_constant {
     double value;
 };
 
+/* The whole description. */
 struct hpc_machine {
     const char *model; /* "Intel(R) Xeon(R) Gold 6148 CPU @ 2.40GHz" */
     const char *id;    /* as shortcut files test it: "intel-6-55-4", "arm-41-d0c-r3p1" */
@@ -72,14 +74,15 @@ struct hpc_machine {
     size_t constant_count;
 };
 
-/* Describes the machine. It may open counters for a moment to learn how many there are. Any
- * thread may call it, and threads and forked children may share the result. */
+/* Describes the machine. It may open counters for a moment to learn how many there are. The result
+ * never changes, so it can be shared. Any thread or forked child may call it. */
 HPC_API const struct hpc_machine *hpc_machine_describe(void);
 
-/* Frees a description, which no thread may still be using. NULL is allowed. */
+/* Frees a description. NULL is ignored. No other thread may still be using it; a forked child frees
+ * only its own copy. */
 HPC_API void hpc_machine_free(const struct hpc_machine *machine);
 
-/* Later versions may add abilities. */
+/* What a user may be able to measure. */
 enum hpc_ability {
     HPC_CAN_COUNT,         /* software events of one's own programs, in user mode */
     HPC_CAN_COUNT_CPU,     /* the CPU's hardware counters */
@@ -91,7 +94,8 @@ enum hpc_ability {
 };
 
 /* Tries it for real. Returns 0 if the caller can, and otherwise a negative errno, with the cause
- * and the smallest change that would help in hpc_last_error(). Any thread may call it. */
+ * and the smallest change that would help in hpc_last_error(). Any thread or forked child may call
+ * it. */
 HPC_API int hpc_machine_check(enum hpc_ability ability);
 
 #endif

@@ -10,11 +10,11 @@
  * HPC_REGION_OPTIONS may list `tare` and `threads`, for the first two flags below. If events cannot
  * be counted, the library says so once on stderr and keeps the times.
  *
- * Threads: any thread may make any of these calls at any time, but not from a signal handler. A
- * region counts the thread that began it, which must also end it.
+ * A region counts the thread that began it, which must also end it. None of these calls is for a
+ * signal handler.
  *
- * Fork: a child starts with no figures, and reports separately. Regions that were open at the fork
- * belong to the parent; the child may end them, which counts nothing. */
+ * A forked child starts with no figures, and reports separately. Regions that were open at the
+ * fork belong to the parent; the child may end them, which counts nothing. */
 #ifndef HPC_REGION_H
 #define HPC_REGION_H
 
@@ -30,12 +30,13 @@
 #endif
 
 /* Opens a region on the calling thread. Regions nest, and may be recursive. The name is copied, and
- * is up to 4,095 bytes of any text. Only a new name, or a new depth of nesting, allocates. */
+ * is up to 4,095 bytes of any text. Only a new name, or a new depth of nesting, allocates. Any
+ * thread or forked child may call it. */
 HPC_API int hpc_region_begin(const char *name) HPC_BOUND_EARLY_;
 
 /* Ends the thread's innermost open region of that name. Fails with ENOENT if there is none. If
  * regions begun inside it are still open, it is counted, they are not, and it fails with EINVAL.
- * The report shows both kinds of mistake. */
+ * The report shows both kinds of mistake. Any thread or forked child may call it. */
 HPC_API int hpc_region_end(const char *name) HPC_BOUND_EARLY_;
 
 /* How regions are measured and reported. */
@@ -54,15 +55,17 @@ struct hpc_region_opts {
 };
 
 /* Sets regions up in place of the environment. Call it once, before any other call of this header,
- * or it fails with EBUSY. A misspelt event makes it fail and change nothing. */
+ * or it fails with EBUSY. A misspelt event makes it fail and change nothing. Any thread or forked
+ * child may call it. */
 HPC_API int hpc_region_configure(const struct hpc_region_opts *opts);
 
+/* The figures of all regions at one moment. */
 typedef struct hpc_region_report hpc_region_report;
 
 /* One row of a report. Each array has a value for each of the report's columns. */
 struct hpc_region_row {
     const char *name;
-    int32_t tid;                       /* 0 for a sum over threads */
+    int tid;                           /* 0 for a sum over threads */
     uint64_t calls;                    /* that have ended */
     uint64_t unended;                  /* begins that are still open, or were never ended */
     uint64_t unmatched;                /* ends without a begin */
@@ -80,25 +83,29 @@ enum hpc_region_format {
     HPC_REGION_JSON,
 };
 
-/* Copies the figures of the calls that have ended so far. Measuring goes on. */
+/* Copies the figures of the calls that have ended so far. Measuring goes on. Any thread or forked
+ * child may call it. */
 HPC_API hpc_region_report *hpc_region_report_take(void);
 
-/* A row, in the order of first use; NULL past the last. */
+/* A row, in the order of first use; NULL past the last. Any thread or forked child may call it. */
 HPC_API const struct hpc_region_row *hpc_region_report_row(const hpc_region_report *report,
                                                            size_t index);
 
-/* A column; NULL past the last. The first is "seconds", and those asked for follow. */
+/* A column; NULL past the last. The first is "seconds", and those asked for follow. Any thread or
+ * forked child may call it. */
 HPC_API const struct hpc_column *hpc_region_report_column(const hpc_region_report *report,
                                                           size_t index);
 
-/* What an empty region reads when nothing is subtracted: a value for each column. */
+/* What an empty region reads when nothing is subtracted: a value for each column. Any thread or
+ * forked child may call it. */
 HPC_API const struct hpc_value *hpc_region_report_tare(const hpc_region_report *report);
 
-/* Writes the report. Fails if the stream does. */
+/* Writes the report. Fails if the stream does. Any thread or forked child may call it. */
 HPC_API int hpc_region_report_print(const hpc_region_report *report, FILE *stream,
                                     enum hpc_region_format format);
 
-/* Frees the report, with its rows and values. NULL is ignored. */
+/* Frees the report, with its rows and values. NULL is ignored. No other thread may still be using
+ * it; a forked child frees only its own copy. */
 HPC_API void hpc_region_report_free(hpc_region_report *report);
 
 /* HPC_REGION_BEGIN and HPC_REGION_END make the two calls. HPC_REGION_SCOPE begins a region that

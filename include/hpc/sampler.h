@@ -11,12 +11,12 @@
  *     hpc_sampler_stop(sampler);
  *     const struct hpc_record *record;
  *     while (hpc_sampler_next(sampler, &record, 0) > 0)
- *         if (record->type == HPC_RECORD_SAMPLE)
+ *         if (record->kind == HPC_RECORD_SAMPLE)
  *             printf("%" PRIx64 "\n", record->sample->address);
  *     hpc_sampler_close(sampler);
  *
- * One thread at a time may use a sampler; it need not be the one that opened it. In a forked child
- * every call but hpc_sampler_close() fails with EPERM, and the parent's sampler is untouched. */
+ * The thread that uses a sampler need not be the one that opened it. A call that is not for a
+ * forked child fails there with EPERM, and leaves the parent's sampler untouched. */
 #ifndef HPC_SAMPLER_H
 #define HPC_SAMPLER_H
 
@@ -46,8 +46,8 @@ struct hpc_sampler_opts {
     size_t buffer_bytes;      /* of each CPU's buffer; 0: chosen from the rate */
 };
 
-/* The kinds of record. Later versions may add some: skip those that you do not know. */
-enum hpc_record_type {
+/* The kinds of record: skip those that you do not know. */
+enum hpc_record_kind {
     HPC_RECORD_SAMPLE = 1,   /* `sample` is set */
     HPC_RECORD_MAPPING,      /* executable memory; `mapping` is set */
     HPC_RECORD_NAME,         /* the thread is now called `name` */
@@ -97,14 +97,14 @@ struct hpc_mapping {
     uint64_t inode;
 };
 
-/* One thing that happened. Fields that its type does not use are zero. Processes that were running
+/* One thing that happened. Fields that its kind does not use are zero. Processes that were running
  * before the sampler opened come first, as NAME and MAPPING records with the time of the open. */
 struct hpc_record {
-    uint32_t type; /* enum hpc_record_type */
+    uint32_t kind; /* enum hpc_record_kind */
     uint32_t cpu;
     uint64_t time;
-    int32_t pid, tid;
-    int32_t parent_pid, parent_tid;
+    int pid, tid;
+    int parent_pid, parent_tid;
     uint64_t lost;
     const char *name;
     const struct hpc_sample *sample;
@@ -113,10 +113,10 @@ struct hpc_record {
 
 /* What the kernel granted. */
 enum hpc_sampler_trait {
-    HPC_SAMPLER_IS_USER_ONLY = 1 << 0,     /* kernel mode was not permitted and is left out */
-    HPC_SAMPLER_IS_CLOCK = 1 << 1,         /* periods are nanoseconds */
-    HPC_SAMPLER_IS_CRAMPED = 1 << 2,       /* the locked-memory limit made the buffers smaller */
-    HPC_SAMPLER_HAS_SWITCH_STACKS = 1 << 3 /* SWITCH_STACK records come; they need privilege */
+    HPC_SAMPLER_IS_USER_ONLY = 1 << 0,      /* kernel mode was not permitted and is left out */
+    HPC_SAMPLER_IS_CLOCK = 1 << 1,          /* periods are nanoseconds */
+    HPC_SAMPLER_IS_CRAMPED = 1 << 2,        /* the locked-memory limit made the buffers smaller */
+    HPC_SAMPLER_HAS_SWITCH_STACKS = 1 << 3, /* SWITCH_STACK records come, given privilege */
 };
 
 /* How a sampler works, and its account so far. */
@@ -141,31 +141,36 @@ struct hpc_sampler_info {
 /* Opens a sampler on one event, spelt as for hpc_counters_open(). NULL means time: cycles, or
  * cpu-clock where there is no PMU. It asks for the most precise sampling that the CPU offers and
  * falls back, unless the event has a `:p` modifier. The sampler opens stopped; on a launched
- * command it starts at the exec. A clock does not sample idle CPUs. Any thread may call it. */
+ * command it starts at the exec. A clock does not sample idle CPUs. Any thread or forked child may
+ * call it. */
 HPC_API hpc_sampler *hpc_sampler_open(const char *event, const struct hpc_sampler_opts *opts);
 
-/* Starts or resumes sampling. */
+/* Starts or resumes sampling. One thread at a time may call it, and no forked child. */
 HPC_API int hpc_sampler_start(hpc_sampler *sampler);
 
-/* Stops sampling. The records made so far stay to be read. */
+/* Stops sampling. The records made so far stay to be read. One thread at a time may call it, and no
+ * forked child. */
 HPC_API int hpc_sampler_stop(hpc_sampler *sampler);
 
 /* Points `record` at the next record, which stays valid until the next call of this function.
- * Returns 1, or 0 if none came within `timeout_ms` (negative: no limit) or a signal came first. It
- * also returns 0 once each time that it has caught up with the clock, even if more has come since,
- * when `timeout_ms` is 0: a loop that drains a busy sampler therefore ends. */
+ * Returns 1, or 0 if none came within `timeout_ms` (negative: without limit) or a signal came
+ * first. It also returns 0 once each time that it has caught up with the clock, even if more has
+ * come since, when `timeout_ms` is 0: a loop that drains a busy sampler therefore ends. One thread
+ * at a time may call it, and no forked child. */
 HPC_API int hpc_sampler_next(hpc_sampler *sampler, const struct hpc_record **record,
                              int timeout_ms);
 
-/* A descriptor that polls readable when a buffer needs draining. Fewer records may wait without
- * it, so poll with a timeout. The sampler owns it. */
-HPC_API int hpc_sampler_fd(hpc_sampler *sampler);
+/* A descriptor that polls readable when a buffer needs draining. Fewer records may wait without it,
+ * so poll with a timeout. The sampler owns it. Any thread may call it, but not a forked child. */
+HPC_API int hpc_sampler_fd(const hpc_sampler *sampler);
 
 /* The status as of now, valid until the next call of this function. It makes a system call for each
- * CPU and thread, so do not call it for each record. */
+ * CPU and thread, so do not call it for each record. One thread at a time may call it, and no
+ * forked child. */
 HPC_API const struct hpc_sampler_info *hpc_sampler_status(hpc_sampler *sampler);
 
-/* Frees the sampler and its unread records. NULL is allowed. */
+/* Frees the sampler and its unread records. NULL is ignored. No other thread may still be using it;
+ * a forked child frees only its own copy. */
 HPC_API void hpc_sampler_close(hpc_sampler *sampler);
 
 #endif

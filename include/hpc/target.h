@@ -5,14 +5,13 @@
  * measure it, then call hpc_target_launch(). A command may also run beside any other kind of
  * target. It is then not what is measured: it only says for how long.
  *
- * Close a target after everything that was opened on it. Only one thread at a time may launch,
- * wait for or close a target; the other calls are safe from any thread. A forked child may only
- * close the targets that it inherited, which leaves the parent's untouched. */
+ * Close a target after everything that was opened on it. */
 #ifndef HPC_TARGET_H
 #define HPC_TARGET_H
 
 #include <hpc/common.h>
 
+/* Something to measure, and the command that runs meanwhile. */
 typedef struct hpc_target hpc_target;
 
 /* What is measured. Later versions may add kinds. */
@@ -42,7 +41,7 @@ struct hpc_target_opts {
 };
 
 /* How a target ended. All is zero for a target without a command. */
-struct hpc_target_exit {
+struct hpc_exit {
     int status;         /* as a shell gives it: the exit code, 128 + signal, 126 or 127 */
     int signal;         /* the signal that ended the command, or 0 */
     uint64_t user_ns;   /* CPU time of the command and of the children that it waited for */
@@ -51,53 +50,62 @@ struct hpc_target_exit {
 
 /* Opens a target; NULL opens the calling process. A command keeps the caller's descriptors,
  * affinity, ignored signals and resource limits (as they were before libhpc raised any). Its
- * environment gains HPC_TARGET, by which the remote hook finds the tool. */
+ * environment gains HPC_TARGET, by which the remote hook finds the tool. Any thread or forked child
+ * may call it. */
 HPC_API hpc_target *hpc_target_open(const struct hpc_target_opts *opts);
 
 /* Lets the command run, and returns once its exec has succeeded or failed. After a failure
- * hpc_target_wait() gives status 127 (not found) or 126. Without a command it does nothing. */
+ * hpc_target_wait() gives status 127 (not found) or 126. Without a command it does nothing. One
+ * thread at a time may call it, and no forked child. */
 HPC_API int hpc_target_launch(hpc_target *target);
 
-/* A descriptor that polls readable when the target may have ended; hpc_target_wait() tells. */
+/* A descriptor that polls readable when the target may have ended; hpc_target_wait() tells. Any
+ * thread may call it, but not a forked child. */
 HPC_API int hpc_target_fd(const hpc_target *target);
 
-/* Waits up to `timeout_ms` (-1: without limit) for the command to end or, without a command, for
- * all the processes or threads. Returns 1 once that has happened, and 0 on a timeout or signal.
- * An ended command stays in /proc until the target is closed. Other targets never end. */
+/* Waits up to `timeout_ms` (negative: without limit) for the command to end or, without a command,
+ * for all the processes or threads. Returns 1 once that has happened, and 0 on a timeout or signal.
+ * An ended command stays in /proc until the target is closed. Other targets never end. One thread
+ * at a time may call it, and no forked child. */
 HPC_API int hpc_target_wait(hpc_target *target, int timeout_ms);
 
-/* How the target ended, or NULL until hpc_target_wait() has returned 1. */
-HPC_API const struct hpc_target_exit *hpc_target_exit(const hpc_target *target);
+/* How the target ended, or NULL until hpc_target_wait() has returned 1. One thread at a time may
+ * call it, and no forked child. */
+HPC_API const struct hpc_exit *hpc_target_exit(const hpc_target *target);
 
-/* What kind of target is measured. CPUs with a command are HPC_TARGET_CPUS. */
+/* What kind of target is measured. CPUs with a command are HPC_TARGET_CPUS. Any thread may call it,
+ * but not a forked child. */
 HPC_API enum hpc_target_kind hpc_target_kind(const hpc_target *target);
 
-/* A line for people, such as "make -j8", "process 4242" or "CPUs 0-3". */
+/* A line for people, such as "make -j8", "process 4242" or "CPUs 0-3". Any thread may call it, but
+ * not a forked child. */
 HPC_API const char *hpc_target_name(const hpc_target *target);
 
-/* The command's process ID, or 0 if there is no command. */
+/* The command's process ID, or 0 if there is no command. Any thread may call it, but not a forked
+ * child. */
 HPC_API int hpc_target_pid(const hpc_target *target);
 
-/* Points `pids` at the processes from which measuring starts, and returns their number: the
- * caller, the command, the processes named, or those of the threads named. 0 for other kinds. */
+/* Points `pids` at the processes from which measuring starts, and returns their number: the caller,
+ * the command, the processes named, or those of the threads named. 0 for other kinds. Any thread
+ * may call it, but not a forked child. */
 HPC_API size_t hpc_target_processes(const hpc_target *target, const int **pids);
 
-/* Points `tids` at the threads named, and returns their number; 0 for other kinds. */
+/* Points `tids` at the threads named, and returns their number; 0 for other kinds. Any thread may
+ * call it, but not a forked child. */
 HPC_API size_t hpc_target_threads(const hpc_target *target, const int **tids);
 
 /* Points `cpus` at the CPUs measured, in rising order, and returns their number. Unless some were
- * named, they are all that were online at the open, whatever the caller's affinity. */
+ * named, they are all that were online at the open, whatever the caller's affinity. Any thread may
+ * call it, but not a forked child. */
 HPC_API size_t hpc_target_cpus(const hpc_target *target, const int **cpus);
 
-/* The cgroup's directory, or NULL for other kinds. */
+/* The cgroup's directory, or NULL for other kinds. Any thread may call it, but not a forked
+ * child. */
 HPC_API const char *hpc_target_cgroup(const hpc_target *target);
 
-/* Returns 1 if the target covers a thread of process `pid`, or else 0. A process counts as on a
- * CPU if its affinity lets it run there. */
-HPC_API int hpc_target_contains(const hpc_target *target, int pid);
-
-/* Frees the target. A command that is still held never runs; one that is running is left to run,
- * as the caller's child. NULL is ignored. */
+/* Frees the target. A command that is still held never runs; one that is running is left to run, as
+ * the caller's child. NULL is ignored. No other thread may still be using it; a forked child frees
+ * only its own copy. */
 HPC_API void hpc_target_close(hpc_target *target);
 
 #endif

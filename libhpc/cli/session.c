@@ -65,8 +65,9 @@ static int watch(const struct cli_session *session, int fd)
 /* A run is worth having without the hook, so only a mistake on the command line is fatal. */
 static int open_listener(struct cli_session *session, bool heartbeats)
 {
-    const struct hpc_listener_opts opts = {
-        .size = sizeof opts, .user = session->options.remote_user, .heartbeats = heartbeats};
+    const struct hpc_listener_opts opts = {.size = sizeof opts,
+                                           .user = session->options.remote_user,
+                                           .flags = heartbeats ? HPC_LISTENER_HEARTBEATS : 0};
     session->listener = hpc_listener_open(session->target, &opts);
     if (session->listener)
         return watch(session, hpc_listener_fd(session->listener));
@@ -361,7 +362,7 @@ static int exit_status(const struct cli_session *session)
     if (session->ending == ENDING_ON_TIME || session->ending == ENDING_ON_KEY ||
         !hpc_target_pid(session->target))
         return 0;
-    const struct hpc_target_exit *exit = hpc_target_exit(session->target);
+    const struct hpc_exit *exit = hpc_target_exit(session->target);
     if (exit)
         return exit->status;
     return session->ending == ENDING_ON_SIGNAL ? EXIT_SIGNAL_BASE + cli_signals_ending()

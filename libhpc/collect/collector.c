@@ -238,7 +238,7 @@ int hpc_collector_fd(const hpc_collector *collector)
     return collector->rows.queue.fd;
 }
 
-int hpc_collector_stats(hpc_collector *collector, struct hpc_collector_stats *stats)
+int hpc_collector_read_stats(hpc_collector *collector, struct hpc_collector_stats *stats)
 {
     if (stats->size < sizeof stats->size + sizeof stats->due)
         return hpci_fail(EINVAL, "the statistics' size is not set; set it to sizeof the struct");

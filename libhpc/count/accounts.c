@@ -165,7 +165,7 @@ static void read_target(hpc_counters *set, struct hpci_usage *usage)
     if (!hpci_target_is(set, HPC_TARGET_COMMAND))
         return;
     /* procfs rounds times down to a tick, which is all the time that a short command has. */
-    const struct hpc_target_exit *ended = hpc_target_exit(set->target);
+    const struct hpc_exit *ended = hpc_target_exit(set->target);
     if (ended) {
         hpci_raise_word(&usage->values[HPCI_USER_NS], ended->user_ns);
         hpci_raise_word(&usage->values[HPCI_SYSTEM_NS], ended->system_ns);

@@ -5,6 +5,7 @@
 #include "kernel/limits.h"
 #include "remote/call.h"
 #include "remote/users.h"
+#include "target/target.h"
 
 #include <fcntl.h>
 #include <poll.h>
@@ -102,7 +103,7 @@ static int set_up(hpc_listener *listener, const struct hpc_listener_opts *opts)
     int result = hpci_users_find(&listener->users, opts->user);
     if (result == 0)
         result = open_doors(listener, HPCI_CHANNEL_HOOK);
-    if (result == 0 && opts->heartbeats)
+    if (result == 0 && (opts->flags & HPC_LISTENER_HEARTBEATS))
         result = open_doors(listener, HPCI_CHANNEL_HEARTBEAT);
     return result < 0 ? result : open_door(listener, HPCI_CHANNEL_CONTROL, listener->owner);
 }
@@ -112,6 +113,11 @@ hpc_listener *hpc_listener_open(const hpc_target *target, const struct hpc_liste
     struct hpc_listener_opts ours;
     if (hpci_opts_copy(&ours, sizeof ours, opts) < 0)
         return NULL;
+    if (ours.flags & ~(uint32_t)HPC_LISTENER_HEARTBEATS) {
+        hpci_fail(EINVAL, "this libhpc lacks the listener flags %#x; install a newer one",
+                  ours.flags & ~(uint32_t)HPC_LISTENER_HEARTBEATS);
+        return NULL;
+    }
     if (!target) {
         hpci_fail(EINVAL, "a listener needs a target; open one with hpc_target_open()");
         return NULL;
@@ -169,7 +175,7 @@ static int check_request(hpc_listener *listener, struct endpoint peer)
     const bool beat = kind == HPC_REQUEST_HEARTBEAT;
     if (peer.channel == HPCI_CHANNEL_CONTROL || (beat && peer.pid == listener->beating_pid))
         return 0;
-    if (!hpc_target_contains(listener->target, peer.pid))
+    if (!hpci_target_contains(listener->target, peer.pid))
         return -ENOTCONN;
     if (beat)
         listener->beating_pid = peer.pid;

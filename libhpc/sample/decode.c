@@ -148,7 +148,7 @@ static bool decode_sample(const struct perf_event_header *header, uint64_t sampl
         take_registers(cursor, out);
     if (sample_type & PERF_SAMPLE_STACK_USER)
         take_stack(cursor, sample);
-    out->record.type = HPC_RECORD_SAMPLE;
+    out->record.kind = HPC_RECORD_SAMPLE;
     out->record.sample = sample;
     return !cursor->overrun;
 }
@@ -171,7 +171,7 @@ static bool decode_mapping(uint16_t misc, struct cursor *cursor, struct hpci_dec
         mapping->build_id = body->build_id;
         mapping->build_id_bytes = body->build_id_size;
     }
-    out->record.type = HPC_RECORD_MAPPING;
+    out->record.kind = HPC_RECORD_MAPPING;
     out->record.mapping = mapping;
     return true;
 }
@@ -184,7 +184,7 @@ static bool decode_name(uint16_t misc, struct cursor *cursor, struct hpc_record 
     record->name = take_text(cursor);
     if (!body || !record->name)
         return false;
-    record->type = misc & PERF_RECORD_MISC_COMM_EXEC ? HPC_RECORD_EXEC : HPC_RECORD_NAME;
+    record->kind = misc & PERF_RECORD_MISC_COMM_EXEC ? HPC_RECORD_EXEC : HPC_RECORD_NAME;
     record->pid = body->pid;
     record->tid = body->tid;
     return true;
@@ -196,7 +196,7 @@ static bool decode_task(uint32_t type, struct cursor *cursor, struct hpc_record 
 
     if (!body)
         return false;
-    record->type = type == PERF_RECORD_FORK ? HPC_RECORD_FORK : HPC_RECORD_EXIT;
+    record->kind = type == PERF_RECORD_FORK ? HPC_RECORD_FORK : HPC_RECORD_EXIT;
     record->pid = body->pid;
     record->tid = body->tid;
     if (type == PERF_RECORD_FORK) {
@@ -210,7 +210,7 @@ static bool decode_lost(uint32_t type, struct cursor *cursor, struct hpc_record 
 {
     if (type == PERF_RECORD_LOST)
         take_word(cursor); /* the event's ID */
-    record->type = HPC_RECORD_LOST;
+    record->kind = HPC_RECORD_LOST;
     record->lost = take_word(cursor);
     return !cursor->overrun;
 }
@@ -248,7 +248,7 @@ bool hpci_decode(const struct perf_event_header *header, uint64_t sample_type,
         return decode_lost(header->type, &cursor, &out->record);
     case PERF_RECORD_SWITCH:
     case PERF_RECORD_SWITCH_CPU_WIDE:
-        out->record.type = switch_type(header->misc);
+        out->record.kind = switch_type(header->misc);
         return true;
     default:
         return false;

@@ -152,12 +152,12 @@ bool hpci_existing_next(struct hpci_existing *existing, struct hpci_decoded *out
 
     out->record = (struct hpc_record){.pid = entry->pid, .tid = entry->tid, .time = existing->time};
     if (entry->mapping.length == 0) {
-        out->record.type = HPC_RECORD_NAME;
+        out->record.kind = HPC_RECORD_NAME;
         out->record.name = text;
     } else {
         out->mapping = entry->mapping;
         out->mapping.path = text;
-        out->record.type = HPC_RECORD_MAPPING;
+        out->record.kind = HPC_RECORD_MAPPING;
         out->record.mapping = &out->mapping;
     }
     return true;

@@ -188,7 +188,7 @@ int hpc_sampler_next(hpc_sampler *sampler, const struct hpc_record **record, int
     return 1;
 }
 
-int hpc_sampler_fd(hpc_sampler *sampler)
+int hpc_sampler_fd(const hpc_sampler *sampler)
 {
     int status = check_owner(sampler);
 

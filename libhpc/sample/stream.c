@@ -32,7 +32,7 @@ static void finish_sample(struct hpci_stream *stream, const struct hpci_channel 
     struct hpci_decoded *current = &stream->current;
 
     if (channel->role == HPCI_ROLE_SWITCH_STACKS) {
-        current->record.type = HPC_RECORD_SWITCH_STACK;
+        current->record.kind = HPC_RECORD_SWITCH_STACK;
         current->sample.period = 1;
         return;
     }
@@ -77,7 +77,7 @@ static bool take_record(struct hpci_stream *stream, const struct hpci_channel *c
     stream->throttles += channel->queue.first->type == PERF_RECORD_THROTTLE;
     if (!hpci_decode(channel->queue.first, channel->sample_type, &stream->current))
         return false;
-    switch (record->type) {
+    switch (record->kind) {
     case HPC_RECORD_SAMPLE:
         finish_sample(stream, channel);
         return true;

@@ -181,7 +181,7 @@ static uint64_t nanoseconds(struct timeval time)
     return (uint64_t)time.tv_sec * 1000000000 + (uint64_t)time.tv_usec * 1000;
 }
 
-int hpci_command_ended(const struct hpci_command *command, struct hpc_target_exit *exit)
+int hpci_command_ended(const struct hpci_command *command, struct hpc_exit *exit)
 {
     siginfo_t info = {0};
     struct rusage usage = {0};

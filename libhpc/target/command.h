@@ -19,7 +19,7 @@ int hpci_command_fork(struct hpci_command *command, const struct hpc_target_opts
 int hpci_command_launch(struct hpci_command *command);
 
 /* Returns 1 and fills `exit` if the command has ended, 0 if not. It is left a zombie. */
-int hpci_command_ended(const struct hpci_command *command, struct hpc_target_exit *exit);
+int hpci_command_ended(const struct hpci_command *command, struct hpc_exit *exit);
 
 void hpci_command_close(struct hpci_command *command);
 

@@ -1,6 +1,7 @@
 /* Whether a target covers a process. */
 #include "target/private.h"
 #include "target/process.h"
+#include "target/target.h"
 
 #include <sched.h>
 
@@ -39,7 +40,7 @@ static bool may_run_on_cpus(const hpc_target *target, int pid)
     return false;
 }
 
-int hpc_target_contains(const hpc_target *target, int pid)
+bool hpci_target_contains(const hpc_target *target, int pid)
 {
     /* A peer outside our PID namespace is reported as 0: only the whole machine covers it. */
     if (pid <= 0)
@@ -58,5 +59,5 @@ int hpc_target_contains(const hpc_target *target, int pid)
     case HPC_TARGET_CGROUP:
         return hpci_cgroup_contains(&target->cgroup, pid) && may_run_on_cpus(target, pid);
     }
-    return 0;
+    return false;
 }

@@ -32,7 +32,7 @@ struct hpc_target {
     struct hpci_command command;
     struct hpci_watch watch;
     atomic_bool ended; /* set after `exit`, for other threads */
-    struct hpc_target_exit exit;
+    struct hpc_exit exit;
 };
 
 #endif

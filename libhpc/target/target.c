@@ -249,7 +249,7 @@ int hpc_target_fd(const hpc_target *target)
     return target->watch.fd;
 }
 
-const struct hpc_target_exit *hpc_target_exit(const hpc_target *target)
+const struct hpc_exit *hpc_target_exit(const hpc_target *target)
 {
     return target->ended ? &target->exit : NULL;
 }

@@ -26,6 +26,10 @@ int hpci_target_tasks(const hpc_target *target, struct hpci_task **tasks);
 /* Whether the target has a command that has not been launched yet. */
 bool hpci_target_held(const hpc_target *target);
 
+/* Whether the target covers a thread of process `pid`. A process counts as on a CPU if its affinity
+ * lets it run there. */
+bool hpci_target_contains(const hpc_target *target, int pid);
+
 /* The cgroup's directory, owned by the target; -1 for other kinds. */
 int hpci_target_cgroup_fd(const hpc_target *target);
 

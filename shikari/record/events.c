@@ -37,7 +37,7 @@ static int take(void *self, const struct hpc_record *record)
 {
     struct recorder *recorder = ((struct feed *)self)->recorder;
 
-    if (record->type != HPC_RECORD_SAMPLE)
+    if (record->kind != HPC_RECORD_SAMPLE)
         return 0;
     struct recorder_sample sample = {
         .time = record->time,

@@ -141,7 +141,7 @@ static int tell_recorder(struct feed *feed, const struct hpc_record *record)
 {
     struct recorder *recorder = feed->recorder;
 
-    switch (record->type) {
+    switch (record->kind) {
     case HPC_RECORD_SAMPLE:
         feed->sampled_events += record->sample->period;
         return 0;

@@ -170,27 +170,27 @@ static int store_running(struct waits *waits, const struct hpc_record *record)
 static void follow_switch(struct waits *waits, struct waiter *waiter,
                           const struct hpc_record *record)
 {
-    if (record->type == HPC_RECORD_RESUMED) {
+    if (record->kind == HPC_RECORD_RESUMED) {
         end_wait(waits, waiter, RUNNING, record->time);
         return;
     }
     if (is_waiting(waiter))
         enter(waiter, RUNNING, record->time);
     waiter->cpu = (int32_t)record->cpu;
-    if (record->type == HPC_RECORD_SWITCH_STACK)
+    if (record->kind == HPC_RECORD_SWITCH_STACK)
         waiter->stack = switch_stack(waits, record);
-    else if (record->type != HPC_RECORD_SAMPLE)
-        enter(waiter, record->type == HPC_RECORD_BLOCKED ? BLOCKED : PREEMPTED, record->time);
+    else if (record->kind != HPC_RECORD_SAMPLE)
+        enter(waiter, record->kind == HPC_RECORD_BLOCKED ? BLOCKED : PREEMPTED, record->time);
 }
 
 static int take(void *self, const struct hpc_record *record)
 {
     struct waits *waits = self;
 
-    if (record->tid <= 0 || record->type == HPC_RECORD_MAPPING || record->type == HPC_RECORD_LOST)
-        return record->type == HPC_RECORD_SAMPLE ? store_running(waits, record) : 0;
+    if (record->tid <= 0 || record->kind == HPC_RECORD_MAPPING || record->kind == HPC_RECORD_LOST)
+        return record->kind == HPC_RECORD_SAMPLE ? store_running(waits, record) : 0;
     struct waiter *waiter = waiter_of(waits, record->pid, record->tid);
-    switch (record->type) {
+    switch (record->kind) {
     case HPC_RECORD_FORK:
     case HPC_RECORD_EXEC:
         enter(waiter, RUNNING, record->time);
@@ -205,7 +205,7 @@ static int take(void *self, const struct hpc_record *record)
     case HPC_RECORD_RESUMED:
         if (waiter->state != EXITED)
             follow_switch(waits, waiter, record);
-        return record->type == HPC_RECORD_SAMPLE ? store_running(waits, record) : 0;
+        return record->kind == HPC_RECORD_SAMPLE ? store_running(waits, record) : 0;
     default:
         return 0;
     }

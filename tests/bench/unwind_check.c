@@ -115,14 +115,14 @@ static void take_mapping(struct check *check, uint32_t pid, const struct hpc_map
 static void take(struct check *check, const struct hpc_record *record)
 {
     uint32_t pid = (uint32_t)record->pid;
-    if (record->type == HPC_RECORD_SAMPLE) {
+    if (record->kind == HPC_RECORD_SAMPLE) {
         take_sample(check, record);
-    } else if (record->type == HPC_RECORD_MAPPING) {
+    } else if (record->kind == HPC_RECORD_MAPPING) {
         take_mapping(check, pid, record->mapping);
-    } else if (record->type == HPC_RECORD_FORK) {
+    } else if (record->kind == HPC_RECORD_FORK) {
         spaces_fork(check->spaces, (uint32_t)record->parent_pid, pid);
         oracle_fork(&check->oracle, (uint32_t)record->parent_pid, pid);
-    } else if (record->type == HPC_RECORD_EXEC) {
+    } else if (record->kind == HPC_RECORD_EXEC) {
         spaces_exec(check->spaces, pid);
         oracle_exec(&check->oracle, pid);
     }

@@ -24,7 +24,7 @@ alone() {
 for header in "$PREFIX"/include/hpc/*.h; do
     $CC -std=c99 -pedantic -Wall -Wextra -Werror -I"$PREFIX/include" -fsyntax-only -include "$header" \
         -x c - <<<'int x;'
-    $CXX -std=c++11 -pedantic -Wall -Wextra -Werror -I"$PREFIX/include" -fsyntax-only \
+    $CXX -std=c++11 -pedantic -Wall -Wextra -Wshadow -Werror -I"$PREFIX/include" -fsyntax-only \
         -include "$header" -x c++ /dev/null
 done
 

@@ -76,7 +76,7 @@ static int beat_once(void)
 
 TEST(requests_leak_nothing)
 {
-    const struct hpc_listener_opts opts = {.size = sizeof opts, .heartbeats = 1};
+    const struct hpc_listener_opts opts = {.size = sizeof opts, .flags = HPC_LISTENER_HEARTBEATS};
     unshare(CLONE_NEWNET); /* away from other tests' system-wide tools, if there can be any */
     hpc_target *target = hpc_target_open(NULL);
     beat_listener = hpc_listener_open(target, &opts);

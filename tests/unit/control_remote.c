@@ -23,8 +23,8 @@ static void listen_to_self(void)
     leave_network();
     target = hpc_target_open(NULL);
     listener = hpc_listener_open(
-        target,
-        &(struct hpc_listener_opts){.size = sizeof(struct hpc_listener_opts), .heartbeats = 1});
+        target, &(struct hpc_listener_opts){.size = sizeof(struct hpc_listener_opts),
+                                            .flags = HPC_LISTENER_HEARTBEATS});
     ck_assert_msg(listener, "%s", hpc_last_error());
 }
 
@@ -187,4 +187,12 @@ TEST(one_listener_too_many_is_told_why)
     ASSERT_CONTAINS(hpc_last_error(), "4 tools are listening");
     for (int i = 0; i < 3; i++)
         hpc_listener_close(others[i]);
+}
+
+TEST(a_listener_refuses_flags_from_a_newer_version)
+{
+    const struct hpc_listener_opts opts = {.size = sizeof opts, .flags = 1U << 30};
+    target = hpc_target_open(NULL);
+    ck_assert(!hpc_listener_open(target, &opts) && errno == EINVAL);
+    hpc_target_close(target);
 }

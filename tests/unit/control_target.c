@@ -113,7 +113,7 @@ TEST(processes_end_when_the_last_does)
     hpc_target *target = OPEN(.pids = (int[]){second, first, second}, .pid_count = 3);
     const int *pids;
     ck_assert_uint_eq(hpc_target_processes(target, &pids), 2);
-    ck_assert(hpc_target_contains(target, first) && !hpc_target_contains(target, getpid()));
+    ck_assert(hpci_target_contains(target, first) && !hpci_target_contains(target, getpid()));
     end_sleeper(first);
     ck_assert_int_eq(hpc_target_wait(target, 20), 0);
     kill(second, SIGKILL); /* a zombie has ended too */
@@ -159,8 +159,8 @@ TEST(only_later_children_are_covered)
     usleep(30000); /* start times are kept in ticks of 10 ms */
     hpc_target *target = hpc_target_open(NULL);
     const int younger = start_sleeper();
-    ck_assert(hpc_target_contains(target, younger));
-    ck_assert(!hpc_target_contains(target, older) && !hpc_target_contains(target, getppid()));
+    ck_assert(hpci_target_contains(target, younger));
+    ck_assert(!hpci_target_contains(target, older) && !hpci_target_contains(target, getppid()));
     end_sleeper(older);
     end_sleeper(younger);
     hpc_target_close(target);
@@ -182,7 +182,7 @@ TEST(cpus_do_not_depend_on_affinity)
         char text[16];
         snprintf(text, sizeof text, "%d", cpus[i]);
         hpc_target *one = OPEN(.cpus = text);
-        ck_assert_int_eq(hpc_target_contains(one, getpid()), cpus[i] == here);
+        ck_assert_int_eq(hpci_target_contains(one, getpid()), cpus[i] == here);
         hpc_target_close(one);
     }
     ck_assert_int_eq(run_to_end(all), 0);
@@ -195,7 +195,7 @@ TEST(cgroup_covers_its_members)
     char members[600];
     if (!root)
         SKIP("no cgroup hierarchy is mounted");
-    ck_assert(hpc_target_contains(root, getpid()));
+    ck_assert(hpci_target_contains(root, getpid()));
     snprintf(directory, sizeof directory, "%s/libhpc-test-%d", hpc_target_cgroup(root), getpid());
     hpc_target_close(root);
     ck_assert_ptr_null(OPEN(.cgroup = "/../../.."));
@@ -208,8 +208,8 @@ TEST(cgroup_covers_its_members)
     const bool moved = fclose(file) == 0;
     hpc_target *target = OPEN(.cgroup = directory);
     const bool right = target && hpci_target_cgroup_fd(target) >= 0 &&
-                       hpc_target_contains(target, member) == moved &&
-                       !hpc_target_contains(target, getpid());
+                       hpci_target_contains(target, member) == moved &&
+                       !hpci_target_contains(target, getpid());
     hpc_target_close(target);
     end_sleeper(member);
     rmdir(directory);

@@ -48,7 +48,7 @@ static uint64_t count_records(hpc_sampler *sampler, uint32_t type)
     uint64_t count = 0;
 
     while (hpc_sampler_next(sampler, &record, 0) > 0)
-        count += record->type == type;
+        count += record->kind == type;
     return count;
 }
 

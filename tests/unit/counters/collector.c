@@ -132,7 +132,7 @@ static struct sums add_rows(hpc_collector *collector)
 static struct hpc_collector_stats stats_of(hpc_collector *collector)
 {
     struct hpc_collector_stats stats = {.size = sizeof stats};
-    ASSERT_OK(hpc_collector_stats(collector, &stats));
+    ASSERT_OK(hpc_collector_read_stats(collector, &stats));
     return stats;
 }
 
