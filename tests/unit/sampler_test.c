@@ -11,6 +11,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -69,7 +70,7 @@ TEST(sampler_takes_one_sample_a_period_and_none_while_stopped)
         ck_assert_int_eq(hpc_sampler_next(sampler, &record, 0), 1);
         ck_assert_uint_eq(record->sample->address, (uintptr_t)watched);
         ck_assert_uint_eq(record->sample->period, 10);
-        ck_assert_int_eq(record->tid, gettid());
+        ck_assert_int_eq(record->tid, (int)syscall(SYS_gettid));
         ck_assert(record->time >= last_time && record->time <= hpci_now());
         last_time = record->time;
     }
