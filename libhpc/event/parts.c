@@ -1,6 +1,7 @@
 #include "event/parts.h"
 
 #include "base/error.h"
+#include "base/text.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -40,6 +41,8 @@ static void describe_pmu(struct hpci_part *part, const struct hpci_pmu *pmu)
     part->no_exclude = pmu->kind == HPCI_PMU_UNCORE || strcmp(pmu->name, "msr") == 0;
     if (pmu->kind != HPCI_PMU_CORE)
         return;
+    /* Apple's driver refuses an event that would count in guests. */
+    part->attr.exclude_guest = hpci_starts_with(pmu->name, "apple_");
     part->needs_slots = is_topdown_metric(pmu, &part->attr);
     if (hpci_names_find(&pmu->formats, "rdpmc") &&
         hpci_sysfs_read(format, sizeof format, HPCI_PMU_DIR "/%s/format/rdpmc", pmu->name) > 0 &&

@@ -41,7 +41,7 @@ paranoid() { cat /proc/sys/kernel/perf_event_paranoid; }
 # Debian's and Ubuntu's kernels refuse an ordinary user every event.
 need_perf() { is_root || (($(paranoid) <= 2)) || skip "perf_event_paranoid is $(paranoid)"; }
 need_mount_namespace() { unshare -m true 2>/dev/null || skip "cannot make a mount namespace"; }
-has_pmu() { compgen -G '/sys/bus/event_source/devices/@(cpu|cpu_core|armv[89]*)' >/dev/null; }
+has_pmu() { compgen -G '/sys/bus/event_source/devices/@(cpu|cpu_core|armv[89]*|apple_*_pmu)' >/dev/null; }
 is_sanitized() { [[ -n ${SANITIZE-} ]]; }
 
 # as_user COMMAND...: without privilege, in the folder "$TMP/user". Root runs it as nobody, who may

@@ -31,7 +31,7 @@ csv_column() {
 
 has_pmu() {
     for pmu in /sys/bus/event_source/devices/*; do
-        case ${pmu##*/} in cpu | cpu_core | armv[89]*) return 0 ;; esac
+        case ${pmu##*/} in cpu | cpu_core | armv[89]* | apple_*_pmu) return 0 ;; esac
     done
     return 1
 }

@@ -13,7 +13,7 @@ static const char *const machines[] = {
     "granite-rapids", "coffee-lake", "alder-lake",      "zen2",
     "zen3",           "zen4",        "zen4-6.1",        "zen5",
     "grace",          "yitian",      "imx8mm",          "big-little",
-    "future",         "no-pmu",
+    "future",         "no-pmu",      "ryzen-zen3",      "meteor-lake",
 };
 
 enum {
@@ -217,4 +217,16 @@ TEST_EACH(each_shortcut_opens_the_right_events, HPCI_COUNT_OF(machines))
     ck_assert_uint_eq(checked, expectations);
     hpc_target_close(all_cpus);
     hpc_catalog_close(catalog);
+}
+
+TEST(apple_s_cores_are_asked_to_leave_guests_out)
+{
+    fake_machine("apple-m1");
+    hpc_counters *const counters = hpc_counters_open("cpi", NULL);
+
+    ck_assert_msg(counters, "%s", hpc_last_error());
+    ck_assert_uint_ge(fake_kernel.count, 4);
+    for (size_t i = 0; i < fake_kernel.count; i++)
+        ck_assert(fake_kernel.events[i].attr.exclude_guest);
+    hpc_counters_close(counters);
 }
