@@ -16,6 +16,9 @@ static bool is_eligible(const struct hpci_site_group *group)
         /* A top-down metric's register holds packed fractions, which only the kernel unpacks. */
         if (member->part->kind != HPCI_PMU_CORE || member->part->needs_slots)
             return false;
+        /* A move to another core type just before the register is read would be a fatal signal. */
+        if (member->part->core_type >= 0)
+            return false;
         /* arm64 claims the capability even where it is switched off. */
         if (member->part->user_read_bit &&
             hpci_sysfs_number(0, "/proc/sys/kernel/perf_user_access") != 1)
@@ -46,6 +49,19 @@ static bool map_pages(struct hpci_site_group *group, size_t page_size)
     return group->pages[0] != NULL;
 }
 
+/* A wrong width, offset or emulation would be off by a counter's whole range, 2^32 or more. */
+static bool disagrees(const struct hpci_site_group *group, uint64_t *scratch)
+{
+    for (size_t i = 0; i < hpci_group_members(group); i++) {
+        uint64_t count;
+        if (hpci_user_read(group->pages[i], &count, NULL) &&
+            hpci_perf_read(group->fd, scratch, group->size) == group->size &&
+            scratch[HPCI_GROUP_COUNTS + i] - count > INT32_MAX)
+            return true;
+    }
+    return false;
+}
+
 /* A hypervisor may trap each register read, which can cost more than one call for the group. */
 static bool is_slower(const struct hpci_site_group *group, uint64_t *scratch)
 {
@@ -74,7 +90,8 @@ void hpci_user_pages_map(hpc_counters *set)
         if (group->pages || !is_eligible(group))
             continue;
         group->pages = calloc(group->bundle->members.count, sizeof *group->pages);
-        if (group->pages && (!map_pages(group, page_size) || is_slower(group, set->scratch)))
+        if (group->pages && (!map_pages(group, page_size) || disagrees(group, set->scratch) ||
+                             is_slower(group, set->scratch)))
             unmap_pages(group, page_size);
     }
 }

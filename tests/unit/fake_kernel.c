@@ -175,6 +175,7 @@ static ssize_t fake_read(int fd, void *buffer, size_t size)
 static int fake_map(int fd, size_t size, void **address)
 {
     (void)fd;
+    fake_kernel.maps++;
     *address = calloc(1, size);
     return *address ? 0 : -ENOMEM;
 }

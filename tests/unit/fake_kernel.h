@@ -32,6 +32,7 @@ struct fake_kernel {
 
     struct fake_event *events; /* every open that succeeded, in order */
     size_t count;
+    size_t maps; /* of control pages and rings */
 };
 
 extern struct fake_kernel fake_kernel;

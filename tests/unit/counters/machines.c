@@ -151,6 +151,13 @@ TEST(an_event_that_never_had_a_counter_is_absent_with_the_reason)
     hpc_counters_close(set);
 }
 
+TEST_EACH(registers_are_read_directly_only_with_one_core_type, 2)
+{
+    fake_machine(_i ? "alder-lake" : "skylake-sp");
+    hpc_counters_close(open_set("cycles", (struct hpc_counters_opts){0}));
+    ck_assert_uint_eq(fake_kernel.maps, _i ? 0 : 1);
+}
+
 static void lap_after(hpc_counters *set, int milliseconds)
 {
     nap(milliseconds);
