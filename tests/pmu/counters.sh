@@ -9,12 +9,18 @@ value() { field "$1" 2; }
 coverage() { field "$1" 3; }
 flags() { field "$1" 4; }
 
+# A real PMU also counts an instruction for each interrupt and fault, and each core type adds a read.
+overhead=300 slack=10
+is_emulated || overhead=1000 slack=200
+
 check_bracket() {
     count-loop instructions:u 1000000 >out
-    assert_between "a loop of 1,000,000 instructions $1" "$(value instructions:u)" 1000000 1000300
+    assert_between "a loop of 1,000,000 instructions $1" "$(value instructions:u)" 1000000 \
+        $((1000000 + overhead))
     assert_between "its flags" "$(flags instructions:u)" 0 0
     count-loop instructions:u 1000000 tare >out
-    assert_between "the same less the tare" "$(value instructions:u)" 999990 1000010
+    assert_between "the same less the tare" "$(value instructions:u)" $((1000000 - slack)) \
+        $((1000000 + slack))
 }
 
 is_emulated && echo 0 >/proc/sys/kernel/perf_user_access

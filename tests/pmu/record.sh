@@ -11,7 +11,10 @@ samples() {
         awk -v pattern="$pattern" '$0 ~ pattern { sum += $NF } END { print sum + 0 }'
 }
 
-shikari record -- sampled timed 50000000 >/dev/null 2>err
+# A real core takes about a cycle a turn, and the kernel needs a few ticks to find the period.
+turns=50000000
+is_emulated || turns=500000000
+shikari record -- sampled timed $turns >/dev/null 2>err
 assert_has err 'cycles'
 assert_between "samples of time in the loop" "$(samples 'main;timed;known_loop')" 5 5000
 

@@ -4,13 +4,13 @@
 . "$SRCDIR/tests/pmu/lib.sh"
 export HPC_EVENTS=instructions:u HPC_OUTPUT=r.csv
 # A real PMU counts an instruction or so for each interrupt.
-high=200005
-is_emulated || high=200100
+low=199995 high=200005
+is_emulated || low=199800 high=200200
 
 check_tare() {
     HPC_REGION_OPTIONS=tare markers loop=100000
     assert_between "a loop of 200,000 instructions, $1" "$(csv_column r.csv instructions:u)" \
-        199995 "$high"
+        "$low" "$high"
 }
 check_tare "by system call"
 allow_user_reads
