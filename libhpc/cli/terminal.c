@@ -10,6 +10,10 @@
 #include <termios.h>
 #include <unistd.h>
 
+#ifndef SYS_close_range
+#define SYS_close_range 436
+#endif
+
 /* The session's own signals end in cli_terminal_close(), and are not among these. */
 static const int handled[] = {SIGTSTP, SIGCONT, SIGSEGV, SIGBUS,  SIGILL, SIGFPE,
                               SIGABRT, SIGALRM, SIGUSR2, SIGXCPU, SIGSYS};

@@ -10,5 +10,5 @@ libhpc_libcore_la_SOURCES += libhpc/kernel/usage.c libhpc/kernel/usage.h
 libhpc_libcore_la_SOURCES += libhpc/kernel/system_usage.c libhpc/kernel/system_usage.h
 libhpc_libcore_la_SOURCES += libhpc/kernel/family.c libhpc/kernel/family.h
 libhpc_libcore_la_SOURCES += libhpc/kernel/switch_log.c libhpc/kernel/switch_log.h
-libhpc_libcore_la_SOURCES += libhpc/kernel/user_read.h
+libhpc_libcore_la_SOURCES += libhpc/kernel/user_read.h libhpc/kernel/perf_abi.h
 libhpc_libcore_la_SOURCES += libhpc/kernel/span_clock.h

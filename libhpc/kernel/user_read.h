@@ -3,9 +3,7 @@
 #ifndef HPCI_KERNEL_USER_READ_H
 #define HPCI_KERNEL_USER_READ_H
 
-#include <linux/perf_event.h>
-#include <stdbool.h>
-#include <stdint.h>
+#include "kernel/perf_abi.h"
 
 typedef const volatile struct perf_event_mmap_page hpci_control_page;
 
@@ -70,10 +68,11 @@ static inline uint64_t hpci_hardware_clock(hpci_control_page *page)
 {
     uint64_t cycles;
     __asm__ volatile("mrs %0, cntvct_el0" : "=r"(cycles));
-    if (!page->cap_user_time_short)
+    if (!(page->capabilities & HPCI_CAP_USER_TIME_SHORT))
         return cycles;
-    uint64_t base = page->time_cycles;
-    return base + ((cycles - base) & page->time_mask);
+    const volatile __u64 *words = (const volatile __u64 *)page;
+    uint64_t base = words[HPCI_PAGE_TIME_CYCLES];
+    return base + ((cycles - base) & words[HPCI_PAGE_TIME_MASK]);
 }
 
 #endif

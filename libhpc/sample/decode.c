@@ -1,5 +1,7 @@
 #include "sample/decode.h"
 
+#include "kernel/perf_abi.h"
+
 /* What PERF_SAMPLE_TID, _TIME and _CPU give: after a sample's address, or at any other's end. */
 struct identity {
     int32_t pid, tid;
@@ -163,7 +165,7 @@ static bool decode_mapping(uint16_t misc, struct cursor *cursor, struct hpci_dec
         return false;
     *mapping = (struct hpc_mapping){
         .start = body->start, .length = body->length, .offset = body->offset, .path = path};
-    if (!(misc & PERF_RECORD_MISC_MMAP_BUILD_ID)) {
+    if (!(misc & HPCI_MISC_MMAP_BUILD_ID)) {
         mapping->device_major = body->major;
         mapping->device_minor = body->minor;
         mapping->inode = body->inode;

@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "formula/plan.h"
+#include "kernel/perf_abi.h"
 #include "kernel/sysfs.h"
 #include "sample/registers.h"
 
@@ -110,7 +111,7 @@ static void set_common(struct perf_event_attr *attr, size_t wakeup_bytes)
     attr->disabled = 1;
     attr->sample_type = PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_CPU;
     attr->sample_id_all = 1;
-    attr->read_format = PERF_FORMAT_TOTAL_TIME_RUNNING | PERF_FORMAT_LOST;
+    attr->read_format = PERF_FORMAT_TOTAL_TIME_RUNNING | HPCI_FORMAT_LOST;
     attr->use_clockid = 1;
     attr->clockid = CLOCK_MONOTONIC;
     attr->watermark = 1;
@@ -139,12 +140,23 @@ static void set_rate(struct perf_event_attr *attr, const struct hpci_recipe *rec
         attr->sample_type |= PERF_SAMPLE_PERIOD;
 }
 
+/* PEBS and IBS put their own address among the registers of the later interrupt, and the stack is
+ * copied at the interrupt too, so unwinding goes wrong wherever a frame changed in between. A rare
+ * event is worth that for its exact address; time is not. */
+static bool prefers_whole_stacks(const struct hpci_recipe *recipe, const struct hpci_part *part)
+{
+    return (recipe->flags & HPC_SAMPLER_STACK) && !recipe->event.most_precise &&
+           part->attr.type == PERF_TYPE_HARDWARE &&
+           (uint32_t)part->attr.config == PERF_COUNT_HW_CPU_CYCLES;
+}
+
 /* Arm's driver accepts precise_ip and ignores it, so only x86's core PMUs are asked. */
 static bool seeks_precision(const struct hpci_recipe *recipe, const struct hpci_part *part)
 {
     bool user_chose = part->attr.precise_ip && !recipe->event.most_precise;
 
-    return !user_chose && part->kind == HPCI_PMU_CORE && hpci_starts_with(part->pmu, "cpu");
+    return !user_chose && !prefers_whole_stacks(recipe, part) && part->kind == HPCI_PMU_CORE &&
+           hpci_starts_with(part->pmu, "cpu");
 }
 
 static bool has_ibs(void)
@@ -180,8 +192,10 @@ struct hpci_ask hpci_ask_samples(const struct hpci_recipe *recipe, const struct 
 static void set_side(struct perf_event_attr *attr, uint32_t flags)
 {
     attr->task = 1;
-    if (flags & HPC_SAMPLER_MAPPINGS)
-        attr->mmap = attr->mmap2 = attr->build_id = attr->comm = attr->comm_exec = 1;
+    if (flags & HPC_SAMPLER_MAPPINGS) {
+        attr->mmap = attr->mmap2 = attr->comm = attr->comm_exec = 1;
+        hpci_attr_set_build_id(attr, true);
+    }
 }
 
 struct hpci_ask hpci_ask_companion(const struct hpci_recipe *recipe, enum hpci_role role,
@@ -212,10 +226,10 @@ struct hpci_ask hpci_ask_companion(const struct hpci_recipe *recipe, enum hpci_r
 /* Build IDs came with Linux 5.12, and the count of lost records with 6.0. */
 static bool drop_newest_feature(struct perf_event_attr *attr)
 {
-    if (attr->read_format & PERF_FORMAT_LOST)
-        attr->read_format &= ~(uint64_t)PERF_FORMAT_LOST;
-    else if (attr->build_id)
-        attr->build_id = 0;
+    if (attr->read_format & HPCI_FORMAT_LOST)
+        attr->read_format &= ~(uint64_t)HPCI_FORMAT_LOST;
+    else if (hpci_attr_has_build_id(attr))
+        hpci_attr_set_build_id(attr, false);
     else
         return false;
     return true;

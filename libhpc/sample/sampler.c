@@ -6,6 +6,7 @@
 #include "sample/stream.h"
 #include "target/target.h"
 
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum {
@@ -38,7 +39,7 @@ static int check_opts(const struct hpc_sampler_opts *opts)
 static int choose_target(hpc_sampler *sampler, struct hpc_sampler_opts *opts)
 {
     if (!opts->target) {
-        const int tid = gettid();
+        const int tid = (int)syscall(SYS_gettid);
         struct hpc_target_opts thread = {.size = sizeof thread, .tids = &tid, .tid_count = 1};
         opts->target = sampler->own_target = hpc_target_open(&thread);
     }

@@ -8,6 +8,10 @@
 #include <sys/timerfd.h>
 #include <unistd.h>
 
+#ifndef SYS_pidfd_open
+#define SYS_pidfd_open 434
+#endif
+
 enum {
     TICK_NS = 10000000
 };

@@ -17,10 +17,21 @@ static const struct tracer_weight weights[] = {
 
 static const char *const details[] = {"call", "path", "result"};
 
+/* Without a name, the caller gives the number. */
+static const char *error_name(int error)
+{
+#if __GLIBC_PREREQ(2, 32)
+    return strerrorname_np(error);
+#else
+    (void)error;
+    return NULL;
+#endif
+}
+
 static const char *describe_result(int64_t result)
 {
     static char number[32];
-    const char *const name = result < 0 && result > -4096 ? strerrorname_np((int)-result) : NULL;
+    const char *const name = result < 0 && result > -4096 ? error_name((int)-result) : NULL;
 
     if (name || result >= 0)
         return name ? name : "ok";

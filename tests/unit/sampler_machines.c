@@ -1,11 +1,13 @@
 /* What the sampler opens on machines that are not at hand. Each has four CPUs. */
 #include "base/array.h"
 #include "base/buffer.h"
+#include "kernel/perf_abi.h"
 #include "sample/sizing.h"
 #include "tests/unit/fake_kernel.h"
 #include "tests/unit/unit.h"
 
 #include <hpc/sampler.h>
+#include <linux/version.h>
 #include <time.h>
 
 enum {
@@ -56,7 +58,7 @@ static int amd_rules(const struct perf_event_attr *attr)
 
 static int linux_5_4(const struct perf_event_attr *attr)
 {
-    return attr->build_id || (attr->read_format & PERF_FORMAT_LOST) ? -EINVAL : 0;
+    return hpci_attr_has_build_id(attr) || (attr->read_format & HPCI_FORMAT_LOST) ? -EINVAL : 0;
 }
 
 static hpc_target *start_machine(const char *name,
@@ -126,13 +128,21 @@ static const struct {
      "0:3@0/3! 0:3@0/2! 0:3@0/1! 0:3@0/0! 0:3@0/3 0:3@1/3 0:3@2/3 0:3@3/3", "PEBS", 3},
     {"alder-lake", allow_all, "cache-misses",
      "0:400000003@0/3 0:400000003@1/3 0:a00000003@2/3 0:a00000003@3/3", "PEBS", 3},
+    {"alder-lake", allow_all, "dram-loads", "4:20d1@0/3 4:20d1@1/3 10:80d1@2/3 10:80d1@3/3", "PEBS",
+     3},
+    {"meteor-lake", allow_all, "dram-loads", "4:20d1@0/3 4:20d1@1/3 10:2d4@2/3 10:2d4@3/3", "PEBS",
+     3},
     {"alder-lake", allow_p_cores_precision, "cache-misses",
      "0:400000003@0/3! 0:400000003@0/2 0:400000003@1/2 0:a00000003@2/3! 0:a00000003@2/2! "
      "0:a00000003@2/1! 0:a00000003@2/0 0:a00000003@3/0",
      "interrupt", 0},
     {"zen4", amd_rules, "cache-misses",
      "0:3@0/3! 0:3@0/2! 0:3@0/1! 0:3@0/0 0:3@1/0 0:3@2/0 0:3@3/0", "interrupt", 0},
-    {"zen4", amd_rules, NULL, "0:0@0/3! 0:0@0/2 0:0@1/2 0:0@2/2 0:0@3/2", "IBS", 2},
+    {"icelake-sp", allow_all, NULL, "0:0@0/0 0:0@1/0 0:0@2/0 0:0@3/0", "interrupt", 0},
+    {"alder-lake", allow_all, NULL,
+     "0:400000000@0/0 0:400000000@1/0 0:a00000000@2/0 0:a00000000@3/0", "interrupt", 0},
+    {"zen4", amd_rules, NULL, "0:0@0/0 0:0@1/0 0:0@2/0 0:0@3/0", "interrupt", 0},
+    {"zen4", amd_rules, "cycles:P", "0:0@0/3! 0:0@0/2 0:0@1/2 0:0@2/2 0:0@3/2", "IBS", 2},
     {"zen4", amd_rules, "ibs_op//", "11:0@0/0 11:0@1/0 11:0@2/0 11:0@3/0", "IBS", 2},
     {"big-little", allow_all, NULL, "8:11@0/0 8:11@1/0 9:11@2/0 9:11@3/0", "interrupt", 0},
 };
@@ -163,6 +173,22 @@ TEST(an_ordinary_user_on_amd_gives_up_the_kernel_and_then_ibs)
     ck_assert(fake_kernel.events[fake_kernel.count - 1].attr.exclude_callchain_kernel);
     hpc_sampler_close(sampler);
 }
+
+#if LINUX_VERSION_CODE >= KERNEL_VERSION(6, 0, 0)
+TEST(our_positions_in_the_abi_are_the_header_s)
+{
+    const struct perf_event_mmap_page page = {.cap_user_time_short = 1};
+
+    ck_assert_uint_eq(page.capabilities, HPCI_CAP_USER_TIME_SHORT);
+    ck_assert_uint_eq(offsetof(struct perf_event_mmap_page, time_cycles) / 8,
+                      HPCI_PAGE_TIME_CYCLES);
+    ck_assert_uint_eq(offsetof(struct perf_event_mmap_page, time_mask) / 8, HPCI_PAGE_TIME_MASK);
+    ck_assert_uint_eq(hpci_attr_flags(&(struct perf_event_attr){.build_id = 1}),
+                      HPCI_ATTR_BUILD_ID);
+    ck_assert_uint_eq(PERF_RECORD_MISC_MMAP_BUILD_ID, HPCI_MISC_MMAP_BUILD_ID);
+    ck_assert_uint_eq(PERF_FORMAT_LOST, HPCI_FORMAT_LOST);
+}
+#endif
 
 TEST(time_is_the_cpu_clock_without_a_pmu)
 {
