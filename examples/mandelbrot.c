@@ -2,7 +2,11 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { WIDTH = 1800, HEIGHT = 1200, LIMIT = 64 };
+enum {
+    WIDTH = 1800,
+    HEIGHT = 1200,
+    LIMIT = 64
+};
 
 struct colour {
     unsigned char red, green, blue;

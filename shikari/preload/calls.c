@@ -1,7 +1,7 @@
 /* The probes that -finstrument-functions calls. The recorder keeps the stack of open calls. */
-#include "base/clock.h"
 #include "shikari/preload/channel.h"
 #include "shikari/preload/mappings.h"
+#include "shikari/preload/probe_clock.h"
 #include "shikari/preload/stack.h"
 
 EXPORTED void __cyg_profile_func_enter(void *function, void *call_site);
@@ -16,10 +16,11 @@ static uint64_t frame_of(const struct caller *caller, uint64_t call_site)
     return caller->pc == call_site ? caller->sp : stack_frame_address(caller);
 }
 
-static void send_probe(enum message_type type, uint64_t function, uint64_t call_site,
-                       const struct caller *caller)
+static inline __attribute__((always_inline)) void send_probe(enum message_type type,
+                                                             uint64_t function, uint64_t call_site,
+                                                             const struct caller *caller)
 {
-    if (type == MESSAGE_ENTER && function)
+    if (type == MESSAGE_ENTER && function && !mappings_are_covering(function))
         mappings_cover(&function, 1);
     /* Waiting for room must be over before the clock is read, and be reported before the probe. */
     channel_make_room(4 * sizeof(struct probe_message));
@@ -33,7 +34,7 @@ static void send_probe(enum message_type type, uint64_t function, uint64_t call_
     message->frame = frame_of(caller, call_site);
     message->call_site = (uint32_t)call_site;
     message->probe_site = (uint32_t)caller->pc;
-    message->time = hpci_now();
+    message->time = probe_clock_now();
     channel_send_local(&message->header);
 }
 

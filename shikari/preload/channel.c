@@ -12,7 +12,7 @@
 _Static_assert(sizeof(struct scratch) <= SCRATCH_BYTES, "the scratch must fit");
 
 enum {
-    DOORBELL_BYTES = RING_BYTES / 4,
+    DOORBELL_BYTES = RING_BYTES / 8,
     NAP_NS = 50 * 1000,
     CLAIM_TRIES = 2000,
 };
@@ -140,8 +140,10 @@ static void open_channel(void)
 {
     const int32_t index = claim_channel();
 
-    sender = (struct sender){
-        .busy = true, .saved_errno = sender.saved_errno, .process = process_number()};
+    sender = (struct sender){.busy = true,
+                             .saved_errno = sender.saved_errno,
+                             .errno_at = &errno,
+                             .process = process_number()};
     sender.refused = index < 0 || mprotect(channel_ring(arena, (uint32_t)index), CHANNEL_BYTES,
                                            PROT_READ | PROT_WRITE) < 0;
     if (sender.refused)
@@ -158,7 +160,8 @@ static bool is_ready(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-    if (!sender.process)
+    /* A call from .preinit_array comes before there is an environment. */
+    if (!sender.process && environ)
         pthread_once(&once, connect_to_recorder);
     if (!arena || atomic_load_explicit(&arena->state, memory_order_relaxed) == ARENA_ENDED)
         return false;
@@ -169,24 +172,14 @@ static bool is_ready(void)
     return !sender.refused;
 }
 
-bool channel_enter(void)
+bool channel_join(void)
 {
-    if (sender.busy)
-        return false;
-    sender.busy = true;
-    atomic_signal_fence(memory_order_seq_cst);
+    sender.errno_at = &errno;
     sender.saved_errno = errno;
     if (is_ready())
         return true;
     channel_leave();
     return false;
-}
-
-void channel_leave(void)
-{
-    errno = sender.saved_errno;
-    atomic_signal_fence(memory_order_seq_cst);
-    sender.busy = false;
 }
 
 void channel_abandon(void)
@@ -205,66 +198,43 @@ void channel_count_if_lost(void)
 }
 
 /* With the recorder gone nobody reads the ring, and it may be overwritten. */
-void channel_make_room(size_t size)
+void channel_wait_for_room(size_t size)
 {
     const uint64_t until = sender.head + size;
 
-    if (until > sender.room_until)
-        sender.room_until = sender.channel->tail + RING_BYTES;
+    sender.room_until = sender.channel->tail + RING_BYTES;
     if (until <= sender.room_until)
         return;
     const uint64_t start = hpci_now();
     while (until > sender.room_until && !recorder_is_gone()) {
-        futex_bump(&arena->doorbell);
+        if (!arena->streaming)
+            futex_bump(&arena->doorbell);
         nap();
         sender.room_until = sender.channel->tail + RING_BYTES;
     }
     sender.stalled_ns += hpci_now() - start;
 }
 
-void *channel_reserve(enum message_type type, size_t size)
+void channel_wrap(size_t size)
 {
-    const uint32_t padded =
-        (uint32_t)((size + sizeof(struct message) - 1) & -sizeof(struct message));
     const uint32_t left = RING_BYTES - sender.offset;
-    const uint32_t skipped = padded > left ? left : 0;
 
-    channel_make_room(skipped + padded);
-    if (skipped)
+    channel_make_room(left + size);
+    if (left)
         *(struct message *)(sender.ring + sender.offset) = (struct message){MESSAGE_WRAP, left, 0};
-    if (padded > left)
-        sender.offset = 0;
-    sender.head += skipped;
-    struct message *const message = (struct message *)(sender.ring + sender.offset);
-    message->type = type;
-    message->size = padded;
-    return message;
+    sender.head += left;
+    sender.offset = 0;
 }
 
-static void publish(struct message *message, uint64_t order)
+/* A recorder that keeps up is left to its timer: woken from here, it may take this thread's CPU. */
+void channel_ring_doorbell(void)
 {
-    message->order = order;
-    sender.head += message->size;
-    sender.offset += message->size;
-    atomic_store_explicit(&sender.channel->head, sender.head, memory_order_release);
-    if (sender.head < sender.ring_at)
+    sender.ring_at = sender.head + DOORBELL_BYTES;
+    if (arena->streaming || recorder_is_gone())
         return;
     const uint64_t start = hpci_now();
-    sender.ring_at = sender.head + DOORBELL_BYTES;
-    if (!recorder_is_gone())
-        futex_bump(&arena->doorbell);
+    futex_bump(&arena->doorbell);
     sender.stalled_ns += hpci_now() - start;
-}
-
-/* Turns are even, so that a local message sorts after the last turn and before the next. */
-void channel_send(struct message *message)
-{
-    publish(message, atomic_fetch_add(&arena->order, 2) + 2);
-}
-
-void channel_send_local(struct message *message)
-{
-    publish(message, atomic_load_explicit(&arena->order, memory_order_acquire) + 1);
 }
 
 void channel_send_value(enum message_type type, uint64_t value)

@@ -24,6 +24,7 @@ struct sender {
     volatile bool busy; /* inside the library: what it calls is not the program's doing */
     bool refused;       /* no channel was free */
     int saved_errno;
+    int *errno_at;
     uint32_t process;
     struct channel *channel;
     uint8_t *ring;
@@ -38,13 +39,35 @@ struct scratch {
 };
 
 extern THREAD_LOCAL struct sender sender;
-extern struct arena_header *arena;
-extern struct process_state *process_state;
+extern HIDDEN struct arena_header *arena;
+extern HIDDEN struct process_state *process_state;
+
+/* The slow halves of the inline functions below. */
+bool channel_join(void);
+void channel_wait_for_room(size_t size);
+void channel_wrap(size_t size);
+void channel_ring_doorbell(void);
+
+static inline void channel_leave(void)
+{
+    *sender.errno_at = sender.saved_errno;
+    atomic_signal_fence(memory_order_seq_cst);
+    sender.busy = false;
+}
 
 /* Brackets all work for one event, and keeps errno. If it returns false there is nobody to send
  * to, or the thread is already inside a bracket: do nothing, and do not call channel_leave. */
-bool channel_enter(void);
-void channel_leave(void);
+static inline bool channel_enter(void)
+{
+    if (sender.busy)
+        return false;
+    sender.busy = true;
+    atomic_signal_fence(memory_order_seq_cst);
+    if (!sender.channel || sender.process != process_state->number || arena->state == ARENA_ENDED)
+        return channel_join();
+    sender.saved_errno = *sender.errno_at;
+    return true;
+}
 
 /* Ends a bracket that a signal handler jumps out of, wherever in it the signal came. */
 void channel_abandon(void);
@@ -58,16 +81,49 @@ static inline bool is_measuring(void)
 }
 
 /* Waits until this many bytes are free. */
-void channel_make_room(size_t size);
+static inline void channel_make_room(size_t size)
+{
+    if (sender.head + size > sender.room_until)
+        channel_wait_for_room(size);
+}
 
 /* Room for a message, waiting for it if need be. Fill in all but the header, then send it. */
-void *channel_reserve(enum message_type type, size_t size);
+static inline void *channel_reserve(enum message_type type, size_t size)
+{
+    const size_t padded = (size + sizeof(struct message) - 1) & -sizeof(struct message);
 
-/* Takes a turn in the order of all threads' messages. */
-void channel_send(struct message *message);
+    if (sender.offset + padded > RING_BYTES)
+        channel_wrap(padded);
+    channel_make_room(padded);
+    struct message *const message = (struct message *)(sender.ring + sender.offset);
+    /* The recorder's CPU has these lines. */
+    __builtin_prefetch((char *)message + 512, 1);
+    message->type = type;
+    message->size = (uint32_t)padded;
+    return message;
+}
 
-/* Cheaper, for a message that no other thread's depends on. */
-void channel_send_local(struct message *message);
+static inline void channel_publish(struct message *message, uint64_t order)
+{
+    message->order = order;
+    sender.head += message->size;
+    sender.offset += message->size;
+    atomic_store_explicit(&sender.channel->head, sender.head, memory_order_release);
+    if (sender.head >= sender.ring_at)
+        channel_ring_doorbell();
+}
+
+/* Takes a turn in the order of all threads' messages. Turns are even. */
+static inline void channel_send(struct message *message)
+{
+    channel_publish(message, atomic_fetch_add(&arena->order, 2) + 2);
+}
+
+/* Cheaper, for a message that no other thread's depends on: it sorts just after the last turn. */
+static inline void channel_send_local(struct message *message)
+{
+    channel_publish(message, atomic_load_explicit(&arena->order, memory_order_acquire) + 1);
+}
 
 void channel_send_value(enum message_type type, uint64_t value);
 

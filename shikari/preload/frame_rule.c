@@ -3,8 +3,6 @@
 #include <dwarf.h>
 #include <stdbool.h>
 
-_Static_assert(sizeof(struct frame_rule) == sizeof(uint64_t), "a rule is cached as one word");
-
 /* libgcc exports these, but no header declares them. */
 struct fde_bases {
     void *text, *data, *function;
@@ -247,14 +245,14 @@ static struct frame_rule rule_of(const struct row *row)
         !fits_slot(row->return_at) || !fits_slot(row->fp_at))
         return (struct frame_rule){.kind = FRAME_UNUSUAL};
     return (struct frame_rule){
-        .offset = (uint32_t)row->offset & 0x3fffffff,
+        .offset = (uint32_t)row->offset,
         .kind = row->base_register == REGISTER_SP ? FRAME_FROM_SP : FRAME_FROM_FP,
         .return_slot = (int16_t)(row->return_at / 8),
         .fp_slot = (int16_t)(row->fp_at / 8),
     };
 }
 
-struct frame_rule frame_rule_read(uint64_t return_address)
+static struct frame_rule read_rule(uint64_t return_address)
 {
     struct fde_bases bases = {0};
     const uint8_t *const entry = _Unwind_Find_FDE((void *)(return_address - 1), &bases);
@@ -263,4 +261,15 @@ struct frame_rule frame_rule_read(uint64_t return_address)
     if (!entry || !run_function_entry(&machine, entry))
         return (struct frame_rule){.kind = FRAME_UNUSUAL};
     return rule_of(&machine.row);
+}
+
+uint64_t frame_rule_learn(struct cached_rule *entry, uint64_t key, uint64_t return_address)
+{
+    const struct frame_rule rule = read_rule(return_address);
+    const uint64_t bits = (uint64_t)(uint16_t)rule.fp_slot << 48 |
+                          (uint64_t)(uint16_t)rule.return_slot << 32 | rule.offset << 2 | rule.kind;
+
+    atomic_store_explicit(&entry->rule, bits, memory_order_relaxed);
+    atomic_store_explicit(&entry->check, key ^ bits, memory_order_relaxed);
+    return bits;
 }

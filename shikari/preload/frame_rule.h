@@ -9,6 +9,8 @@
 #include <stdint.h>
 #include <string.h>
 
+#include "shikari/preload/interpose.h"
+
 /* DWARF's numbers. */
 #if defined(__x86_64__)
 enum {
@@ -31,8 +33,8 @@ enum frame_kind {
 
 /* The frame address is the stack pointer before the call. Slots count words from it. */
 struct frame_rule {
-    uint32_t offset : 30; /* of the frame address from the register */
-    uint32_t kind : 2;
+    uint32_t offset; /* of the frame address from the register */
+    enum frame_kind kind;
     int16_t return_slot;
     int16_t fp_slot; /* 0 if the function leaves the frame pointer alone */
 };
@@ -46,10 +48,11 @@ enum {
     RULE_CACHE_BITS = 15
 };
 
-extern struct cached_rule rule_cache[1 << RULE_CACHE_BITS];
+extern HIDDEN struct cached_rule rule_cache[1 << RULE_CACHE_BITS];
 
-/* Reads the tables. */
-struct frame_rule frame_rule_read(uint64_t return_address);
+/* Reads the tables, fills the entry and returns the rule packed in a word. */
+__attribute__((cold)) uint64_t frame_rule_learn(struct cached_rule *entry, uint64_t key,
+                                                uint64_t return_address);
 
 /* The rule at the call before `return_address`. Rules of another `epoch` are not used. */
 static inline struct frame_rule frame_rule_find(uint64_t return_address, uint64_t epoch)
@@ -58,17 +61,11 @@ static inline struct frame_rule frame_rule_find(uint64_t return_address, uint64_
     struct cached_rule *const entry =
         &rule_cache[(return_address ^ return_address >> RULE_CACHE_BITS) % (1 << RULE_CACHE_BITS)];
     uint64_t bits = atomic_load_explicit(&entry->rule, memory_order_relaxed);
-    struct frame_rule rule;
 
-    if (__builtin_expect((atomic_load_explicit(&entry->check, memory_order_relaxed) ^ bits) != key,
-                         0)) {
-        rule = frame_rule_read(return_address);
-        memcpy(&bits, &rule, sizeof bits);
-        atomic_store_explicit(&entry->rule, bits, memory_order_relaxed);
-        atomic_store_explicit(&entry->check, key ^ bits, memory_order_relaxed);
-    }
-    memcpy(&rule, &bits, sizeof rule);
-    return rule;
+    if ((atomic_load_explicit(&entry->check, memory_order_relaxed) ^ bits) != key)
+        bits = frame_rule_learn(entry, key, return_address);
+    return (struct frame_rule){(uint32_t)bits >> 2, (enum frame_kind)(bits & 3),
+                               (int16_t)(bits >> 32), (int16_t)(bits >> 48)};
 }
 
 #endif

@@ -1,7 +1,7 @@
 #include "shikari/preload/interpose.h"
 
-extern struct next_function __start_next_functions[] __attribute__((visibility("hidden")));
-extern struct next_function __stop_next_functions[] __attribute__((visibility("hidden")));
+extern struct next_function __start_next_functions[] HIDDEN;
+extern struct next_function __stop_next_functions[] HIDDEN;
 
 void *find_next(const char *name)
 {

@@ -7,6 +7,7 @@
 #include <stddef.h>
 
 #define EXPORTED __attribute__((visibility("default")))
+#define HIDDEN __attribute__((visibility("hidden")))
 #define LENGTH_OF(array) (sizeof(array) / sizeof *(array))
 
 /* Any other model may call malloc on a thread's first access. */

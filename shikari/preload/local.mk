@@ -17,7 +17,8 @@ shikari_preload_libcommon_a_SOURCES = shikari/preload/protocol.h \
 	shikari/preload/channel.c shikari/preload/channel.h \
 	shikari/preload/frame_rule.c shikari/preload/frame_rule.h \
 	shikari/preload/mappings.c shikari/preload/mappings.h \
-	shikari/preload/stack.c shikari/preload/stack.h
+	shikari/preload/stack.c shikari/preload/stack.h \
+	shikari/preload/unloads.c shikari/preload/unloads.h
 
 shikari_preload_shikari_allocations_so_CFLAGS = $(PRELOAD_CFLAGS)
 shikari_preload_shikari_allocations_so_CPPFLAGS = $(PRELOAD_CPPFLAGS)
@@ -39,4 +40,4 @@ shikari_preload_shikari_calls_so_CPPFLAGS = $(PRELOAD_CPPFLAGS)
 shikari_preload_shikari_calls_so_LINK = $(PRELOAD_LINK)
 shikari_preload_shikari_calls_so_LDADD = $(PRELOAD_COMMON) -ldl
 shikari_preload_shikari_calls_so_SOURCES = \
-	shikari/preload/calls.c
+	shikari/preload/calls.c shikari/preload/probe_clock.h

@@ -7,36 +7,9 @@
 #include "base/clock.h"
 #include "shikari/preload/channel.h"
 
-_Atomic uint64_t unload_count;
-
-EXPORTED int dlclose(void *handle)
-{
-    const int result = NEXT(dlclose)(handle);
-
-    unload_count++;
-    return result;
-}
-
-static _Atomic uint64_t *slot_of(uint64_t page)
-{
-    return &process_state->sent_pages[page % SENT_PAGE_SLOTS];
-}
-
-/* Asking the loader what it has loaded would take a lock that a fork may have left held. So each
- * page is remembered once it lies in a mapping that was sent. */
-static uint64_t page_key(uint64_t address)
-{
-    return address >> 12 | unload_count << 48;
-}
-
-static bool is_covered(uint64_t address)
-{
-    return atomic_load_explicit(slot_of(address >> 12), memory_order_acquire) == page_key(address);
-}
-
 static void cover(uint64_t address)
 {
-    atomic_store_explicit(slot_of(address >> 12), page_key(address), memory_order_release);
+    atomic_store_explicit(page_slot(address), page_key(address), memory_order_release);
 }
 
 static void send_if_code(const char *line, size_t length)
@@ -79,7 +52,7 @@ void mappings_cover(const uint64_t *addresses, uint32_t count)
 {
     uint32_t at = 0;
 
-    while (at < count && is_covered(addresses[at]))
+    while (at < count && mappings_are_covering(addresses[at]))
         at++;
     if (at == count)
         return;

@@ -22,12 +22,12 @@ enum {
     MAX_CHANNELS = 4096,
     MAX_FRAMES = 1024,
     MAX_TEXT = 4096 + 128, /* a path, or a line of /proc/self/maps */
-    CHANNEL_BYTES = 512 * 1024,
+    CHANNEL_BYTES = 1024 * 1024,
     SCRATCH_BYTES = 16 * 1024,
     RING_BYTES = CHANNEL_BYTES - SCRATCH_BYTES,
     ARENA_HEADER_BYTES = 1024 * 1024,
     SAVED_REGISTERS = 12,
-    CALIBRATION_CALLS = 256,
+    CALIBRATION_CALLS = 1024,
 };
 
 enum arena_state {
@@ -53,8 +53,10 @@ struct channel {
 struct arena_header {
     _Atomic uint32_t state;
     uint32_t channel_count;
+    uint32_t steady_ticks; /* the kernel trusts the time-stamp counter */
     pthread_mutex_t alive;
     alignas(64) _Atomic uint32_t doorbell; /* a futex */
+    _Atomic uint32_t streaming;            /* the recorder will soon look again, unasked */
     _Atomic uint32_t channels_used;        /* none at or past this index was ever claimed */
     _Atomic uint32_t last_process;
     _Atomic uint64_t lost;

@@ -1,5 +1,7 @@
 #include "shikari/preload/stack.h"
 
+#include <elf.h>
+#include <sys/auxv.h>
 #include <unwind.h>
 
 #include "shikari/preload/channel.h"
@@ -20,18 +22,6 @@ static uint64_t without_signature(uint64_t return_address)
 #else
     return return_address;
 #endif
-}
-
-static uint64_t frame_address(struct frame_rule rule, const struct caller *frame)
-{
-    return (rule.kind == FRAME_FROM_SP ? frame->sp : frame->fp) + rule.offset;
-}
-
-uint64_t stack_frame_address(const struct caller *caller)
-{
-    const struct frame_rule rule = frame_rule_find(caller->pc, unload_count);
-
-    return rule.kind >= FRAME_FROM_SP ? frame_address(rule, caller) : 0;
 }
 
 /* Returns false at a frame that the cached rules cannot describe. */
@@ -88,6 +78,15 @@ static uint64_t key_of(const struct walk *walk)
     return (even ^ (odd >> 32 | odd << 32)) | UINT64_C(1) << 63;
 }
 
+/* Constructors are called from the loader's entry point, which has no unwind table. */
+static bool begins_in_loader(const struct walk *walk)
+{
+    const Elf64_Ehdr *const loader = (const Elf64_Ehdr *)getauxval(AT_BASE);
+
+    return loader && walk->depth &&
+           walk->frames[walk->depth - 1] - ((uint64_t)loader + loader->e_entry) < 256;
+}
+
 static void send_frames(const struct walk *walk, uint64_t key, wrapper_test is_wrapper)
 {
     uint32_t first = 0;
@@ -99,7 +98,7 @@ static void send_frames(const struct walk *walk, uint64_t key, wrapper_test is_w
     struct stack_message *const message = channel_reserve(MESSAGE_STACK, sizeof *message + bytes);
     message->key = key;
     message->depth = walk->depth - first;
-    message->truncated = !walk->reached_root;
+    message->truncated = !walk->reached_root && !begins_in_loader(walk);
     memcpy(message->frames, walk->frames + first, bytes);
     channel_send(&message->header);
 }

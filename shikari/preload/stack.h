@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "shikari/preload/frame_rule.h"
+#include "shikari/preload/unloads.h"
+
 /* A frame of the program, at the moment that it called into this library. */
 struct caller {
     uint64_t pc, sp, fp;
@@ -23,8 +26,18 @@ typedef bool (*wrapper_test)(uint64_t return_address);
  * channel bracket. */
 uint64_t stack_send(const struct caller *caller, wrapper_test is_wrapper);
 
+static inline uint64_t frame_address(struct frame_rule rule, const struct caller *frame)
+{
+    return (rule.kind == FRAME_FROM_SP ? frame->sp : frame->fp) + rule.offset;
+}
+
 /* The stack pointer before the call that made the caller's own frame, or 0 if it is not known. */
-uint64_t stack_frame_address(const struct caller *caller);
+static inline uint64_t stack_frame_address(const struct caller *caller)
+{
+    const struct frame_rule rule = frame_rule_find(caller->pc, unload_count);
+
+    return rule.kind >= FRAME_FROM_SP ? frame_address(rule, caller) : 0;
+}
 
 /* Only x86-64 always puts the frame record at the top of a frame. On arm64 the exported function's
  * own rule says where its frame ends. */

@@ -5,17 +5,21 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/eventfd.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
+#include <sys/timerfd.h>
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "cli/exit.h"
 
 enum {
     LARGEST_MESSAGE = sizeof(struct stack_message) + MAX_FRAMES * sizeof(uint64_t),
+    SMALL_MESSAGE = 48,
     FEW_CHANNELS = 128,
+    STREAM_MESSAGES = 64, /* as many in one drain say that more are coming */
+    STREAM_PAUSE_NS = 300 * 1000,
 };
 
 /* A channel with unread messages. */
@@ -28,7 +32,7 @@ struct cursor {
 struct arena {
     struct arena_header *shared;
     uint32_t channel_count;
-    int memory_fd, event_fd;
+    int memory_fd, timer_fd;
     char path[48];
     pthread_t porter;
     bool has_porter;
@@ -45,6 +49,11 @@ static size_t size_of(const struct arena *arena)
     return ARENA_HEADER_BYTES + (size_t)arena->channel_count * CHANNEL_BYTES;
 }
 
+static void wake_in(const struct arena *arena, long ns)
+{
+    timerfd_settime(arena->timer_fd, 0, &(struct itimerspec){.it_value.tv_nsec = ns}, NULL);
+}
+
 /* A futex cannot be polled, and the program must hold no descriptor of ours. */
 static void *answer_doorbell(void *argument)
 {
@@ -54,7 +63,7 @@ static void *answer_doorbell(void *argument)
         syscall(SYS_futex, &arena->shared->doorbell, FUTEX_WAIT, seen,
                 &(struct timespec){.tv_sec = 1}, NULL, 0);
         seen = arena->shared->doorbell;
-        eventfd_write(arena->event_fd, 1);
+        wake_in(arena, 1);
     }
     return NULL;
 }
@@ -81,6 +90,16 @@ static uint32_t affordable_channels(void)
     return space.rlim_cur == RLIM_INFINITY ? MAX_CHANNELS : FEW_CHANNELS;
 }
 
+static bool kernel_trusts_tsc(void)
+{
+    struct hpci_buffer name = {0};
+
+    hpci_read_file("/sys/devices/system/clocksource/clocksource0/current_clocksource", 64, &name);
+    const bool trusted = strcmp(hpci_buffer_string(&name), "tsc\n") == 0;
+    hpci_buffer_free(&name);
+    return trusted;
+}
+
 static int create_memory(struct arena *arena)
 {
     struct rlimit file_size = {0};
@@ -101,6 +120,7 @@ static int create_memory(struct arena *arena)
     madvise(memory, size_of(arena), MADV_DONTDUMP);
     arena->shared = memory;
     arena->shared->channel_count = arena->channel_count;
+    arena->shared->steady_ticks = kernel_trusts_tsc();
     hold_while_alive(&arena->shared->alive);
     snprintf(arena->path, sizeof arena->path, "/proc/%d/fd/%d", getpid(), arena->memory_fd);
     return 0;
@@ -112,9 +132,9 @@ struct arena *arena_open(void)
 
     arena->channel_count = affordable_channels();
     arena->memory_fd = -1;
-    arena->event_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    if (arena->event_fd < 0)
-        hpci_fail_errno("cannot make an event descriptor");
+    arena->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+    if (arena->timer_fd < 0)
+        hpci_fail_errno("cannot make a timer");
     else if (create_memory(arena) == 0 && start_porter(arena) == 0)
         return arena;
     arena_close(arena);
@@ -136,7 +156,7 @@ void arena_close(struct arena *arena)
         munmap(channel_ring(arena->shared, 0), size_of(arena) - ARENA_HEADER_BYTES);
     }
     hpci_close(&arena->memory_fd);
-    hpci_close(&arena->event_fd);
+    hpci_close(&arena->timer_fd);
     free(arena);
 }
 
@@ -155,7 +175,7 @@ uint64_t arena_inode(const struct arena *arena)
 
 int arena_fd(const struct arena *arena)
 {
-    return arena->event_fd;
+    return arena->timer_fd;
 }
 
 void arena_set_state(struct arena *arena, enum arena_state state)
@@ -185,7 +205,7 @@ static void advance(struct cursor *cursor, uint32_t bytes)
 }
 
 /* Returns whether there is a next message, and notes its order. */
-static bool peek(const struct arena *arena, struct cursor *cursor)
+static inline bool peek(const struct arena *arena, struct cursor *cursor)
 {
     if (cursor->tail < cursor->head && message_at(arena, cursor)->type == MESSAGE_WRAP)
         advance(cursor, RING_BYTES - cursor->offset);
@@ -236,7 +256,11 @@ static void deliver(struct arena *arena, struct cursor *cursor, const struct are
         cursor->tail = cursor->head;
         return;
     }
-    memcpy(copy, shared, size);
+    __builtin_prefetch((const char *)shared + 1024);
+    /* A fixed size needs no call, and the scratch space follows the ring. */
+    memcpy(copy, shared, SMALL_MESSAGE);
+    if (size > SMALL_MESSAGE)
+        memcpy(copy, shared, size);
     copy->size = size;
     arena->copy[size] = '\0';
     advance(cursor, size);
@@ -244,27 +268,30 @@ static void deliver(struct arena *arena, struct cursor *cursor, const struct are
 }
 
 /* A message up to `last_order` that is not yet visible is still being sent, so nothing that is
- * handed over can depend on it. */
-static void deliver_in_order(struct arena *arena, uint64_t last_order,
-                             const struct arena_reader *reader)
+ * handed over can depend on it. Returns how many it handed over. */
+static uint64_t deliver_in_order(struct arena *arena, uint64_t last_order,
+                                 const struct arena_reader *reader)
 {
     struct cursor *const first = &arena->queue[0];
+    uint64_t count = 0;
 
     for (uint32_t at = arena->queued / 2; at--;)
         sift_down(arena, at);
-    for (uint32_t count = 1; arena->queued && first->order <= last_order; count++) {
+    while (arena->queued && first->order <= last_order) {
         deliver(arena, first, reader);
         const bool more = peek(arena, first);
-        if (!more || count % 1024 == 0)
+        if (++count % 1024 == 0 || !more)
             arena->shared->channels[first->channel].tail = first->tail;
         if (!more)
             *first = arena->queue[--arena->queued];
-        sift_down(arena, 0);
+        if (arena->queued > 1)
+            sift_down(arena, 0);
     }
     for (; arena->queued; arena->queued--) {
         const struct cursor *const left = &arena->queue[arena->queued - 1];
         arena->shared->channels[left->channel].tail = left->tail;
     }
+    return count;
 }
 
 static void reclaim(struct arena *arena, uint32_t index, const struct arena_reader *reader)
@@ -279,9 +306,9 @@ static void reclaim(struct arena *arena, uint32_t index, const struct arena_read
 void arena_drain(struct arena *arena, const struct arena_reader *reader)
 {
     struct channel *const channels = arena->shared->channels;
-    eventfd_t rings;
+    const uint64_t start = hpci_now();
 
-    eventfd_read(arena->event_fd, &rings);
+    wake_in(arena, 0);
     const uint64_t last_order = arena->shared->order + 1;
     const uint32_t claimed = arena->shared->channels_used;
     const uint32_t used = claimed < arena->channel_count ? claimed : arena->channel_count;
@@ -291,7 +318,10 @@ void arena_drain(struct arena *arena, const struct arena_reader *reader)
         if (open)
             queue_channel(arena, i);
     }
-    deliver_in_order(arena, last_order, reader);
+    const bool streaming = deliver_in_order(arena, last_order, reader) >= STREAM_MESSAGES;
+    arena->shared->streaming = streaming;
+    if (streaming)
+        wake_in(arena, hpci_now() - start > STREAM_PAUSE_NS ? 1 : STREAM_PAUSE_NS);
     for (uint32_t i = 0; i < used; i++)
         if (arena->ended[i] && channels[i].tail == channels[i].head)
             reclaim(arena, i, reader);

@@ -24,7 +24,8 @@ static uint32_t innermost(const struct call_tree *tree)
     return tree->open.count ? tree->open.items[tree->open.count - 1].node : CALL_ROOT;
 }
 
-static uint32_t look_up_child(struct call_tree *tree, uint32_t parent, uint64_t function)
+static __attribute__((noinline)) uint32_t look_up_child(struct call_tree *tree, uint32_t parent,
+                                                        uint64_t function)
 {
     uint64_t hash = function ^ (uint64_t)parent << 40;
 
@@ -39,7 +40,7 @@ static uint32_t look_up_child(struct call_tree *tree, uint32_t parent, uint64_t 
 }
 
 /* Past the deepest stack, a call takes its caller's place: each function's totals stay exact. */
-static uint32_t child_of(struct call_tree *tree, uint32_t parent, uint64_t function)
+static inline uint32_t child_of(struct call_tree *tree, uint32_t parent, uint64_t function)
 {
     if (tree->nodes.items[parent].depth == MAX_FRAMES) {
         parent = tree->nodes.items[parent].parent;
@@ -53,7 +54,7 @@ static uint32_t child_of(struct call_tree *tree, uint32_t parent, uint64_t funct
     return child;
 }
 
-static struct call_node *touch(struct call_tree *tree, uint32_t index, uint64_t time)
+static inline struct call_node *touch(struct call_tree *tree, uint32_t index, uint64_t time)
 {
     struct call_node *const node = &tree->nodes.items[index];
 
@@ -65,14 +66,20 @@ static struct call_node *touch(struct call_tree *tree, uint32_t index, uint64_t 
     return node;
 }
 
-void call_tree_charge(struct call_tree *tree, uint64_t time, const struct call_meter *meter)
+static inline void charge(struct call_tree *tree, uint64_t time, const struct call_meter *meter)
 {
     if (time < tree->time)
         time = tree->time;
     if (meter->measuring && tree->open.count)
-        touch(tree, innermost(tree), tree->time)->ns += (double)(time - tree->time) - tree->owed_ns;
+        touch(tree, innermost(tree), tree->time)->ns +=
+            (double)(int64_t)(time - tree->time) - tree->owed_ns;
     tree->time = time;
     tree->owed_ns = 0;
+}
+
+void call_tree_charge(struct call_tree *tree, uint64_t time, const struct call_meter *meter)
+{
+    charge(tree, time, meter);
 }
 
 static bool is_below(const struct open_call *call, const struct probe_message *probe)
@@ -83,7 +90,7 @@ static bool is_below(const struct open_call *call, const struct probe_message *p
 
 /* longjmp, and exceptions in clang's code, leave functions without their probes. Inlined functions
  * share their host's frame and call site, but no two open ones have the same probe. */
-static void close_abandoned(struct call_tree *tree, const struct probe_message *probe)
+static inline void close_abandoned(struct call_tree *tree, const struct probe_message *probe)
 {
     const struct open_call *const open = tree->open.items;
 
@@ -101,13 +108,16 @@ void call_tree_enter(struct call_tree *tree, const struct probe_message *probe,
 {
     close_abandoned(tree, probe);
     tree->owed_ns += meter->probe_ns;
-    call_tree_charge(tree, probe->time, meter);
+    charge(tree, probe->time, meter);
     const uint32_t node = child_of(tree, innermost(tree), probe->function);
     if (meter->measuring)
         touch(tree, node, probe->time)->calls++;
-    if (tree->open.count < MAX_OPEN_CALLS)
-        or_die(HPCI_PUSH(&tree->open, (struct open_call){probe->frame, node, probe->call_site,
-                                                         probe->probe_site}));
+    if (tree->open.count == MAX_OPEN_CALLS)
+        return;
+    if (tree->open.count == tree->open.capacity)
+        or_die(HPCI_RESERVE(&tree->open, tree->open.count + 1));
+    tree->open.items[tree->open.count++] =
+        (struct open_call){probe->frame, node, probe->call_site, probe->probe_site};
 }
 
 void call_tree_leave(struct call_tree *tree, const struct probe_message *probe,
@@ -121,7 +131,7 @@ void call_tree_leave(struct call_tree *tree, const struct probe_message *probe,
         return;
     tree->open.count = at;
     tree->owed_ns += meter->probe_ns;
-    call_tree_charge(tree, probe->time, meter);
+    charge(tree, probe->time, meter);
     tree->open.count--;
 }
 

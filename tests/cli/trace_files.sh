@@ -14,9 +14,9 @@ assert_between "time in calls" "$(weigh time .)" 1 1e11
 shikari report --by path --weight calls --format csv >paths.csv
 assert_has paths.csv "^18,.*$(pwd -P)/plain"
 assert_has paths.csv 'odd, ""name""'
-shikari report --view log >log
-assert_has log 'open.*/missing.*ENOENT'
-assert_lacks log $'\033'
+shikari report --view log >listing
+assert_has listing 'open.*/missing.*ENOENT'
+assert_lacks listing $'\033'
 
 trace files 3 -- sh -c 'echo one; cat plain >/dev/null; exit 3'
 assert_equal "bytes that a child moved" "$(($(weigh bytes . --process cat) >= 10000))" 1

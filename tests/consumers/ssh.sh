@@ -34,8 +34,8 @@ remote 'shikari record -a -e page-faults -c 10 -o - -- sh -c "echo noise; ranked
     shikari export -i - --format folded --weight samples --process ranked_pages >stacks
 assert_between "samples" "$(awk '/;main;touch_pages/ { sum += $NF } END { print sum }' stacks)" 95 105
 
-remote shikari record -a -d 300ms -o - | shikari report -i - --view info >info
-assert_has info 'all CPUs'
+remote shikari record -a -d 300ms -o - | shikari report -i - --view info >facts
+assert_has facts 'all CPUs'
 
 remote monster -a -e cpu-clock -I 100ms -d 500ms --format json -o - | monster show - --format csv >rows.csv
 assert_between "seconds measured" "$(csv_sum rows.csv seconds)" 0.45 30
