@@ -1,5 +1,6 @@
 #include "region/setup.h"
 
+#include "base/array.h"
 #include "base/clock.h"
 #include "base/escape.h"
 #include "base/text.h"
@@ -71,11 +72,54 @@ static void say_what_is_absent(const hpc_counters *model)
     hpci_buffer_free(&names);
 }
 
+static bool is_reserved(const char *name)
+{
+    static const char *const reserved[] = {"region",   "thread", "calls",   "seconds",
+                                           "coverage", "flags",  "unended", "unmatched"};
+    for (size_t i = 0; i < HPCI_COUNT_OF(reserved); i++)
+        if (strcmp(name, reserved[i]) == 0)
+            return true;
+    return false;
+}
+
+/* Whether an earlier column has this one's name but may hold something else. One that was merely
+ * asked for twice, say alone and in a set, does no harm. */
+static bool clashes(const hpc_counters *model, size_t index, const char *what)
+{
+    const struct hpc_column *column = hpc_counters_column(model, index);
+    for (size_t i = 0; i < index; i++) {
+        const struct hpc_column *other = hpc_counters_column(model, i);
+        if (strcmp(other->name, column->name) != 0)
+            continue;
+        if (column->formula && other->formula)
+            return strcmp(column->formula, other->formula) != 0;
+        return column->formula || other->formula || (what && hpci_name_contains(what, "name="));
+    }
+    return false;
+}
+
+/* Readers of CSV and JSON find a column by its name, so each name must mean one thing. */
+static hpc_counters *open_columns(const char *what)
+{
+    const struct hpc_counters_opts opts = {.size = sizeof opts, .flags = HPC_COUNTERS_ALLOW_ABSENT};
+    hpc_counters *model = hpc_counters_open(what, &opts);
+    const struct hpc_column *column;
+    for (size_t i = 0; model && (column = hpc_counters_column(model, i)); i++) {
+        if (!is_reserved(column->name) && !clashes(model, i, what))
+            continue;
+        hpci_fail(EINVAL, "the report has a column '%s' already; choose another name",
+                  column->name);
+        hpc_counters_close(model);
+        errno = EINVAL;
+        return NULL;
+    }
+    return model;
+}
+
 static int open_model(struct hpci_region_setup *setup, const char *asked)
 {
     const char *what = asked ? asked : from_environment("HPC_EVENTS");
-    const struct hpc_counters_opts opts = {.size = sizeof opts, .flags = HPC_COUNTERS_ALLOW_ABSENT};
-    setup->model = hpc_counters_open(what, &opts);
+    setup->model = open_columns(what);
     if (!setup->model && asked)
         return -errno;
     if (setup->model) {

@@ -73,6 +73,15 @@ assert_faults a twice 100
 HPC_EVENTS=page-fualts expect_status 0 markers threads=3 [ begin=a sleep=20 end=a ]
 assert_equal "lines about the typo" "$(grep -c 'keep only their times' err)" 1
 assert_between seconds "$(cell a seconds)" 0.06 100
+for name in calls region coverage; do
+    HPC_EVENTS="$name=page-faults+7" expect_status 0 markers begin=a end=a
+    assert_has err "a column '$name' already"
+    assert_equal "columns called $name" "$(head -n 1 r.csv | tr , '\n' | grep -cx "$name")" 1
+done
+HPC_EVENTS=x=1,x=2 expect_status 0 markers begin=a end=a
+assert_has err "a column 'x' already"
+HPC_EVENTS=page-faults,page-faults markers begin=a touch=50 end=a
+assert_faults a page-faults 50
 if ! has_pmu; then
     HPC_EVENTS=cycles,instructions,page-faults expect_status 0 markers threads=3 [ begin=a touch=5 end=a ]
     assert_equal "lines on stderr" "$(wc -l <err)" 1
