@@ -45,6 +45,22 @@ assert_equal "faults in rows 2 to 10" "$(csv_column every.csv page-faults | sed 
 expect_status 125 monster --every "100:$hits" -a -d 10ms
 assert_has err 'thread'
 
+# -t counts the threads named, and none of their siblings.
+mkfifo few-gate
+row_counts crowd 5 <few-gate >few.out &
+few=$!
+end_at_exit "$few"
+exec 3>few-gate
+wait_for grep -qs ready few.out
+tids=$(find "/proc/$few/task" -mindepth 1 -maxdepth 1 ! -name "$few" -printf '%f\n' | sed -n 1,2p)
+monster -e "$hits" -I 20ms -o few.json -t "$tids" 2>err 3>&- &
+tool=$!
+end_at_exit "$tool"
+wait_for grep -qs '"values"' few.json
+exec 3>&-
+wait "$tool"
+adds_up few.json 2
+
 # 2,000 threads under a soft limit of 1,024 descriptors. The run ends with its target.
 if (($(ulimit -Hn) < 4200)); then
     skip_part "the hard limit of $(ulimit -Hn) descriptors is too low for 2,000 threads"
