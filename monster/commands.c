@@ -35,6 +35,8 @@ int monster_dispatch(int argc, char **argv)
         printf("monster %s\n", hpc_version());
         return 0;
     }
+    if (argc == 2 && strcmp(name, "help") == 0)
+        return monster_run(argc, (char *[]){argv[0], (char[]){"--help"}, NULL});
     for (size_t i = 0; i < HPCI_COUNT_OF(commands); i++)
         if (strcmp(name, commands[i].name) == 0)
             return commands[i].main(argc - 1, argv + 1);

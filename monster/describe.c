@@ -8,6 +8,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "cli/exit.h"
 
 static void describe_setting(struct run *run, const struct request *request,
                              const hpc_target *target)
@@ -74,6 +75,47 @@ static int describe_columns(struct run *run, const hpc_counters *counters, const
     return 0;
 }
 
+/* Why a column that the user asked for is absent, less the name that begins it; or else NULL. */
+static const char *cause_of_absence(const struct hpc_column *column)
+{
+    if (!column->absent || column->is_input)
+        return NULL;
+
+    const char *colon = strstr(column->absent, ": ");
+
+    return colon ? colon + 2 : column->absent;
+}
+
+/* One note for all the columns with this cause. The run drops its repeats. */
+static void note_absence(struct run *run, const hpc_counters *counters, const char *cause)
+{
+    const struct hpc_column *column;
+    struct hpci_buffer note = {0};
+
+    for (size_t i = 0; (column = hpc_counters_column(counters, i)); i++) {
+        const char *other = cause_of_absence(column);
+
+        if (other && strcmp(other, cause) == 0)
+            hpci_buffer_printf(&note, "%s%s", note.size ? ", " : "left empty ", column->name);
+    }
+    hpci_buffer_printf(&note, ": %s", cause);
+    or_die(hpci_buffer_status(&note));
+    run_add_note(run, hpci_buffer_string(&note));
+    hpci_buffer_free(&note);
+}
+
+static void describe_absences(struct run *run, const hpc_counters *counters)
+{
+    const struct hpc_column *column;
+
+    for (size_t i = 0; (column = hpc_counters_column(counters, i)); i++) {
+        const char *cause = cause_of_absence(column);
+
+        if (cause)
+            note_absence(run, counters, cause);
+    }
+}
+
 static int find_source(const hpc_counters *counters, const char *name, size_t *source)
 {
     const struct hpc_column *column;
@@ -104,6 +146,7 @@ int describe_run(struct run *run, const struct request *request, const hpc_targe
         describe_setting(run, request, target);
         describe_constants(run);
         describe_notes(run, counters);
+        describe_absences(run, counters);
         status = describe_columns(run, counters, hpci_buffer_string(&request->what));
         if (status == 0)
             run_index_columns(run);

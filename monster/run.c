@@ -109,7 +109,6 @@ static int measure(const struct request *request, struct run *run)
     if (!measurement)
         return report_failure();
 
-    /* Only now, so that a mistyped event does not cost the user an earlier file. */
     struct report *report = report_open(run, &request->view);
 
     if (!report) {

@@ -53,6 +53,12 @@ static int take_duration(struct cli_options *options, const char *argument)
     return result;
 }
 
+static int take_output(struct cli_options *options, const char *argument)
+{
+    options->output = argument;
+    return *argument ? 0 : hpci_fail(EINVAL, "-o was given nothing; name a file, or - for stdout");
+}
+
 static int take_global_key(struct cli_options *options, const char *argument)
 {
     struct cli_key key;
@@ -86,7 +92,7 @@ int cli_options_take(struct cli_options *options, int key, const char *argument)
         result = take_duration(options, argument);
         break;
     case 'o':
-        options->output = argument;
+        result = take_output(options, argument);
         break;
     case CLI_OPTION_DELAY:
         result = take_time(&options->delay_ns, "--delay", argument);

@@ -194,7 +194,7 @@ int report_close(struct report *report, const struct ending *ending)
 {
     if (ending)
         write_end(report, ending);
-    else if (!report->main.owns_fd)
+    else if (!report->main.owns_fd || report->main.holds_earlier)
         hpci_buffer_truncate(&report->main.text, 0);
     /* The file first, since a stopped terminal may take for ever; its error last, to be kept. */
     stream_flush(&report->main);

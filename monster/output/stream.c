@@ -4,6 +4,7 @@
 #include <langinfo.h>
 #include <string.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/escape.h"
@@ -48,12 +49,19 @@ static void measure_terminal(struct stream *stream)
     stream->height = ioctl(stream->fd, TIOCGWINSZ, &size) == 0 && size.ws_row ? size.ws_row : 24;
 }
 
+static bool is_regular_file(int fd)
+{
+    struct stat status;
+
+    return fstat(fd, &status) == 0 && S_ISREG(status.st_mode);
+}
+
 int stream_open(struct stream *stream, const char *path, int fd)
 {
     *stream = (struct stream){.fd = path ? STDOUT_FILENO : fd};
     if (path && strcmp(path, "-") != 0) {
         stream->name = must(hpci_expand_name(path));
-        stream->fd = open(stream->name, O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC | O_NOCTTY, 0666);
+        stream->fd = open(stream->name, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY, 0666);
         stream->owns_fd = true;
     } else {
         stream->name =
@@ -65,6 +73,7 @@ int stream_open(struct stream *stream, const char *path, int fd)
         free(stream->name);
         return status;
     }
+    stream->holds_earlier = stream->owns_fd && is_regular_file(stream->fd);
     stream->is_terminal = isatty(stream->fd);
     stream->has_colour = hpci_terminal_has_colour(stream->fd);
     stream->has_unicode = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
@@ -101,6 +110,9 @@ int stream_flush(struct stream *stream)
     or_die(hpci_buffer_status(&stream->text));
     if (stream->text.size == 0)
         return stream_status(stream);
+    if (stream->holds_earlier && ftruncate(stream->fd, 0) < 0)
+        stream->error = errno;
+    stream->holds_earlier = false;
     if (stream->relay)
         relay_send(stream->relay, stream->text.data, stream->text.size);
     else if (!stream->error)

@@ -1,5 +1,4 @@
-/* Where output goes. Writers append to `text`; a failed write is remembered and ends the writing.
- */
+/* Where output goes. Writers append to `text`; a failed write is kept, and ends the writing. */
 #ifndef MONSTER_OUTPUT_STREAM_H
 #define MONSTER_OUTPUT_STREAM_H
 
@@ -23,6 +22,7 @@ struct stream {
     int fd;
     char *name;
     bool owns_fd;
+    bool holds_earlier; /* a file that has not been emptied yet */
     bool is_terminal;
     bool has_colour;
     bool has_unicode;
@@ -31,7 +31,9 @@ struct stream {
     struct relay *relay;
 };
 
-/* Opens `path` ("-" is stdout; %h, %p and %r are expanded) or, if it is NULL, uses `fd`. */
+/* Opens `path` ("-" is stdout; %h, %p and %r are expanded) or, if it is NULL, uses `fd`.
+ * A file is emptied only by the first write, so that a run that fails to start costs no earlier
+ * one. */
 int stream_open(struct stream *stream, const char *path, int fd);
 
 /* From now on a terminal is written in the background. Other streams stay as they are. */

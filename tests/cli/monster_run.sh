@@ -11,6 +11,8 @@ for command in run show compare; do
     assert_between "its lines" "$(wc -l <out)" 10 24
     assert_between "its width" "$(wc -L <out)" 40 80
 done
+expect_status 0 monster help
+assert_has out ^Usage:
 expect_status 0 monster --version
 assert_has out '^monster [0-9]+\.[0-9]+'
 
@@ -28,6 +30,7 @@ refused 'cpu, socket' --split core
 refused 'N:EVENT' --every page-faults
 refused 'choose one' --every 10:page-faults -I 1s
 refused 'leave out --split' --every 10:page-faults --split cpu
+refused '-o was given nothing' -o ''
 refused '-r takes a number' -r 0
 expect_status 125 monster -r 3 -a
 assert_has err 'repeats a command'
@@ -42,7 +45,13 @@ refused "a column 'time' already" -s time=page-faults
 refused 'cannot write to missing/run.csv' -e page-faults -o missing/run.csv
 echo precious >kept.csv
 refused 'did you mean page-faults' -e page-fualts -o kept.csv
-assert_has kept.csv precious
+expect_status 127 monster -e page-faults -o kept.csv -- ./missing
+expect_status 1 monster -e page-faults -r 3 -o kept.csv -- false
+expect_status 125 monster compare -e page-faults -o kept.csv true false
+assert_equal "an earlier file, after runs that failed" "$(cat kept.csv)" precious
+seq 1000 >replaced.csv
+expect_status 0 monster -e page-faults -I 0 -o replaced.csv -- true
+assert_equal "the lines of a file that was longer" "$(wc -l <replaced.csv)" 2
 if ! has_pmu; then
     refused 'no hardware counters' -s cpi
     assert_has err 'task-clock'
@@ -52,6 +61,9 @@ if ! has_pmu; then
     expect_status 0 monster -e cycles,page-faults --allow-absent --format csv -- true
     assert_equal "an absent column" "$(csv_column err cycles)" ""
     assert_has err not-counted
+    expect_status 0 monster -e cycles -s ghz --allow-absent -- true
+    assert_has err 'left empty cycles, ghz: .*no hardware counters'
+    assert_equal "reasons for absent columns" "$(grep -c 'no hardware counters' err)" 1
 fi
 
 # The command keeps its stdout and its exit status.
@@ -91,6 +103,18 @@ assert_has err 'never started'
 monster -e resident-memory,user-time -I 10ms -q -- sleep 0.1 2>err
 assert_has err '^resident-memory +level +[0-9.]+ [kM]B'
 assert_lacks err '^ +time'
+
+# Direct reads and writes reach the disk, so their pages are known. The programs are cached by now.
+head -c 4M /dev/urandom >block
+copy=(dd if=block of=copy bs=1M iflag=direct oflag=direct status=none)
+if [[ $(stat -f -c %T .) == @(ext2/ext3|xfs) ]] && "${copy[@]}" && rm copy; then
+    monster -e page-ins,page-outs -o pages.csv -- "${copy[@]}" 2>err
+    pages=$(((4 << 20) / $(getconf PAGESIZE)))
+    assert_between page-ins "$(csv_sum pages.csv page-ins)" "$pages" $((pages * 3 / 2))
+    assert_between page-outs "$(csv_sum pages.csv page-outs)" "$pages" $((pages * 3 / 2))
+else
+    skip_part "page-ins need a file system on a disk"
+fi
 
 # Awkward labels survive every format as text.
 label=$'=a,"b";<c>&\e[31m\n\xc3\xa9'
