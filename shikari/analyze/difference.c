@@ -35,22 +35,35 @@ static void add_side(struct difference *difference, const struct mined *mined, e
     free(paired.function_of_site);
 }
 
-/* The weight that one sample stands for; 0 where every event was recorded. */
-static double weight_of_a_sample(const struct mined *mined)
+/* The part of a recording that was sampled; the rest is exact, as each wait is. */
+struct sampling {
+    double total, per_sample;
+};
+
+static struct sampling sampling_of(const struct mined *mined)
 {
-    const char *rate = recording_fact(mined->recording, FACT_RATE);
-    uint64_t samples = recording_total(mined->recording, WEIGHT_SAMPLES);
-    if (!*rate || strcmp(rate, "every 1") == 0 || !samples)
-        return 0;
-    return (double)mined->total_read / (double)samples;
+    const struct recording *recording = mined->recording;
+    uint32_t exact = recording_exact_weight(recording);
+    double total = 0, samples = 0;
+    if (recording_is_exact(recording) ||
+        strcmp(recording_fact(recording, FACT_RATE), "every 1") == 0)
+        return (struct sampling){0};
+    for (uint32_t i = 0; i < recording->sample_count; i++) {
+        if (exact < recording->weight_count && recording_weight(recording, i, exact))
+            continue;
+        total += (double)mined_weight_of(mined, i);
+        samples += (double)recording_weight(recording, i, WEIGHT_SAMPLES);
+    }
+    return (struct sampling){total, samples > 0 ? total / samples : 0};
 }
 
 /* A count of samples is a Poisson variable: its variance is the count. */
-static void judge(struct change *change, const double sample[SIDE_COUNT])
+static void judge(struct change *change, const struct sampling sampling[SIDE_COUNT])
 {
-    double size = (double)change_size(change);
-    double variance = (double)change->weights[SIDE_OLD] * sample[SIDE_OLD] +
-                      (double)change->weights[SIDE_NEW] * sample[SIDE_NEW];
+    double size = (double)change_size(change), variance = 0;
+    for (enum side side = 0; side < SIDE_COUNT; side++)
+        variance +=
+            fmin((double)change->weights[side], sampling[side].total) * sampling[side].per_sample;
     change->is_noise = size * size <= NOISE_DEVIATIONS * NOISE_DEVIATIONS * variance;
 }
 
@@ -88,8 +101,7 @@ void difference_build(const struct mined *const sides[SIDE_COUNT], bool by_libra
                       struct difference *difference)
 {
     const struct catalog *const catalogs[] = {sides[SIDE_OLD]->catalog, sides[SIDE_NEW]->catalog};
-    const double sample[] = {weight_of_a_sample(sides[SIDE_OLD]),
-                             weight_of_a_sample(sides[SIDE_NEW])};
+    const struct sampling sampling[] = {sampling_of(sides[SIDE_OLD]), sampling_of(sides[SIDE_NEW])};
     *difference = (struct difference){0};
     (by_library ? pair_libraries : pair_functions)(catalogs, &difference->pairing);
     struct difference_row *rows = NEW_ARRAY(struct difference_row, difference->pairing.count);
@@ -98,10 +110,10 @@ void difference_build(const struct mined *const sides[SIDE_COUNT], bool by_libra
         rows[i].functions[SIDE_OLD] = rows[i].functions[SIDE_NEW] = NO_FUNCTION;
     for (enum side side = 0; side < SIDE_COUNT; side++)
         add_side(difference, sides[side], side);
-    judge(&difference->whole, sample);
+    judge(&difference->whole, sampling);
     for (uint32_t i = 0; i < difference->pairing.count; i++) {
-        judge(&rows[i].self, sample);
-        judge(&rows[i].total, sample);
+        judge(&rows[i].self, sampling);
+        judge(&rows[i].total, sampling);
         if (rows[i].total.weights[SIDE_OLD] || rows[i].total.weights[SIDE_NEW])
             rows[difference->count++] = rows[i];
     }

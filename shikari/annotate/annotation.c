@@ -146,7 +146,8 @@ void annotation_build(const struct mined *mined, uint32_t function,
     costs_build(mined, function, &draft.costs);
     *annotation = (struct annotation){
         .function = function, .self = draft.costs.self, .total = draft.costs.total};
-    if (annotation->self && !*recording_fact(mined->recording, FACT_PRECISION))
+    if (annotation->self && !*recording_fact(mined->recording, FACT_PRECISION) &&
+        mined->weight != recording_exact_weight(mined->recording))
         draft_warn(&draft, "samples may have skidded: the cost shown at an instruction often "
                            "belongs to one shortly before it");
     make_listings(&draft);

@@ -6,9 +6,9 @@
 #include <string.h>
 
 const char *const fact_names[FACT_COUNT] = {
-    [FACT_HOST] = "host",     [FACT_RANK] = "rank", [FACT_COMMAND] = "command",
-    [FACT_EVENT] = "event",   [FACT_RATE] = "rate", [FACT_PRECISION] = "precision",
-    [FACT_KERNEL] = "kernel",
+    [FACT_HOST] = "host",     [FACT_RANK] = "rank",          [FACT_COMMAND] = "command",
+    [FACT_EVENT] = "event",   [FACT_RATE] = "rate",          [FACT_PRECISION] = "precision",
+    [FACT_KERNEL] = "kernel", [FACT_EXACT] = "exact-weight",
 };
 
 const char *const figure_names[FIGURE_COUNT] = {
@@ -173,4 +173,14 @@ uint64_t recording_figure(const struct recording *recording, enum figure figure)
     for (uint32_t i = 0; i < recording->origin_count; i++)
         result = combine(figure, result, recording->origins[i].figures[figure]);
     return result;
+}
+
+bool recording_is_exact(const struct recording *recording)
+{
+    return !*recording_fact(recording, FACT_RATE);
+}
+
+uint32_t recording_exact_weight(const struct recording *recording)
+{
+    return recording_find_weight(recording, recording_fact(recording, FACT_EXACT));
 }

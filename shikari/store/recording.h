@@ -40,6 +40,7 @@ enum fact {
     FACT_RATE,      /* "1000 Hz", "every 10" */
     FACT_PRECISION, /* "exact", "PEBS", "IBS"; empty where samples may skid */
     FACT_KERNEL,    /* the kernel's release */
+    FACT_EXACT,     /* a weight whose samples are all there, though others are taken at the rate */
     FACT_COUNT
 };
 
@@ -127,6 +128,12 @@ uint64_t recording_total(const struct recording *recording, uint32_t weight);
 
 /* A fact of the first origin, or "". */
 const char *recording_fact(const struct recording *recording, enum fact fact);
+
+/* Whether every event was recorded, and not a sample of them at some rate. */
+bool recording_is_exact(const struct recording *recording);
+
+/* The weight that FACT_EXACT names, or else the count. */
+uint32_t recording_exact_weight(const struct recording *recording);
 
 /* A figure over all origins: the earliest start, the longest duration, the sum of the others. */
 uint64_t recording_figure(const struct recording *recording, enum figure figure);

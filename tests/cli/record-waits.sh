@@ -18,6 +18,16 @@ shikari report --by state --weight wall >out
 assert_has out blocked
 assert_has out running
 
+# Each wait is measured, so even one has neither sampling noise nor skid.
+shikari record -q --preset waits -o short.data -- sleep 0.06
+shikari record -q --preset waits -o long.data -- sleep 0.2
+for weight in time wall; do
+    shikari compare short.data long.data --weight $weight --keep '*nanosleep*' >out
+    assert_has out '^change: [-+]'
+done
+shikari annotate -i long.data >out
+assert_lacks out skid
+
 if is_root && (($(paranoid) == 2)); then
     lend_to_user shikari sampled
     as_user shikari record --preset waits -- sampled waits 2>err
