@@ -66,7 +66,8 @@ static void write_facts(const struct page *page, FILE *out)
         samples += recording_weight(recording, mined->samples[i], WEIGHT_SAMPLES);
     if (mined->weight != WEIGHT_SAMPLES)
         write_fact(out, mined->weight_name, amount_of(mined->total, mined->weight_unit).text);
-    write_fact(out, "samples", amount_of(samples, "").text);
+    write_fact(out, recording_is_exact(recording) ? "events" : "samples",
+               amount_of(samples, "").text);
     if (duration)
         write_fact(out, "duration", amount_of(duration, "ns").text);
     write_fact(out, "event", recording_fact(recording, FACT_EVENT));

@@ -92,6 +92,7 @@ static void tell_cut(const struct recording *recording, const struct listener *l
 struct cpu_time {
     uint64_t all, hidden;  /* the target's, and the part in a kernel that could not be sampled */
     uint64_t due, sampled; /* of origins whose samples stand for time */
+    uint64_t of_those;     /* all the CPU time of those origins */
     bool kernel_hidden;
 };
 
@@ -107,6 +108,7 @@ static struct cpu_time sum_cpu_time(const struct recording *recording)
         time.hidden += hidden;
         if (figures[FIGURE_SAMPLED_TIME]) {
             time.due += all - hidden;
+            time.of_those += all;
             time.sampled += figures[FIGURE_SAMPLED_TIME];
         }
     }
@@ -129,11 +131,12 @@ static void tell_hidden(const struct cpu_time *time, const struct listener *list
              cure);
 }
 
-/* The kernel's own account of CPU time is in ticks, so a small gap means nothing. */
+/* The kernel counts CPU time, and splits it into user and system time, by ticks. So a gap that is
+ * small beside the two together means nothing. */
 static void tell_gap(const struct cpu_time *time, const struct listener *listener)
 {
     uint64_t gap = time->due > time->sampled ? time->due - time->sampled : 0;
-    if (gap > time->due / 10 && gap > 50 * HPCI_MILLISECOND)
+    if (gap > time->of_those / 10 && gap > 50 * HPCI_MILLISECOND)
         tell(listener,
              "The samples cover %s of %s of CPU time, a gap of %.0f%%: a process that ends within "
              "one sampling period is missed; record with -a, or sample more often (-F).",

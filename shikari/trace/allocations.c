@@ -335,9 +335,9 @@ static void add_notes(struct allocations *self)
 
     if (self->unsearched_count)
         recorder_note(recorder,
-                      "Leaks are missing for %" PRIu32 " process(es) that were killed, or whose "
-                      "memory could not be read; live-bytes shows all that they held.",
-                      self->unsearched_count);
+                      "Leaks are missing for %" PRIu32 " process%s, killed or with memory that "
+                      "could not be read; live-bytes shows all that was held.",
+                      self->unsearched_count, self->unsearched_count == 1 ? "" : "es");
     if (self->missed_threads)
         recorder_note(recorder,
                       "Some threads could not be stopped for the leak search, because "

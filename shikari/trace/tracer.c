@@ -25,6 +25,7 @@ void *tracer_create(const struct tracer_kind *kind, struct recorder *recorder,
     struct tracer *const tracer = must(calloc(1, kind->size));
     tracer->kind = kind;
     tracer->recorder = recorder;
+    recorder_fact(recorder, FACT_PRECISION, "exact");
     tracer->arena = arena_open();
     if (tracer->arena && recorder_setenv(recorder, ARENA_VARIABLE, arena_path(tracer->arena)) == 0)
         return tracer;

@@ -67,6 +67,8 @@ static void put_columns(struct view *view)
 static void put_shown(struct view *view, const struct change *change)
 {
     const char *unit = view->mined->weight_unit;
+    if (change->is_noise && change_size(change))
+        view->legend = "~ is within the sampling noise.";
     grid_amount(&view->grid, change->weights[SIDE_OLD], change->weights[SIDE_OLD] ? unit : "");
     grid_text(&view->grid, signed_amount(change, unit).text);
     grid_text(&view->grid, relative_amount(change).text);
@@ -168,9 +170,10 @@ void changes_print(struct view *view, const struct comparison *comparison)
     if (view->grid.format == FORMAT_JSON)
         print_json_header(comparison, view->grid.out);
     put_rows(view, comparison);
+    if (view->legend)
+        prose(table, "%s", view->legend);
     if (table)
-        prose(table, "~ is within the sampling noise.%s",
-              view->left_some ? " Smaller changes are left out; -n 0 shows all." : "");
+        view_print_omission(view, "changes");
     for (enum side side = 0; side < SIDE_COUNT; side++)
         honesty_each(comparison->sides[side]->recording, warn,
                      &(struct warning_place){table, comparison->paths[side]});

@@ -217,6 +217,7 @@ static int compare(struct request *request, FILE *out)
 {
     struct view *view = &request->view;
     struct comparison *comparison = &request->comparison;
+    view->threshold = request->threshold;
     if (view->grid.format == FORMAT_TABLE && !request->has_bounds) {
         view->max_rows = TABLE_ROWS;
         request->threshold = 0.5;

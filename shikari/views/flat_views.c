@@ -5,6 +5,10 @@
 static void put_rows(struct view *view, struct flat *flat, const char *relation)
 {
     for (const struct flat_row *row = flat->rows; row < flat->rows + flat->count; row++) {
+        if (view->skips_callers && !row->self) {
+            view->legend = "Rows with no cost of their own are left out; --sort total shows them.";
+            break;
+        }
         if (!view_admits(view, view->by_total || relation ? row->total : row->self))
             break;
         cost_cells_first(view, row->self, row->total);

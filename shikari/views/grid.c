@@ -84,6 +84,7 @@ HPCI_PRINTF(2, 3) static void put_plain(struct grid *grid, const char *format, .
     va_end(arguments);
     if (grid->format == FORMAT_TABLE) {
         hpci_table_cell(&grid->table, text);
+        grid->cells++;
         return;
     }
     open_cell(grid);
@@ -95,6 +96,7 @@ void grid_text(struct grid *grid, const char *text)
 {
     if (grid->format == FORMAT_TABLE) {
         hpci_table_cell(&grid->table, text);
+        grid->cells++;
         return;
     }
     open_cell(grid);
@@ -149,7 +151,7 @@ void grid_end(struct grid *grid)
 {
     if (grid->format == FORMAT_CSV && !grid->cells)
         put_csv_header(grid);
-    if (grid->format == FORMAT_TABLE) {
+    if (grid->format == FORMAT_TABLE && grid->cells) {
         int fd = fileno(grid->out);
         grid->table.width = grid->width ? grid->width : hpci_terminal_width(fd);
         grid->table.bold_titles = hpci_terminal_has_colour(fd);

@@ -144,6 +144,10 @@ static int settle(struct request *request, const char *output)
     if ((regroups || request->has_sort) && request->kind != &kinds[0])
         return hpci_fail(EINVAL, "--by and --sort are for the flat view; in the others, choose "
                                  "with options such as --thread or --focus-library");
+    request->view.threshold = request->threshold;
+    request->view.skips_callers = is_table && request->kind == &kinds[0] &&
+                                  !request->view.by_total &&
+                                  (request->view.max_rows || !request->has_bounds);
     if (request->kind && is_table && !request->has_bounds) {
         request->view.max_rows = request->kind->table_rows;
         request->threshold = request->kind->table_threshold;
@@ -169,8 +173,10 @@ static void explain_emptiness(const struct mined *mined, FILE *out)
     if (mined->total_read)
         prose(out, "The filters leave no samples; loosen them.");
     else if (mined->recording->sample_count)
-        prose(out, "No sample has any %s; `--view info` lists the other weights.",
+        prose(out, "The total of %s is 0; `--view info` lists the other weights.",
               mined->weight_name);
+    else if (recording_is_exact(mined->recording))
+        prose(out, "Nothing was recorded: no such event happened while shikari was measuring.");
     else
         prose(out, "Nothing was sampled; record for longer, or more often (-F, -c).");
 }
@@ -188,8 +194,7 @@ static void print_table(struct request *request, FILE *out)
     }
     if (view->legend)
         prose(out, "%s", view->legend);
-    if (view->left_some)
-        prose(out, "Some rows are left out; -n 0 shows all.");
+    view_print_omission(view, "rows");
     if (!view->mined->total)
         explain_emptiness(view->mined, out);
     summary_print_warnings(view->mined->recording, out);

@@ -1,5 +1,6 @@
 #include "shikari/views/summary.h"
 
+#include "base/clock.h"
 #include "base/json.h"
 #include "shikari/analyze/keys.h"
 #include "shikari/analyze/profile.h"
@@ -9,9 +10,12 @@
 #include "shikari/views/prose.h"
 #include "shikari/views/view.h"
 
+#include <string.h>
+
 enum {
     OVERVIEW_ROWS = 10,
     OVERVIEW_LIBRARIES = 4,
+    OVERVIEW_VALUES = 3,
     HOT_PATH_STEPS = 6,
 };
 
@@ -47,26 +51,64 @@ static void add_fact(struct hpci_buffer *line, const char *before, const char *f
         hpci_buffer_printf(line, "%s%s%s", before, fact, after);
 }
 
-static void print_what_was_recorded(const struct recording *recording, FILE *out)
+static bool counts_events(const struct recording *recording, uint32_t weight)
 {
+    return recording_total(recording, weight) == recording_total(recording, WEIGHT_SAMPLES) &&
+           recording->weights[weight].unit == TEXT_EMPTY;
+}
+
+/* "112 allocations", "9 calls (files)": events take the name of the weight that counts them. */
+static void add_events(struct hpci_buffer *line, const struct recording *recording)
+{
+    const char *name = "events", *preset = recording_fact(recording, FACT_EVENT);
+    uint64_t count = recording_total(recording, WEIGHT_SAMPLES);
+    for (uint32_t i = recording->weight_count; i-- > WEIGHT_SAMPLES + 1;)
+        if (counts_events(recording, i))
+            name = catalog_text(&recording->catalog, recording->weights[i].name);
+    hpci_buffer_printf(line, "%s %s", amount_of(count, "").text, name);
+    if (count == 1 && line->size && line->data[line->size - 1] == 's')
+        hpci_buffer_truncate(line, line->size - 1);
+    if (strcmp(name, preset) != 0)
+        add_fact(line, " (", preset, ")");
+}
+
+static void add_samples(struct hpci_buffer *line, const struct recording *recording)
+{
+    add_count(line, recording_total(recording, WEIGHT_SAMPLES), "sample", "samples");
+    add_fact(line, " of ", recording_fact(recording, FACT_EVENT), "");
+    add_fact(line, " (", recording_fact(recording, FACT_RATE), ")");
+}
+
+/* Where samples differ in weight, their number does not tell the total. */
+static bool needs_total(const struct mined *mined)
+{
+    const struct recording *recording = mined->recording;
+    return mined->total_read != recording_total(recording, WEIGHT_SAMPLES) &&
+           (recording_is_exact(recording) || *recording_fact(recording, FACT_EXACT));
+}
+
+static void print_what_was_recorded(const struct mined *mined, FILE *out)
+{
+    const struct recording *recording = mined->recording;
     struct hpci_buffer line = {0};
     uint64_t duration = recording_figure(recording, FIGURE_DURATION);
     if (*recording_fact(recording, FACT_COMMAND))
         prose_line(out, recording_fact(recording, FACT_COMMAND));
-    add_count(&line, recording_total(recording, WEIGHT_SAMPLES), "sample", "samples");
-    add_fact(&line, " of ", recording_fact(recording, FACT_EVENT), "");
-    add_fact(&line, " (", recording_fact(recording, FACT_RATE), ")");
+    (recording_is_exact(recording) ? add_events : add_samples)(&line, recording);
     add_fact(&line, " over ", duration ? amount_of(duration, "ns").text : "", "");
     add_tasks(&line, &recording->catalog);
     if (recording->origin_count > 1)
         hpci_buffer_printf(&line, ", merged from %u recordings", recording->origin_count);
+    if (needs_total(mined))
+        hpci_buffer_printf(&line, "; %s: %s", mined->weight_name,
+                           amount_of(mined->total_read, mined->weight_unit).text);
     prose(out, "%s", hpci_buffer_string(&line));
     hpci_buffer_free(&line);
 }
 
 void summary_print_heading(const struct mined *mined, FILE *out)
 {
-    print_what_was_recorded(mined->recording, out);
+    print_what_was_recorded(mined, out);
     if (mined->total != mined->total_read)
         prose(out, "Showing %s of %s (%s) by %s; percentages are of what is shown.",
               amount_of(mined->total, mined->weight_unit).text,
@@ -84,29 +126,16 @@ void summary_print_warnings(const struct recording *recording, FILE *out)
     honesty_each(recording, print_warning, out);
 }
 
-static void print_functions(const struct mined *mined, size_t rows, FILE *out)
+/* Returns whether the table is full. */
+static bool print_functions(const struct mined *mined, size_t rows, FILE *out)
 {
-    if (!mined->total)
-        return;
-    struct view view = {.mined = mined, .max_rows = rows};
+    struct view view = {.mined = mined, .max_rows = rows, .skips_callers = true};
     view.grid = (struct grid){.out = out, .width = prose_width(out)};
     fputc('\n', out);
     view_flat(&view);
     grid_end(&view.grid);
     fputc('\n', out);
-}
-
-void summary_print(struct recording *recording, size_t rows, FILE *out)
-{
-    static const struct mining no_steps;
-    struct mined mined;
-    profile_name_the_rest(&recording->catalog);
-    if (mining_run(recording, &no_steps, &mined) < 0)
-        return;
-    summary_print_heading(&mined, out);
-    print_functions(&mined, rows, out);
-    summary_print_warnings(recording, out);
-    mined_free(&mined);
+    return view.rows == rows;
 }
 
 static void print_libraries(const struct mined *mined, FILE *out)
@@ -125,6 +154,43 @@ static void print_libraries(const struct mined *mined, FILE *out)
     prose_line(out, hpci_buffer_string(&line));
     flat_free(&flat);
     hpci_buffer_free(&line);
+}
+
+/* "By call: sync 90.7%, open 4.1%", with as many values as fit on a line. */
+static void print_detail(const struct mined *mined, uint32_t detail, FILE *out)
+{
+    const struct recording *recording = mined->recording;
+    struct hpci_buffer line = {0};
+    struct flat flat;
+    flat_build(mined, GROUP_DETAIL + detail, &flat);
+    hpci_buffer_printf(&line, "By %s:", catalog_text(mined->catalog, recording->details[detail]));
+    for (uint32_t i = 0; i < flat.count && i < OVERVIEW_VALUES; i++) {
+        size_t before = line.size;
+        uint32_t value = recording_detail(recording, flat.rows[i].example, detail);
+        hpci_buffer_printf(&line, "%s %s %s", i ? "," : "",
+                           value ? catalog_text(mined->catalog, value) : "(none)",
+                           amount_share(flat.rows[i].self, mined->total).text);
+        if (i && line.size > prose_width(out)) {
+            hpci_buffer_truncate(&line, before);
+            break;
+        }
+    }
+    prose_line(out, hpci_buffer_string(&line));
+    flat_free(&flat);
+    hpci_buffer_free(&line);
+}
+
+/* A profile of CPU time misleads about a program that mostly waits. */
+static void print_idleness(const struct recording *recording, FILE *out)
+{
+    uint64_t duration = recording_figure(recording, FIGURE_DURATION);
+    uint64_t busy = recording_figure(recording, FIGURE_USER_TIME) +
+                    recording_figure(recording, FIGURE_SYSTEM_TIME);
+    if (busy && busy < duration / 2 && duration > 250 * HPCI_MILLISECOND &&
+        recording_figure(recording, FIGURE_SAMPLED_TIME) && !*recording_fact(recording, FACT_EXACT))
+        prose(out,
+              "Only %s of CPU time in %s: to see what it waits for, record with --preset waits.",
+              amount_of(busy, "ns").text, amount_of(duration, "ns").text);
 }
 
 /* The path from the level `first` down to `end`. */
@@ -160,13 +226,31 @@ static void print_hot_path(const struct mined *mined, FILE *out)
     hpci_buffer_free(&line);
 }
 
+void summary_print(struct recording *recording, size_t rows, FILE *out)
+{
+    static const struct mining no_steps;
+    struct mined mined;
+    profile_name_the_rest(&recording->catalog);
+    if (mining_run(recording, &no_steps, &mined) < 0)
+        return;
+    summary_print_heading(&mined, out);
+    if (mined.total && !print_functions(&mined, rows, out))
+        print_hot_path(&mined, out);
+    print_idleness(recording, out);
+    summary_print_warnings(recording, out);
+    mined_free(&mined);
+}
+
 void summary_print_overview(const struct mined *mined, FILE *out)
 {
-    print_functions(mined, OVERVIEW_ROWS, out);
     if (!mined->total)
         return;
+    print_functions(mined, OVERVIEW_ROWS, out);
     print_libraries(mined, out);
+    for (uint32_t i = 0; i < mined->recording->detail_count; i++)
+        print_detail(mined, i, out);
     print_hot_path(mined, out);
+    print_idleness(mined->recording, out);
     prose(out, "Self is a function's own cost; total adds all that it calls.");
     prose(out, "Next: shikari report --view tree, shikari annotate FUNCTION, shikari browse");
 }

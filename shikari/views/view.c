@@ -1,11 +1,24 @@
 #include "shikari/views/view.h"
 
+#include "shikari/views/prose.h"
+
 bool view_admits(struct view *view, uint64_t weight)
 {
     bool admitted = weight >= view->least && (!view->max_rows || view->rows < view->max_rows);
     view->rows += admitted;
     view->left_some |= !admitted;
     return admitted;
+}
+
+void view_print_omission(const struct view *view, const char *rows)
+{
+    if (!view->left_some)
+        return;
+    if (view->threshold <= 0)
+        prose(view->grid.out, "Some %s are left out; -n 0 shows all.", rows);
+    else
+        prose(view->grid.out, "The %s below %g%%%s are left out.", rows, view->threshold,
+              view->max_rows ? ", or past the limit of -n," : "");
 }
 
 static bool is_table(const struct view *view)

@@ -20,6 +20,8 @@ struct view {
     bool by_total;      /* a flat view's order */
     uint64_t max_rows;  /* 0 for all */
     uint64_t least;     /* lighter rows are left out */
+    double threshold;   /* the percentage behind `least`, if the user gave it */
+    bool skips_callers; /* a flat view leaves out the rows with no weight of their own */
     const bool *chosen; /* by function: whose callers or callees to show */
     bool callers, callees;
     uint64_t rows;      /* shown so far */
@@ -36,6 +38,9 @@ int view_find_group(const struct recording *recording, const char *name, enum gr
 
 /* Whether to show one more row of that weight. It counts the row if so. */
 bool view_admits(struct view *view, uint64_t weight);
+
+/* Says which rows were left out, if any, and how to see them. `rows` is what to call them. */
+void view_print_omission(const struct view *view, const char *rows);
 
 /* A row with costs has its other cells between these two: people want the percentages first, and
  * programs the exact weights. */

@@ -39,6 +39,9 @@ assert_refused 'needs two recordings' compare old.data
 recording exact1.data '#fact|rate|' 'main|10'
 recording exact2.data '#fact|rate|' 'main|11'
 expect_status 1 shikari compare exact1.data exact2.data --fail-above 5
+assert_lacks out noise
+expect_status 0 shikari compare old.data new.data --threshold 15
+assert_has out '^The changes below 15% are left out.$'
 recording faults.data '#fact|event|page-faults' 'main|10'
 assert_refused 'measure different things' compare old.data faults.data
 recording faster.data '#fact|rate|2000 Hz' 'main|10'

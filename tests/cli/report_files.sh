@@ -72,6 +72,11 @@ done
 recording sound.data '#figure|user-time|1000000000' '#figure|sampled-time|990000000' 'main|990'
 expect_status 0 shikari report sound.data
 assert_lacks out Note
+# Ticks split CPU time into user and system time only roughly.
+recording split.data '#figure|user-time|650000000' '#figure|system-time|1000000000' \
+    '#figure|kernel-hidden|1' '#figure|sampled-time|568000000' 'main|568'
+expect_status 0 shikari report split.data
+assert_lacks out gap
 recording slight.data '#figure|user-time|990000000' '#figure|system-time|10000000' \
     '#figure|kernel-hidden|1' 'main|989' '[truncated];a|1'
 expect_status 0 shikari report slight.data

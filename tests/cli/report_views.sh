@@ -38,9 +38,9 @@ assert_rows kind,name,value 'weight,samples,100 weight,time,100000000 detail,pat
 # JSON has a header and then the rows of the CSV; the table has the same rows too.
 views=(flat tree heavy hot-path log marks series info)
 for view in "${views[@]}"; do
-    shikari report --view "$view" -o "$view.csv"
-    shikari report --view "$view" -o "$view.json"
-    shikari report --view "$view" -o "$view.txt"
+    shikari report --view "$view" -n 0 -o "$view.csv"
+    shikari report --view "$view" -n 0 -o "$view.json"
+    shikari report --view "$view" -n 0 -o "$view.txt"
 done
 python3 - "${views[@]}" <<'PYTHON'
 import csv, json, sys
@@ -78,6 +78,43 @@ make-recording wide.data 5000 500 1
 assert_between "lines of the default report" "$(shikari report wide.data | wc -l)" 15 22
 expect_status 0 shikari report wide.data --view heavy
 assert_has out 'left out; -n 0 shows all'
+expect_status 0 shikari report wide.data --threshold 2.5
+assert_has out '^The rows below 2.5% are left out.$'
+assert_lacks out '-n 0'
+expect_status 0 shikari report wide.data --view tree --threshold 0.1 -n 3
+assert_has out 'below 0.1%, or past the limit of -n, are left out'
+
+# A table by self has no room for mere callers, unless all rows are asked for.
+recording one.data '_start;main;work|5'
+for options in '' '--view flat' '-n 5'; do
+    # shellcheck disable=SC2086
+    expect_status 0 shikari report one.data $options
+    assert_lacks out '% .* _start +app'
+done
+assert_has out 'no cost of their own are left out; --sort total'
+for options in '-n 0' '--sort total'; do
+    # shellcheck disable=SC2086
+    expect_status 0 shikari report one.data $options
+    assert_has out '% .* _start +app'
+done
+
+recording exact.data '#fact|rate|' '#fact|event|files' '#detail|call' 'main|3|call=sync' 'main|1|call=read'
+expect_status 0 shikari report exact.data
+assert_has out '^4 events \(files\); time: 4.00 ms$'
+assert_has out '^By call: sync 75.0%, read 25.0%$'
+recording exact.data '#fact|rate|'
+expect_status 0 shikari report exact.data --view flat
+assert_has out 'Nothing was recorded'
+assert_lacks out 'function|-F'
+
+for seconds in 1 9; do
+    recording "idle$seconds.data" "#figure|duration|${seconds}000000000" '#figure|user-time|900000000' \
+        '#figure|sampled-time|900000000' 'main|900'
+    shikari report "idle$seconds.data" >"idle$seconds"
+done
+assert_has idle9 'Only 900 ms of CPU time in 9.00 s.*--preset waits'
+assert_lacks idle1 waits
+
 recording empty.data
 for view in "${views[@]}"; do
     expect_status 0 shikari report empty.data --view "$view"

@@ -16,6 +16,9 @@ assert_weights leak_last leaked-bytes=100008
 assert_equal "allocations with a cut stack" "$(weigh allocations truncated)" 0
 shikari report --by size --weight allocations --format csv >sizes.csv
 assert_has sizes.csv '^1000,.*257-512'
+assert_has err '^[0-9,]+ allocations over .*; bytes: [0-9.]+ MB$'
+shikari annotate churn >out
+assert_lacks out skid
 
 trace allocations 7 -- heap_blocks threads
 assert_weights hand_over allocations=200000 live-bytes=24 leaked-bytes=0
