@@ -60,6 +60,13 @@ static void on_normal_exit(int status, void *exit_function)
     wait_for_scan(exit_function);
 }
 
+static const void *quick_exit_function;
+
+static void on_quick_exit(void)
+{
+    wait_for_scan(quick_exit_function);
+}
+
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's are reserved. */
 EXPORTED void _exit(int status)
 {
@@ -115,6 +122,8 @@ __attribute__((constructor)) static void watch_for_exit(void)
     note_pid();
     pthread_atfork(NULL, NULL, note_pid);
     on_exit(on_normal_exit, find_next("exit"));
+    quick_exit_function = find_next("quick_exit");
+    at_quick_exit(on_quick_exit);
     have_thread_end = pthread_key_create(&thread_end, wipe_dead_stack) == 0;
     channel_leave();
 }

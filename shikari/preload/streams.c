@@ -3,6 +3,7 @@
 #include <dirent.h>
 #include <fcntl.h>
 #include <link.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/mman.h>
@@ -110,6 +111,18 @@ static void watch_table(void **table)
     replace_slot(table, (void *)next_read, (void *)stream_read);
     replace_slot(table, (void *)next_write, (void *)stream_write);
     replace_slot(table, (void *)next_stat, (void *)stream_stat);
+}
+
+/* The table of such pipes has no exported name, but its address follows each FILE. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+EXPORTED FILE *popen(const char *command, const char *mode)
+{
+    static atomic_flag watched = ATOMIC_FLAG_INIT;
+    FILE *const stream = NEXT(popen)(command, mode);
+
+    if (stream && next_read && !atomic_flag_test_and_set(&watched))
+        watch_table(*(void ***)(stream + 1));
+    return stream;
 }
 
 __attribute__((constructor)) static void watch_streams(void)

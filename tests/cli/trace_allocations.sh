@@ -30,6 +30,9 @@ assert_weights keep bytes=10000 peak-bytes=10000 live-bytes=0
 assert_weights leak leaked-bytes=10000
 assert_weights churn allocations=1000
 
+trace allocations 7 -- heap_blocks quick
+assert_weights leak leaked-bytes=10000
+
 trace allocations 137 -- heap_blocks crash
 assert_has err 'Leaks are missing'
 assert_weights leak live-bytes=10000

@@ -34,6 +34,13 @@ if $CC -static plain.c -o static; then
 else
     skip_part "there is no static C library"
 fi
+cat >piped.c <<'END'
+#include <stdio.h>
+int main(void) { return getc(popen("echo hello", "r")) != 'h'; }
+END
+$CC piped.c -o piped
+trace files 0 -- ./piped
+assert_equal "bytes read from popen" "$(weigh bytes . --process piped --where call=read)" 6
 trace files 125 -p $$
 assert_has err 'cannot attach'
 trace files 127 -- no-such-program

@@ -184,6 +184,8 @@ int main(int argc, char **argv)
         run_all();
     if (strcmp(mode, "crash") == 0)
         raise(SIGKILL);
+    if (strcmp(mode, "quick") == 0)
+        quick_exit(7);
     while (strcmp(mode, "stay") == 0)
         pause();
     return 7;
