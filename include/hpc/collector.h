@@ -5,8 +5,8 @@
  * timing. If the queue fills, rows grow longer until there is room: no count is ever dropped, and
  * the rows of a column of exact counts add up to its total.
  *
- * While one thread waits for rows, others may start, stop, mark and finish. A call that is not for
- * a forked child fails there with EPERM, if it returns a status. */
+ * While one thread waits for rows, others may start, stop, mark and finish. In a forked child those
+ * calls fail with EPERM. */
 #ifndef HPC_COLLECTOR_H
 #define HPC_COLLECTOR_H
 

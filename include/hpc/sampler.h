@@ -146,11 +146,12 @@ struct hpc_sampler_info {
  * thread or forked child may call it. */
 HPC_API hpc_sampler *hpc_sampler_open(const char *event, const struct hpc_sampler_opts *opts);
 
-/* Starts or resumes sampling. One thread at a time may call it, and no forked child. */
+/* Starts or resumes sampling, and does nothing if it has started. One thread at a time may call it,
+ * and no forked child. */
 HPC_API int hpc_sampler_start(hpc_sampler *sampler);
 
-/* Stops sampling. The records made so far stay to be read. One thread at a time may call it, and no
- * forked child. */
+/* Stops sampling, and does nothing if it has stopped. The records made so far stay to be read. One
+ * thread at a time may call it, and no forked child. */
 HPC_API int hpc_sampler_stop(hpc_sampler *sampler);
 
 /* Points `record` at the next record, which stays valid until the next call of this function.

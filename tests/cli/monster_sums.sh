@@ -45,40 +45,39 @@ assert_equal "faults in rows 2 to 10" "$(csv_column every.csv page-faults | sed 
 expect_status 125 monster --every "100:$hits" -a -d 10ms
 assert_has err 'thread'
 
+# gather THREADS: starts $crowd, whose threads wait for release.
+gather() {
+    mkfifo "gate$1"
+    row_counts crowd "$1" <"gate$1" >"crowd$1.out" &
+    crowd=$!
+    end_at_exit "$crowd"
+    exec 3>"gate$1"
+    wait_for grep -qs ready "crowd$1.out"
+}
+# release FILE TARGET...: attaches under a soft limit of 1,024 descriptors, and lets the crowd go.
+# The run ends with its target.
+release() {
+    (
+        ulimit -Sn 1024 2>/dev/null || true
+        exec monster -e "$hits,page-faults" -I 20ms -o "$@" 2>err 3>&-
+    ) &
+    local tool=$!
+    end_at_exit "$tool"
+    wait_for grep -qs '"values"' "$1"
+    exec 3>&-
+    wait "$tool"
+}
+
 # -t counts the threads named, and none of their siblings.
-mkfifo few-gate
-row_counts crowd 5 <few-gate >few.out &
-few=$!
-end_at_exit "$few"
-exec 3>few-gate
-wait_for grep -qs ready few.out
-tids=$(find "/proc/$few/task" -mindepth 1 -maxdepth 1 ! -name "$few" -printf '%f\n' | sed -n 1,2p)
-monster -e "$hits" -I 20ms -o few.json -t "$tids" 2>err 3>&- &
-tool=$!
-end_at_exit "$tool"
-wait_for grep -qs '"values"' few.json
-exec 3>&-
-wait "$tool"
+gather 5
+release few.json \
+    -t "$(find "/proc/$crowd/task" -mindepth 1 -maxdepth 1 ! -name "$crowd" -printf '%f\n' | sed -n 1,2p)"
 adds_up few.json 2
 
-# 2,000 threads under a soft limit of 1,024 descriptors. The run ends with its target.
 if (($(ulimit -Hn) < 4200)); then
     skip_part "the hard limit of $(ulimit -Hn) descriptors is too low for 2,000 threads"
     exit
 fi
-mkfifo gate
-row_counts crowd 2000 <gate >crowd.out &
-crowd=$!
-end_at_exit "$crowd"
-exec 3>gate
-wait_for grep -qs ready crowd.out
-(
-    ulimit -Sn 1024
-    exec monster -e "$hits,page-faults" -I 20ms -o crowd.json -p "$crowd" 2>err 3>&-
-) &
-tool=$!
-end_at_exit "$tool"
-wait_for grep -qs '"values"' crowd.json
-exec 3>&-
-wait "$tool"
+gather 2000
+release crowd.json -p "$crowd"
 adds_up crowd.json 2000
