@@ -6,6 +6,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
@@ -84,6 +85,35 @@ static void drop_handlers(void)
     }
 }
 
+/* Whether a directory of PATH shows a file of this name. Safe after a fork. */
+static bool is_on_path(const char *program)
+{
+    const char *path = getenv("PATH");
+    for (const char *rest = path ? path : "/bin:/usr/bin";; rest++) {
+        const size_t length = strcspn(rest, ":");
+        char file[PATH_MAX];
+        if (length + strlen(program) + 2 <= sizeof file) {
+            memcpy(file, rest, length);
+            file[length] = '/';
+            memcpy(file + length + (length > 0), program, strlen(program) + 1);
+            if (access(file, F_OK) == 0)
+                return true;
+        }
+        rest += length;
+        if (!*rest)
+            return false;
+    }
+}
+
+/* Returns only on failure, with errno set. For a name that is nowhere, execvp reports a directory
+ * of PATH that it could not search; a shell says "not found". */
+static void execute(const char *const *command, const char *const *environment)
+{
+    execvpe(command[0], (char *const *)command, (char *const *)environment);
+    const int cause = errno;
+    errno = strchr(command[0], '/') || is_on_path(command[0]) ? cause : ENOENT;
+}
+
 static _Noreturn void run_child(int gate, const struct hpc_target_opts *opts,
                                 struct environment *environment, const sigset_t *mask)
 {
@@ -96,8 +126,7 @@ static _Noreturn void run_child(int gate, const struct hpc_target_opts *opts,
     if ((!opts->stdin_fd || dup2(opts->stdin_fd, STDIN_FILENO) >= 0) &&
         (!opts->stdout_fd || dup2(opts->stdout_fd, STDOUT_FILENO) >= 0)) {
         hpci_restore_limits();
-        execvpe(opts->command[0], (char *const *)opts->command,
-                (char *const *)environment->entries);
+        execute(opts->command, environment->entries);
     }
     int cause = errno;
     send(gate, &cause, sizeof cause, MSG_NOSIGNAL);

@@ -76,6 +76,15 @@ assert_lacks err 'time,'
 expect_status 127 monster shwo run.json
 assert_has err 'did you mean show'
 expect_status 126 monster -e page-faults -- ./kept.csv
+# As in the shell, a part of PATH that cannot be searched does not make a missing command 126.
+mkdir -m 0 locked
+lend_to_user monster
+# shellcheck disable=SC2016
+expect_status 127 as_user sh -c 'PATH=$PATH:$0/locked monster -e user-time -- missing' "$TMP"
+assert_has err 'missing: command not found'
+rmdir locked
+PATH=$PATH:$TMP/kept.csv expect_status 127 monster -e page-faults -- missing
+PATH=$PATH:$TMP expect_status 126 monster -e page-faults -- kept.csv
 expect_status 0 monster -e page-faults -d 50ms -- sleep 60
 expect_status 0 monster -e page-faults -o - --format csv -- echo mine
 assert_has err '^mine$'
