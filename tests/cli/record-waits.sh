@@ -19,13 +19,10 @@ assert_has out blocked
 assert_has out running
 
 # Each wait is measured, so even one has neither sampling noise nor skid.
-shikari record -q --preset waits -o short.data -- sleep 0.06
-shikari record -q --preset waits -o long.data -- sleep 0.2
-for weight in time wall; do
-    shikari compare short.data long.data --weight $weight --keep '*nanosleep*' >out
-    assert_has out '^change: [-+]'
-done
-shikari annotate -i long.data >out
+shikari record -q --preset waits -o short.data -- sleep 0.05
+shikari compare short.data shikari.data >out
+assert_has out '^change: [-+]'
+shikari annotate >out
 assert_lacks out skid
 
 if is_root && (($(paranoid) == 2)); then

@@ -43,3 +43,16 @@ assert_between "leaks of a running program" "$(weigh leaked-bytes ';leak;')" 800
 
 trace allocations 0 -- new_and_throw
 assert_equal "bytes of new, charged to its caller" "$(weigh bytes ';make_objects;$')" 1200
+assert_equal "cut stacks in a library's constructors" "$(weigh allocations truncated)" 0
+
+# This allocates before the C library has its environment.
+cat >early.c <<'END'
+#include <stdlib.h>
+void *kept;
+static void early(void) { kept = malloc(5); }
+__attribute__((section(".preinit_array"), used)) static void (*hook)(void) = early;
+int main(void) { return !(kept = malloc(77)); }
+END
+$CC early.c -o early
+trace allocations 0 -- ./early
+assert_weights main bytes=77
