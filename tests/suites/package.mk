@@ -1,4 +1,4 @@
-EXTRA_DIST += tests/summary tests/abi-check
+EXTRA_DIST += tests/summary tests/abi-check tests/abi-layout.awk
 dist_doc_DATA += README.md doc/architecture.md doc/installing.md doc/many-machines.md \
 	doc/performance.md doc/questions.md doc/testing.md
 
