@@ -162,6 +162,7 @@ static void offer(void *nearest, const struct hpc_entry *entry)
 int hpci_event_unknown(struct hpci_host *host, struct hpci_nearest *nearest)
 {
     const char *const name = nearest->wanted;
+    const bool vendor_style = has_capitals(name) && strchr(name, '_');
 
     hpci_events_visit(host, &(struct hpci_visitor){offer, nearest});
     const char *hint = hpci_nearest_hint(nearest);
@@ -169,7 +170,10 @@ int hpci_event_unknown(struct hpci_host *host, struct hpci_nearest *nearest)
         hint = "; name each tracepoint (`monster list --names PATTERN` gives those that match)";
     else if (strpbrk(name, "=+*()"))
         hint = "; a formula is written NAME=FORMULA, with no space before the '='";
-    else if (!*hint && has_capitals(name) && strchr(name, '_'))
+    else if (!*hint && vendor_style && hpci_host_lacks_counters(host))
+        hint = "; a vendor's event needs hardware counters, and `monster info` says why this "
+               "machine has none";
+    else if (!*hint && vendor_style)
         hint =
             hpci_vendor_knows_cpu()
                 ? "; libpfm knows no such event on this CPU, and `monster list PATTERN` searches "

@@ -16,6 +16,7 @@ if has_pmu; then
 else
     refused 'virtual machine exposes no hardware counters|no driver for this CPU' task-clock \
         monster -s cpi -- true
+    refused 'needs hardware counters' 'monster info' monster -e SOME_VENDOR_EVENT.MASK -- true
     refused 'no memory-controller PMU' llc-bandwidth-estimate monster -s bandwidth -- true
 fi
 
