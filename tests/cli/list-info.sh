@@ -47,8 +47,9 @@ need_perf
 HPC_SHORTCUTS=named monster -e page-faults -s thrice -I 0 -o run.csv -- true
 assert_equal thrice "$(csv_sum run.csv thrice)" $((3 * $(csv_sum run.csv page-faults)))
 
-# What is listed as available can be counted, and what is not cannot.
-names() { ask list.json "' '.join(n for n in e if e[n]['available'] is $1 and e[n]['kind'] != 'pmu')"; }
+# What is listed as available can be counted, and what is not cannot. A real CPU has too many
+# events of its own for one run.
+names() { ask list.json "' '.join(n for n in e if e[n]['available'] is $1 and e[n]['kind'] not in ('pmu', 'vendor'))"; }
 available=$(names True)
 [[ $available == *task-clock* ]] || fail "task-clock is not available"
 HPC_SHORTCUTS=named expect_status 0 monster -e "${available// /,}" -o all.csv -- true

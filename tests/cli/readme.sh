@@ -23,5 +23,5 @@ while read -r command; do
     status=0
     timeout 60 bash -c "${command/-d 10s/} $([[ $command == *' -- '* ]] || echo -d 100ms)" >out 2>err </dev/null ||
         status=$?
-    ((status == 0)) || assert_has err 'hardware counters|memory.controller|paranoid'
+    ((status == 0)) || assert_has err 'hardware counters|memory.controller|paranoid|this (CPU|PMU)'
 done < <(sed -n '/^With hardware counters/,/^From C/p' "$SRCDIR/README.md" | grep -E '^(monster|shikari) ')

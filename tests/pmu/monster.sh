@@ -17,7 +17,10 @@ monster -- true 2>default
 assert_has default '^instructions '
 
 monster compare -e instructions:u -r 3 -o change.csv 'row_counts spin 5' 'row_counts spin 6' >/dev/null
-assert_between "percent more instructions" "$(csv_column change.csv change_percent | head -n 1)" 19 20.1
+# A real machine's loader adds its own share to both.
+least=19
+is_emulated || least=17
+assert_between "percent more instructions" "$(csv_column change.csv change_percent | head -n 1)" $least 20.1
 
 need_emulator
 pmu=$(cd /sys/bus/event_source/devices && echo armv8*)

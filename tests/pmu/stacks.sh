@@ -2,8 +2,15 @@
 # Stacks on arm64 (or on this machine's PMU): exact frames, signal frames, JIT code, the vDSO.
 . "$SRCDIR/tests/pmu/lib.sh"
 
-shikari record -e page-faults -c 1 -- stack_shapes plain inlined signal callback thread realigned \
-    bare jit deep >/dev/null 2>err || fail "$(cat err)"
+# An ordinary user's buffer would not hold a burst of faults with whole stack copies.
+set --
+if ! is_root; then
+    set -- --stack-size 8192
+    awk -v cpus="$(nproc --all)" '/^Max locked/ { exit $4 != "unlimited" && $4 < cpus * 2^22 }' \
+        /proc/self/limits || skip "the locked-memory limit is too low to keep every sample"
+fi
+shikari record -e page-faults -c 1 "$@" -- stack_shapes plain inlined signal callback thread \
+    realigned bare jit deep >/dev/null 2>err || fail "$(cat err)"
 shikari export --format=folded --weight samples >folded
 for path in plain\;touch inlined\;outer_inline\;inner_inline\;touch 'signalled;.*;handler;touch' \
     'callback;.*;compare;touch' realigned\;touch bare\;bare_store 'jitted;\[jit\];touch' \

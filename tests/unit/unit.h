@@ -11,7 +11,12 @@
 
 #include <check.h>
 #include <hpc/common.h>
+#include <malloc.h>
 #include <string.h>
+
+#if !__GLIBC_PREREQ(2, 33)
+#define mallinfo2 mallinfo
+#endif
 
 void unit_register(const TTest *test, int iterations);
 
