@@ -49,7 +49,7 @@ is_sanitized() { [[ -n ${SANITIZE-} ]]; }
 as_user() {
     lend_to_user
     local drop=()
-    if is_root; then drop=(setpriv --reuid=65534 --regid=65534 --clear-groups); fi
+    if is_root; then drop=(setpriv --reuid="${USER_ID:-65534}" --regid=65534 --clear-groups); fi
     (cd "$TMP/user" && PATH=$TMP/user/bin:$PATH HOME=$TMP/user exec "${drop[@]}" "$@")
 }
 # shellcheck disable=SC2120

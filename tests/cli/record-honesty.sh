@@ -72,8 +72,10 @@ lend_to_user shikari sampled
 as_user shikari record -- dd if=/dev/zero of=/dev/null bs=1M count=2000 status=none 2>err
 assert_has err 'kernel'
 assert_has err 'paranoid'
-as_user sh -c 'ulimit -l 0; exec shikari record -q -- sampled busy 200' >/dev/null
-assert_between "samples with no locked memory" "$(weigh 'main;.*spin' samples -i user/shikari.data)" 20 400
+# The kernel's allowance is for each user, and tests that run beside this one draw on it.
+USER_ID=$((61000 + $$ % 4000)) wait_for \
+    as_user sh -c 'ulimit -l 0; exec shikari record -q -o tight.data -- sampled busy 200' >/dev/null
+assert_between "samples with no locked memory" "$(weigh 'main;.*spin' samples -i user/tight.data)" 20 400
 expect_status 125 as_user shikari record -e context-switches -- true
 assert_has err 'paranoid'
 expect_status 125 as_user shikari record -a -- true
