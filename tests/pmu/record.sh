@@ -19,13 +19,14 @@ assert_has err 'cycles'
 assert_between "samples of time in the loop" "$(samples 'main;timed;known_loop')" 5 5000
 
 if is_emulated; then
-    # 50 million turns of two instructions take 200 million cycles.
+    # 50 million turns of two instructions take 200 million cycles. The recorder shares the CPU and
+    # its counter, so each time that it runs the loop may gain or lose part of a period.
     shikari record -q -a -e cycles:u -c 1000000 -- sampled timed 50000000 >/dev/null
     assert_between "system-wide samples in the loop, under main" \
-        "$(samples '^_start;.*main;timed;known_loop' --process sampled)" 199 201
+        "$(samples '^_start;.*main;timed;known_loop' --process sampled)" 194 206
     shikari record -q -a -e cycles -c 1000000 -- sampled timed 50000000 >/dev/null
     assert_between "the same with the kernel's cycles" \
-        "$(samples '^_start;.*main;timed;known_loop' --process sampled)" 199 220
+        "$(samples '^_start;.*main;timed;known_loop' --process sampled)" 194 226
 
     echo 1000 >/proc/sys/kernel/perf_event_max_sample_rate
     shikari record -e cycles:u -c 200000 -- sampled timed 20000000 >/dev/null 2>err
