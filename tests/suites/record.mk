@@ -3,6 +3,7 @@ dist_doc_DATA += doc/recording.md
 check_PROGRAMS += tests/workloads/sampled examples/mini-shikari examples/slow-frames
 tests_workloads_sampled_CFLAGS = $(WORKLOAD_CFLAGS)
 tests_workloads_sampled_LDADD = $(LIBHPC)
+tests_workloads_sampled_LDFLAGS = $(SANITIZE)
 examples_mini_shikari_LDADD = $(LIBHPC)
 examples_slow_frames_LDADD = $(LIBHPC)
 examples_slow_frames_LDFLAGS = -export-dynamic
