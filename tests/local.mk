@@ -19,8 +19,10 @@ BENCH_BINARIES =
 # Programs that PMU_TESTS run besides the tools; they are in check_PROGRAMS too.
 PMU_BINARIES =
 
-EXTRA_DIST += $(PMU_TESTS) $(CONSUMER_TESTS) $(BENCHMARKS) \
-	tests/cli tests/fixtures tests/fuzz tests/pmu
+# A folder that the build also has is not named whole: its logs would come along.
+EXTRA_DIST += \
+	tests/fixtures tests/fuzz tests/pmu/check tests/pmu/guest tests/pmu/lab \
+	$(wildcard $(srcdir)/tests/*/*.sh $(srcdir)/tests/cli/*.py)
 
 # Counts that need a PMU also run natively; they skip where there is none.
 TESTS += $(PMU_TESTS)

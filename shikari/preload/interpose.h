@@ -33,7 +33,7 @@ static inline void *next_address(struct next_function *function)
 #define NEXT(name)                                                                                 \
     __extension__({                                                                                \
         static struct next_function next_##name                                                    \
-            __attribute__((section("next_functions"), aligned(16))) = {#name, NULL};               \
+            __attribute__((used, section("next_functions"), aligned(16))) = {#name, NULL};         \
         (__typeof__(name) *)next_address(&next_##name);                                            \
     })
 

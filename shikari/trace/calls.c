@@ -254,7 +254,9 @@ static int finish(void *source, uint64_t time)
 
     report_all(self, time);
     const int status = tracer_finish(source, time);
-    if (status == 0 && !self->saw_probes)
+    if (status < 0)
+        return status;
+    if (!self->saw_probes)
         return hpci_fail(ENODATA,
                          "the command called no function that has probes; compile it with "
                          "-finstrument-functions, or use the preset time, which needs none");

@@ -73,7 +73,8 @@ record_faults ./linked
 assert_stack ".*;linked\+0x[0-9a-f]+;linked\+0x[0-9a-f]+" 30
 
 if have dwz; then
-    build one && build two && dwz -m "$PWD/shared.debug" one two
+    # dwz cannot read the DWARF 5 that clang writes.
+    build one -gdwarf-4 && build two -gdwarf-4 && dwz -m "$PWD/shared.debug" one two
     record_faults ./one
     assert_lines
     rm shared.debug && mkfifo shared.debug

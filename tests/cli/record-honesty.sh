@@ -45,7 +45,9 @@ assert_between "samples of a user's preset" "$(weigh touch_many samples)" 58 62
 # shellcheck disable=SC2016
 shikari record -e page-faults -c 1 --buffer-size 256k -- \
     sh -c 'kill -STOP $PPID; sampled faults; kill -CONT $PPID' 2>err
-assert_has err '[78],[0-9]{3} samples.* lost|[Ll]ost [78],[0-9]{3}'
+lost=$(sed -nE 's/.* ([0-9,]+) of [0-9,]+ samples .* lost.*/\1/p' err | tr -d ,)
+# A sanitizer takes faults of its own.
+assert_between "lost samples" "$lost" 7000 "$(if is_sanitized; then echo 20000; else echo 9000; fi)"
 
 shikari record -- sampled forks 300 2>err
 assert_has err 'CPU time'
