@@ -81,26 +81,34 @@ EXPORTED void _Exit(int status) __attribute__((alias("_exit"), nothrow));
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
 
 /* glibc keeps the stacks of ended threads for reuse, and clears all but the top of each. */
-static void wipe_dead_stack(void *unused)
+static __attribute__((noinline)) size_t dead_stack_bytes(void)
 {
     const size_t left_by_glibc = 2 * (size_t)sysconf(_SC_THREAD_STACK_MIN);
     pthread_attr_t attributes;
-    void *lowest;
-    size_t size;
+    void *lowest = NULL;
+    size_t size = 0;
 
-    (void)unused;
     if (!channel_enter())
-        return;
+        return 0;
     if (syscall(SYS_gettid) != getpid() && pthread_getattr_np(pthread_self(), &attributes) == 0) {
         pthread_attr_getstack(&attributes, &lowest, &size);
         pthread_attr_destroy(&attributes);
-        const size_t below = (size_t)((char *)&attributes - (char *)lowest);
-        if (below < size && below > 4096) {
-            const size_t bytes = below - 4096 < left_by_glibc ? below - 4096 : left_by_glibc;
-            explicit_bzero(__builtin_alloca(bytes), bytes);
-        }
     }
     channel_leave();
+    const size_t below = (size_t)((char *)&attributes - (char *)lowest);
+    if (below >= size || below <= 4096)
+        return 0;
+    return below - 4096 < left_by_glibc ? below - 4096 : left_by_glibc;
+}
+
+/* Its own frame is not wiped, so it has no variables that could keep a stale word. */
+static void wipe_dead_stack(void *unused)
+{
+    const size_t bytes = dead_stack_bytes();
+
+    (void)unused;
+    if (bytes)
+        explicit_bzero(__builtin_alloca(bytes), bytes);
 }
 
 static pthread_key_t thread_end;

@@ -30,7 +30,7 @@ function rowsOf(page, id) {
 /** @param {Page} page @returns {Promise<void>} */
 async function checkSummary(page) {
   assert.match(await page.title(), /<\/title><script>/);
-  assert.match(await page.innerText('#facts'), /time\s+1(\.00)? s\s+samples\s+1,000/);
+  assert.match(await page.innerText('#facts'), /time\s+1(\.00)? s\s+events\s+1,000/);
   assert.match(await page.innerText('#summary'), /lost/);
   assert.deepEqual((await rowsOf(page, 'top')).slice(0, 2), ['30.0% 30.0% read_token', '20.0% 20.0% step']);
   assert.equal(await page.locator('#series svg').count(), 1);
