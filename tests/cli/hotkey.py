@@ -14,6 +14,7 @@ class Job:
     """The foreground job of a terminal whose session this process leads, as a shell does."""
 
     def __init__(self, *arguments):
+        termios.tcflush(master, termios.TCIFLUSH)  # what the last job wrote is not this one's
         self.pid = os.fork()
         if self.pid == 0:
             os.setpgid(0, 0)
@@ -59,7 +60,7 @@ def is_restored():
 def start_paused(*command):
     job = Job("--hotkey", "--", *(command or ("sleep", "60")))
     job.expect(b"[paused] Space starts, q finishes")
-    assert not is_restored()
+    job.until("raw mode", lambda: not is_restored())
     return job
 
 
