@@ -9,6 +9,8 @@ shopt -s extglob
 TMP=$(mktemp -d "${TMPDIR:-/tmp}/libhpc-test.XXXXXX")
 chmod 755 "$TMP"
 cd "$TMP"
+# make -j gives most jobs a broken pipe as input, which perf would take for a recording.
+exec </dev/null
 export WORKLOADS=$BUILDDIR/tests/workloads
 export PATH=$BUILDDIR/monster:$BUILDDIR/shikari:$WORKLOADS:$PATH
 export LC_ALL=C.UTF-8 XDG_CONFIG_HOME=$TMP/config
