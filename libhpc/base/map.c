@@ -107,14 +107,6 @@ struct hpci_map_entry *hpci_map_next(const struct hpci_map *map, size_t *cursor)
     return NULL;
 }
 
-void hpci_map_clear(struct hpci_map *map)
-{
-    if (map->slots)
-        memset(map->slots, 0, map->capacity * sizeof *map->slots);
-    map->count = 0;
-    map->has_zero = false;
-}
-
 void hpci_map_free(struct hpci_map *map)
 {
     free(map->slots);

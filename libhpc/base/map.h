@@ -33,7 +33,6 @@ bool hpci_map_remove(struct hpci_map *map, uint64_t key);
 /* Each entry in turn, then NULL. Start with *cursor at 0, and add or remove nothing meanwhile. */
 struct hpci_map_entry *hpci_map_next(const struct hpci_map *map, size_t *cursor);
 
-void hpci_map_clear(struct hpci_map *map);
 void hpci_map_free(struct hpci_map *map);
 
 static inline uint64_t hpci_hash_u64(uint64_t value)

@@ -79,16 +79,6 @@ uint32_t hpci_utf8_next(const char **text)
     return character;
 }
 
-void hpci_utf8_add(struct hpci_buffer *out, uint32_t character)
-{
-    static const uint8_t leads[] = {0, 0xc0, 0xe0, 0xf0};
-    const uint32_t more = character < 0x80 ? 0 : character < 0x800 ? 1 : 2 + (character > 0xffff);
-
-    hpci_buffer_char(out, (char)(leads[more] | character >> (6 * more)));
-    for (uint32_t i = more; i--;)
-        hpci_buffer_char(out, (char)(0x80 | (character >> (6 * i) & 0x3f)));
-}
-
 static locale_t utf8_locale;
 
 static void open_utf8_locale(void)

@@ -33,7 +33,6 @@ enum {
 
 /* Takes one character off *text. A malformed byte is taken alone and gives HPCI_BAD_UTF8. */
 uint32_t hpci_utf8_next(const char **text);
-void hpci_utf8_add(struct hpci_buffer *out, uint32_t character);
 
 /* Terminal columns, for text that has been through hpci_escape_terminal(). */
 size_t hpci_text_width(const char *text);
