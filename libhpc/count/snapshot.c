@@ -1,18 +1,11 @@
 #include "count/snapshot.h"
 
 #include "count/evaluate.h"
-#include "count/reading.h"
+#include "count/set.h"
 
 size_t hpci_counters_words(const hpc_counters *set)
 {
     return set->word_count;
-}
-
-int hpci_counters_snapshot(hpc_counters *set, uint64_t *words)
-{
-    if (__builtin_expect(hpci_forked(&set->guard), 0))
-        return hpci_fail(EPERM, "these counters belong to the parent process");
-    return hpci_read_own_inwards(set, words);
 }
 
 static void take_off(uint64_t *span, const uint64_t *empty, uint64_t times, size_t word)

@@ -3,7 +3,8 @@
  * An open set's counters always run, whether or not it was started. A snapshot is an array of
  * words, the difference of two is a span, and spans may be added and subtracted word by word,
  * modulo 2^64: nested time from its parent, one thread's to another's. A set and its clones agree
- * on what each word means. Use all this only on a set that counts the calling thread. */
+ * on what each word means. Use all this only on a set that counts the calling thread.
+ * "count/reading.h" takes the snapshots. */
 #ifndef HPCI_COUNT_SNAPSHOT_H
 #define HPCI_COUNT_SNAPSHOT_H
 
@@ -21,10 +22,6 @@ hpc_counters *hpci_counters_clone(const hpc_counters *model);
 
 /* The length of a snapshot, in words. It never changes. */
 size_t hpci_counters_words(const hpc_counters *set);
-
-/* Reads every counter: in user space if it can, else with one read() a group. It neither allocates
- * nor locks. Fails with EPERM in a forked child. Not for a released set. */
-int hpci_counters_snapshot(hpc_counters *set, uint64_t *words);
 
 /* Takes `times` empty spans off a span. Counts stop at 0, and coverage is left as it was. */
 void hpci_counters_subtract(const hpc_counters *set, uint64_t *span, const uint64_t *empty,
