@@ -3,17 +3,23 @@
 
 BEGIN { print "#include <hpc/hpc.h>\n#include <stdio.h>\nint main(void)\n{" }
 /^(struct|enum) hpc_[a-z_]+ \{/ { kind = $1; type = $1 " " $2; next }
-/^\}/ { kind = "" }
+# A later field would land in the padding, which an older caller's size covers but need not zero.
+/^\}/ && sized {
+    print "_Static_assert(offsetof(" type ", " last ") + sizeof(((" type " *)0)->" last ") == sizeof(" type "), \"" type " ends in padding\");"
+}
+/^\}/ { kind = ""; sized = 0 }
+/^ *size_t size;/ { sized = 1 }
 { sub(/\/\*.*/, "") }
 kind == "enum" && $1 ~ /^HPC_/ {
     sub(/,/, "", $1)
     print "printf(\"" $1 " %lld\\n\", (long long)" $1 ");"
 }
 kind == "struct" && /; *$/ {
-    for (i = split($0, fields, /[,;]/) - 1; i > 0; i--) {
-        name = fields[i]
-        sub(/.*[ *]/, "", name)
-        print "printf(\"" type "." name " %zu %zu\\n\", offsetof(" type ", " name "), sizeof(((" type " *)0)->" name "));"
+    count = split($0, fields, /[,;]/) - 1
+    for (i = 1; i <= count; i++) {
+        last = fields[i]
+        sub(/.*[ *]/, "", last)
+        print "printf(\"" type "." last " %zu %zu\\n\", offsetof(" type ", " last "), sizeof(((" type " *)0)->" last "));"
     }
 }
 END { print "}" }

@@ -21,8 +21,8 @@ enum hpc_listener_flag {
 /* The options of hpc_listener_open(). */
 struct hpc_listener_opts {
     size_t size;
-    const char *user; /* one more user to accept, by name or number */
     uint32_t flags;   /* enum hpc_listener_flag */
+    const char *user; /* one more user to accept, by name or number */
 };
 
 /* One request. It is valid until the next call on its listener. */

@@ -49,9 +49,9 @@ enum hpc_region_flag {
 /* The options of hpc_region_configure(). */
 struct hpc_region_opts {
     size_t size;
+    uint32_t flags;     /* enum hpc_region_flag, on top of HPC_REGION_OPTIONS */
     const char *what;   /* NULL: HPC_EVENTS, or else a default set that includes CPU time */
     const char *output; /* NULL: HPC_OUTPUT, or else stderr; "-" is stdout */
-    uint32_t flags;     /* enum hpc_region_flag, on top of HPC_REGION_OPTIONS */
 };
 
 /* Sets regions up in place of the environment. Call it once, before any other call of this header,

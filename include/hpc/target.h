@@ -94,15 +94,6 @@ HPC_API size_t hpc_target_processes(const hpc_target *target, const int **pids);
  * call it, but not a forked child. */
 HPC_API size_t hpc_target_threads(const hpc_target *target, const int **tids);
 
-/* Points `cpus` at the CPUs measured, in rising order, and returns their number. Unless some were
- * named, they are all that were online at the open, whatever the caller's affinity. Any thread may
- * call it, but not a forked child. */
-HPC_API size_t hpc_target_cpus(const hpc_target *target, const int **cpus);
-
-/* The cgroup's directory, or NULL for other kinds. Any thread may call it, but not a forked
- * child. */
-HPC_API const char *hpc_target_cgroup(const hpc_target *target);
-
 /* Frees the target. A command that is still held never runs; one that is running is left to run, as
  * the caller's child. NULL is ignored. No other thread may still be using it; a forked child frees
  * only its own copy. */

@@ -70,7 +70,7 @@ void hpci_aside_step(struct hpci_aside *aside, const hpc_counters *set)
     const int *cpus;
     if (CPU_COUNT(&aside->allowed) < 2)
         return;
-    for (size_t i = hpci_counts_cpus(set) ? hpc_target_cpus(set->target, &cpus) : 0; i > 0; i--)
+    for (size_t i = hpci_counts_cpus(set) ? hpci_target_cpus(set->target, &cpus) : 0; i > 0; i--)
         avoid(&free_cpus, cpus[i - 1]);
     avoid_threads(&free_cpus, set);
     if (CPU_COUNT(&free_cpus) == 0)

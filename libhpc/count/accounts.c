@@ -40,7 +40,7 @@ static int open_switch_log(hpc_counters *set)
 static int open_system(hpc_counters *set)
 {
     const int *cpus;
-    size_t count = hpc_target_cpus(set->target, &cpus);
+    size_t count = hpci_target_cpus(set->target, &cpus);
     set->system =
         hpci_system_usage_open(hpci_target_cgroup_fd(set->target), count ? cpus[count - 1] + 1 : 0,
                                set->layout->usage_fields);
@@ -116,7 +116,7 @@ static void mark_machine_wide(struct hpci_layout *layout, uint32_t fields)
 static int place_on_cpus(hpc_counters *set, uint32_t fields)
 {
     const int *cpus;
-    size_t count = hpc_target_cpus(set->target, &cpus);
+    size_t count = hpci_target_cpus(set->target, &cpus);
     int status = 0;
     for (size_t i = 0; i < count && status == 0; i++)
         status = add_source(set, (struct hpci_site){.cpu = cpus[i],

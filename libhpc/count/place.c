@@ -60,7 +60,7 @@ static bool is_whole_machine(const hpc_counters *set)
 {
     const int *cpus;
     return hpci_target_is(set, HPC_TARGET_CPUS) &&
-           hpc_target_cpus(set->target, &cpus) >= set->online.count;
+           hpci_target_cpus(set->target, &cpus) >= set->online.count;
 }
 
 static int place_uncore(hpc_counters *set)
@@ -94,7 +94,7 @@ static bool has_site_bundles(const struct hpci_layout *layout)
 static int place_on_cpus(hpc_counters *set)
 {
     const int *cpus;
-    size_t count = has_site_bundles(set->layout) ? hpc_target_cpus(set->target, &cpus) : 0;
+    size_t count = has_site_bundles(set->layout) ? hpci_target_cpus(set->target, &cpus) : 0;
     for (size_t i = 0; i < count; i++) {
         struct hpci_site *site = NULL;
         int status = add_on_cpu(set, cpus[i], NULL, &site);

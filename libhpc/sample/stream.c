@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "kernel/perf.h"
+#include "target/target.h"
 
 #include <sys/epoll.h>
 #include <sys/param.h>
@@ -64,7 +65,7 @@ static bool is_measured_cpu(const struct hpci_stream *stream, uint32_t cpu)
     struct hpci_cpulist cpus = {0};
     const int *items = NULL;
 
-    cpus.count = hpc_target_cpus(stream->target, &items);
+    cpus.count = hpci_target_cpus(stream->target, &items);
     cpus.items = (int *)items;
     return hpci_cpulist_has(&cpus, (int)cpu);
 }

@@ -148,7 +148,7 @@ static int open_on_cpus(struct job *job, struct hpci_ask *ask, const hpc_target 
 {
     const struct hpci_cpulist *own = ask->part ? &ask->part->cpus : NULL;
     const int *cpus = NULL;
-    size_t count = hpc_target_cpus(target, &cpus);
+    size_t count = hpci_target_cpus(target, &cpus);
     int status = 0;
 
     for (size_t i = 0; i < count && status >= 0; i++) {
@@ -184,7 +184,7 @@ static bool has_ring_per_thread(const hpc_target *target)
     const int *unused = NULL;
     size_t threads = hpc_target_threads(target, &unused);
 
-    return threads > 0 && threads <= hpc_target_cpus(target, &unused);
+    return threads > 0 && threads <= hpci_target_cpus(target, &unused);
 }
 
 static int open_on_thread(struct job *job, const hpc_target *target, int tid)
@@ -310,7 +310,7 @@ static int open_largest(struct job *job, const struct hpc_sampler_opts *opts)
     const int *cpus = NULL;
     struct hpci_demand demand = {
         .rate = hpci_recipe_rate(job->recipe),
-        .cpus = hpc_target_cpus(job->target, &cpus),
+        .cpus = hpci_target_cpus(job->target, &cpus),
         .flags = opts->flags,
         .stack_bytes = opts->stack_bytes,
         .buffer_bytes = opts->buffer_bytes,

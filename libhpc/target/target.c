@@ -281,15 +281,10 @@ size_t hpc_target_threads(const hpc_target *target, const int **tids)
     return target->kind == HPC_TARGET_THREADS ? target->member_count : 0;
 }
 
-size_t hpc_target_cpus(const hpc_target *target, const int **cpus)
+size_t hpci_target_cpus(const hpc_target *target, const int **cpus)
 {
     *cpus = target->cpus.items;
     return target->cpus.count;
-}
-
-const char *hpc_target_cgroup(const hpc_target *target)
-{
-    return target->cgroup.directory;
 }
 
 bool hpci_target_held(const hpc_target *target)

@@ -5,8 +5,8 @@
  *   SELF,
  *   PROCESSES   hpci_target_tasks()      -1, or each CPU     inherit
  *   THREADS     hpci_target_tasks()      -1, or each CPU     no inherit
- *   CPUS        -1                       hpc_target_cpus()
- *   CGROUP      hpci_target_cgroup_fd()  hpc_target_cpus()   flag PERF_FLAG_PID_CGROUP */
+ *   CPUS        -1                       hpci_target_cpus()
+ *   CGROUP      hpci_target_cgroup_fd()  hpci_target_cpus()  flag PERF_FLAG_PID_CGROUP */
 #ifndef HPCI_TARGET_TARGET_H
 #define HPCI_TARGET_TARGET_H
 
@@ -22,6 +22,10 @@ struct hpci_task {
  * negative errno. The caller frees *tasks. Threads come and go: an open may meet ESRCH, and a
  * second call shows those that started meanwhile. 0 for CPUs and cgroups. */
 int hpci_target_tasks(const hpc_target *target, struct hpci_task **tasks);
+
+/* Points `cpus` at the CPUs measured, in rising order, and returns their number. Unless some were
+ * named, they are all that were online at the open, whatever the caller's affinity. */
+size_t hpci_target_cpus(const hpc_target *target, const int **cpus);
 
 /* Whether the target has a command that has not been launched yet. */
 bool hpci_target_held(const hpc_target *target);

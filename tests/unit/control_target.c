@@ -1,4 +1,5 @@
 #include "kernel/limits.h"
+#include "target/private.h"
 #include "target/target.h"
 #include "tests/unit/unit.h"
 
@@ -175,7 +176,7 @@ TEST(cpus_do_not_depend_on_affinity)
     sched_setaffinity(0, sizeof only, &only);
     hpc_target *all = OPEN(.cpus = "all", .command = WORDS("true"));
     const int *cpus;
-    const size_t count = hpc_target_cpus(all, &cpus);
+    const size_t count = hpci_target_cpus(all, &cpus);
     ck_assert_uint_eq(count, sysconf(_SC_NPROCESSORS_ONLN));
     ck_assert_str_eq(hpc_target_name(all), "all CPUs during true");
     for (size_t i = 0; i < count; i++) {
@@ -196,7 +197,7 @@ TEST(cgroup_covers_its_members)
     if (!root)
         SKIP("no cgroup hierarchy is mounted");
     ck_assert(hpci_target_contains(root, getpid()));
-    snprintf(directory, sizeof directory, "%s/libhpc-test-%d", hpc_target_cgroup(root), getpid());
+    snprintf(directory, sizeof directory, "%s/libhpc-test-%d", root->cgroup.directory, getpid());
     hpc_target_close(root);
     ck_assert_ptr_null(OPEN(.cgroup = "/../../.."));
     if (mkdir(directory, 0755) < 0)
