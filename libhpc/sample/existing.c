@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/maps_line.h"
 #include "target/target.h"
 
 #include <dirent.h>
@@ -35,29 +36,6 @@ static int add_name(struct hpci_existing *existing, int pid, int tid)
     return status;
 }
 
-/* "START-END rwxp OFFSET MAJOR:MINOR INODE   PATH". False if it is not executable. */
-static bool parse_mapping(char *line, struct hpc_mapping *mapping)
-{
-    char *at = line;
-
-    mapping->start = strtoull(at, &at, 16);
-    if (*at != '-')
-        return false;
-    mapping->length = strtoull(at + 1, &at, 16) - mapping->start;
-    if (strnlen(at, 5) < 5 || at[3] != 'x')
-        return false;
-    mapping->offset = strtoull(at + 5, &at, 16);
-    mapping->device_major = (uint32_t)strtoul(at, &at, 16);
-    if (*at != ':')
-        return false;
-    mapping->device_minor = (uint32_t)strtoul(at + 1, &at, 16);
-    mapping->inode = strtoull(at, &at, 10);
-    at += strspn(at, " ");
-    at[strcspn(at, "\n")] = '\0';
-    mapping->path = *at ? at : "//anon";
-    return mapping->length > 0;
-}
-
 /* Through a thread, because a process whose first thread has exited shows no maps of its own. */
 static int add_mappings(struct hpci_existing *existing, int pid, int tid)
 {
@@ -70,9 +48,13 @@ static int add_mappings(struct hpci_existing *existing, int pid, int tid)
     if (!maps)
         return 0;
     while (status >= 0 && getline(&line, &capacity, maps) > 0) {
-        struct hpci_existing_entry entry = {.pid = pid, .tid = pid};
-        if (parse_mapping(line, &entry.mapping))
-            status = add(existing, entry, entry.mapping.path);
+        struct hpci_maps_line parsed;
+
+        line[strcspn(line, "\n")] = '\0';
+        if (!hpci_maps_line_parse(line, &parsed) || !parsed.executable)
+            continue;
+        struct hpci_existing_entry entry = {.pid = pid, .tid = pid, .mapping = parsed.mapping};
+        status = add(existing, entry, parsed.mapping.path);
     }
     free(line);
     fclose(maps);

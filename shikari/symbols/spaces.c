@@ -1,13 +1,13 @@
 #include "shikari/symbols/spaces.h"
 
 #include "base/file.h"
+#include "base/maps_line.h"
 #include "cli/exit.h"
 #include "shikari/store/memory.h"
 #include "shikari/symbols/held.h"
 #include "shikari/symbols/jit.h"
 #include "shikari/symbols/mapped.h"
 
-#include <inttypes.h>
 #include <signal.h>
 #include <stdio.h>
 #include <string.h>
@@ -189,20 +189,17 @@ void spaces_exit(struct spaces *spaces, uint32_t pid)
     *oldest = pid;
 }
 
-/* "START-END PERMISSIONS OFFSET MAJOR:MINOR INODE PATH" */
-static void map_line(struct spaces *spaces, uint32_t pid, const char *line)
+static void map_line(struct spaces *spaces, uint32_t pid, const char *text)
 {
-    struct map_event event = {.pid = pid};
-    uint64_t end;
-    char permissions[5];
-    int path_at = 0;
-    if (sscanf(line, "%" SCNx64 "-%" SCNx64 " %4c %" SCNx64 " %*x:%*x %" SCNu64 " %n", &event.start,
-               &end, permissions, &event.offset, &event.inode, &path_at) != 5 ||
-        permissions[2] != 'x')
+    struct hpci_maps_line line;
+    if (!hpci_maps_line_parse(text, &line) || !line.executable)
         return;
-    event.length = end - event.start;
-    event.path = path_at ? line + path_at : "";
-    spaces_map(spaces, &event);
+    spaces_map(spaces, &(struct map_event){.pid = pid,
+                                           .start = line.mapping.start,
+                                           .length = line.mapping.length,
+                                           .offset = line.mapping.offset,
+                                           .inode = line.mapping.inode,
+                                           .path = line.mapping.path});
 }
 
 int spaces_read_process(struct spaces *spaces, uint32_t pid)

@@ -6,10 +6,10 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/maps_line.h"
 #include "base/text.h"
 #include "cli/exit.h"
 #include "shikari/preload/protocol.h"
-#include "shikari/trace/maps_line.h"
 
 enum {
     LARGEST_MAPS_FILE = 256 << 20
@@ -26,31 +26,31 @@ static enum region_kind kind_of(const char *path)
 }
 
 /* Shared files and devices are left out: reading a device's memory can have effects. */
-static bool may_hold_pointers(const struct maps_line *line)
+static bool may_hold_pointers(const struct hpci_maps_line *line)
 {
-    if (line->permissions[0] != 'r' || line->permissions[1] != 'w')
+    if (!line->readable || !line->writable)
         return false;
     if (hpci_starts_with(line->mapping.path, "/dev/"))
         return hpci_starts_with(line->mapping.path, "/dev/zero");
-    return line->permissions[3] == 'p';
+    return !line->shared;
 }
 
 static bool read_regions(struct memory *memory, int folder, uint64_t arena_inode)
 {
     struct hpci_buffer text = {0};
-    struct maps_line line;
+    struct hpci_maps_line line;
     bool has_arena = false;
     uint64_t guard_end = 0;
     int fd = openat(folder, "maps", O_RDONLY | O_CLOEXEC);
 
     hpci_read_fd(fd, "maps", LARGEST_MAPS_FILE, &text);
     hpci_close(&fd);
-    for (char *rest = text.data; rest && maps_line_parse(strsep(&rest, "\n"), &line);) {
+    for (char *rest = text.data; rest && hpci_maps_line_parse(strsep(&rest, "\n"), &line);) {
         const struct hpc_mapping *const mapping = &line.mapping;
         has_arena |=
             mapping->inode == arena_inode && hpci_starts_with(mapping->path, "/memfd:" ARENA_NAME);
         const bool guarded = guard_end == mapping->start || !strcmp(mapping->path, "[stack]");
-        guard_end = line.permissions[0] == '-' ? mapping->start + mapping->length : 0;
+        guard_end = line.readable ? 0 : mapping->start + mapping->length;
         if (may_hold_pointers(&line))
             or_die(
                 HPCI_PUSH(&memory->regions,

@@ -5,8 +5,8 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/maps_line.h"
 #include "cli/exit.h"
-#include "shikari/trace/maps_line.h"
 #include "shikari/trace/preloading.h"
 
 uint32_t tracer_check(struct tracer *tracer, int64_t result)
@@ -78,13 +78,10 @@ static void add_thread(struct tracer *tracer, uint32_t channel,
 static void add_mapping(struct tracer *tracer, const struct traced_process *process,
                         const struct mapping_message *message)
 {
-    struct maps_line line;
+    struct hpci_maps_line line;
 
-    if (!maps_line_parse(message->line, &line))
-        return;
-    if (!*line.mapping.path)
-        line.mapping.path = "//anon";
-    tracer_check(tracer, recorder_map(tracer->recorder, process->pid, &line.mapping));
+    if (hpci_maps_line_parse(message->line, &line))
+        tracer_check(tracer, recorder_map(tracer->recorder, process->pid, &line.mapping));
 }
 
 static void add_stack(struct tracer *tracer, struct traced_process *process,
