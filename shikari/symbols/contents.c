@@ -1,6 +1,7 @@
 #include "shikari/symbols/contents.h"
 
 #include "base/file.h"
+#include "cli/exit.h"
 #include "shikari/symbols/elf_symbols.h"
 #include "shikari/symbols/kallsyms.h"
 #include "shikari/symbols/perf_map.h"
@@ -12,7 +13,6 @@
 #include <hpc/common.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 bool binary_read(const struct binary *binary, uint64_t address, void *bytes, size_t size)
 {
@@ -53,19 +53,47 @@ static const struct elf_file *debug_file(struct binary *binary, bool may_fetch)
     return &names->debug_file;
 }
 
+/* libdw's own handler would exit with 1. Its type needs the attribute, not _Noreturn. */
+__attribute__((noreturn)) static void run_out_of_memory(void)
+{
+    die_out_of_memory();
+}
+
+static Dwarf *begin_dwarf(const struct elf_file *file)
+{
+    Dwarf *dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+    if (dwarf)
+        dwarf_new_oom_handler(dwarf, run_out_of_memory);
+    return dwarf;
+}
+
+/* GNU's link, which libdw knows under several section names, or that of DWARF 5. */
+static ssize_t shared_link(const struct elf_file *file, Dwarf *dwarf, const char **path,
+                           const void **id)
+{
+    ssize_t size = dwelf_dwarf_gnu_debugaltlink(dwarf, path, id);
+    return size ? size : elf_file_supplement(file, false, path, id);
+}
+
+static bool links_onward(const struct names *names)
+{
+    const char *path;
+    const void *id;
+    return shared_link(&names->shared_file, names->shared_dwarf, &path, &id) != 0;
+}
+
 /* Left alone, libdw would open whatever path the file names, even a FIFO. */
-static bool attach_shared_dwarf(struct binary *binary)
+static bool attach_shared_dwarf(struct binary *binary, const struct elf_file *file)
 {
     struct names *names = &binary->names;
     const char *path;
     const void *id;
-    ssize_t size = dwelf_dwarf_gnu_debugaltlink(names->dwarf, &path, &id);
+    ssize_t size = shared_link(file, names->dwarf, &path, &id);
     if (size == 0)
         return true;
-    if (size > 0 && search_shared_file(binary, path, id, (size_t)size, &names->shared_file) &&
-        !elf_file_section(&names->shared_file, ".gnu_debugaltlink", NULL))
-        names->shared_dwarf = dwarf_begin_elf(names->shared_file.elf, DWARF_C_READ, NULL);
-    if (!names->shared_dwarf) {
+    if (size > 0 && search_shared_file(binary, path, id, (size_t)size, &names->shared_file))
+        names->shared_dwarf = begin_dwarf(&names->shared_file);
+    if (!names->shared_dwarf || links_onward(names)) {
         binary_complain(binary,
                         "%s has no source lines, because the file that its debug information "
                         "shares (%s) is missing; give its directory with --debug-dir",
@@ -81,7 +109,7 @@ static Dwarf *open_dwarf(struct binary *binary, const struct elf_file *file)
     struct names *names = &binary->names;
     if (!names->has_dwarf && file->elf) {
         names->has_dwarf = true;
-        names->dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
+        names->dwarf = begin_dwarf(file);
     }
     return names->dwarf;
 }
@@ -242,8 +270,8 @@ struct source_index *binary_source(struct binary *binary)
         return names->source;
     names->has_source = true;
     const struct elf_file *file = debug_file(binary, true);
-    if (has_debug_info(file) && open_dwarf(binary, file) && attach_shared_dwarf(binary))
-        names->source = source_index_new(binary->set, names->dwarf, file->owner == geteuid());
+    if (has_debug_info(file) && open_dwarf(binary, file) && attach_shared_dwarf(binary, file))
+        names->source = source_index_new(binary->set, file, names->dwarf);
     return names->source;
 }
 

@@ -168,10 +168,13 @@ void eh_frame_read_bounds(const struct elf_file *file, struct symbol_table *tabl
     eh_table_open(file, &frames);
     Dwarf_CFI_Entry found;
     struct eh_entry entry;
-    for (Dwarf_Off at = 0, next = 0;
-         frames.data && dwarf_next_cfi(frames.ident, frames.data, true, at, &next, &found) == 0;
-         at = next)
-        if (!dwarf_cfi_cie_p(&found) && read_entry(&frames, &found.fde, &entry))
+    /* libdw steps over an entry that it cannot decode, if it can tell where that ends. */
+    for (Dwarf_Off at = 0, next = 0; frames.data && at < frames.data->d_size; at = next) {
+        int status = dwarf_next_cfi(frames.ident, frames.data, true, at, &next, &found);
+        if (status > 0 || next <= at)
+            break;
+        if (status == 0 && !dwarf_cfi_cie_p(&found) && read_entry(&frames, &found.fde, &entry))
             symbol_table_add(table, (struct symbol){.start = entry.start, .end = entry.end});
+    }
     symbol_table_sort(table);
 }

@@ -5,72 +5,17 @@
 #include "shikari/store/memory.h"
 
 #include <elfutils/libdwelf.h>
-#include <fcntl.h>
-#include <linux/magic.h>
-#include <stdio.h>
+#include <endian.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
-#include <sys/vfs.h>
 #include <unistd.h>
 
-#if __has_include(<linux/openat2.h>)
-#include <linux/openat2.h>
-#else
-struct open_how {
-    uint64_t flags, mode, resolve;
+enum {
+    /* What may be read and unpacked of a file: this much, and this many times what it stores. */
+    FREE_BYTES = 256 << 20,
+    MAX_GROWTH = 64,
 };
-#define RESOLVE_NO_SYMLINKS 0x04
-#define RESOLVE_IN_ROOT 0x10
-#endif
-#ifndef SYS_openat2
-#define SYS_openat2 437
-#endif
-
-/* These hold "regular" files whose reading blocks or has effects. */
-static bool is_kernel_interface(int fd)
-{
-    struct statfs system;
-    if (fstatfs(fd, &system) != 0)
-        return true;
-    return system.f_type == PROC_SUPER_MAGIC || system.f_type == SYSFS_MAGIC ||
-           system.f_type == DEBUGFS_MAGIC || system.f_type == TRACEFS_MAGIC;
-}
-
-/* O_PATH opens no device and waits for no FIFO. */
-static int find_in_root(int root, const char *path, bool follow_links)
-{
-    int flags = O_PATH | O_CLOEXEC | (follow_links ? 0 : O_NOFOLLOW);
-    struct open_how how = {
-        .flags = (uint64_t)flags,
-        .resolve = (root >= 0 ? RESOLVE_IN_ROOT : 0) | (follow_links ? 0 : RESOLVE_NO_SYMLINKS),
-    };
-    int fd = (int)syscall(SYS_openat2, root >= 0 ? root : AT_FDCWD, path, &how, sizeof how);
-    if (fd >= 0 || (errno != ENOSYS && errno != EPERM && errno != EAGAIN))
-        return fd;
-    /* Before Linux 5.6, and in some sandboxes. The callers' checks of identity remain. */
-    return root >= 0 ? openat(root, path + strspn(path, "/"), flags) : open(path, flags);
-}
-
-int open_in_root(int root, const char *path, bool follow_links)
-{
-    int found = find_in_root(root, path, follow_links);
-    if (found < 0)
-        return -errno;
-    int fd = -EINVAL;
-    struct stat status;
-    if (fstat(found, &status) == 0 && S_ISREG(status.st_mode) && !is_kernel_interface(found)) {
-        char link[32];
-        snprintf(link, sizeof link, "/proc/self/fd/%d", found);
-        /* O_NONBLOCK: the owner's lease would make the open wait. */
-        fd = open(link, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-        if (fd < 0)
-            fd = -errno;
-    }
-    close(found);
-    return fd;
-}
 
 static int64_t mtime_of(const struct stat *status)
 {
@@ -78,15 +23,82 @@ static int64_t mtime_of(const struct stat *status)
                      (uint64_t)status->st_mtim.tv_nsec);
 }
 
-static bool read_header(struct elf_file *file)
+/* A compressed section opens with its full size: in ELF's header, or after GNU's older "ZLIB". */
+static uint64_t unpacked_size(const struct elf_file *file, const GElf_Shdr *section)
+{
+    union {
+        Elf32_Chdr narrow;
+        Elf64_Chdr wide;
+        char gnu[12];
+    } start;
+    bool is_packed = section->sh_flags & SHF_COMPRESSED;
+    if ((!is_packed && (section->sh_flags & SHF_ALLOC)) ||
+        !elf_file_read(file, section->sh_offset, &start, sizeof start))
+        return section->sh_size;
+    uint64_t size = 0;
+    if (is_packed) {
+        size = gelf_getclass(file->elf) == ELFCLASS32 ? start.narrow.ch_size : start.wide.ch_size;
+    } else if (memcmp(start.gnu, "ZLIB", 4) == 0) {
+        memcpy(&size, start.gnu + 4, sizeof size);
+        size = be64toh(size);
+    }
+    return size > section->sh_size ? size : section->sh_size;
+}
+
+/* libelf and libdw allocate whatever the headers claim. */
+static bool sections_fit(const struct elf_file *file, uint64_t room)
+{
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
+        if (!gelf_getshdr(section, &header) || header.sh_type == SHT_NOBITS)
+            continue;
+        uint64_t size = unpacked_size(file, &header);
+        if (size > room)
+            return false;
+        room -= size;
+    }
+    return true;
+}
+
+static uint64_t room_for(uint64_t stored_bytes)
+{
+    return FREE_BYTES + MAX_GROWTH * stored_bytes;
+}
+
+/* DWARF 5, 7.3.6: a version, a flag, a path, and a checksum after its size. */
+ssize_t elf_file_supplement(const struct elf_file *file, bool is_one, const char **path,
+                            const void **checksum)
+{
+    Elf_Scn *section = elf_file_section(file, ".debug_sup", NULL);
+    if (!section)
+        return 0;
+    const Elf_Data *data = elf_rawdata(section, NULL);
+    if (!data || !data->d_buf || data->d_size < 3)
+        return -1;
+    const uint8_t *bytes = data->d_buf, *end = bytes + data->d_size;
+    if ((bytes[2] != 0) != is_one)
+        return 0;
+    const uint8_t *path_end = memchr(bytes + 3, '\0', data->d_size - 3);
+    if (!path_end || end - path_end < 2 || !path_end[1] || path_end[1] > end - path_end - 2)
+        return -1;
+    *path = (const char *)bytes + 3;
+    *checksum = path_end + 2;
+    return path_end[1];
+}
+
+static bool read_header(struct elf_file *file, uint64_t room)
 {
     GElf_Ehdr header;
-    if (!file->elf || elf_kind(file->elf) != ELF_K_ELF || !gelf_getehdr(file->elf, &header))
+    if (!file->elf || elf_kind(file->elf) != ELF_K_ELF || !gelf_getehdr(file->elf, &header) ||
+        !sections_fit(file, room))
         return false;
     file->machine = header.e_machine;
     file->entry = header.e_entry;
     const void *id;
     ssize_t size = dwelf_elf_gnu_build_id(file->elf, &id);
+    const char *path;
+    if (size <= 0)
+        size = elf_file_supplement(file, true, &path, &id);
     if (size > 0) {
         file->build_id_size = size < BUILD_ID_MAX ? (uint32_t)size : BUILD_ID_MAX;
         memcpy(file->build_id, id, file->build_id_size);
@@ -102,25 +114,32 @@ static bool is_safe_to_map(const struct stat *status, const char *path)
            !hpci_starts_with(path, "/usr/src/");
 }
 
-bool elf_file_open(struct elf_file *file, int fd, const char *path)
+static bool begin(struct elf_file *file, int fd, const struct stat *status)
+{
+    char path[PATH_MAX];
+    bool is_local = local_path_of(fd, path);
+    *file = (struct elf_file){.fd = fd,
+                              .is_mapped = is_local && is_safe_to_map(status, path),
+                              .is_own = is_local && status->st_uid == geteuid(),
+                              .size = (uint64_t)status->st_size,
+                              .inode = status->st_ino,
+                              .mtime_ns = mtime_of(status),
+                              .owner = status->st_uid};
+    /* A sparse file stores less than its size. Some file systems count no blocks at all. */
+    uint64_t room = room_for(status->st_blocks ? (uint64_t)status->st_blocks * 512 : file->size);
+    if (file->size <= room && elf_version(EV_CURRENT) != EV_NONE)
+        file->elf = elf_begin(fd, file->is_mapped ? ELF_C_READ_MMAP : ELF_C_READ, NULL);
+    return read_header(file, room);
+}
+
+bool elf_file_open(struct elf_file *file, int fd)
 {
     *file = (struct elf_file){0};
-    if (fd < 0)
-        return false;
     struct stat status;
-    if (fstat(fd, &status) == 0 && elf_version(EV_CURRENT) != EV_NONE) {
-        *file = (struct elf_file){.fd = fd,
-                                  .is_mapped = is_safe_to_map(&status, path),
-                                  .size = (uint64_t)status.st_size,
-                                  .inode = status.st_ino,
-                                  .mtime_ns = mtime_of(&status),
-                                  .owner = status.st_uid};
-        file->elf = elf_begin(fd, file->is_mapped ? ELF_C_READ_MMAP : ELF_C_READ, NULL);
-    }
-    if (read_header(file))
+    if (fd >= 0 && fstat(fd, &status) == 0 && begin(file, fd, &status))
         return true;
     elf_end(file->elf);
-    close(fd);
+    hpci_close(&fd);
     *file = (struct elf_file){0};
     return false;
 }
@@ -130,7 +149,7 @@ bool elf_file_open_image(struct elf_file *file, uint8_t *image, size_t size)
     elf_version(EV_CURRENT);
     *file = (struct elf_file){
         .elf = elf_memory((char *)image, size), .image = image, .fd = -1, .size = size};
-    if (read_header(file))
+    if (read_header(file, room_for(size)))
         return true;
     elf_end(file->elf);
     free(image);

@@ -3,18 +3,17 @@
 #define SHIKARI_SYMBOLS_ELF_FILE_H
 
 #include "shikari/symbols/binary.h"
+#include "shikari/symbols/safe_open.h"
 
 #include <gelf.h>
-
-enum {
-    ANY_ROOT = -1 /* as a root: the path is the tool's own */
-};
+#include <sys/types.h>
 
 struct elf_file {
     Elf *elf;
     uint8_t *image; /* the whole file, if it is in memory; then there is no descriptor */
     int fd;
-    bool is_mapped;
+    bool is_mapped; /* only the system's files are, which nobody truncates */
+    bool is_own;    /* this user's, and in no container */
     uint8_t build_id[BUILD_ID_MAX];
     uint32_t build_id_size;
     uint16_t machine;
@@ -24,13 +23,9 @@ struct elf_file {
     uint32_t owner;
 };
 
-/* Opens a regular file, and nothing that could block. Under a `root` descriptor, the path cannot
- * leave that root. Returns the descriptor or a negative errno. */
-int open_in_root(int root, const char *path, bool follow_links);
-
-/* Takes over `fd`, which may be a negative errno. `path` only says whether the file is the
- * system's, which nobody truncates, so that it can be mapped. */
-bool elf_file_open(struct elf_file *file, int fd, const char *path);
+/* Takes over `fd`, which may be a negative errno. Refuses a file that would take far more memory
+ * than disk, through holes or compression. */
+bool elf_file_open(struct elf_file *file, int fd);
 /* Takes over `image`, from malloc. */
 bool elf_file_open_image(struct elf_file *file, uint8_t *image, size_t size);
 void elf_file_close(struct elf_file *file);
@@ -46,6 +41,11 @@ bool elf_file_read(const struct elf_file *file, uint64_t offset, void *bytes, si
 
 /* The section of that name, if the file holds its contents. `header` may be NULL. */
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header);
+
+/* Of a supplementary DWARF file: the one that `file` needs, or with `is_one` the file itself, whose
+ * checksum serves as its build ID. Returns the checksum's size, 0 for no such file, or -1. */
+ssize_t elf_file_supplement(const struct elf_file *file, bool is_one, const char **path,
+                            const void **checksum);
 
 /* Lower-case hexadecimal. */
 struct build_id_text {

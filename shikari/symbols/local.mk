@@ -1,4 +1,5 @@
 shikari_libshikari_a_SOURCES += \
+	shikari/symbols/attribute.c shikari/symbols/attribute.h \
 	shikari/symbols/binary.h \
 	shikari/symbols/contents.c shikari/symbols/contents.h \
 	shikari/symbols/debuginfod.c shikari/symbols/debuginfod.h \
@@ -15,9 +16,11 @@ shikari_libshikari_a_SOURCES += \
 	shikari/symbols/naming.c shikari/symbols/naming.h \
 	shikari/symbols/perf_map.c shikari/symbols/perf_map.h \
 	shikari/symbols/plt.c shikari/symbols/plt.h \
+	shikari/symbols/safe_open.c shikari/symbols/safe_open.h \
 	shikari/symbols/search.c shikari/symbols/search.h \
 	shikari/symbols/set.c \
 	shikari/symbols/source.c shikari/symbols/source.h \
 	shikari/symbols/source_path.c shikari/symbols/source_path.h \
 	shikari/symbols/spaces.c shikari/symbols/spaces.h \
+	shikari/symbols/split_unit.c shikari/symbols/split_unit.h \
 	shikari/symbols/symbol_table.c shikari/symbols/symbol_table.h

@@ -55,7 +55,7 @@ static struct binary *vdso(struct binaries *set, const struct map_event *event)
 
 static bool try_file(const struct map_event *event, int fd, struct elf_file *file)
 {
-    if (!elf_file_open(file, fd, event->path))
+    if (!elf_file_open(file, fd))
         return false;
     /* Devices are not compared: overlayfs and btrfs give stat() another than the mapping's. */
     if (event->build_id_size ? elf_file_has_build_id(file, event->build_id, event->build_id_size)

@@ -71,9 +71,9 @@ static bool is_wanted(const struct quest *quest, const struct elf_file *file)
     return quest->wants_code ? is_itself : quest->link && has_checksum(file, quest->checksum);
 }
 
-static void try_fd(struct quest *quest, int fd, const char *path)
+static void try_fd(struct quest *quest, int fd)
 {
-    if (elf_file_open(quest->found, fd, path) && !is_wanted(quest, quest->found))
+    if (elf_file_open(quest->found, fd) && !is_wanted(quest, quest->found))
         elf_file_close(quest->found);
 }
 
@@ -88,7 +88,7 @@ __attribute__((format(printf, 3, 4))) static void try_path(struct quest *quest, 
     int length = vsnprintf(path, sizeof path, format, arguments);
     va_end(arguments);
     if (length > 0 && length < (int)sizeof path)
-        try_fd(quest, open_in_root(root, path, true), path);
+        try_fd(quest, open_in_root(root, path, true));
 }
 
 static void try_by_build_id(struct quest *quest, int root, const char *directory)
@@ -117,7 +117,7 @@ static uint64_t index_key(const uint8_t *build_id, size_t size, bool is_code)
 static void index_file(struct binaries *set, const char *path)
 {
     struct elf_file file;
-    if (!elf_file_open(&file, open_in_root(ANY_ROOT, path, true), path))
+    if (!elf_file_open(&file, open_in_root(ANY_ROOT, path, true)))
         return;
     uint64_t kept = (uintptr_t)binaries_keep(set, path);
     uint64_t names_key = index_key(file.build_id, file.build_id_size, false);
@@ -191,7 +191,7 @@ static bool pursue(struct quest *quest, const char *path, bool may_fetch)
     }
     if (!quest->found->elf && may_fetch && binary->set->debuginfod) {
         enum fetched what = quest->wants_code ? FETCH_BINARY : FETCH_DEBUG_FILE;
-        try_fd(quest, fetch_file(what, quest->build_id, quest->build_id_size), "");
+        try_fd(quest, fetch_file(what, quest->build_id, quest->build_id_size));
     }
     return quest->found->elf;
 }

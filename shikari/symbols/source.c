@@ -2,8 +2,10 @@
 
 #include "cli/exit.h"
 #include "shikari/store/memory.h"
+#include "shikari/symbols/attribute.h"
 #include "shikari/symbols/demangle.h"
 #include "shikari/symbols/source_path.h"
+#include "shikari/symbols/split_unit.h"
 
 #include <dwarf.h>
 #include <string.h>
@@ -31,7 +33,7 @@ struct unit {
 
 struct source_index {
     struct binaries *set;
-    bool follow_split;
+    const struct elf_file *file;
     struct unit *units;
     uint32_t unit_count;
     struct symbol_table ranges; /* the rank is the index of the unit */
@@ -53,11 +55,12 @@ static bool add_ranges(struct symbol_table *table, Dwarf_Die *entry, uint32_t ra
 }
 
 /* clang and rustc write no .debug_aranges, so the units themselves are asked. */
-struct source_index *source_index_new(struct binaries *set, Dwarf *dwarf, bool follow_split)
+struct source_index *source_index_new(struct binaries *set, const struct elf_file *file,
+                                      Dwarf *dwarf)
 {
     struct source_index *index = NEW_ARRAY(struct source_index, 1);
     index->set = set;
-    index->follow_split = follow_split;
+    index->file = file;
     Dwarf_Die entry;
     uint8_t type;
     for (Dwarf_CU *unit = NULL;
@@ -121,10 +124,8 @@ static struct unit *unit_at(struct source_index *index, uint64_t address)
     if (unit->is_indexed)
         return unit;
     unit->is_indexed = true;
-    Dwarf_Die split = {0};
-    if (index->follow_split)
-        dwarf_cu_info(unit->entry.cu, NULL, NULL, NULL, &split, NULL, NULL, NULL);
-    index_children(unit, split.addr ? &split : &unit->entry, NO_SCOPE, 0);
+    Dwarf_Die top = split_unit_or_own(index->file, &unit->entry);
+    index_children(unit, &top, NO_SCOPE, 0);
     symbol_table_sort(&unit->ranges);
     return unit;
 }
@@ -136,20 +137,6 @@ static const char *keep_scratch(struct source_index *index)
     return kept;
 }
 
-static const char *text_of(Dwarf_Die *entry, unsigned name)
-{
-    Dwarf_Attribute attribute;
-    return dwarf_formstring(dwarf_attr_integrate(entry, name, &attribute));
-}
-
-static uint32_t number_of(Dwarf_Die *entry, unsigned name)
-{
-    Dwarf_Attribute attribute;
-    Dwarf_Word number = 0;
-    dwarf_formudata(dwarf_attr_integrate(entry, name, &attribute), &number);
-    return (uint32_t)number;
-}
-
 static const char *keep_path(struct source_index *index, Dwarf_Die *unit, const char *file)
 {
     if (!file || strcmp(file, "???") == 0)
@@ -158,7 +145,7 @@ static const char *keep_path(struct source_index *index, Dwarf_Die *unit, const 
     if (!kept)
         die_out_of_memory();
     if (!*kept) {
-        source_path_join(&index->scratch, text_of(unit, DW_AT_comp_dir), file);
+        source_path_join(&index->scratch, attribute_text(unit, DW_AT_comp_dir), file);
         *kept = (uintptr_t)keep_scratch(index);
     }
     return (const char *)(uintptr_t)*kept;
@@ -172,7 +159,7 @@ static const char *file_of(struct source_index *index, Dwarf_Die *entry, unsigne
     Dwarf_Word number;
     Dwarf_Die unit;
     Dwarf_Files *files;
-    if (dwarf_formudata(dwarf_attr_integrate(entry, name, &attribute), &number) != 0 ||
+    if (dwarf_formudata(attribute_find(entry, name, &attribute), &number) != 0 ||
         !dwarf_cu_die(attribute.cu, &unit, NULL, NULL, NULL, NULL, NULL, NULL) ||
         dwarf_getsrcfiles(&unit, &files, NULL) != 0)
         return NULL;
@@ -182,14 +169,14 @@ static const char *file_of(struct source_index *index, Dwarf_Die *entry, unsigne
 /* A linkage name that is not mangled is an alias, such as glibc's __GI_ names. */
 static const char *function_name(struct source_index *index, Dwarf_Die *entry)
 {
-    const char *linked = text_of(entry, DW_AT_linkage_name);
+    const char *linked = attribute_text(entry, DW_AT_linkage_name);
     if (!linked)
-        linked = text_of(entry, DW_AT_MIPS_linkage_name);
+        linked = attribute_text(entry, DW_AT_MIPS_linkage_name);
     if (linked && linked[0] == '_' && (linked[1] == 'Z' || linked[1] == 'R')) {
         demangle(&index->scratch, linked);
         return keep_scratch(index);
     }
-    const char *name = text_of(entry, DW_AT_name);
+    const char *name = attribute_text(entry, DW_AT_name);
     return name ? binaries_keep(index->set, name) : NULL;
 }
 
@@ -200,9 +187,9 @@ static const struct source_frame *describe(struct source_index *index, struct sc
         scope->function = (struct source_frame){
             .function = function_name(index, &scope->entry),
             .file = file_of(index, &scope->entry, DW_AT_call_file),
-            .line = number_of(&scope->entry, DW_AT_call_line),
+            .line = attribute_number(&scope->entry, DW_AT_call_line),
             .definition_file = file_of(index, &scope->entry, DW_AT_decl_file),
-            .definition_line = number_of(&scope->entry, DW_AT_decl_line),
+            .definition_line = attribute_number(&scope->entry, DW_AT_decl_line),
         };
     }
     return &scope->function;

@@ -5,9 +5,10 @@
 #include "shikari/symbols/held.h"
 #include "shikari/symbols/namer.h"
 
-/* Units are indexed one by one, as addresses fall in them. `follow_split` lets libdw open the .dwo
- * files that the DWARF names, which it does without care. Texts are kept in `set`. */
-struct source_index *source_index_new(struct binaries *set, Dwarf *dwarf, bool follow_split);
+/* Units are indexed one by one, as addresses fall in them. `dwarf` is that of `file`. Texts are
+ * kept in `set`. */
+struct source_index *source_index_new(struct binaries *set, const struct elf_file *file,
+                                      Dwarf *dwarf);
 void source_index_free(struct source_index *index);
 
 /* Fills at most INLINE_DEPTH_MAX frames, innermost first, and returns how many. If a line is known

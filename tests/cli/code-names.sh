@@ -9,6 +9,16 @@ assert_lines() {
     assert_has lines "fill,.*pages\.c,$(grep -n 'thirty faults' pages.c | cut -d: -f1)\b"
 }
 
+build_shapes() { $CC -D_GNU_SOURCE -O2 -g -pthread "$SRCDIR/tests/workloads/stack_shapes.c" -o "$@"; }
+# Lines are in the binary, but these names are in whatever file holds the entries.
+assert_inlines() {
+    record_faults "$1" inlined
+    assert_stack ".*;main;inlined;outer_inline;inner_inline;touch" 10
+}
+
+build_shapes shapes.o -c -gsplit-dwarf && $CC -pthread shapes.o -o split
+assert_inlines ./split
+
 for flags in -no-pie -static -static-pie -fuse-ld={gold,lld,mold} -Wl,--build-id=none -gz \
     -gsplit-dwarf -gdwarf-4 -Wl,-z,noseparate-code; do
     if ! build linked "$flags" 2>/dev/null; then
@@ -26,6 +36,13 @@ strip whole -o stripped
 start=$(nm whole | awk '$3 == "fill" { sub(/^0+/, "", $1); print $1 }')
 record_faults ./stripped
 assert_stack "_start;.*;main;stripped\+0x$start" 30
+
+# An entry of the unwind table that cannot be decoded hides none of those after it.
+offset=$(readelf -SW stripped | grep -oP '\.eh_frame +\S+ +\S+ +\K\S+')
+cp stripped odd && printf '\x7f' | dd of=odd bs=1 seek=$((0x$offset + 8)) conv=notrunc status=none
+printf '%x\n' $((0x$start + 4)) | sample_addresses "$PWD/odd" odd.data
+shikari report -i odd.data >out 2>&1
+assert_has out "odd\+0x$start"
 
 # Debug files given later, under any name; one of another build is not used.
 mkdir -p symbols/deep other "root/usr/lib/debug/.build-id"
@@ -81,6 +98,13 @@ if have dwz; then
     record_faults ./one
     assert_stack "$named" 30
     assert_has err "shared.debug"
+    # The same in DWARF 5's own form.
+    build_shapes one && cp one two
+    if dwz -5 -m "$PWD/supplement" one two 2>/dev/null; then
+        assert_inlines ./one
+    else
+        skip_part "dwz cannot write DWARF 5 for this compiler"
+    fi
 else
     skip_part "dwz is not installed"
 fi

@@ -3,13 +3,19 @@
 #include "shikari/symbols/kallsyms.h"
 #include "shikari/symbols/namer.h"
 #include "shikari/symbols/perf_map.h"
+#include "shikari/symbols/safe_open.h"
 #include "shikari/symbols/source_path.h"
 #include "shikari/symbols/spaces.h"
 #include "tests/unit/unit.h"
 
 #include <dirent.h>
+#include <fcntl.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
 #include <stdio.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 /* Above the kernel's highest, so that no real process is touched. */
@@ -232,4 +238,52 @@ TEST(names_the_option_whose_directory_is_missing)
     const char *const missing[] = {"/nowhere"};
     ck_assert_ptr_null(binaries_new(&(struct binary_search){missing, .debug_dir_count = 1}));
     ASSERT_CONTAINS(hpc_last_error(), "--debug-dir /nowhere");
+}
+
+enum {
+    OPENAT2 = 437 /* on every architecture; older headers lack it */
+};
+
+/* As on a kernel before 5.6. Check runs each test in a process of its own. */
+static void deny_openat2(void)
+{
+    struct sock_filter filter[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, OPENAT2, 0, 1),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+    };
+    ASSERT_OK(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
+    ASSERT_OK(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER,
+                    &(struct sock_fprog){HPCI_COUNT_OF(filter), filter}));
+}
+
+static bool opens(int root, const char *path, bool follow_links)
+{
+    int fd = open_in_root(root, path, follow_links);
+    return fd >= 0 && close(fd) == 0;
+}
+
+TEST_EACH(opens_no_link_and_no_way_out_of_a_root, 2)
+{
+    char top[] = "/tmp/libhpc-test.XXXXXX";
+    ck_assert_ptr_nonnull(mkdtemp(top));
+    ASSERT_OK(chdir(top));
+    ASSERT_OK(mkdir("root", 0700) | mknod("root/in", S_IFREG | 0600, 0) |
+              mknod("out", S_IFREG | 0600, 0) | mkfifo("root/fifo", 0600) |
+              symlink("in", "root/link") | symlink(".", "root/here"));
+    if (_i == 1)
+        deny_openat2();
+    int root = open("root", O_PATH);
+    ck_assert(opens(root, "/in", false) && opens(ANY_ROOT, "root//in", false));
+    ck_assert(opens(root, "/here/link", true));
+    ck_assert(!opens(root, "/link", false) && !opens(root, "/here/in", false));
+    ck_assert(!opens(root, "/../out", false));
+    ck_assert_int_eq(open_in_root(root, "/fifo", true), -EINVAL);
+    ck_assert_int_eq(open_in_root(ANY_ROOT, "/proc/self/status", true), -EINVAL);
+    const char *const made[] = {"root/in", "root/fifo", "root/link", "root/here",
+                                "root",    "out",       top};
+    for (size_t i = 0; i < HPCI_COUNT_OF(made); i++)
+        ASSERT_OK(remove(made[i]));
+    close(root);
 }

@@ -10,7 +10,7 @@
 static uint32_t add_binary(struct catalog *catalog, const char *path)
 {
     struct elf_file file;
-    if (!elf_file_open(&file, open_in_root(ANY_ROOT, path, true), path))
+    if (!elf_file_open(&file, open_in_root(ANY_ROOT, path, true)))
         die("%s is no ELF file", path);
     struct image image = {
         .machine = file.machine, .size = file.size, .mtime_ns = (uint64_t)file.mtime_ns};
