@@ -54,6 +54,13 @@ void draft_warn(struct draft *draft, const char *format, ...)
     annotation->warnings[annotation->warning_count++] = must(hpci_buffer_take(&text));
 }
 
+static const char *why_unread(int error)
+{
+    if (error == -EPERM)
+        return "it is private, and root does not take a recording's word for such a file";
+    return error == -EINVAL ? "not a regular file" : strerror(-error);
+}
+
 const struct source_file *draft_source(struct draft *draft, uint32_t path)
 {
     for (uint32_t i = 0; i < draft->source_count; i++)
@@ -65,7 +72,7 @@ const struct source_file *draft_source(struct draft *draft, uint32_t path)
     int error = source_file_open(&source.file, name, binary->uid, draft->options);
     if (error)
         draft_warn(draft, "cannot read the source %s (%s); say where it is with --source-map", name,
-                   error == -EINVAL ? "not a regular file" : strerror(-error));
+                   why_unread(error));
     /* Reproducible builds date their output at the epoch or a second after. */
     else if (binary->mtime_ns > 1000000000 && source.file.mtime_ns > (int64_t)binary->mtime_ns)
         draft_warn(draft,

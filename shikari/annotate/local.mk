@@ -10,4 +10,5 @@ shikari_libshikari_a_SOURCES += \
 	shikari/annotate/print.h \
 	shikari/annotate/print_data.c \
 	shikari/annotate/print_table.c \
+	shikari/annotate/source_access.c shikari/annotate/source_access.h \
 	shikari/annotate/source_file.c shikari/annotate/source_file.h

@@ -2,11 +2,9 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "shikari/annotate/source_access.h"
 #include "shikari/store/memory.h"
-#include "shikari/symbols/elf_file.h"
 
-#include <limits.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -16,18 +14,11 @@ enum {
     TAB_WIDTH = 8
 };
 
-static int open_below(const char *directory, const char *rest)
-{
-    char path[PATH_MAX];
-    int length = snprintf(path, sizeof path, "%s/%s", *directory ? directory : ".", rest);
-    return length < (int)sizeof path ? open_in_root(ANY_ROOT, path, true) : -ENAMETOOLONG;
-}
-
 /* Tries ever shorter ends of the path, down to the file's name. */
 static int search_directory(const char *directory, const char *path)
 {
     for (const char *rest = path; rest; rest = strchr(rest + 1, '/')) {
-        int fd = strstr(rest, "../") ? -ENOENT : open_below(directory, rest);
+        int fd = strstr(rest, "../") ? -ENOENT : source_open_below(directory, rest);
         if (fd >= 0 || !*rest)
             return fd;
     }
@@ -45,18 +36,7 @@ static int open_mapped(const char *map, const char *path)
     if (strncmp(path, map, length) != 0 || (length && path[length] != '/') ||
         strstr(path + length, "../"))
         return -ENOENT;
-    return open_below(equals + 1, path + length);
-}
-
-static int open_named(const char *path, uint32_t owner)
-{
-    int fd = open_in_root(ANY_ROOT, path, true);
-    struct stat status;
-    if (fd < 0 || geteuid() != 0 ||
-        (fstat(fd, &status) == 0 && (status.st_uid == owner || (status.st_mode & S_IROTH))))
-        return fd;
-    close(fd);
-    return -EACCES;
+    return source_open_below(equals + 1, path + length);
 }
 
 /* Compilers end a line at LF, CRLF or a lone CR. */
@@ -83,7 +63,7 @@ int source_file_open(struct source_file *file, const char *path, uint32_t owner,
     for (size_t i = 0; fd < 0 && i < options->source_map_count; i++)
         fd = open_mapped(options->source_maps[i], path);
     if (fd < 0)
-        fd = open_named(path, owner);
+        fd = source_open_named(path, owner);
     if (fd < 0)
         return fd;
     struct stat status;

@@ -17,9 +17,8 @@ struct source_file {
     int64_t mtime_ns;
 };
 
-/* Looks where the options say, and then at `path` itself. The binary chose that path, so root reads
- * it only if everyone may, or it belongs to `owner`, the binary's. Returns 0 or a negative errno.
- */
+/* Looks where the options say, and then at `path` itself, by the rules of source_access.h.
+ * `owner` is the binary's. Returns 0 or a negative errno. */
 int source_file_open(struct source_file *file, const char *path, uint32_t owner,
                      const struct annotation_options *options);
 void source_file_close(struct source_file *file);

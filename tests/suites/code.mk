@@ -22,7 +22,7 @@ tests_workloads_sample_addresses_CPPFLAGS = $(SHIKARI_CPPFLAGS)
 tests_workloads_sample_addresses_LDADD = $(LIBSHIKARI)
 
 TESTS += tests/cli/code-stacks.sh tests/cli/code-names.sh tests/cli/code-perf-maps.sh \
-	tests/cli/code-annotate.sh
+	tests/cli/code-planted.sh tests/cli/code-annotate.sh
 CONSUMER_TESTS += tests/cli/code-oracles.sh tests/cli/code-runtimes.sh
 PMU_TESTS += tests/pmu/stacks.sh
 BENCHMARKS += tests/bench/unwind.sh
