@@ -20,12 +20,13 @@ struct line_facts {
     uint32_t count;
 };
 
-static void add_fact(const struct draft *draft, struct line_facts *facts, struct line_fact fact)
+/* A line with neither text nor cost would be a bare number. */
+static void add_fact(struct draft *draft, struct line_facts *facts, struct line_fact fact)
 {
     if (!fact.place.line)
         fact.place.file = TEXT_EMPTY;
     fact.is_elsewhere = fact.place.file != draft->function->file;
-    if (fact.place.line || fact.cost)
+    if (draft_has_text(draft, fact.place) || fact.cost)
         APPEND(facts->all, facts->count, fact);
 }
 
@@ -40,7 +41,7 @@ static int by_place(const void *left, const void *right)
     return HPCI_COMPARE(a->place.line, b->place.line);
 }
 
-static struct line_facts gather_facts(const struct draft *draft)
+static struct line_facts gather_facts(struct draft *draft)
 {
     struct line_facts facts = {0};
     const struct function *function = draft->function;
@@ -66,6 +67,9 @@ static void add_file_heading(struct draft *draft, uint32_t file)
 {
     struct hpci_buffer text = {0};
     hpci_buffer_text(&text, file ? catalog_text(draft->catalog, file) : "(no file)");
+    const char *problem = file ? draft_source_problem(draft, file) : NULL;
+    if (problem)
+        hpci_buffer_printf(&text, " (not read: %s)", problem);
     draft_add_row(draft, ANNOTATION_HEADING, &text)->file = catalog_text(draft->catalog, file);
 }
 
@@ -74,7 +78,7 @@ static void add_lines_between(struct draft *draft, const struct line_fact *befor
                               const struct line_fact *after)
 {
     uint32_t count = after->place.line - before->place.line - 1;
-    if (count && (count > MAX_LINES_BETWEEN || !draft_source(draft, after->place.file)->text)) {
+    if (count && (count > MAX_LINES_BETWEEN || !draft_has_text(draft, after->place))) {
         draft_add_gap(draft);
         return;
     }

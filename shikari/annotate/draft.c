@@ -18,19 +18,6 @@ struct annotation_row *draft_add_row(struct draft *draft, enum annotation_kind k
     return &annotation->rows[annotation->count - 1];
 }
 
-struct annotation_row *draft_add_source_row(struct draft *draft, struct place place)
-{
-    struct hpci_buffer text = {0};
-    if (place.line)
-        source_file_line(draft_source(draft, place.file), place.line, &text);
-    else
-        hpci_buffer_text(&text, "(no line)");
-    struct annotation_row *row = draft_add_row(draft, ANNOTATION_SOURCE, &text);
-    row->file = catalog_text(draft->catalog, place.file);
-    row->line = place.line;
-    return row;
-}
-
 void draft_add_gap(struct draft *draft)
 {
     const struct annotation *annotation = draft->annotation;
@@ -61,18 +48,18 @@ static const char *why_unread(int error)
     return error == -EINVAL ? "not a regular file" : strerror(-error);
 }
 
-const struct source_file *draft_source(struct draft *draft, uint32_t path)
+static struct open_source *source_at(struct draft *draft, uint32_t path)
 {
     for (uint32_t i = 0; i < draft->source_count; i++)
         if (draft->sources[i].path == path)
-            return &draft->sources[i].file;
+            return &draft->sources[i];
     const struct image *binary = &draft->catalog->binaries[draft->function->binary];
     const char *name = catalog_text(draft->catalog, path);
     struct open_source source = {.path = path};
-    int error = source_file_open(&source.file, name, binary->uid, draft->options);
-    if (error)
+    source.error = source_file_open(&source.file, name, binary->uid, draft->options);
+    if (source.error)
         draft_warn(draft, "cannot read the source %s (%s); say where it is with --source-map", name,
-                   why_unread(error));
+                   why_unread(source.error));
     /* Reproducible builds date their output at the epoch or a second after. */
     else if (binary->mtime_ns > 1000000000 && source.file.mtime_ns > (int64_t)binary->mtime_ns)
         draft_warn(draft,
@@ -80,7 +67,42 @@ const struct source_file *draft_source(struct draft *draft, uint32_t path)
                    "and record again",
                    name);
     APPEND(draft->sources, draft->source_count, source);
-    return &draft->sources[draft->source_count - 1].file;
+    return &draft->sources[draft->source_count - 1];
+}
+
+const char *draft_source_problem(struct draft *draft, uint32_t path)
+{
+    int error = source_at(draft, path)->error;
+    return error ? why_unread(error) : NULL;
+}
+
+bool draft_has_text(struct draft *draft, struct place place)
+{
+    if (!place.line)
+        return false;
+    struct open_source *source = source_at(draft, place.file);
+    if (place.line <= source->file.line_count)
+        return true;
+    if (!source->error && !source->is_short)
+        draft_warn(draft,
+                   "the source %s has no line %u, so it is not the one that was compiled; say "
+                   "where that is with --source-map",
+                   catalog_text(draft->catalog, place.file), place.line);
+    source->is_short = true;
+    return false;
+}
+
+struct annotation_row *draft_add_source_row(struct draft *draft, struct place place)
+{
+    struct hpci_buffer text = {0};
+    if (draft_has_text(draft, place))
+        source_file_line(&source_at(draft, place.file)->file, place.line, &text);
+    else if (!place.line)
+        hpci_buffer_text(&text, "(no line)");
+    struct annotation_row *row = draft_add_row(draft, ANNOTATION_SOURCE, &text);
+    row->file = catalog_text(draft->catalog, place.file);
+    row->line = place.line;
+    return row;
 }
 
 bool draft_owns(const struct draft *draft, const struct listing *listing)

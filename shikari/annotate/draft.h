@@ -8,6 +8,8 @@
 
 struct open_source {
     uint32_t path; /* text */
+    int error;     /* of reading it */
+    bool is_short; /* a line past its end was asked for */
     struct source_file file;
 };
 
@@ -36,8 +38,12 @@ void draft_add_gap(struct draft *draft);
 
 void draft_warn(struct draft *draft, const char *format, ...) HPCI_PRINTF(2, 3);
 
-/* Warns once if the file is missing, when it has no lines, or is newer than the binary. */
-const struct source_file *draft_source(struct draft *draft, uint32_t path);
+/* Whether the line's text is at hand. Warns once about each file that is missing, too short, or
+ * newer than the binary. */
+bool draft_has_text(struct draft *draft, struct place place);
+
+/* Why a source file could not be read, or NULL. */
+const char *draft_source_problem(struct draft *draft, uint32_t path);
 
 /* Whether the piece is the function's own, rather than one that it was inlined into. */
 bool draft_owns(const struct draft *draft, const struct listing *listing);

@@ -150,7 +150,8 @@ static void print_row(struct printer *printer, const struct annotation_row *row)
         text += strspn(text, " ");
     }
     hpci_escape_terminal(line, text);
-    if (row->kind == ANNOTATION_SOURCE && !*text && row->line && (is_mixed || row->self))
+    if (row->kind == ANNOTATION_SOURCE && !*text && row->line &&
+        (is_mixed || row->self || row->calls))
         hpci_escape_terminal(line, hpci_base_name(row->file));
     double heat = annotation_heat(printer->annotation, row);
     end_line(printer, heat > 0 ? heat_colour(heat) : 0,

@@ -48,6 +48,14 @@ assert_has out 'thirty\\x1b\[2J faults <script> \*/$'
 mv sources moved
 annotate fill
 assert_has out "cannot read the source.*--source-map"
+annotate --mode source main
+assert_has out "pages.c \(not read: No such file"
+assert_has out " 10 .* [0-9]+: pages.c$"
+assert_lacks out " [0-9]+:$"
+mkdir short && head -n 3 moved/pages.c >short/pages.c
+annotate --mode source --source-map short main
+assert_has out "pages.c has no line [0-9]+"
+assert_lacks out " [0-9]+:$"
 for map in "$PWD/sources/=moved" moved; do
     annotate --source-map "$map" fill
     assert_has out thirty
