@@ -40,9 +40,14 @@ static int64_t frame_function(struct firefox *file, uint32_t row)
     return numbering_of(&file->functions, file->mined->function_of_site[file->sites.ids[row]]);
 }
 
+/* A frame has no file of its own: its line counts in its function's. */
 static int64_t frame_line(struct firefox *file, uint32_t row)
 {
-    return site_at(file, row)->line ? (int64_t)site_at(file, row)->line : NULL_CELL;
+    const struct site *site = site_at(file, row);
+    uint32_t function = file->mined->function_of_site[file->sites.ids[row]];
+
+    return site->line && site->file == file->catalog->functions[function].file ? (int64_t)site->line
+                                                                               : NULL_CELL;
 }
 
 static int64_t frame_inline_depth(struct firefox *file, uint32_t row)
@@ -192,7 +197,7 @@ static void add_libraries(struct firefox *file)
         firefox_text(file, "debugName", catalog_library(file->catalog, binary));
         firefox_text(file, "path", catalog_text(file->catalog, image->path));
         firefox_text(file, "debugPath", catalog_text(file->catalog, image->path));
-        firefox_text(file, "codeId", catalog_text(file->catalog, image->build_id));
+        firefox_text(file, "codeId", output_build_id(file->catalog, image));
         firefox_text(file, "breakpadId", "");
         firefox_text(file, "arch", "");
         hpci_json_object_end(&file->json);

@@ -15,6 +15,13 @@ const char *output_printable(struct hpci_buffer *scratch, const char *text)
     return hpci_buffer_string(scratch);
 }
 
+const char *output_build_id(const struct catalog *catalog, const struct image *image)
+{
+    bool has_boot_id = image->kind == IMAGE_KERNEL || image->kind == IMAGE_JIT;
+
+    return has_boot_id ? "" : catalog_text(catalog, image->build_id);
+}
+
 void output_markup(FILE *out, const char *text)
 {
     struct hpci_buffer escaped = {0};

@@ -47,9 +47,9 @@ struct pprof {
     struct hpci_buffer top, message, part, scratch;
     struct hpci_intern strings;
     struct hpci_intern locations; /* lists of sites, innermost first */
-    struct numbering functions, binaries;
+    struct numbering functions;   /* by function and source file */
+    struct numbering binaries;
     struct step_out *steps; /* by mined node */
-    uint64_t *limits;       /* by binary: above every address used */
 };
 
 static uint64_t string_index(struct pprof *pprof, const char *text)
@@ -182,6 +182,16 @@ static void write_samples(struct pprof *pprof)
     numbering_free(&contexts);
 }
 
+/* A line counts in its function's file, so a function whose lines are in two is written twice. */
+static uint32_t function_number(struct pprof *pprof, uint32_t site)
+{
+    uint32_t function = pprof->mined->function_of_site[site];
+    uint32_t file = pprof->catalog->sites[site].file;
+
+    return numbering_of(&pprof->functions,
+                        id_pair(file ? file : pprof->catalog->functions[function].file, function));
+}
+
 static void write_location(struct pprof *pprof, size_t number)
 {
     const struct hpci_interned *list = &pprof->locations.all.items[number];
@@ -192,14 +202,10 @@ static void write_location(struct pprof *pprof, size_t number)
     protobuf_number(&pprof->message, LOCATION_MAPPING,
                     numbering_of(&pprof->binaries, frame->binary) + 1);
     protobuf_number(&pprof->message, LOCATION_ADDRESS, frame->address);
-    if (frame->address >= pprof->limits[frame->binary])
-        pprof->limits[frame->binary] = frame->address + (frame->address < UINT64_MAX);
     for (size_t i = 0; i < list->size / sizeof *sites; i++) {
         const struct site *site = &pprof->catalog->sites[sites[i]];
 
-        protobuf_number(&pprof->part, LINE_FUNCTION,
-                        numbering_of(&pprof->functions, pprof->mined->function_of_site[sites[i]]) +
-                            1);
+        protobuf_number(&pprof->part, LINE_FUNCTION, function_number(pprof, sites[i]) + 1);
         protobuf_number(&pprof->part, LINE_NUMBER, site->line);
         protobuf_nest(&pprof->message, LOCATION_LINE, &pprof->part);
     }
@@ -209,26 +215,28 @@ static void write_location(struct pprof *pprof, size_t number)
 /* With no system name, pprof leaves the name alone; otherwise it cuts out <...> and (...). */
 static void write_function(struct pprof *pprof, uint32_t number)
 {
-    const struct function *function = &pprof->catalog->functions[pprof->functions.ids[number]];
+    uint32_t file = (uint32_t)(pprof->functions.ids[number] >> 32);
+    const struct function *function =
+        &pprof->catalog->functions[(uint32_t)pprof->functions.ids[number]];
 
     protobuf_number(&pprof->message, FUNCTION_ID, number + 1);
     protobuf_number(&pprof->message, FUNCTION_NAME, text_index(pprof, function->name));
-    protobuf_number(&pprof->message, FUNCTION_FILE, text_index(pprof, function->file));
-    protobuf_number(&pprof->message, FUNCTION_LINE, function->line);
+    protobuf_number(&pprof->message, FUNCTION_FILE, text_index(pprof, file));
+    protobuf_number(&pprof->message, FUNCTION_LINE, file == function->file ? function->line : 0);
     end_message(pprof, PROFILE_FUNCTION);
 }
 
-/* Addresses are the binary's own, so each mapping starts at 0. The flags keep pprof from looking
- * names up again, which would undo mining. */
+/* Addresses are the binary's own, which pprof takes a mapping of all memory to mean. The flags keep
+ * it from looking names up again, which would undo mining. */
 static void write_mapping(struct pprof *pprof, uint32_t number)
 {
-    uint64_t binary = pprof->binaries.ids[number];
-    const struct image *image = &pprof->catalog->binaries[binary];
+    const struct image *image = &pprof->catalog->binaries[pprof->binaries.ids[number]];
 
     protobuf_number(&pprof->message, MAPPING_ID, number + 1);
-    protobuf_number(&pprof->message, MAPPING_LIMIT, pprof->limits[binary]);
+    protobuf_number(&pprof->message, MAPPING_LIMIT, UINT64_MAX);
     protobuf_number(&pprof->message, MAPPING_FILE, text_index(pprof, image->path));
-    protobuf_number(&pprof->message, MAPPING_BUILD_ID, text_index(pprof, image->build_id));
+    protobuf_number(&pprof->message, MAPPING_BUILD_ID,
+                    string_index(pprof, output_build_id(pprof->catalog, image)));
     for (unsigned flag = MAPPING_HAS_FUNCTIONS; flag <= MAPPING_HAS_INLINES; flag++)
         protobuf_number(&pprof->message, flag, true);
     end_message(pprof, PROFILE_MAPPING);
@@ -281,7 +289,6 @@ static void release(struct pprof *pprof)
     numbering_free(&pprof->functions);
     numbering_free(&pprof->binaries);
     free(pprof->steps);
-    free(pprof->limits);
 }
 
 void pprof_write(const struct mined *mined, FILE *out)
@@ -291,7 +298,6 @@ void pprof_write(const struct mined *mined, FILE *out)
         .catalog = mined->catalog,
         .gzip = gzip_open(out),
         .steps = NEW_ARRAY(struct step_out, mined->node_count),
-        .limits = NEW_ARRAY(uint64_t, mined->catalog->binary_count),
     };
 
     write_heading(&pprof);

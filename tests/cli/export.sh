@@ -52,6 +52,15 @@ no_format_holds_control_codes() {
     assert_lacks out '<script>window|<img src=x|<i>packer|<b>parsed'
 }
 
+# The kernel is stored under the ID of its boot, and compress has a line in another file.
+no_format_misleads_its_reader() {
+    shikari export --format pprof 2>/dev/null | gzip -d >plain
+    assert_lacks plain b007b007
+    assert_has plain body.inc
+    expect_status 0 shikari export --format firefox
+    assert_lacks out 'b007b007|"line":\[[^]]*777'
+}
+
 file_names_choose_formats() {
     for pair in folded:a.folded pprof:a.pb.gz firefox:a.json callgrind:callgrind.out.1 svg:a.svg html:A.HTML; do
         expect_status 0 shikari export -o "${pair#*:}"
@@ -168,6 +177,7 @@ locale_changes_nothing() {
 folded_has_every_stack
 mining_applies
 no_format_holds_control_codes
+no_format_misleads_its_reader
 file_names_choose_formats
 flame_graph_is_to_scale
 stack_chart_follows_time

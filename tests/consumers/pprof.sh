@@ -26,6 +26,10 @@ pprof -top -sample_index=samples -tagfocus=process=courier shop.pb.gz
 assert_has out 'accounting for 20, 2.00% of 1000 total'
 pprof -top -lines shop.pb.gz
 assert_has out ' step /opt/demo/shop.c:[1-9]'
+assert_has out ' compress /opt/demo/body.inc:777$'
+# For any other range, the pprof outside Go's tree would move the addresses by a load address.
+pprof -raw shop.pb.gz
+assert_has out '^1: 0x0/0xffffffffffffffff/0x0 /opt/demo/shop '
 
 expect_status 0 shikari export --weight live-bytes --charge read_token -o bytes.pb.gz
 pprof -top -unit=B bytes.pb.gz

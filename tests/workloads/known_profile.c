@@ -18,11 +18,14 @@ struct builder {
 
 static uint32_t add_image(struct catalog *catalog, enum image_kind kind, const char *path)
 {
-    return catalog_add_binary(
-        catalog, &(struct image){.kind = kind, .path = catalog_add_text(catalog, path)});
+    struct image image = {.kind = kind, .path = catalog_add_text(catalog, path)};
+
+    if (kind == IMAGE_KERNEL)
+        image.build_id = catalog_add_text(catalog, "b007b007");
+    return catalog_add_binary(catalog, &image);
 }
 
-/* The program's functions are in shop.c, each at a line of its own. */
+/* The program's functions are in shop.c, each at a line of its own. One includes its body. */
 static struct site site_of(struct builder *builder, const char *name)
 {
     struct catalog *catalog = builder->catalog;
@@ -37,6 +40,9 @@ static struct site site_of(struct builder *builder, const char *name)
         function.file = catalog_add_text(catalog, "/opt/demo/shop.c");
     function.line = function.file ? catalog->function_count : 0;
     uint32_t id = catalog_add_function(catalog, &function);
+    if (strcmp(name, "compress") == 0)
+        return (struct site){
+            .function = id, .file = catalog_add_text(catalog, "/opt/demo/body.inc"), .line = 777};
     return (struct site){.function = id, .file = function.file, .line = function.file ? id : 0};
 }
 
