@@ -35,6 +35,10 @@ static void send_mappings(void)
     const long fd = syscall(SYS_openat, AT_FDCWD, "/proc/self/maps", O_RDONLY | O_CLOEXEC);
     size_t held = 0;
 
+    if (fd < 0) {
+        channel_ask(channel_reserve(MESSAGE_NO_MAPS, sizeof(struct message)));
+        return;
+    }
     for (long got; (got = syscall(SYS_read, fd, text + held, MAX_TEXT - held)) > 0;) {
         const char *line = text;
         held += (size_t)got;
@@ -44,8 +48,7 @@ static void send_mappings(void)
         }
         memmove(text, line, held);
     }
-    if (fd >= 0)
-        syscall(SYS_close, fd);
+    syscall(SYS_close, fd);
 }
 
 void mappings_cover(const uint64_t *addresses, uint32_t count)

@@ -70,6 +70,7 @@ enum message_type {
     MESSAGE_WRAP, /* the rest of the ring is unused */
     MESSAGE_THREAD,
     MESSAGE_MAPPING,
+    MESSAGE_NO_MAPS, /* the thread cannot open its maps, and waits while the recorder reads them */
     MESSAGE_STACK,
     MESSAGE_ALLOCATE,
     MESSAGE_FREE,

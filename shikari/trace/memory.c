@@ -6,7 +6,6 @@
 #include <unistd.h>
 
 #include "base/file.h"
-#include "base/maps_line.h"
 #include "base/text.h"
 #include "cli/exit.h"
 #include "shikari/preload/protocol.h"
@@ -37,27 +36,28 @@ static bool may_hold_pointers(const struct hpci_maps_line *line)
 
 static bool read_regions(struct memory *memory, int folder, uint64_t arena_inode)
 {
-    struct hpci_buffer text = {0};
     struct hpci_maps_line line;
     bool has_arena = false;
     uint64_t guard_end = 0;
     int fd = openat(folder, "maps", O_RDONLY | O_CLOEXEC);
 
-    hpci_read_fd(fd, "maps", LARGEST_MAPS_FILE, &text);
+    hpci_read_fd(fd, "maps", LARGEST_MAPS_FILE, &memory->maps);
     hpci_close(&fd);
-    for (char *rest = text.data; rest && hpci_maps_line_parse(strsep(&rest, "\n"), &line);) {
+    for (char *rest = memory->maps.data;
+         rest && hpci_maps_line_parse(strsep(&rest, "\n"), &line);) {
         const struct hpc_mapping *const mapping = &line.mapping;
         has_arena |=
             mapping->inode == arena_inode && hpci_starts_with(mapping->path, "/memfd:" ARENA_NAME);
         const bool guarded = guard_end == mapping->start || !strcmp(mapping->path, "[stack]");
         guard_end = line.readable ? 0 : mapping->start + mapping->length;
+        if (line.executable)
+            or_die(HPCI_PUSH(&memory->code, *mapping));
         if (may_hold_pointers(&line))
             or_die(
                 HPCI_PUSH(&memory->regions,
                           (struct region){mapping->start, mapping->start + mapping->length,
                                           kind_of(mapping->path), mapping->inode == 0, guarded}));
     }
-    hpci_buffer_free(&text);
     return has_arena;
 }
 
@@ -82,6 +82,8 @@ void memory_close(struct memory *memory)
     hpci_close(&memory->fd);
     hpci_close(&memory->pagemap_fd);
     HPCI_ARRAY_FREE(&memory->regions);
+    HPCI_ARRAY_FREE(&memory->code);
+    hpci_buffer_free(&memory->maps);
 }
 
 void memory_read(const struct memory *memory, uint64_t address, void *bytes, size_t size)

@@ -6,6 +6,8 @@
 #include <stdint.h>
 
 #include "base/array.h"
+#include "base/buffer.h"
+#include "base/maps_line.h"
 
 enum region_kind {
     REGION_OTHER,
@@ -24,6 +26,8 @@ struct region {
 struct memory {
     int fd, pagemap_fd;
     HPCI_ARRAY(struct region) regions;
+    HPCI_ARRAY(struct hpc_mapping) code;
+    struct hpci_buffer maps; /* what the paths of `code` point into */
 };
 
 /* A traced program states its own PID, so this fails unless that process has the arena mapped. */

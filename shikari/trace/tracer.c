@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/maps_line.h"
 #include "cli/exit.h"
+#include "shikari/trace/memory.h"
 #include "shikari/trace/preloading.h"
 
 uint32_t tracer_check(struct tracer *tracer, int64_t result)
@@ -84,6 +85,21 @@ static void add_mapping(struct tracer *tracer, const struct traced_process *proc
         tracer_check(tracer, recorder_map(tracer->recorder, process->pid, &line.mapping));
 }
 
+/* For a process that has no free descriptor, or has left /proc behind. */
+static void read_mappings(struct tracer *tracer, const struct traced_thread *thread)
+{
+    const int32_t pid = thread->process->pid;
+    struct memory memory;
+
+    if (!memory_open(&memory, pid, thread->tid, arena_inode(tracer->arena))) {
+        tracer->missed_mappings = true;
+        return;
+    }
+    HPCI_EACH(mapping, &memory.code)
+        tracer_check(tracer, recorder_map(tracer->recorder, pid, mapping));
+    memory_close(&memory);
+}
+
 static void add_stack(struct tracer *tracer, struct traced_process *process,
                       const struct stack_message *message)
 {
@@ -114,6 +130,9 @@ static void take_message(void *context, uint32_t channel, const struct message *
             add_thread(tracer, channel, (const struct thread_message *)message);
     } else if (message->type == MESSAGE_MAPPING) {
         add_mapping(tracer, thread->process, (const struct mapping_message *)message);
+    } else if (message->type == MESSAGE_NO_MAPS) {
+        read_mappings(tracer, thread);
+        arena_answer(tracer->arena, channel);
     } else if (message->type == MESSAGE_STACK) {
         add_stack(tracer, thread->process, (const struct stack_message *)message);
     } else {
@@ -207,6 +226,12 @@ int tracer_finish(void *self, uint64_t time)
                                            "handler that interrupted the tracing, or from more "
                                            "threads than can be traced at once.",
                                            lost));
+    if (tracer->missed_mappings)
+        tracer_check(tracer,
+                     recorder_note(tracer->recorder,
+                                   "Some frames may be [unknown], because neither a process "
+                                   "nor shikari could open its /proc/PID/maps; leave it a "
+                                   "free descriptor (ulimit -n), or run as root."));
     if (tracer->status == 0 && !tracer->anyone_joined)
         return hpci_fail(ENOEXEC,
                          "the command never loaded the library of the preset %s; it must "

@@ -41,7 +41,7 @@ struct tracer {
     struct recorder *recorder;
     struct arena *arena;
     int status; /* the first failure */
-    bool anyone_joined;
+    bool anyone_joined, missed_mappings;
     HPCI_ARRAY(struct traced_process *) processes;
     struct traced_thread threads[MAX_CHANNELS];
 };

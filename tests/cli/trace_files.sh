@@ -41,6 +41,27 @@ END
 $CC piped.c -o piped
 trace files 0 -- ./piped
 assert_equal "bytes read from popen" "$(weigh bytes . --process piped --where call=read)" 6
+
+# A process with no free descriptor cannot list its own code.
+cat >full.c <<'END'
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <unistd.h>
+int main(int argc, char **argv)
+{
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, 0});
+    prctl(PR_SET_DUMPABLE, argc == 1);
+    return write(1, "x", 1) != 1;
+}
+END
+$CC full.c -o full
+trace files 0 -- ./full
+assert_weights main calls=1
+lend_to_user ./full shikari
+install -Dt user/bin/preload "$BUILDDIR/shikari/preload/shikari-files.so"
+expect_status 0 as_user shikari record --preset files -- full undumpable
+assert_has err 'may be \[unknown\]'
+
 trace files 125 -p $$
 assert_has err 'cannot attach'
 trace files 127 -- no-such-program
