@@ -11,19 +11,6 @@
 
 #include "shikari/preload/interpose.h"
 
-/* DWARF's numbers. */
-#if defined(__x86_64__)
-enum {
-    REGISTER_FP = 6,
-    REGISTER_SP = 7
-};
-#else
-enum {
-    REGISTER_FP = 29,
-    REGISTER_SP = 31
-};
-#endif
-
 enum frame_kind {
     FRAME_UNUSUAL, /* no tables, a signal frame or an expression: ask libgcc */
     FRAME_ROOT,

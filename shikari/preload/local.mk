@@ -18,7 +18,8 @@ shikari_preload_libcommon_a_SOURCES = shikari/preload/protocol.h \
 	shikari/preload/frame_rule.c shikari/preload/frame_rule.h \
 	shikari/preload/mappings.c shikari/preload/mappings.h \
 	shikari/preload/stack.c shikari/preload/stack.h \
-	shikari/preload/unloads.c shikari/preload/unloads.h
+	shikari/preload/unloads.c shikari/preload/unloads.h \
+	shikari/unwind/program.c
 
 shikari_preload_shikari_allocations_so_CFLAGS = $(PRELOAD_CFLAGS)
 shikari_preload_shikari_allocations_so_CPPFLAGS = $(PRELOAD_CPPFLAGS)

@@ -4,7 +4,8 @@
 
 enum {
     MAX_REMEMBERED = 4,
-    OPERAND_BITS = 0x3f, /* of the three instructions that hold an operand in their first byte */
+    NO_CALLER = INT16_MIN, /* as the slot of the return address */
+    OPERAND_BITS = 0x3f,   /* of the three instructions that hold an operand in their first byte */
 };
 
 struct program {
@@ -60,7 +61,17 @@ static void save(struct program *program, uint64_t number)
     if (index == TRACKED_COUNT)
         return;
     program->row.saved[index] = (int16_t)(offset / WORD);
-    program->failed |= !offset || program->row.saved[index] * (int64_t)WORD != offset;
+    program->failed |= !offset || program->row.saved[index] * (int64_t)WORD != offset ||
+                       program->row.saved[index] == NO_CALLER;
+}
+
+static void undefine(struct program *program, uint64_t number)
+{
+    size_t index = tracked_index(program, number);
+    if (index == TRACKED_RETURN)
+        program->row.saved[index] = NO_CALLER;
+    else
+        program->failed |= index < TRACKED_COUNT;
 }
 
 static void restore(struct program *program, uint64_t number)
@@ -117,6 +128,12 @@ static void execute_long(struct program *program, uint8_t code)
     case DW_CFA_offset_extended:
         save(program, take_uleb(program));
         break;
+    case DW_CFA_restore_extended:
+        restore(program, take_uleb(program));
+        break;
+    case DW_CFA_undefined:
+        undefine(program, take_uleb(program));
+        break;
     case DW_CFA_remember_state:
     case DW_CFA_restore_state:
         keep_state(program, code == DW_CFA_remember_state);
@@ -161,7 +178,8 @@ bool program_run(const struct eh_entry *entry, uint64_t address, struct rule *ru
         for (uint64_t left = take_uleb(&program); left && !program.failed; left--)
             take_fixed(&program, 1);
     execute(&program, address);
-    *rule = program.row;
-    return !program.failed && rule->kind == RULE_SIMPLE &&
-           (rule->saved[TRACKED_RETURN] || CALL_PUSHES == 0);
+    bool is_root = program.row.saved[TRACKED_RETURN] == NO_CALLER;
+    *rule = is_root ? (struct rule){.kind = RULE_ROOT} : program.row;
+    return !program.failed && (is_root || (rule->kind == RULE_SIMPLE &&
+                                           (rule->saved[TRACKED_RETURN] || CALL_PUSHES == 0)));
 }
