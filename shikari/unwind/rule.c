@@ -120,9 +120,15 @@ struct rule rule_from_libdw(struct code_address where)
 
     struct rule rule = {0};
     bool is_signal = false;
-    dwarf_frame_info(frame, NULL, NULL, &is_signal);
-    is_signal = is_signal && arch_is_signal_return(where);
-    rule.kind = (uint8_t)(is_signal ? RULE_SIGNAL : simplify(frame, &rule));
+    int column = dwarf_frame_info(frame, NULL, NULL, &is_signal);
+    if (column < 0 || column >= UNWIND_REGISTERS)
+        rule.kind = RULE_NONE;
+    else if (is_signal && arch_is_signal_return(where))
+        rule.kind = RULE_SIGNAL;
+    else if (is_signal || column != RETURN_COLUMN)
+        rule.kind = RULE_GENERAL;
+    else
+        rule.kind = (uint8_t)simplify(frame, &rule);
     if (rule.kind == RULE_GENERAL)
         rule.frame = frame;
     else
@@ -134,6 +140,14 @@ void rule_release(struct rule *rule)
 {
     if (rule->kind == RULE_GENERAL)
         free(rule->frame);
+}
+
+bool rule_leaves_signal(const struct rule *rule)
+{
+    bool is_signal = rule->kind == RULE_SIGNAL;
+    if (rule->kind == RULE_GENERAL)
+        dwarf_frame_info(rule->frame, NULL, NULL, &is_signal);
+    return is_signal;
 }
 
 bool rule_has_frame_pointer(const struct rule *rule)
@@ -233,15 +247,17 @@ static enum step follow_general(Dwarf_Frame *frame, struct registers *registers,
 
     struct registers caller = *registers;
     caller.known &= ~REGISTER_BIT(UNWIND_PC);
-    enum step step = recover(frame, RETURN_COLUMN, &input, &caller);
+    unsigned column = (unsigned)dwarf_frame_info(frame, NULL, NULL, NULL);
+    enum step step = recover(frame, column, &input, &caller);
     if (step != STEP_DONE)
         return step;
+    uint64_t return_address = caller.value[column];
     for (size_t i = TRACKED_FP; i < TRACKED_COUNT; i++)
         recover(frame, tracked[i], &input, &caller);
     /* longjmp and its kin say where sp will be; for all others the CFA is the caller's sp. */
     caller.value[UNWIND_SP] = input.cfa;
     recover(frame, UNWIND_SP, &input, &caller);
-    enter_caller(&caller, caller.value[RETURN_COLUMN], caller.value[UNWIND_SP]);
+    enter_caller(&caller, return_address, caller.value[UNWIND_SP]);
     *registers = caller;
     return STEP_DONE;
 }

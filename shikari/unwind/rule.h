@@ -22,6 +22,9 @@ void rule_release(struct rule *rule);
 enum step rule_follow(const struct rule *rule, struct registers *registers,
                       struct stack_copy *stack);
 
+/* Whether the caller was interrupted, so that its address is exact and follows no call. */
+bool rule_leaves_signal(const struct rule *rule);
+
 /* Whether the frame pointer leads to the function's own return address. */
 bool rule_has_frame_pointer(const struct rule *rule);
 

@@ -55,10 +55,11 @@ static enum unwind_end follow_rules(struct walk *walk)
         walk->unwinder->last_frames[walk->depth % REMEMBERED_FRAMES] =
             walk->registers.value[UNWIND_SP];
         uint64_t pc = walk->registers.value[UNWIND_PC];
+        bool was_interrupted = previous != RULE_SIMPLE && rule_leaves_signal(&walk->rule);
         /* Threads and coroutines are given a null return address to start with. */
-        if (pc == 0 && previous != RULE_SIGNAL)
+        if (pc == 0 && !was_interrupted)
             return previous == RULE_NONE ? UNWIND_NO_RULE : UNWIND_ROOT;
-        if (!walk_add(walk, pc, previous == RULE_SIGNAL))
+        if (!walk_add(walk, pc, was_interrupted))
             return UNWIND_NO_RULE;
     }
 }
