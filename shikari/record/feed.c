@@ -144,6 +144,8 @@ static int tell_recorder(struct feed *feed, const struct hpc_record *record)
     switch (record->kind) {
     case HPC_RECORD_SAMPLE:
         feed->sampled_events += record->sample->period;
+        feed->empty_copies +=
+            !(record->sample->flags & HPC_SAMPLE_KERNEL) && !record->sample->stack_bytes;
         return 0;
     case HPC_RECORD_MAPPING:
         return recorder_map(recorder, record->pid, record->mapping);
@@ -204,10 +206,24 @@ static void note_unsampled_events(const struct feed *feed)
                       hpci_format_grouped(seen).text, hpci_format_grouped(info->events).text);
 }
 
+/* The kernel takes this sample before it maps the page, and that of minor-faults after. */
+static void note_stack_faults(const struct feed *feed)
+{
+    const struct hpc_sampler_info *info = &feed->info;
+
+    if (feed->empty_copies >= FEWEST_SAMPLES_MISSED && feed->empty_copies > info->samples / 20 &&
+        (hpci_starts_with(info->event, "page-faults") || hpci_starts_with(info->event, "faults")))
+        recorder_note(feed->recorder,
+                      "%s samples are faults on a new page of the stack, which the kernel cannot "
+                      "copy yet; if their stacks are cut, record with -e minor-faults.",
+                      hpci_format_grouped(feed->empty_copies).text);
+}
+
 void feed_finish(struct feed *feed)
 {
     account(feed);
     note_unsampled_events(feed);
+    note_stack_faults(feed);
     if (feed->info.skipped)
         recorder_note(feed->recorder,
                       "The kernel skipped %s samples and took %s, though the buffers had room; "

@@ -15,6 +15,7 @@ struct feed {
     struct hpc_sampler_info info; /* as of the last accounting */
     struct cpu_time cpu_time;
     uint64_t sampled_events;
+    uint64_t empty_copies; /* user-mode samples for which the kernel could copy no stack */
     uint64_t next_account;
     bool has_paused; /* the source sets it when it stops the sampler before the end */
 };

@@ -40,6 +40,53 @@ if [[ $(uname -m) == x86_64 ]] && grep -q 'define HAVE_ZYDIS' "$BUILDDIR/config.
     assert_stack "$main;pushing;pushing_call;touch" 10
 fi
 
+# The kernel cannot copy a stack whose top page is only now being faulted in.
+cat >growing.c <<'END'
+static __attribute__((noinline)) int grow(int left)
+{
+    volatile char bytes[3000];
+    bytes[0] = 1;
+    return left ? grow(left - 1) + bytes[0] : 0;
+}
+int main(int argc, char **argv) { return !grow(argc * 60); }
+END
+if [[ $(uname -m) == x86_64 ]]; then
+    $CC -O1 -fomit-frame-pointer growing.c -o growing
+    record_faults ./growing
+    assert_has warnings "faults on a new page of the stack.*minor-faults"
+    shikari record -e minor-faults:u -c 1 -- ./growing 2>err
+    read_stacks
+    assert_has folded "^$main;(grow;){5,}grow "
+    assert_lacks folded "^\[truncated\];(grow;){0,5}grow "
+fi
+
+# Tables that keep the return address in another column, or say that it is an exact address.
+cat >columns.c <<'END'
+#include <sys/mman.h>
+void popping(char *page), entering(char *page);
+#define FUNCTION(name, body) \
+    __asm__(".text; .type " #name ", @function; " #name ": .cfi_startproc; " body \
+            "; .cfi_endproc; .size " #name ", . - " #name);
+FUNCTION(popping, ".cfi_return_column %rcx; pop %rcx; .cfi_def_cfa_offset 0; movb $1, (%rdi);"
+                  "push %rcx; ret")
+FUNCTION(entering, "lea resumed(%rip), %rax; push %rax; jmp interrupting")
+FUNCTION(resumed, "ret")
+FUNCTION(interrupting, ".cfi_signal_frame; movb $1, (%rdi); ret")
+int main(void)
+{
+    char *pages = mmap(0, 8192, 3, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    popping(pages);
+    entering(pages + 4096);
+    return 0;
+}
+END
+if [[ $(uname -m) == x86_64 ]]; then
+    $CC -O1 columns.c -o columns
+    record_faults ./columns
+    assert_stack "$main;popping" 1
+    assert_stack "$main;resumed;interrupting" 1
+fi
+
 without_frames debug_frame -fno-asynchronous-unwind-tables -fno-unwind-tables
 record_faults ./debug_frame plain
 assert_stack "$main;plain;touch" 10
