@@ -24,11 +24,12 @@ dnl One set of position-independent objects serves the shared and the static lib
 AS_IF([test "$enable_shared" = yes], [COMPILE_ONCE=--tag=disable-static])
 AC_SUBST([COMPILE_ONCE])
 
-WARNINGS="-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wstrict-prototypes \
--Wmissing-prototypes -Wold-style-definition -Wformat=2 -Wvla -Wundef -Wwrite-strings \
--Wpointer-arith"
-AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
-AS_IF([test "$enable_werror" = yes], [WARNINGS="$WARNINGS -Werror"])
+dnl Older compilers give false alarms under the strict ones, so users' builds leave them out.
+WARNINGS="-Wall -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wold-style-definition \
+-Wformat=2 -Wvla -Wundef -Wwrite-strings -Wpointer-arith"
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [strict warnings, as errors])])
+AS_IF([test "$enable_werror" = yes],
+      [WARNINGS="$WARNINGS -Wextra -Wconversion -Wno-sign-conversion -Werror"])
 AC_SUBST([WARNINGS])
 
 AC_ARG_ENABLE([sanitize],
@@ -36,6 +37,9 @@ AC_ARG_ENABLE([sanitize],
                     [build the library, tools and unit tests with -fsanitize=LIST])],
     [SANITIZE="-fsanitize=$enableval -fno-sanitize-recover=all -fno-omit-frame-pointer"])
 AC_SUBST([SANITIZE])
+
+dnl A library of its own before glibc 2.34.
+AC_SEARCH_LIBS([dladdr], [dl])
 
 HPC_REQUIRE_LIBRARY([PFM], [perfmon/pfmlib.h], [pfm], [pfm_initialize], [libpfm4-dev])
 HPC_REQUIRE_MODULE([JANSSON], [jansson], [libjansson-dev])

@@ -17,7 +17,7 @@
 
 /* Declares `item`, a pointer to each item in turn. Do not grow the array in the loop. */
 #define HPCI_EACH(item, array)                                                                     \
-    for (__typeof__(&*(array)->items) item = (array)->items;                                       \
+    for (__typeof__(*(array)->items) *item = (array)->items;                                       \
          item && item < (array)->items + (array)->count; item++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 

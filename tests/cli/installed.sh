@@ -28,7 +28,7 @@ for header in "$PREFIX"/include/hpc/*.h; do
         -include "$header" -x c++ /dev/null
 done
 
-for example in *.c; do $CC -O2 "$example" "${flags[@]}" -lm -pthread -o "${example%.c}"; done
+for example in *.c; do $CC -O2 "$example" "${flags[@]}" -lm -ldl -pthread -o "${example%.c}"; done
 $CC -static bracket.c "${static_flags[@]}" -o static-bracket 2>/dev/null ||
     $CC bracket.c -I"$PREFIX/include" "$LIBDIR/libhpc.a" -lpfm -o static-bracket
 for program in bracket static-bracket; do
