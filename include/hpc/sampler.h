@@ -59,6 +59,7 @@ enum hpc_record_kind {
     HPC_RECORD_BLOCKED,      /* the thread left its CPU to wait for something */
     HPC_RECORD_PREEMPTED,    /* the thread left its CPU though it could have run on */
     HPC_RECORD_RESUMED,      /* the thread got a CPU */
+    HPC_RECORD_HIDDEN,       /* the process runs on unseen, in the program `name` */
 };
 
 /* What qualifies a sample. */
@@ -66,12 +67,14 @@ enum hpc_sample_flag {
     HPC_SAMPLE_KERNEL = 1 << 0, /* `address` is in the kernel */
     HPC_SAMPLE_EXACT = 1 << 1,  /* `address` is the very instruction that caused the event */
     HPC_SAMPLE_32_BIT = 1 << 2, /* the thread runs 32-bit code */
+    HPC_SAMPLE_GUEST = 1 << 3,  /* `address` is in a virtual machine or a hypervisor */
 };
 
 /* Where a thread was. Call chains begin with the innermost frame, whose entry is the address of an
  * instruction; the rest are return addresses. `registers` are the user-mode ones, indexed by their
  * DWARF numbers: on x86-64 the stack pointer is 7 and the program counter 16, on arm64 31 and 32.
- * A kernel thread has neither registers nor a user chain. */
+ * A kernel thread has neither registers nor a user chain. A guest's address is in none of the
+ * mappings; the rest of its sample is of the host's thread that runs the guest. */
 struct hpc_sample {
     uint64_t address;
     uint64_t period; /* the events that this sample stands for */
@@ -98,7 +101,10 @@ struct hpc_mapping {
 };
 
 /* One thing that happened. Fields that its kind does not use are zero. Processes that were running
- * before the sampler opened come first, as NAME and MAPPING records with the time of the open. */
+ * before the sampler opened come first, as NAME and MAPPING records with the time of the open.
+ *
+ * The kernel stops sampling a process that gains privilege by an exec, as of a set-uid program,
+ * unless the target is CPUs or a cgroup. Such a process gives HIDDEN, and at once EXIT. */
 struct hpc_record {
     uint32_t kind; /* enum hpc_record_kind */
     uint32_t cpu;

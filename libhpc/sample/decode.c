@@ -131,15 +131,27 @@ static void take_stack(struct cursor *cursor, struct hpc_sample *sample)
     sample->stack_bytes = filled < room ? filled : room;
 }
 
+static uint32_t mode_flag(uint16_t misc)
+{
+    switch (misc & PERF_RECORD_MISC_CPUMODE_MASK) {
+    case PERF_RECORD_MISC_KERNEL:
+        return HPC_SAMPLE_KERNEL;
+    case PERF_RECORD_MISC_GUEST_KERNEL:
+    case PERF_RECORD_MISC_GUEST_USER:
+    case PERF_RECORD_MISC_HYPERVISOR:
+        return HPC_SAMPLE_GUEST;
+    default:
+        return 0;
+    }
+}
+
 static bool decode_sample(const struct perf_event_header *header, uint64_t sample_type,
                           struct cursor *cursor, struct hpci_decoded *out)
 {
     struct hpc_sample *sample = &out->sample;
 
-    *sample = (struct hpc_sample){.address = take_word(cursor)};
+    *sample = (struct hpc_sample){.address = take_word(cursor), .flags = mode_flag(header->misc)};
     take(cursor, sizeof(struct identity));
-    if ((header->misc & PERF_RECORD_MISC_CPUMODE_MASK) == PERF_RECORD_MISC_KERNEL)
-        sample->flags |= HPC_SAMPLE_KERNEL;
     if (header->misc & PERF_RECORD_MISC_EXACT_IP)
         sample->flags |= HPC_SAMPLE_EXACT;
     if (sample_type & PERF_SAMPLE_PERIOD)

@@ -1,5 +1,6 @@
 libhpc_libcore_la_SOURCES += \
 	libhpc/sample/decode.c libhpc/sample/decode.h \
+	libhpc/sample/execs.c libhpc/sample/execs.h \
 	libhpc/sample/existing.c libhpc/sample/existing.h \
 	libhpc/sample/merge.c libhpc/sample/merge.h \
 	libhpc/sample/recipe.c libhpc/sample/recipe.h \

@@ -9,6 +9,7 @@
 #include "sample/registers.h"
 
 #include <inttypes.h>
+#include <sys/param.h>
 
 enum {
     DEFAULT_FREQUENCY = 1000,
@@ -22,6 +23,18 @@ static bool is_clock(const struct perf_event_attr *attr)
 {
     return attr->type == PERF_TYPE_SOFTWARE &&
            (attr->config == PERF_COUNT_SW_CPU_CLOCK || attr->config == PERF_COUNT_SW_TASK_CLOCK);
+}
+
+static bool has_ibs(void)
+{
+    return hpci_sysfs_probe(HPCI_PMU_DIR "/ibs_op") == 0;
+}
+
+/* AMD's driver hands a core event with any precision to IBS. */
+static bool goes_to_ibs(const struct hpci_part *part, unsigned precision)
+{
+    return hpci_starts_with(part->pmu, "ibs_") ||
+           (precision && part->kind == HPCI_PMU_CORE && has_ibs());
 }
 
 static int check_can_sample(const struct hpci_event *event)
@@ -54,6 +67,15 @@ static void choose_default_rate(struct hpci_recipe *recipe)
         recipe->frequency = DEFAULT_FREQUENCY;
 }
 
+/* IBS drops the low bits of a period, which would make every weight wrong. */
+static void fit_period_to_ibs(struct hpci_recipe *recipe)
+{
+    const struct hpci_part *part = &recipe->event.parts[0];
+
+    if (recipe->period && goes_to_ibs(part, part->attr.precise_ip))
+        recipe->period = MAX(recipe->period / IBS_PERIOD_STEP, 1U) * IBS_PERIOD_STEP;
+}
+
 static int settle_rate(struct hpci_recipe *recipe)
 {
     if (recipe->period && recipe->frequency)
@@ -62,6 +84,7 @@ static int settle_rate(struct hpci_recipe *recipe)
         return hpci_fail(EINVAL, "the period is too long; give one below 2^63");
     if (!recipe->period && !recipe->frequency)
         choose_default_rate(recipe);
+    fit_period_to_ibs(recipe);
 
     long long limit = hpci_sysfs_number(100000, "/proc/sys/kernel/perf_event_max_sample_rate");
     if (limit > 0 && recipe->frequency > limit)
@@ -159,11 +182,6 @@ static bool seeks_precision(const struct hpci_recipe *recipe, const struct hpci_
            hpci_starts_with(part->pmu, "cpu");
 }
 
-static bool has_ibs(void)
-{
-    return hpci_sysfs_probe(HPCI_PMU_DIR "/ibs_op") == 0;
-}
-
 struct hpci_ask hpci_ask_samples(const struct hpci_recipe *recipe, const struct hpci_part *part,
                                  const struct hpci_sizes *sizes)
 {
@@ -179,7 +197,7 @@ struct hpci_ask hpci_ask_samples(const struct hpci_recipe *recipe, const struct 
     set_common(&ask.attr, sizes->sample_ring / 8);
     set_contents(&ask.attr, recipe->flags, sizes->stack);
     set_rate(&ask.attr, recipe);
-    /* IBS drops the low bits of a period, which would make every weight wrong. */
+    /* Unless IBS was asked for, the period counts for more than the precision. */
     if (ask.best_precision && recipe->period % IBS_PERIOD_STEP && has_ibs())
         ask.best_precision = 0;
     if (ask.best_precision || event->most_precise)
@@ -261,11 +279,9 @@ const char *hpci_ask_method(const struct hpci_ask *ask)
 {
     if (ask->part->kind == HPCI_PMU_SOFTWARE)
         return is_clock(&ask->attr) ? "timer" : "software";
-    if (hpci_starts_with(ask->part->pmu, "ibs_"))
+    if (goes_to_ibs(ask->part, ask->attr.precise_ip))
         return "IBS";
-    if (!ask->attr.precise_ip || !hpci_starts_with(ask->part->pmu, "cpu"))
-        return "interrupt";
-    return has_ibs() ? "IBS" : "PEBS";
+    return ask->attr.precise_ip && hpci_starts_with(ask->part->pmu, "cpu") ? "PEBS" : "interrupt";
 }
 
 /* A timer lands after a slow instruction as a counter does; other software events do not skid. */

@@ -70,6 +70,31 @@ static bool is_measured_cpu(const struct hpci_stream *stream, uint32_t cpu)
     return hpci_cpulist_has(&cpus, (int)cpu);
 }
 
+/* Events on CPUs outlast the exec, and the real exit comes later. Chosen threads pass no samples on
+ * to the children that the side watches. */
+static bool take_false_exit(struct hpci_stream *stream, const char *program)
+{
+    enum hpc_target_kind kind = hpc_target_kind(stream->target);
+
+    if (kind == HPC_TARGET_CPUS || kind == HPC_TARGET_CGROUP)
+        return false;
+    if (kind != HPC_TARGET_THREADS) {
+        stream->current.record.kind = HPC_RECORD_HIDDEN;
+        stream->current.record.name = program;
+    }
+    return true;
+}
+
+/* The EXIT that a HIDDEN record stood in for goes out next. */
+static bool give_exit_after_hidden(struct hpc_record *record)
+{
+    if (record->kind != HPC_RECORD_HIDDEN)
+        return false;
+    record->kind = HPC_RECORD_EXIT;
+    record->name = NULL;
+    return true;
+}
+
 /* Returns whether the record is one for the caller. */
 static bool take_record(struct hpci_stream *stream, const struct hpci_channel *channel)
 {
@@ -78,6 +103,10 @@ static bool take_record(struct hpci_stream *stream, const struct hpci_channel *c
     stream->throttles += channel->queue.first->type == PERF_RECORD_THROTTLE;
     if (!hpci_decode(channel->queue.first, channel->sample_type, &stream->current))
         return false;
+    const char *hidden =
+        channel->role == HPCI_ROLE_SIDE ? hpci_execs_follow(&stream->execs, record) : NULL;
+    if (hidden)
+        return take_false_exit(stream, hidden);
     switch (record->kind) {
     case HPC_RECORD_SAMPLE:
         finish_sample(stream, channel);
@@ -138,7 +167,8 @@ bool hpci_stream_next(struct hpci_stream *stream, int timeout_ms)
 {
     enum hpci_round round = stream->round;
 
-    if (hpci_existing_next(&stream->existing, &stream->current))
+    if (hpci_existing_next(&stream->existing, &stream->current) ||
+        give_exit_after_hidden(&stream->current.record))
         return true;
     if (round != HPCI_ROUND_NONE && continue_round(stream))
         return true;
@@ -191,4 +221,5 @@ void hpci_stream_close(struct hpci_stream *stream)
 {
     hpci_close(&stream->epoll);
     hpci_existing_free(&stream->existing);
+    hpci_execs_free(&stream->execs);
 }

@@ -2,6 +2,7 @@
 #ifndef HPCI_SAMPLE_STREAM_H
 #define HPCI_SAMPLE_STREAM_H
 
+#include "sample/execs.h"
 #include "sample/existing.h"
 #include "sample/wiring.h"
 
@@ -18,6 +19,7 @@ struct hpci_stream {
     const hpc_target *target;
     int epoll;
     struct hpci_existing existing; /* goes out first */
+    struct hpci_execs execs;
     enum hpci_round round;
     struct hpci_decoded current;
     uint64_t samples, throttles;

@@ -99,6 +99,16 @@ static int bargain(struct job *job, struct hpci_ask *ask, struct place place)
     return fd;
 }
 
+/* IBS cannot leave the kernel out, so the cause is the refusal that came before. */
+static int explain_ibs_in_user_mode(struct hpci_attempt attempt)
+{
+    struct perf_event_attr both_modes = *attempt.attr;
+
+    both_modes.exclude_kernel = 0;
+    attempt.attr = &both_modes;
+    return hpci_explain_open(EACCES, &attempt);
+}
+
 static int explain(const struct job *job, const struct hpci_ask *ask, struct place place, int error)
 {
     const char *name = job->recipe->event.name;
@@ -110,8 +120,9 @@ static int explain(const struct job *job, const struct hpci_ask *ask, struct pla
         .cgroup = place.cgroup,
     };
 
-    if (ask->part && ask->part->no_exclude && (error == -EINVAL || error == -EOPNOTSUPP) &&
-        strcmp(hpci_ask_method(ask), "IBS") != 0)
+    if (error == -EINVAL && ask->left_kernel && strcmp(hpci_ask_method(ask), "IBS") == 0)
+        return explain_ibs_in_user_mode(attempt);
+    if (ask->part && ask->part->no_exclude && (error == -EINVAL || error == -EOPNOTSUPP))
         return hpci_fail(EOPNOTSUPP, "%s can be counted but not sampled; use `monster -e %s`", name,
                          name);
     return hpci_explain_open(error, &attempt);

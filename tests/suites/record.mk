@@ -12,7 +12,7 @@ if HAVE_CHECK
 check_PROGRAMS += tests/unit/record
 TESTS += tests/unit/record
 tests_unit_record_SOURCES = $(UNIT_MAIN) tests/unit/record_test.c tests/unit/ring_test.c \
-	tests/unit/sampler_test.c tests/unit/sampler_machines.c $(FAKE_KERNEL)
+	tests/unit/sampler_test.c tests/unit/sampler_machines.c tests/unit/sampler_records.c $(FAKE_KERNEL)
 tests_unit_record_LDADD = $(LIBSHIKARI) $(CHECK_LIBS)
 endif
 

@@ -174,9 +174,8 @@ static ssize_t fake_read(int fd, void *buffer, size_t size)
 /* A zeroed page offers no user-space read, and an empty ring. */
 static int fake_map(int fd, size_t size, void **address)
 {
-    (void)fd;
     fake_kernel.maps++;
-    *address = calloc(1, size);
+    *address = event_of(fd)->page = calloc(1, size);
     return *address ? 0 : -ENOMEM;
 }
 
@@ -207,6 +206,17 @@ void fake_second(uint64_t (*count)(const struct fake_event *event))
         event->time_running += HPCI_SECOND / (moves ? host.cores.count : 1);
         event->count += count(event);
     }
+}
+
+void fake_record(const struct fake_event *event, uint32_t type, uint16_t misc, const void *body,
+                 size_t size)
+{
+    const struct perf_event_header header = {type, misc, (uint16_t)(sizeof header + size)};
+    char *const at = (char *)event->page + sysconf(_SC_PAGESIZE) + event->page->data_head;
+
+    memcpy(at, &header, sizeof header);
+    memcpy(at + sizeof header, body, size);
+    __atomic_add_fetch(&event->page->data_head, header.size, __ATOMIC_RELEASE);
 }
 
 void fake_file(const char *path, const char *text)

@@ -21,6 +21,7 @@ struct fake_event {
     uint64_t count;
     uint64_t time_enabled;
     uint64_t time_running;
+    struct perf_event_mmap_page *page; /* if it is mapped */
 };
 
 struct fake_kernel {
@@ -50,5 +51,9 @@ void fake_ordinary_user(int level);
 /* Lets a second pass, in which each enabled event counts what `count` says. A task divides its
  * time evenly among the core types. */
 void fake_second(uint64_t (*count)(const struct fake_event *event));
+
+/* Appends a record to the event's ring, which must not come to wrap. `size` is a multiple of 8. */
+void fake_record(const struct fake_event *event, uint32_t type, uint16_t misc, const void *body,
+                 size_t size);
 
 #endif

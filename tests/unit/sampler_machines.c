@@ -13,6 +13,7 @@
 enum {
     UNWINDING = HPC_SAMPLER_CALLERS | HPC_SAMPLER_STACK | HPC_SAMPLER_MAPPINGS,
     MIB = 1024 * 1024,
+    IBS_OP = 11, /* the fixtures' type for it */
 };
 
 /* Every open that reached a PMU, as "TYPE:CONFIG@CPU/PRECISION", with ! if it was refused. */
@@ -53,7 +54,7 @@ static int amd_rules(const struct perf_event_attr *attr)
 
     if (attr->precise_ip > (is_cycles ? 2 : 0))
         return -EOPNOTSUPP;
-    return attr->precise_ip && attr->exclude_kernel ? -EINVAL : 0;
+    return (attr->precise_ip || attr->type == IBS_OP) && attr->exclude_kernel ? -EINVAL : 0;
 }
 
 static int linux_5_4(const struct perf_event_attr *attr)
@@ -171,6 +172,37 @@ TEST(an_ordinary_user_on_amd_gives_up_the_kernel_and_then_ibs)
     ck_assert_str_eq(hpci_buffer_string(&attempts), "0:0@-1/3! 0:0@-1/2! 0:0@-1/1! 0:0@-1/0");
     ck_assert(hpc_sampler_status(sampler)->traits & HPC_SAMPLER_IS_USER_ONLY);
     ck_assert(fake_kernel.events[fake_kernel.count - 1].attr.exclude_callchain_kernel);
+    hpc_sampler_close(sampler);
+}
+
+TEST_EACH(an_ordinary_user_who_asks_for_ibs_learns_that_it_needs_the_kernel, 2)
+{
+    hpc_target_close(start_machine("zen4", amd_rules));
+    fake_ordinary_user(2);
+
+    ck_assert_ptr_null(hpc_sampler_open(_i ? "ibs_op//" : "cycles:pp", NULL));
+    ASSERT_CONTAINS(hpc_last_error(), "perf_event_paranoid=1");
+}
+
+static const struct {
+    const char *event, *method;
+    uint64_t asked, taken;
+} ibs_periods[] = {
+    {"ibs_op//", "IBS", 100003, 100000}, {"ibs_op//", "IBS", 1, 16},
+    {"cycles:p", "IBS", 100003, 100000}, {"cycles", "interrupt", 100003, 100003},
+    {"cycles", "IBS", 100000, 100000},
+};
+
+TEST_EACH(ibs_reports_the_period_that_it_keeps, HPCI_COUNT_OF(ibs_periods))
+{
+    struct hpc_sampler_opts opts = {.size = sizeof opts, .period = ibs_periods[_i].asked};
+
+    hpc_target_close(start_machine("zen4", amd_rules));
+    hpc_sampler *sampler = hpc_sampler_open(ibs_periods[_i].event, &opts);
+    ck_assert_msg(sampler, "%s", hpc_last_error());
+    ck_assert_str_eq(hpc_sampler_status(sampler)->method, ibs_periods[_i].method);
+    ck_assert_uint_eq(hpc_sampler_status(sampler)->period, ibs_periods[_i].taken);
+    ck_assert_uint_eq(fake_kernel.events[0].attr.sample_period, ibs_periods[_i].taken);
     hpc_sampler_close(sampler);
 }
 
