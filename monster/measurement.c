@@ -8,6 +8,7 @@
 
 #include "cli/exit.h"
 #include "cli/session.h"
+#include "cli/terminal.h"
 #include "monster/data/digest.h"
 #include "monster/describe.h"
 
@@ -204,7 +205,7 @@ const struct ending *measurement_take(struct measurement *measurement,
         return NULL;
     }
 
-    const int error = pthread_create(&thread, NULL, take_rows, measurement);
+    const int error = cli_terminal_start_thread(&thread, take_rows, measurement);
 
     if (error) {
         say("cannot start a thread: %s; check `ulimit -u`", strerror(error));

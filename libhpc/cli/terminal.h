@@ -3,6 +3,7 @@
 #ifndef CLI_TERMINAL_H
 #define CLI_TERMINAL_H
 
+#include <pthread.h>
 #include <stdbool.h>
 
 /* Returns a descriptor to watch edge-triggered, or -1 if there is no terminal. */
@@ -15,5 +16,9 @@ void cli_terminal_close(void);
 
 /* False while the shell or another job has the terminal `fd`. */
 bool cli_terminal_is_ours(int fd);
+
+/* As pthread_create(), for a thread that leaves Ctrl-Z and `fg` to the main one: two threads in
+ * their handlers at once could save the changed settings as those to come back to. */
+int cli_terminal_start_thread(pthread_t *thread, void *(*run)(void *), void *argument);
 
 #endif

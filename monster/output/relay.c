@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "cli/exit.h"
 #include "cli/status.h"
+#include "cli/terminal.h"
 
 struct relay {
     int fd;
@@ -58,7 +59,7 @@ struct relay *relay_start(int fd)
     pthread_mutex_init(&relay->lock, NULL);
     pthread_cond_init(&relay->changed, NULL);
 
-    const int error = pthread_create(&relay->thread, NULL, write_batches, relay);
+    const int error = cli_terminal_start_thread(&relay->thread, write_batches, relay);
 
     if (error)
         die("cannot start a thread: %s; check `ulimit -u`", strerror(error));
