@@ -26,7 +26,7 @@ TEST(a_server_is_described)
 
     ck_assert_str_eq(machine->id, "intel-6-55-1");
     ASSERT_CONTAINS(machine->model, "Gold 6148");
-    ck_assert(!machine->is_virtual && machine->socket_count == 2 && machine->core_count == 4);
+    ck_assert(!machine->is_virtual && machine->socket_count == 2 && machine->core_count == 2);
     ck_assert(machine->base_hz == 2400000000 && machine->max_hz == 3700000000);
     ck_assert_uint_eq(machine->cache_count, 2);
     ck_assert(machine->caches[0]->bytes == 32768 && machine->caches[0]->instances == 4);

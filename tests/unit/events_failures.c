@@ -43,7 +43,7 @@ TEST(paranoia_gets_the_smallest_cure)
                   "paranoid=1`");
     check_refusal("cycles", "all", "does not allow measuring whole CPUs", "paranoid=0`");
     check_refusal("bandwidth", NULL, "counters that serve the whole machine", "paranoid=0`");
-    check_refusal("topdown", NULL, "both threads of a core", "paranoid=0`");
+    check_refusal("topdown-total-slots", NULL, "both threads of a core", "paranoid=0`");
     fake_ordinary_user(3);
     check_refusal("cycles", NULL, "is 3, which refuses all perf events", "paranoid=2`");
     check_refusal("cycles", "all", "is 3, which refuses all perf events", "paranoid=0`");
