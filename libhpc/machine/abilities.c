@@ -87,9 +87,11 @@ int hpc_machine_check(enum hpc_ability ability)
     case HPC_CAN_COUNT:
         return try_clock(false, 0, -1);
     case HPC_CAN_COUNT_CPU:
+        /* Apple's driver refuses an event that would count in guests. */
         return try_open((struct perf_event_attr){.type = PERF_TYPE_HARDWARE,
                                                  .config = PERF_COUNT_HW_INSTRUCTIONS,
-                                                 .exclude_kernel = 1},
+                                                 .exclude_kernel = 1,
+                                                 .exclude_guest = 1},
                         0, -1);
     case HPC_CAN_COUNT_KERNEL:
         return try_clock(true, 0, -1);

@@ -225,7 +225,8 @@ TEST(apple_s_cores_are_asked_to_leave_guests_out)
     hpc_counters *const counters = hpc_counters_open("cpi", NULL);
 
     ck_assert_msg(counters, "%s", hpc_last_error());
-    ck_assert_uint_ge(fake_kernel.count, 4);
+    ASSERT_OK(hpc_machine_check(HPC_CAN_COUNT_CPU));
+    ck_assert_uint_ge(fake_kernel.count, 5);
     for (size_t i = 0; i < fake_kernel.count; i++)
         ck_assert(fake_kernel.events[i].attr.exclude_guest);
     hpc_counters_close(counters);
