@@ -5,7 +5,7 @@ tests_unit_counting_SOURCES = $(UNIT_MAIN) $(FAKE_KERNEL) \
 	tests/unit/counters/support.c tests/unit/counters/support.h \
 	tests/unit/counters/accounts.c tests/unit/counters/allocation.c \
 	tests/unit/counters/collector.c tests/unit/counters/machines.c \
-	tests/unit/counters/spans.c tests/unit/counters/targets.c
+	tests/unit/counters/rdpmc.c tests/unit/counters/spans.c tests/unit/counters/targets.c
 tests_unit_counting_LDADD = $(LIBHPC) $(CHECK_LIBS) -lm
 endif
 
