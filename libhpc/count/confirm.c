@@ -14,7 +14,8 @@
 enum verdict {
     RUNS,
     NEVER_RUNS,
-    UNTESTED /* the real open will meet the same refusal, and explain it */
+    TOO_LARGE, /* even to open */
+    UNTESTED   /* the real open will meet the same refusal, and explain it */
 };
 
 struct trial {
@@ -64,8 +65,11 @@ static enum verdict try_here(const struct hpci_bundle *bundle)
     size_t count = bundle->members.count;
     struct trial trial = {calloc(count, sizeof(int)), calloc(count + 3, sizeof(uint64_t)), 0};
     enum verdict verdict = UNTESTED;
-    if (trial.fds && trial.words && open_trial(bundle, &trial) == 0)
+    int status = trial.fds && trial.words ? open_trial(bundle, &trial) : -ENOMEM;
+    if (status == 0)
         verdict = await_turn(&trial, bundle->required ? PATIENCE_IF_REQUIRED_NS : PATIENCE_NS);
+    else if (status == -EINVAL && trial.opened > 0)
+        verdict = TOO_LARGE;
     while (trial.opened > 0)
         hpci_perf_close(trial.fds[--trial.opened]);
     free(trial.fds);
@@ -89,12 +93,17 @@ static enum verdict try_on(const struct hpci_bundle *bundle, const struct hpci_c
     return verdict;
 }
 
-static bool never_runs(const struct hpci_bundle *bundle)
+static enum verdict try_group(const struct hpci_bundle *bundle)
 {
     if (bundle->pmu->kind != HPCI_PMU_CORE || bundle->members.count < 2)
-        return false;
+        return UNTESTED;
     const struct hpci_cpulist *cpus = &bundle->pmu->cpus;
-    return (cpus->count > 0 ? try_on(bundle, cpus) : try_here(bundle)) == NEVER_RUNS;
+    return cpus->count > 0 ? try_on(bundle, cpus) : try_here(bundle);
+}
+
+static bool does_not_fit(enum verdict verdict)
+{
+    return verdict == NEVER_RUNS || verdict == TOO_LARGE;
 }
 
 static int give_up_on(struct hpci_layout *layout, size_t index, bool allow_absent)
@@ -123,14 +132,38 @@ int hpci_confirm_groups(struct hpci_layout *layout, bool allow_absent)
     int status = 0;
     for (size_t index = 0; index < layout->bundles.count && status == 0;) {
         const struct hpci_bundle *bundle = &layout->bundles.items[index];
-        if (!never_runs(bundle)) {
-            index++;
-        } else if (!bundle->required) {
+        enum verdict verdict = try_group(bundle);
+        if (does_not_fit(verdict) && !bundle->required) {
             status = hpci_layout_split(layout, index);
-        } else {
+        } else if (verdict == NEVER_RUNS) {
             status = give_up_on(layout, index, allow_absent);
             index = 0;
+        } else {
+            index++;
         }
     }
     return status;
+}
+
+/* Top-down's group has a counter of its own. */
+static bool competes_with(const struct hpci_bundle *bundle, const struct hpci_part *pmu)
+{
+    HPCI_EACH(member, &bundle->members)
+        if (member->part->needs_slots)
+            return false;
+    return bundle->pmu->kind == HPCI_PMU_CORE && bundle->pmu->pmu_type == pmu->pmu_type;
+}
+
+bool hpci_confirm_takes_turns(const struct hpci_layout *layout, const struct hpci_bundle *bundle)
+{
+    struct hpci_bundle all = {.pmu = bundle->pmu};
+    if (!competes_with(bundle, bundle->pmu))
+        return false;
+    HPCI_EACH(other, &layout->bundles)
+        if (competes_with(other, bundle->pmu))
+            HPCI_EACH(member, &other->members)
+                HPCI_PUSH(&all.members, *member);
+    bool turns = all.members.count > bundle->members.count && does_not_fit(try_group(&all));
+    HPCI_ARRAY_FREE(&all.members);
+    return turns;
 }

@@ -162,7 +162,7 @@ static int join_sampled(struct hpci_layout *layout, size_t index)
     if (event->machine_wide)
         return refuse_unsampled(event,
                                 "it counts the whole machine, and these rows are per thread");
-    if (event->hybrid)
+    if (event->hybrid && event->part_count > 1)
         return refuse_unsampled(
             event,
             "each core type would count its own periods (name one type's event, and pin the target there)");
@@ -193,10 +193,9 @@ static int describe_input(struct hpci_layout *layout, size_t index)
 {
     const struct hpci_event *event = &layout->plan->events[index];
     struct hpci_input *input = &layout->inputs[index];
-    bool one_type = !event->hybrid && event->part_count > 0 && event->parts[0].core_type >= 0;
     input->usage = usage_fields[event->os];
     input->pooled = event->hybrid;
-    input->unscaled = event->some_cores || one_type;
+    input->unscaled = event->some_cores;
     if (input->usage >= 0)
         layout->usage_fields |= 1U << input->usage;
     input->absent = event->absent ? strdup(event->absent) : NULL;

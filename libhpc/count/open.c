@@ -125,6 +125,32 @@ static int check_channels(const hpc_counters *set)
         "no column here comes from a memory controller or other uncore PMU, so there are no channels to split by; add one, such as bandwidth");
 }
 
+static bool has_unscaled(const hpc_counters *set, const struct hpci_bundle *bundle)
+{
+    HPCI_EACH(member, &bundle->members)
+        if (member->event != HPCI_NO_EVENT && set->layout->inputs[member->event].unscaled)
+            return true;
+    return false;
+}
+
+/* A task's time off the counters of one core type cannot be told from its time on the other. */
+static void flag_unscaled_turns(hpc_counters *set)
+{
+    if (hpci_counts_cpus(set) || hpci_splits_cpus(set))
+        return;
+    HPCI_EACH(bundle, &set->layout->bundles) {
+        if (!has_unscaled(set, bundle) || !hpci_confirm_takes_turns(set->layout, bundle))
+            continue;
+        HPCI_EACH(member, &bundle->members)
+            if (set->layout->inputs[member->event].unscaled)
+                set->layout->inputs[member->event].flags |= HPC_VALUE_ESTIMATED;
+        hpci_notes_add(
+            &set->notes,
+            "events of %s alone take turns on its counters and cannot be scaled up, so their counts are too low; count fewer events, or split by CPU",
+            bundle->pmu->pmu);
+    }
+}
+
 static int make_scratch(hpc_counters *set)
 {
     size_t count = set->layout->plan->event_count + 1;
@@ -143,8 +169,10 @@ static int fill(hpc_counters *set, const char *what, const struct hpc_counters_o
     int status = make_layout(set, what, opts, event);
     if (status == 0)
         status = hpci_confirm_groups(set->layout, allow_absent);
-    if (status == 0)
+    if (status == 0) {
+        flag_unscaled_turns(set);
         status = hpci_place(set, allow_absent);
+    }
     if (status == 0)
         status = check_channels(set);
     if (status == 0)

@@ -151,6 +151,47 @@ TEST(an_event_that_never_had_a_counter_is_absent_with_the_reason)
     hpc_counters_close(set);
 }
 
+static uint64_t a_hundred(const struct fake_event *event)
+{
+    (void)event;
+    return 100;
+}
+
+/* Eight events open as two groups of four, and the watchdog leaves three counters. */
+TEST(the_halves_of_a_group_too_large_to_open_are_confirmed_too)
+{
+    fake_machine("skylake-sp");
+    fake_kernel.counters = 4;
+    fake_kernel.free_counters = 3;
+    hpc_counters *set =
+        count_a_second("sum=r11+r12+r13+r14+r15+r16+r17+r18", NULL, HPC_SPLIT_NONE, a_hundred);
+    ck_assert_double_eq(value_at(set, 0).value, 800);
+    hpc_counters_close(set);
+}
+
+TEST_EACH(one_core_type_s_events_are_not_exact_once_they_take_turns, 2)
+{
+    fake_machine("alder-lake");
+    fake_kernel.counters = _i ? 5 : 6;
+    hpc_counters *set =
+        count_a_second("p-core-flops,branch-miss-ratio,topdown", NULL, HPC_SPLIT_NONE, a_hundred);
+    ck_assert_uint_eq(value_at(set, 0).flags, _i ? HPC_VALUE_ESTIMATED : 0);
+    ck_assert_int_eq(has_note(set, "events of cpu_core alone take turns"), _i);
+    hpc_counters_close(set);
+}
+
+TEST(rows_by_event_need_one_core_type_named)
+{
+    fake_machine("alder-lake");
+    struct hpc_collector_opts opts = {sizeof opts, .every_event = "cycles", .every_count = 100000};
+    ck_assert_ptr_null(hpc_collector_open("page-faults", NULL, &opts));
+    ASSERT_CONTAINS(hpc_last_error(), "name one type's event");
+    opts.every_event = "cpu_atom/cycles/";
+    hpc_collector *collector = hpc_collector_open("cpu_atom/instructions/", NULL, &opts);
+    ck_assert_msg(collector, "%s", hpc_last_error());
+    hpc_collector_close(collector);
+}
+
 TEST_EACH(registers_are_read_directly_only_with_one_core_type, 2)
 {
     fake_machine(_i ? "alder-lake" : "skylake-sp");
