@@ -25,20 +25,31 @@ void hpci_every_begin(struct hpci_rows *rows)
     }
 }
 
-/* Skips the kernel's other records: the counts themselves show what was lost or throttled. */
-static const struct sample *next_sample(const hpc_counters *set, struct hpci_site *site)
+/* To hold its samples back, the kernel stops the counter, while its times run on. */
+static void note_throttling(hpc_counters *set)
+{
+    set->uncertain = true;
+    hpci_notes_add(
+        &set->notes,
+        "the kernel throttled the rows and stopped counting meanwhile, so the counts are too low; put more events in a row, or raise kernel.perf_event_max_sample_rate");
+}
+
+/* Skips the kernel's other records: the counts themselves show which samples were lost. */
+static const struct sample *next_sample(hpc_counters *set, struct hpci_site *site)
 {
     size_t size = sizeof(struct sample) + hpci_site_groups(set, site)->size;
     const struct perf_event_header *record;
     while ((record = hpci_ring_peek(&site->ring)) != NULL) {
         if (record->type == PERF_RECORD_SAMPLE && record->size >= size)
             return (const void *)record;
+        if (record->type == PERF_RECORD_THROTTLE)
+            note_throttling(set);
         hpci_ring_consume(&site->ring, record);
     }
     return NULL;
 }
 
-static struct hpci_site *site_with_oldest(const hpc_counters *set, const struct sample **oldest)
+static struct hpci_site *site_with_oldest(hpc_counters *set, const struct sample **oldest)
 {
     struct hpci_site *found = NULL;
     HPCI_EACH(site, &set->sites) {

@@ -6,6 +6,7 @@ libhpc_libcore_la_SOURCES += \
 	libhpc/count/evaluate.c libhpc/count/evaluate.h \
 	libhpc/count/exits.c libhpc/count/exits.h \
 	libhpc/count/follow.c libhpc/count/follow.h \
+	libhpc/count/hidden.c libhpc/count/hidden.h \
 	libhpc/count/hotplug.c libhpc/count/hotplug.h \
 	libhpc/count/layout.c libhpc/count/layout.h \
 	libhpc/count/notes.c libhpc/count/notes.h \

@@ -60,7 +60,7 @@ static int configure(hpc_counters *set, const struct hpc_counters_opts *opts, ui
     set->quick = set->own && !period;
     set->inherits = !set->own && !hpci_counts_cpus(set) && !hpci_target_is(set, HPC_TARGET_THREADS);
     set->follows = set->inherits && hpci_splits_tasks(set);
-    set->awaits_proof = hpci_awaits_exec(set);
+    set->awaits_proof = set->counts_from_exec = hpci_awaits_exec(set);
     return check_split(set);
 }
 

@@ -1,5 +1,6 @@
 #include "count/parts.h"
 
+#include "base/text.h"
 #include "kernel/procfs.h"
 #include "kernel/sysfs.h"
 
@@ -72,8 +73,22 @@ void hpci_part_name_after(struct hpci_set_part *part, const struct hpci_set_part
 void hpci_part_rename(struct hpci_set_part *part)
 {
     struct hpci_task_stat stat;
+    if (hpci_proc_stat(part->described.pid, part->described.id, &stat) < 0 ||
+        strcmp(stat.name, part->before_exec) == 0)
+        return;
+    part->before_exec[0] = '\0';
+    hpci_part_name(part, stat.name);
+}
+
+/* Gives a held command the name that its exec will. */
+static void name_after_program(struct hpci_set_part *part, const char *program)
+{
+    struct hpci_task_stat stat;
+    char name[sizeof stat.name];
     if (hpci_proc_stat(part->described.pid, part->described.id, &stat) == 0)
-        hpci_part_name(part, stat.name);
+        memcpy(part->before_exec, stat.name, sizeof part->before_exec);
+    snprintf(name, sizeof name, "%s", hpci_base_name(program));
+    hpci_part_name(part, name);
 }
 
 static int add_task_part(hpc_counters *set, int pid, int id, size_t *part)
@@ -81,7 +96,9 @@ static int add_task_part(hpc_counters *set, int pid, int id, size_t *part)
     char name[32];
     snprintf(name, sizeof name, "ended-%d", id);
     int status = add_part(set, name, id, pid, part);
-    if (status == 0)
+    if (status == 0 && hpci_awaits_exec(set))
+        name_after_program(set->parts.items[*part], hpci_target_program(set->target));
+    else if (status == 0)
         hpci_part_rename(set->parts.items[*part]);
     return status;
 }

@@ -1,12 +1,11 @@
 #include "count/reading.h"
 
-#include "kernel/procfs.h"
+#include "count/hidden.h"
 
 #include <string.h>
 
 #define PATIENCE_NS (2 * HPCI_SECOND)
 #define HELD_UP_NS (100 * HPCI_MICROSECOND)
-#define SHORTEST_PROGRAM_NS (200 * HPCI_MICROSECOND)
 
 enum {
     QUICK_RETRIES = 16,
@@ -138,38 +137,14 @@ static int read_groups_and_clock(hpc_counters *set)
     return status;
 }
 
-/* The kernel takes all events away from a program that gains privilege, moments after its exec has
- * enabled them. They then read as if it had done nothing. */
-static void check_survived_exec(hpc_counters *set)
-{
-    bool opened = false;
-    set->awaits_proof = false;
-    HPCI_EACH(group, &set->groups) {
-        if (group->bundle->pmu->kind == HPCI_PMU_UNCORE)
-            continue;
-        if (set->now[group->word + HPCI_GROUP_ENABLED] > SHORTEST_PROGRAM_NS)
-            return;
-        opened = true;
-    }
-    if (!(opened || set->switch_log) || !hpci_proc_gained_privilege(hpc_target_pid(set->target)))
-        return;
-    HPCI_EACH(group, &set->groups)
-        group->present &= group->bundle->pmu->kind == HPCI_PMU_UNCORE;
-    HPCI_EACH(site, &set->sites)
-        (*site)->usage_fields &= ~HPCI_USAGE_SCHEDULING;
-    set->simple = set->direct = false;
-    hpci_notes_add(
-        &set->notes,
-        "the kernel stops counting at the exec of %s, which is set-uid, set-gid or has capabilities; launch it as its owner, or attach to it as root",
-        hpc_target_name(set->target));
-}
-
 int hpci_read_target(hpc_counters *set)
 {
     bool has_run_exec = set->awaits_proof && !hpci_awaits_exec(set);
     int status = read_groups_and_clock(set);
-    if (status == 0 && has_run_exec)
-        check_survived_exec(set);
+    if (status == 0 && has_run_exec) {
+        set->awaits_proof = false;
+        hpci_hidden_check_command(set);
+    }
     if (set->layout->usage_fields)
         hpci_accounts_read(set, set->now);
     return status;

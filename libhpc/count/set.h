@@ -94,7 +94,8 @@ struct hpci_site {
 struct hpci_set_part {
     struct hpc_part described;
     char name[96];
-    bool named; /* after its task */
+    bool named;           /* after its task */
+    char before_exec[16]; /* the launcher's name, while a command's task may still bear it */
     struct hpci_site *sites;
     size_t live_sites;
     uint64_t searches;     /* that have found its threads */
@@ -177,8 +178,9 @@ struct hpc_counters {
     struct hpci_map threads, processes; /* tid to its site, pid to its part: those now alive */
     uint64_t searches;
     struct hpci_site *rest;
-    uint64_t online_hash; /* of the list of online CPUs, when it was last looked at */
-    bool awaits_proof;    /* that a command's events have survived its exec */
+    uint64_t online_hash;  /* of the list of online CPUs, when it was last looked at */
+    bool awaits_proof;     /* that a command's events have survived its exec */
+    bool counts_from_exec; /* a command's events have been enabled all the while */
 
     struct hpci_notes notes;
 };

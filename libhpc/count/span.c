@@ -2,6 +2,7 @@
 
 #include "count/evaluate.h"
 #include "count/follow.h"
+#include "count/hidden.h"
 #include "count/hotplug.h"
 #include "count/reading.h"
 #include "count/site.h"
@@ -100,6 +101,8 @@ static __attribute__((noinline)) int lap_and_settle(hpc_counters *set)
         status = hpci_span_lap(set);
     if (status == 0 && set->follows)
         hpci_follow_settle(set);
+    if (status == 0 && set->counts_from_exec)
+        hpci_hidden_check_later(set);
     return status;
 }
 
@@ -196,6 +199,7 @@ int hpc_counters_release(hpc_counters *set)
             hpci_site_disable(set, *site);
     }
     set->released = true;
+    set->counts_from_exec = false;
     return 0;
 }
 

@@ -118,13 +118,24 @@ static bool differ(const char *ours, const char *theirs, const char *key)
            strncmp(our_line, their_line, strcspn(our_line + 1, "\n") + 2) != 0;
 }
 
+/* Whoever makes a user namespace gets capabilities and IDs there, without an exec. */
+static bool shares_user_namespace(int pid)
+{
+    char ours[256], theirs[256];
+    hpci_proc_read(getpid(), 0, "uid_map", ours, sizeof ours);
+    hpci_proc_read(pid, 0, "uid_map", theirs, sizeof theirs);
+    return strcmp(ours, theirs) == 0;
+}
+
 bool hpci_proc_gained_privilege(int pid)
 {
     char ours[4096], theirs[4096];
     hpci_proc_read(getpid(), 0, "status", ours, sizeof ours);
     hpci_proc_read(pid, 0, "status", theirs, sizeof theirs);
-    return differ(ours, theirs, "\nUid:") || differ(ours, theirs, "\nGid:") ||
-           (differ(ours, theirs, "\nCapPrm:") && !strstr(theirs, "\nCapPrm:\t0000000000000000"));
+    bool changed =
+        differ(ours, theirs, "\nUid:") || differ(ours, theirs, "\nGid:") ||
+        (differ(ours, theirs, "\nCapPrm:") && !strstr(theirs, "\nCapPrm:\t0000000000000000"));
+    return changed && shares_user_namespace(pid);
 }
 
 static int visit_entries(const char *entries, long size, int (*visit)(int, void *), void *context)

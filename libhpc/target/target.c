@@ -292,6 +292,11 @@ bool hpci_target_held(const hpc_target *target)
     return target->command.held;
 }
 
+const char *hpci_target_program(const hpc_target *target)
+{
+    return target->command.program;
+}
+
 int hpci_target_cgroup_fd(const hpc_target *target)
 {
     return target->cgroup.directory ? target->cgroup.fd : -1;

@@ -30,6 +30,9 @@ size_t hpci_target_cpus(const hpc_target *target, const int **cpus);
 /* Whether the target has a command that has not been launched yet. */
 bool hpci_target_held(const hpc_target *target);
 
+/* The first word of its command, or NULL. */
+const char *hpci_target_program(const hpc_target *target);
+
 /* Whether the target covers a thread of process `pid`. A process counts as on a CPU if its affinity
  * lets it run there. */
 bool hpci_target_contains(const hpc_target *target, int pid);

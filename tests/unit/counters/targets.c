@@ -161,6 +161,21 @@ TEST(a_split_by_process_joins_its_threads)
     close_both(set, puppet.target);
 }
 
+TEST_EACH(a_command_never_bears_its_launcher_s_name, 2)
+{
+    NEED_COUNTERS();
+    hpc_target *target =
+        open_target((struct hpc_target_opts){.command = (const char *[]){"/bin/sh", NULL}});
+    enum hpc_split split = _i ? HPC_SPLIT_PROCESS : HPC_SPLIT_THREAD;
+    hpc_counters *set =
+        open_set("page-faults", (struct hpc_counters_opts){.target = target, .split = split});
+    char name[32];
+    snprintf(name, sizeof name, "sh-%d", hpc_target_pid(target));
+    ASSERT_OK(hpc_counters_start(set));
+    ck_assert_str_eq(hpc_counters_part(set, part_with_id(set, hpc_target_pid(target)))->name, name);
+    close_both(set, target);
+}
+
 TEST(short_processes_keep_their_names)
 {
     NEED_COUNTERS();
