@@ -1,9 +1,10 @@
 dist_doc_DATA += doc/control.md doc/regions.md doc/remote-protocol.md doc/chud.md
 
-check_PROGRAMS += tests/workloads/markers tests/workloads/region_cost
+check_PROGRAMS += tests/workloads/markers tests/workloads/region_cost tests/workloads/many_regions
 tests_workloads_markers_SOURCES = tests/workloads/markers.c tests/workloads/fresh_pages.h
 tests_workloads_markers_LDADD = $(LIBHPC)
 tests_workloads_region_cost_LDADD = $(LIBHPC)
+tests_workloads_many_regions_LDADD = $(LIBHPC)
 
 check_PROGRAMS += examples/regions examples/remote examples/hotkey
 examples_regions_LDADD = $(LIBHPC)
