@@ -14,7 +14,7 @@
 
 /* The spans of a frame. The last two are set only when it gets a child, since most never do. */
 enum {
-    AT_BEGIN,  /* the snapshot */
+    AT_BEGIN,  /* the snapshot; while the frame is a parent, less the track's `paused` */
     CHILDREN,  /* the sum of the regions that ended directly inside it */
     INCLUSIVE, /* its account's total at the begin: the end sets that plus its own span, which
                   overwrites what recursive calls added meanwhile */
@@ -22,7 +22,8 @@ enum {
 };
 
 enum {
-    FIRST_CAPACITY = 16
+    FIRST_CAPACITY = 16,
+    LEAST_THINNED = 1024, /* frames; fewer would not pay for the pass over all of them */
 };
 
 static struct hpci_frame *frame_at(const struct hpci_track *track, size_t index)
@@ -61,7 +62,7 @@ void hpci_track_unlock(struct hpci_track *track)
 
 struct hpci_track *hpci_track_open(const struct hpci_region_setup *setup)
 {
-    const size_t size = sizeof(struct hpci_track) + 2 * setup->words * sizeof(uint64_t) +
+    const size_t size = sizeof(struct hpci_track) + 3 * setup->words * sizeof(uint64_t) +
                         setup->columns * sizeof(struct hpc_value);
     struct hpci_track *track = calloc(1, size);
     if (!track) {
@@ -73,7 +74,8 @@ struct hpci_track *hpci_track_open(const struct hpci_region_setup *setup)
     track->frame_size = sizeof(struct hpci_frame) + FRAME_SPANS * setup->words * sizeof(uint64_t);
     track->now = (uint64_t *)(track + 1);
     track->span = track->now + setup->words;
-    track->values = (struct hpc_value *)(track->span + setup->words);
+    track->paused = track->span + setup->words;
+    track->values = (struct hpc_value *)(track->paused + setup->words);
     track->ledger.tid = (int32_t)syscall(SYS_gettid);
     track->clock = hpci_span_clock_new();
     track->counters = setup->model ? hpci_counters_clone(setup->model) : NULL;
@@ -99,19 +101,29 @@ static void abandon(struct hpci_track *track, struct hpci_frame *frame, struct h
     hpci_probe_unlock(&track->lock);
 }
 
-/* A stack this deep comes from a begin in a loop that lacks its end. Dropping the older half of
- * the commonest region bounds the memory and keeps the others right. */
-static void thin_out(struct hpci_track *track)
+static const struct hpci_account *commonest_open(const struct hpci_track *track)
 {
-    struct hpci_account *commonest = frame_at(track, 0)->account;
+    const struct hpci_account *commonest = frame_at(track, 0)->account;
     for (size_t i = 1; i < track->depth; i++)
         if (frame_at(track, i)->account->open > commonest->open)
             commonest = frame_at(track, i)->account;
+    return commonest;
+}
+
+/* A stack this deep comes from a begin in a loop that lacks its end. Dropping the older half of
+ * the commonest region bounds the memory and keeps the others right. If the loop changes the name
+ * as it goes, the middle of the stack is what is least likely to be ended. */
+static void thin_out(struct hpci_track *track)
+{
+    const struct hpci_account *commonest = commonest_open(track);
     const uint32_t spared = commonest->open / 2;
     size_t kept = 0;
     for (size_t i = 0; i < track->depth; i++) {
         struct hpci_frame *frame = frame_at(track, i);
-        if (frame->account == commonest && commonest->open > spared)
+        const bool drop = spared < LEAST_THINNED
+                              ? i >= track->depth / 4 && i < track->depth / 4 * 3
+                              : frame->account == commonest && commonest->open > spared;
+        if (drop)
             abandon(track, frame, kept ? frame_at(track, kept - 1) : NULL);
         else
             memmove(frame_at(track, kept++), frame, track->frame_size);
@@ -154,6 +166,21 @@ static struct hpci_account *open_account(struct hpci_track *track, const char *n
     return account;
 }
 
+/* Makes the innermost open region a parent, unless it is one. */
+HPCI_INLINE void make_parent(struct hpci_track *track)
+{
+    struct hpci_frame *frame = track->depth ? frame_at(track, track->depth - 1) : NULL;
+    if (!frame || frame->has_children)
+        return;
+    for (size_t i = 0; i < track->setup->words; i++) {
+        span_of(track, frame, AT_BEGIN)[i] -= track->paused[i];
+        span_of(track, frame, CHILDREN)[i] = 0;
+        span_of(track, frame, INCLUSIVE)[i] = frame->account->inclusive[i];
+    }
+    frame->has_children = true;
+    track->parents++;
+}
+
 /* Allocates what a begin needs, and keeps the time and page faults of that out of the regions that
  * are open. */
 RARELY static struct hpci_account *prepare(struct hpci_track *track, const char *name)
@@ -163,9 +190,9 @@ RARELY static struct hpci_account *prepare(struct hpci_track *track, const char 
     if (!account || make_room(track) < 0)
         return NULL;
     take_snapshot(track, track->now);
-    for (size_t level = 0; level < track->depth; level++)
-        for (size_t i = 0; i < track->setup->tail; i++)
-            span_of(track, frame_at(track, level), AT_BEGIN)[i] += track->now[i] - track->span[i];
+    make_parent(track);
+    for (size_t i = 0; i < track->setup->tail; i++)
+        track->paused[i] += track->now[i] - track->span[i];
     return account;
 }
 
@@ -179,22 +206,12 @@ static struct hpci_account *find_account(struct hpci_track *track, const char *n
     return *recent;
 }
 
-static void make_parent(struct hpci_track *track, struct hpci_frame *frame)
-{
-    const size_t size = track->setup->words * sizeof(uint64_t);
-    memset(span_of(track, frame, CHILDREN), 0, size);
-    memcpy(span_of(track, frame, INCLUSIVE), frame->account->inclusive, size);
-    frame->has_children = true;
-    track->parents++;
-}
-
 int hpci_track_begin(struct hpci_track *track, const char *name)
 {
     struct hpci_account *account = name ? find_account(track, name) : NULL;
     if ((!account || track->depth == track->capacity) && !(account = prepare(track, name)))
         return -errno;
-    if (track->depth && !frame_at(track, track->depth - 1)->has_children)
-        make_parent(track, frame_at(track, track->depth - 1));
+    make_parent(track);
     struct hpci_frame *frame = frame_at(track, track->depth++);
     uint64_t *tail = frame->spans + track->setup->tail;
     frame->account = account;
@@ -233,7 +250,8 @@ HPCI_INLINE void add_to_spreads(struct hpci_track *track, struct hpci_account *a
         add_to_spread(&account->spreads[i], track->values[i - 1].value);
 }
 
-/* Takes back what recursive calls added to the total, which this call's span holds anyway. */
+/* Takes back what recursive calls added to the total, which this call's span holds anyway, and
+ * leaves out of that span what was paused since the first child. */
 static void settle_children(const struct hpci_track *track, struct hpci_frame *frame)
 {
     struct hpci_account *account = frame->account;
@@ -242,6 +260,7 @@ static void settle_children(const struct hpci_track *track, struct hpci_frame *f
     for (size_t i = 0; i < track->setup->words; i++) {
         account->elsewhere[i] += children[i] - (account->inclusive[i] - before[i]);
         account->inclusive[i] = before[i];
+        span_of(track, frame, AT_BEGIN)[i] += track->paused[i];
     }
 }
 

@@ -33,6 +33,7 @@ struct hpci_track {
     uint64_t brackets; /* ended so far */
     uint64_t parents;  /* made so far */
     bool blind;        /* a snapshot has failed */
+    uint64_t *paused;  /* a span: all that went into allocating, which no region is charged */
     uint64_t *now;     /* scratch: a snapshot, a span and values */
     uint64_t *span;
     struct hpc_value *values;

@@ -31,6 +31,10 @@ assert_faults b page-faults.minimum 10
 assert_faults b page-faults.mean 20
 assert_faults b page-faults.maximum 30
 
+# What new names allocate is charged to no region, however deep they lie.
+many_regions nested 3000
+is_sanitized || assert_between "faults around 3,000 new names" "$(cell all page-faults)" 0 20
+
 markers threads=4 [ repeat=25 [ begin=w touch=10 end=w ] ]
 assert_equal calls "$(cell w calls)" 100
 assert_faults w page-faults 1000

@@ -81,6 +81,22 @@ TEST(a_missing_end_in_a_loop_spoils_nothing_else)
     ck_assert(isnan(row_of("leaky")->inclusive->value));
 }
 
+TEST(nor_does_one_whose_name_changes)
+{
+    char name[16];
+    configure(0);
+    hpc_region_begin("main");
+    for (int i = 0; i < 70000; i++) {
+        snprintf(name, sizeof name, "item %d", i);
+        hpc_region_begin(name);
+    }
+    recurse(2);
+    ck_assert_int_eq(hpc_region_end("main"), -EINVAL);
+    ck_assert_uint_eq(row_of("main")->inclusive->raw,
+                      row_of("main")->exclusive->raw + row_of("recurse")->inclusive->raw);
+    ck_assert(row_of("item 30000")->unended == 1 && row_of("item 69999")->unended == 1);
+}
+
 TEST(calls_inside_a_region_left_open_still_count)
 {
     configure(0);
