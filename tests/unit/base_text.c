@@ -1,11 +1,13 @@
 #include <fcntl.h>
 #include <math.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/escape.h"
 #include "base/file.h"
 #include "base/json.h"
 #include "base/lines.h"
+#include "base/map.h"
 #include "base/number.h"
 #include "base/table.h"
 #include "base/text.h"
@@ -138,6 +140,42 @@ TEST(nearest_names_come_best_first)
     for (size_t i = 0; i < HPCI_COUNT_OF(names); i++)
         hpci_nearest_offer(&nearest, names[i]);
     ck_assert_str_eq(hpci_nearest_hint(&nearest), "; did you mean cycles or ref-cylces?");
+}
+
+/* With the whole table of edits. */
+static size_t plain_distance(const char *a, const char *b)
+{
+    size_t cells[64][64] = {{0}};
+
+    for (size_t i = 0; i <= strlen(a); i++) {
+        for (size_t j = 0; j <= strlen(b); j++) {
+            size_t cell = i && j ? cells[i - 1][j - 1] + (a[i - 1] != b[j - 1]) : i + j;
+            if (i && j)
+                cell = MIN(cell, MIN(cells[i - 1][j], cells[i][j - 1]) + 1);
+            if (i > 1 && j > 1 && a[i - 1] == b[j - 2] && a[i - 2] == b[j - 1])
+                cell = MIN(cell, cells[i - 2][j - 2] + 1);
+            cells[i][j] = cell;
+        }
+    }
+    return cells[strlen(a)][strlen(b)];
+}
+
+TEST(a_name_is_near_within_an_edit_for_four_letters_and_eight_at_most)
+{
+    for (uint64_t turn = 0, seed = 0; turn < 5000; turn++) {
+        char names[2][64] = {{0}};
+        for (size_t i = 0; i < 2; i++)
+            for (size_t length = turn % 40 + hpci_hash_u64(++seed) % 6; length--;)
+                names[i][length] = (char)('a' + hpci_hash_u64(++seed) % 2);
+        struct hpci_nearest nearest = {.wanted = names[0]};
+        const size_t due = plain_distance(names[0], names[1]);
+        const size_t allowed = MIN(1 + strlen(names[0]) / 4, 8);
+
+        hpci_nearest_offer(&nearest, names[1]);
+        const size_t found = nearest.count ? nearest.best[0].distance : SIZE_MAX;
+        if (MIN(found, allowed + 1) != MIN(due, allowed + 1))
+            ck_abort_msg("%s is %zu edits from %s", names[0], due, names[1]);
+    }
 }
 
 TEST(output_names_expand)
