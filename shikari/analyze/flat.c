@@ -1,6 +1,7 @@
 #include "shikari/analyze/flat.h"
 
 #include "base/array.h"
+#include "shikari/analyze/forest.h"
 #include "shikari/analyze/keys.h"
 #include "shikari/store/memory.h"
 #include "shikari/store/progress.h"
@@ -38,20 +39,6 @@ static void finish(struct flat *flat)
     progress_clear();
 }
 
-struct links {
-    uint32_t first_child, next_sibling;
-};
-
-static struct links *link_children(const struct mined *mined)
-{
-    struct links *links = NEW_ARRAY(struct links, mined->node_count);
-    for (uint32_t i = mined->node_count - 1; i > 0; i--) {
-        links[i].next_sibling = links[mined->nodes[i].caller].first_child;
-        links[mined->nodes[i].caller].first_child = i;
-    }
-    return links;
-}
-
 /* A depth-first walk. A row's total is all the weight that passes while one of its nodes is on the
  * path, so recursion counts once. */
 struct walk {
@@ -83,20 +70,17 @@ static void leave(struct walk *walk, uint32_t node)
 /* Takes over `row_of_node`. */
 static void sum_nodes(const struct mined *mined, uint32_t *row_of_node, struct flat *flat)
 {
-    struct links *links = link_children(mined);
     struct walk walk = {mined, row_of_node, flat->rows, NEW_ARRAY(uint32_t, flat->count), 0};
-    for (uint32_t node = links[0].first_child, entered = 0; node; entered++) {
-        progress_step("adding up", entered, "calls");
-        enter(&walk, node);
-        uint32_t next = links[node].first_child;
-        for (; node && !next; node = mined->nodes[node].caller) {
-            leave(&walk, node);
-            next = links[node].next_sibling;
+    uint32_t entered = 0;
+    for (struct forest_walk at = forest_walk_begin(mined); forest_walk_next(&at);) {
+        if (at.leaving) {
+            leave(&walk, at.node);
+        } else {
+            progress_step("adding up", entered++, "calls");
+            enter(&walk, at.node);
         }
-        node = next;
     }
     free(walk.open);
-    free(links);
     free(row_of_node);
     finish(flat);
 }

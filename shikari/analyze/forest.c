@@ -91,3 +91,30 @@ void forest_tidy(struct mined *mined)
         mined->node_of_stack[i] = moved[mined->node_of_stack[i]];
     free(moved);
 }
+
+struct forest_links {
+    uint32_t first_callee, next_sibling;
+};
+
+struct forest_walk forest_walk_begin(const struct mined *mined)
+{
+    struct forest_links *links = NEW_ARRAY(struct forest_links, mined->node_count);
+    for (uint32_t i = mined->node_count - 1; i > 0; i--) {
+        links[i].next_sibling = links[mined->nodes[i].caller].first_callee;
+        links[mined->nodes[i].caller].first_callee = i;
+    }
+    return (struct forest_walk){.nodes = mined->nodes, .links = links};
+}
+
+bool forest_walk_next(struct forest_walk *walk)
+{
+    const struct forest_links *links = &walk->links[walk->node];
+    uint32_t next = walk->leaving ? links->next_sibling : links->first_callee;
+    if (next || walk->leaving)
+        walk->node = next ? next : walk->caller;
+    walk->leaving = !next;
+    walk->caller = walk->nodes[walk->node].caller;
+    if (!walk->node)
+        free(walk->links);
+    return walk->node;
+}

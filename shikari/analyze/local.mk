@@ -4,6 +4,7 @@ shikari_libshikari_a_SOURCES += \
 	shikari/analyze/keys.c shikari/analyze/keys.h shikari/analyze/match.c \
 	shikari/analyze/match.h shikari/analyze/mined.h shikari/analyze/mining.c \
 	shikari/analyze/mining.h shikari/analyze/pairing.c shikari/analyze/pairing.h \
-	shikari/analyze/profile.c shikari/analyze/profile.h shikari/analyze/sample_steps.c \
+	shikari/analyze/profile.c shikari/analyze/profile.h shikari/analyze/recursion.c \
+	shikari/analyze/sample_steps.c \
 	shikari/analyze/share.c shikari/analyze/share.h shikari/analyze/stack_steps.c \
 	shikari/analyze/steps.h shikari/analyze/tree.c shikari/analyze/tree.h

@@ -157,21 +157,6 @@ int step_charge_inlined(struct mined *mined, const char *argument)
     return charge_sites(mined, catalog_site_is_inlined);
 }
 
-/* A call of a function that is on the stack already takes the place of that earlier call. */
-int step_collapse_recursion(struct mined *mined, const char *argument)
-{
-    (void)argument;
-    struct mined_node *nodes = mined->nodes;
-    for (uint32_t i = 1; i < mined->node_count; i++) {
-        uint32_t earlier = nodes[i].caller, function = mined_function(mined, i);
-        while (earlier && mined_function(mined, earlier) != function)
-            earlier = nodes[earlier].caller;
-        if (earlier)
-            nodes[i].caller = nodes[earlier].caller;
-    }
-    return 0;
-}
-
 /* Removes the nodes that the top-down tree shows to be noise. */
 static int remove_noise(struct mined *mined, double percent,
                         bool (*is_noise)(const struct tree *, const struct tree_node *, uint64_t))

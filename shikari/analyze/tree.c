@@ -1,11 +1,16 @@
 #include "shikari/analyze/tree.h"
 
 #include "base/array.h"
-#include "shikari/store/index.h"
+#include "base/map.h"
+#include "cli/exit.h"
 #include "shikari/store/memory.h"
 #include "shikari/store/progress.h"
 
 #include <string.h>
+
+enum {
+    NEWEST_CHILDREN = 8
+};
 
 static uint32_t add_node(struct tree *tree, uint32_t parent, uint32_t function)
 {
@@ -43,47 +48,73 @@ static int compare_costs(const void *left, const void *right, void *context)
     return order ? order : HPCI_COMPARE(a->function, b->function);
 }
 
-static void sort_children(struct tree *tree, const struct catalog *catalog)
+/* `children` has room for a node of each function. */
+static void sort_children(struct tree *tree, uint32_t parent, const struct catalog *catalog,
+                          uint32_t *children)
 {
     struct ordering ordering = {tree->nodes, catalog};
+    uint32_t count = 0;
+    for (uint32_t i = tree->nodes[parent].first_child; i; i = tree->nodes[i].next_sibling)
+        children[count++] = i;
+    if (count < 2)
+        return;
+    qsort_r(children, count, sizeof *children, compare_costs, &ordering);
+    tree->nodes[parent].first_child = children[0];
+    for (uint32_t i = 0; i < count; i++)
+        tree->nodes[children[i]].next_sibling = i + 1 < count ? children[i + 1] : 0;
+}
+
+static void sort_all_children(struct tree *tree, const struct catalog *catalog)
+{
     uint32_t *children = NEW_ARRAY(uint32_t, catalog->function_count);
-    for (struct tree_node *parent = tree->nodes; parent < tree->nodes + tree->count; parent++) {
-        uint32_t count = 0;
-        for (uint32_t child = parent->first_child; child; child = tree->nodes[child].next_sibling)
-            children[count++] = child;
-        if (count < 2)
-            continue;
-        qsort_r(children, count, sizeof *children, compare_costs, &ordering);
-        parent->first_child = children[0];
-        for (uint32_t i = 0; i < count; i++)
-            tree->nodes[children[i]].next_sibling = i + 1 < count ? children[i + 1] : 0;
-    }
+    for (uint32_t i = 0; i < tree->count; i++)
+        sort_children(tree, i, catalog, children);
     free(children);
     progress_clear();
 }
 
+static uint64_t child_key(uint32_t parent, uint32_t function)
+{
+    return (uint64_t)parent << 32 | function;
+}
+
+/* Finds or adds. Most nodes have few children, which lie close by, while any look-up in a large
+ * table misses the cache; so only the children behind a node's newest are in `older`. */
+static uint32_t child_for(struct tree *tree, struct hpci_map *older, uint32_t parent,
+                          uint32_t function)
+{
+    uint32_t seen = 0, last = 0;
+    for (uint32_t i = tree->nodes[parent].first_child; i && seen < NEWEST_CHILDREN; seen++) {
+        if (tree->nodes[i].function == function)
+            return i;
+        last = i;
+        i = tree->nodes[i].next_sibling;
+    }
+    if (seen == NEWEST_CHILDREN) {
+        const uint64_t *found = hpci_map_find(older, child_key(parent, function));
+        if (found)
+            return (uint32_t)*found;
+        or_die(hpci_map_put(older, child_key(parent, tree->nodes[last].function), last));
+    }
+    return add_node(tree, parent, function);
+}
+
 void tree_top_down(const struct mined *mined, struct tree *tree)
 {
-    struct index index = {.entry_size = sizeof(struct tree_node),
-                          .key_size = offsetof(struct tree_node, first_child)};
+    struct hpci_map older = {0};
     start(tree);
-    tree->nodes[0].function = UINT32_MAX; /* no child's key may equal the root's */
     tree->node_of_mined = NEW_ARRAY(uint32_t, mined->node_count);
     for (uint32_t i = 1; i < mined->node_count; i++) {
-        const struct tree_node wanted = {.parent = tree->node_of_mined[mined->nodes[i].caller],
-                                         .function = mined_function(mined, i)};
-        uint32_t node = index_find(&index, tree->nodes, tree->count, &wanted);
-        if (node == tree->count)
-            add_node(tree, wanted.parent, wanted.function);
+        uint32_t parent = tree->node_of_mined[mined->nodes[i].caller];
+        uint32_t node = child_for(tree, &older, parent, mined_function(mined, i));
         tree->nodes[node].self += mined->self[i];
         tree->nodes[node].total += mined->self[i];
         tree->node_of_mined[i] = node;
     }
-    index_free(&index);
-    tree->nodes[0].function = 0;
+    hpci_map_free(&older);
     for (uint32_t i = tree->count - 1; i > 0; i--)
         tree->nodes[tree->nodes[i].parent].total += tree->nodes[i].total;
-    sort_children(tree, mined->catalog);
+    sort_all_children(tree, mined->catalog);
 }
 
 /* A stack on its way from its innermost function to its root. */
@@ -135,7 +166,7 @@ static void split(struct heavy *heavy, uint32_t node)
     uint32_t seen = tally_functions(heavy, node, range), end = range.from;
     for (uint32_t i = 0; i < seen; i++) {
         struct tally *tally = &heavy->tallies[heavy->seen[i]];
-        if (tally->weight < heavy->least)
+        if (tally->weight < heavy->least || heavy->tree->nodes[node].depth == TREE_MAX_HEAVY_DEPTH)
             continue;
         uint32_t count = tally->child = add_node(heavy->tree, node, heavy->seen[i]);
         heavy->tree->nodes[tally->child].total = tally->weight;
@@ -153,9 +184,10 @@ static void split(struct heavy *heavy, uint32_t node)
            (end - range.from) * sizeof *heavy->sorted);
     while (seen--)
         heavy->tallies[heavy->seen[seen]] = (struct tally){0};
+    sort_children(heavy->tree, node, heavy->mined->catalog, heavy->seen);
 }
 
-void tree_heavy(const struct mined *mined, uint64_t least, struct tree *tree)
+bool tree_heavy_head(const struct mined *mined, uint64_t least, uint64_t rows, struct tree *tree)
 {
     struct heavy heavy = {
         .mined = mined,
@@ -174,14 +206,22 @@ void tree_heavy(const struct mined *mined, uint64_t least, struct tree *tree)
     heavy.ranges[0] = (struct range){0, count};
     start(tree);
     tree->nodes[0].total = mined->total;
-    for (uint32_t node = 0; node < tree->count; node++)
+    uint32_t node = 0;
+    do
         split(&heavy, node);
+    while ((node = tree_next(tree, node, true)) && rows--);
     free(heavy.climbers);
     free(heavy.sorted);
     free(heavy.ranges);
     free(heavy.tallies);
     free(heavy.seen);
-    sort_children(tree, mined->catalog);
+    progress_clear();
+    return !node;
+}
+
+void tree_heavy(const struct mined *mined, uint64_t least, struct tree *tree)
+{
+    tree_heavy_head(mined, least, UINT64_MAX, tree);
 }
 
 /* Whether the costliest child outweighs the node's own work, has a third of the node's weight, and

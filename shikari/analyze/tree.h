@@ -4,6 +4,10 @@
 
 #include "shikari/analyze/mined.h"
 
+enum {
+    TREE_MAX_HEAVY_DEPTH = 1024 /* each level may take a pass over all stacks */
+};
+
 /* Node 0 is the root: it has no function and holds the whole weight. As a link, 0 means none.
  * A parent has a lower index than its children, which are linked costliest first. */
 struct tree_node {
@@ -24,8 +28,12 @@ void tree_top_down(const struct mined *mined, struct tree *tree);
 
 /* The root's children are the functions in which stacks end, and their children the callers.
  * Branches lighter than `least` are left out: in full, the tree has a node for nearly every frame
- * of every distinct stack. */
+ * of every distinct stack. So are the callers past TREE_MAX_HEAVY_DEPTH. */
 void tree_heavy(const struct mined *mined, uint64_t least, struct tree *tree);
+
+/* The same, but only the first `rows` nodes in depth-first order are sure to have their children.
+ * Returns whether that is all of the tree. */
+bool tree_heavy_head(const struct mined *mined, uint64_t least, uint64_t rows, struct tree *tree);
 
 /* Follows the costliest branch down from `node` until the weight forks or stays in a function,
  * and returns the last node of that path. */

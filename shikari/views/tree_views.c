@@ -1,7 +1,12 @@
 /* The tree, the heavy tree and the hot path. */
+#include "cli/exit.h"
 #include "shikari/analyze/tree.h"
 #include "shikari/views/branches.h"
 #include "shikari/views/view.h"
+
+enum {
+    MAX_HEAVY_ROWS = 10000000 /* there can be as many as stacks times their depth */
+};
 
 static void put_columns(struct view *view)
 {
@@ -58,7 +63,8 @@ static void put_tree(struct view *view, struct tree *tree, bool is_heavy)
                      : node->parent ? 0
                                     : node->total,
                      view->grid.format == FORMAT_TABLE ? branches_draw(&branches, i, name) : name);
-            view->left_some |= node->self + weight_of_children(tree, i) < node->total;
+            if (!is_heavy || node->depth < TREE_MAX_HEAVY_DEPTH)
+                view->left_some |= node->self + weight_of_children(tree, i) < node->total;
         }
         i = tree_next(tree, i, admitted);
     }
@@ -73,10 +79,25 @@ void view_tree(struct view *view)
     put_tree(view, &tree, false);
 }
 
+static bool stops_short(const struct tree *tree)
+{
+    for (const struct tree_node *node = tree->nodes; node < tree->nodes + tree->count; node++)
+        if (node->depth == TREE_MAX_HEAVY_DEPTH && node->self < node->total)
+            return true;
+    return false;
+}
+
 void view_heavy(struct view *view)
 {
     struct tree tree;
-    tree_heavy(view->mined, view->least, &tree);
+    bool is_bounded = view->max_rows && view->max_rows <= MAX_HEAVY_ROWS;
+    uint64_t rows = is_bounded ? view->max_rows : MAX_HEAVY_ROWS;
+    if (!tree_heavy_head(view->mined, view->least, rows, &tree) && !is_bounded)
+        die("the heavy view has more than %d rows; choose some with --threshold or -n",
+            MAX_HEAVY_ROWS);
+    if (stops_short(&tree))
+        say("the heavy view stops at a depth of %d; --collapse-recursion shortens deep stacks",
+            TREE_MAX_HEAVY_DEPTH);
     put_tree(view, &tree, true);
 }
 

@@ -69,8 +69,10 @@ static bool repeats_an_ancestor(const struct tree *tree, uint32_t node)
 static bool is_sound(const struct tree *tree, const struct tree_node *node)
 {
     uint64_t sum = node->self, last = UINT64_MAX;
+    uint8_t seen[MAX_FUNCTIONS] = {0};
     for (uint32_t i = node->first_child; i; i = tree->nodes[i].next_sibling) {
-        if (tree->nodes[i].total > last || tree->nodes[i].depth != node->depth + 1)
+        if (seen[tree->nodes[i].function]++ || tree->nodes[i].total > last ||
+            tree->nodes[i].depth != node->depth + 1)
             return false;
         sum += last = tree->nodes[i].total;
     }
@@ -149,6 +151,40 @@ TEST_EACH(reshaping_conserves_weight_and_all_views_agree, SEEDS)
         const struct step *step = &steps[(_i + i * (1 + _i / 8 * 2)) % HPCI_COUNT_OF(steps)];
         ASSERT_OK(mining_add(&mining, step->kind, step->argument));
     }
+    recording_free(&recording);
+}
+
+/* The plain way. Leaves the sites in `sites`, outermost first, and returns their count. */
+static size_t stack_of(const struct mined *mined, uint32_t node, bool collapse, uint32_t *sites)
+{
+    if (!node)
+        return 0;
+    size_t depth = stack_of(mined, mined->nodes[node].caller, collapse, sites), at = 0;
+    while (at < depth &&
+           !(collapse && mined->function_of_site[sites[at]] == mined_function(mined, node)))
+        at++;
+    sites[at] = mined->nodes[node].site;
+    return at + 1;
+}
+
+TEST_EACH(collapsing_agrees_with_the_plain_way, SEEDS)
+{
+    struct recording recording;
+    struct mined before, after;
+    struct mining mining = {0};
+    make(&recording, _i);
+    ASSERT_OK(mining_run(&recording, &mining, &before));
+    ASSERT_OK(mining_add(&mining, STEP_COLLAPSE_RECURSION, NULL));
+    ASSERT_OK(mining_run(&recording, &mining, &after));
+    for (uint32_t i = 0; i < recording.sample_count; i++) {
+        uint32_t due[64], found[64];
+        size_t depth = stack_of(&before, mined_node_of(&before, i), true, due);
+        if (stack_of(&after, mined_node_of(&after, i), false, found) != depth ||
+            memcmp(due, found, depth * sizeof *due) != 0)
+            ck_abort_msg("sample %u differs", i);
+    }
+    mined_free(&before);
+    mined_free(&after);
     recording_free(&recording);
 }
 
