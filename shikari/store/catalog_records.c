@@ -9,7 +9,7 @@ void text_record(struct codec *codec, struct recording *recording, uint32_t entr
 {
     const char *text = codec->writing ? catalog_text(&recording->catalog, entry) : NULL;
     codec_string(codec, &text);
-    codec_expect(codec, strlen(text) <= CATALOG_MAX_TEXT);
+    codec_limit(codec, strlen(text) <= CATALOG_MAX_TEXT, "a text of more than 65535 bytes");
     if (codec_has_read(codec))
         codec_expect(codec, catalog_add_text(&recording->catalog, text) == entry);
 }
@@ -88,7 +88,7 @@ void name_record(struct codec *codec, struct recording *recording, uint32_t entr
     uint64_t frame = codec->writing ? catalog->sites[entry].frame : 0;
     uint32_t count = codec->writing ? catalog->frames[frame].site_count : 0;
     codec_delta(codec, &frame, &codec->previous[0]);
-    codec_id(codec, &count, CATALOG_MAX_INLINES + 1);
+    codec_count(codec, &count, CATALOG_MAX_INLINES, "more than 255 functions in a frame");
     codec_expect(codec, count && frame >= BUILT_IN_FRAMES && frame < catalog->frame_count);
     for (uint32_t i = 0; i < count; i++) {
         sites[i] = codec->writing ? catalog->sites[entry + i] : (struct site){0};
@@ -111,7 +111,7 @@ static void line_number(struct codec *codec, uint32_t *number, uint64_t *previou
 /* The count of a list whose items take a byte or more each. */
 static void list_length(struct codec *codec, uint32_t *count)
 {
-    codec_id(codec, count, CATALOG_MAX_CODE_ROWS + 1);
+    codec_count(codec, count, CATALOG_MAX_CODE_ROWS, "more than 2^18 rows for a piece of code");
     codec_expect(codec, codec->writing || *count <= codec->size - codec->at);
     if (codec->bad)
         *count = 0;
@@ -156,7 +156,7 @@ void code_record(struct codec *codec, struct recording *recording, uint32_t entr
     struct code code = codec->writing ? catalog->codes[entry] : (struct code){0};
     codec_id(codec, &code.function, catalog->function_count);
     codec_u64(codec, &code.address);
-    codec_id(codec, &code.size, CATALOG_MAX_CODE + 1);
+    codec_count(codec, &code.size, CATALOG_MAX_CODE, "more than 1 MiB in a piece of code");
     codec_bytes(codec, &code.bytes, code.size);
     struct line_row *lines = code_lines(codec, recording, &code);
     struct reference *references = code_references(codec, recording, &code);

@@ -126,12 +126,17 @@ int chunk_source_start(struct chunk_source *source, const char *name)
     return 0;
 }
 
+static bool is_intact(const uint8_t *header)
+{
+    return get32(header + AT_STORED_SIZE) &&
+           get32(header + AT_HEADER_CRC) == checksum(header, AT_HEADER_CRC);
+}
+
 static bool is_sound(const uint8_t *header)
 {
     uint64_t stored_size = get32(header + AT_STORED_SIZE), raw_size = get32(header + AT_RAW_SIZE);
-    return stored_size && stored_size <= CHUNK_MAX_SIZE && raw_size <= CHUNK_MAX_SIZE &&
-           raw_size <= stored_size * CHUNK_MAX_RATIO &&
-           get32(header + AT_HEADER_CRC) == checksum(header, AT_HEADER_CRC);
+    return stored_size <= CHUNK_MAX_SIZE && raw_size <= CHUNK_MAX_SIZE &&
+           raw_size <= stored_size * CHUNK_MAX_RATIO && is_intact(header);
 }
 
 /* Slides along the file to the next sound header. */
@@ -170,8 +175,9 @@ enum chunk_result chunk_next(struct chunk_source *source, struct chunk *chunk)
     source->chunk_offset = source->offset - CHUNK_HEADER_SIZE;
     if (is_sound(source->header))
         return unpack(source, chunk);
+    enum chunk_result result = is_intact(source->header) ? CHUNK_TOO_LARGE : CHUNK_DAMAGED;
     find_header(source);
-    return CHUNK_DAMAGED;
+    return result;
 }
 
 void chunk_source_free(struct chunk_source *source)

@@ -50,8 +50,9 @@ struct chunk_source {
 
 enum chunk_result {
     CHUNK_READ,
-    CHUNK_DAMAGED, /* passed over; more may follow */
-    CHUNK_NO_MORE, /* the file ends, perhaps inside a chunk */
+    CHUNK_DAMAGED,   /* passed over; more may follow */
+    CHUNK_TOO_LARGE, /* likewise */
+    CHUNK_NO_MORE,   /* the file ends, perhaps inside a chunk */
 };
 
 /* Checks the file's header. Returns 0, or a negative errno and a message that uses `name`. */

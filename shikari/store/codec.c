@@ -61,6 +61,14 @@ void codec_id(struct codec *codec, uint32_t *id, uint32_t limit)
         *id = 0;
 }
 
+void codec_count(struct codec *codec, uint32_t *count, uint32_t most, const char *excess)
+{
+    codec_u32(codec, count);
+    codec_limit(codec, *count <= most, excess);
+    if (codec->bad)
+        *count = 0;
+}
+
 void codec_delta(struct codec *codec, uint64_t *value, uint64_t *previous)
 {
     uint64_t difference = *value - *previous;

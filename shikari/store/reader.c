@@ -18,14 +18,24 @@ static void note_damage(struct recording *recording, const char *what, uint64_t 
         snprintf(recording->damage, sizeof recording->damage, "%s at byte %" PRIu64, what, offset);
 }
 
+static void note_excess(struct recording *recording, const char *excess, uint64_t offset)
+{
+    char what[96];
+    snprintf(what, sizeof what, "goes past a limit, with %s,", excess);
+    note_damage(recording, what, offset);
+}
+
 /* A chunk of an unknown kind is skipped. */
-static bool apply(struct recording *recording, const struct chunk *chunk)
+static void apply(struct recording *recording, const struct chunk *chunk, uint64_t offset)
 {
     struct codec codec = {.data = chunk->payload, .size = chunk->size};
     for (enum table_id table = 0; table < TABLE_COUNT; table++)
         if (strcmp(chunk->tag, table_tag(table)) == 0)
             table_read(table, &codec, recording);
-    return !codec.bad;
+    if (codec.excess)
+        note_excess(recording, codec.excess, offset);
+    else if (codec.bad)
+        note_damage(recording, "is damaged", offset);
 }
 
 /* Returns whether the closing chunk came. */
@@ -33,10 +43,15 @@ static bool read_chunks(struct recording *recording, struct chunk_source *source
 {
     struct chunk chunk;
     for (enum chunk_result result; (result = chunk_next(source, &chunk)) != CHUNK_NO_MORE;) {
-        if (result == CHUNK_READ && strcmp(chunk.tag, CHUNK_END) == 0)
-            return true;
-        if (result == CHUNK_DAMAGED || !apply(recording, &chunk))
+        if (result == CHUNK_TOO_LARGE)
+            note_excess(recording, "a chunk of more than 16 MiB or 100 times its stored size",
+                        source->chunk_offset);
+        else if (result == CHUNK_DAMAGED)
             note_damage(recording, "is damaged", source->chunk_offset);
+        else if (strcmp(chunk.tag, CHUNK_END) == 0)
+            return true;
+        else
+            apply(recording, &chunk, source->chunk_offset);
         progress_show("reading", recording->sample_count, "samples");
     }
     return false;

@@ -19,14 +19,14 @@ static void quantity_record(struct codec *codec, struct recording *recording,
 
 void weight_record(struct codec *codec, struct recording *recording, uint32_t entry)
 {
-    codec_expect(codec, entry < RECORDING_MAX_WEIGHTS);
+    codec_limit(codec, entry < RECORDING_MAX_WEIGHTS, "more than 64 weights");
     struct quantity weight = codec->writing ? recording->weights[entry] : (struct quantity){0};
     quantity_record(codec, recording, weight, recording_add_weight, entry);
 }
 
 void series_record(struct codec *codec, struct recording *recording, uint32_t entry)
 {
-    codec_expect(codec, entry < RECORDING_MAX_SERIES);
+    codec_limit(codec, entry < RECORDING_MAX_SERIES, "more than 256 series");
     struct quantity series = codec->writing ? recording->series[entry] : (struct quantity){0};
     quantity_record(codec, recording, series, recording_add_series, entry);
 }
@@ -40,7 +40,7 @@ void default_weight_record(struct codec *codec, struct recording *recording, uin
 void detail_record(struct codec *codec, struct recording *recording, uint32_t entry)
 {
     uint32_t name = codec->writing ? recording->details[entry] : 0;
-    codec_expect(codec, entry < RECORDING_MAX_DETAILS);
+    codec_limit(codec, entry < RECORDING_MAX_DETAILS, "more than 8 details");
     codec_text(codec, recording, &name);
     if (codec_has_read(codec))
         codec_expect(codec, recording_add_detail(recording,
@@ -55,7 +55,7 @@ static struct origin *origin_and_key(struct codec *codec, struct recording *reco
     uint32_t origin = *key / count;
     const char *name = names[*key % count];
     codec_id(codec, &origin, recording->origin_count + 1);
-    codec_expect(codec, origin < RECORDING_MAX_ORIGINS);
+    codec_limit(codec, origin < RECORDING_MAX_ORIGINS, "more than 2^20 merged recordings");
     codec_string(codec, &name);
     for (*key = 0; *key < count && strcmp(names[*key], name) != 0;)
         ++*key;

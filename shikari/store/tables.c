@@ -96,7 +96,7 @@ void table_read(enum table_id table, struct codec *codec, struct recording *reco
     uint32_t entry = table_size(table, recording);
     preamble(table, codec, recording, entry);
     while (codec->at < codec->size && !codec->bad) {
-        codec_expect(codec, entry < RECORDING_MAX_ENTRIES);
+        codec_limit(codec, entry < RECORDING_MAX_ENTRIES, "more than 2^30 entries in a table");
         tables[table].record(codec, recording, entry++);
     }
 }

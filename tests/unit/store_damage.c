@@ -4,9 +4,11 @@
 #include "shikari/analyze/profile.h"
 #include "shikari/store/chunk.h"
 #include "shikari/store/reader.h"
+#include "shikari/store/tables.h"
 #include "tests/unit/synthetic.h"
 #include "tests/unit/unit.h"
 
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum {
@@ -99,14 +101,15 @@ TEST(a_cut_at_any_byte_keeps_what_was_flushed)
     release(&specimen);
 }
 
-TEST_EACH(a_flipped_byte_is_noticed_and_gives_no_wrong_sample, 2)
+/* Each bit of each byte, and then all eight. */
+TEST_EACH(a_flipped_byte_is_noticed_and_gives_no_wrong_sample, 9)
 {
     struct specimen specimen;
     struct recording part;
     make(&specimen);
     uint8_t *bytes = (uint8_t *)specimen.bytes.data;
     for (size_t at = 0; at < specimen.bytes.size; at++) {
-        uint8_t flip = _i ? 0xff : (uint8_t)(1 << at % 8);
+        uint8_t flip = _i == 8 ? 0xff : (uint8_t)(1 << _i);
         bytes[at] ^= flip;
         int error = read_bytes(&part, specimen.bytes.data, specimen.bytes.size);
         ck_assert_int_eq(error < 0, at < FILE_HEADER_SIZE);
@@ -196,6 +199,29 @@ TEST(a_stack_past_the_limit_is_refused)
     struct hpci_buffer bytes = finish(writer, file);
     ck_assert_int_eq(read_bytes(&recording, bytes.data, bytes.size), -E2BIG);
     hpci_buffer_free(&bytes);
+}
+
+/* The table is reserved and not filled: it would take 16 GiB. */
+TEST(a_table_takes_entries_up_to_its_limit)
+{
+    const size_t size = RECORDING_MAX_ENTRIES * sizeof(struct mark);
+    uint8_t two_marks[] = {2, 0, 0, 2, 0, 0};
+    struct codec codec = {.data = two_marks, .size = sizeof two_marks};
+    struct recording recording;
+    struct mark *marks = mmap(NULL, size, PROT_READ | PROT_WRITE,
+                              MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    if (marks == MAP_FAILED)
+        SKIP("cannot reserve 16 GiB of addresses");
+    recording_init(&recording);
+    recording.marks = marks;
+    recording.mark_count = RECORDING_MAX_ENTRIES - 1;
+    table_read(TABLE_MARKS, &codec, &recording);
+    ck_assert_uint_eq(recording.mark_count, RECORDING_MAX_ENTRIES);
+    ck_assert_uint_eq(marks[RECORDING_MAX_ENTRIES - 1].time, 1);
+    ck_assert_pstr_eq(codec.excess, "more than 2^30 entries in a table");
+    munmap(marks, size);
+    recording.marks = NULL;
+    recording_free(&recording);
 }
 
 TEST(a_later_version_is_refused_by_name)
