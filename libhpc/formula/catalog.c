@@ -61,7 +61,7 @@ static const struct hpci_definition *definition_in_use(struct hpci_scope *scope,
     struct hpci_program program = {0};
     const struct hpci_definition *chosen = NULL;
 
-    scope->steps = 0;
+    scope->spent = (struct hpci_effort){0};
     const int status = hpci_scope_add_name(scope, listed->name, &program, &chosen);
     hpci_program_free(&program);
     if (!chosen || (status < 0 && !chosen->layer && chosen->kind != HPCI_DEFINES_SET))

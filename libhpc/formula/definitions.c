@@ -1,6 +1,7 @@
 #include "formula/definitions.h"
 
 #include "base/file.h"
+#include "base/text.h"
 #include "formula/builtin.h"
 #include "formula/shortcut_file.h"
 
@@ -9,6 +10,15 @@
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
+
+uint32_t hpci_definition_hash(const char *name, size_t length)
+{
+    uint32_t hash = 0;
+
+    while (length--)
+        hash = hash * 131 + (uint8_t)hpci_lower(*name++);
+    return hash;
+}
 
 static int load_file(struct hpci_definitions *definitions, const char *path)
 {

@@ -19,6 +19,7 @@ enum hpci_definition_kind {
 /* No text is NULL. */
 struct hpci_definition {
     enum hpci_definition_kind kind;
+    uint32_t hash; /* of the name, so that a search compares few texts */
     const char *name;
     const char *statement; /* the whole line, so that errors can point into it */
     const char *body;      /* within the statement */
@@ -36,6 +37,9 @@ struct hpci_definitions {
     struct hpci_intern texts;
     uint32_t last_layer;
 };
+
+/* The same in any letter case. */
+uint32_t hpci_definition_hash(const char *name, size_t length);
 
 /* The built-in files, the user's usual ones, and then `extra_file` if it is not NULL. Free the
  * definitions whether or not this succeeds. */

@@ -155,12 +155,20 @@ static int parse_quoted(struct parser *parser)
     return add_name(parser, &name);
 }
 
+/* From after a comma: as in 1,000, which as two arguments would make a minimum 0. */
+static bool splits_a_number(const char *at)
+{
+    return at[-1] == ',' && strchr(DIGITS, at[-2]) && at[0] == '0' && strspn(at, DIGITS) > 1;
+}
+
 /* min(a, b, ...) or max(a, b, ...), from after the parenthesis. */
 static int parse_extreme(struct parser *parser, enum hpci_opcode code)
 {
     echo(parser, code == HPCI_OP_MIN ? "min(" : "max(");
     int status = parse_expression(parser);
     while (status == 0 && take(parser, ',')) {
+        if (splits_a_number(parser->at))
+            return syntax_error(parser, "numbers have no commas; write 1000 or 1e3");
         echo(parser, ", ");
         status = parse_expression(parser);
         if (status == 0)

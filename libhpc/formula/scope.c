@@ -6,15 +6,17 @@
 #include <stdio.h>
 #include <string.h>
 
-/* Names looked up for one list. It stops a file whose alternatives multiply. */
+/* For one list. They stop a file whose alternatives or long lines multiply. */
 enum {
-    MAX_STEPS = 50000
+    MAX_NAMES = 50000,
+    MAX_MEBIBYTES = 8,
 };
 
 /* A name without its modifiers, and those with the ones that it inherits. */
 struct reference {
     const char *text;
     size_t length;
+    uint32_t hash;
     const char *inherited;
     char modifiers[HPCI_MODIFIERS_SIZE];
 };
@@ -26,6 +28,7 @@ static void refer(struct reference *reference, const char *text, const char *inh
 
     reference->text = text;
     reference->length = modified ? (size_t)(colon - text) : strlen(text);
+    reference->hash = hpci_definition_hash(text, reference->length);
     reference->inherited = inherited;
     snprintf(reference->modifiers, sizeof reference->modifiers, "%s%s", modified ? colon + 1 : "",
              inherited);
@@ -33,20 +36,30 @@ static void refer(struct reference *reference, const char *text, const char *inh
 
 static bool defines(const struct hpci_definition *definition, const struct reference *reference)
 {
-    return hpci_lower(*definition->name) == hpci_lower(*reference->text) &&
-           strlen(definition->name) == reference->length &&
+    return definition->hash == reference->hash && strlen(definition->name) == reference->length &&
            hpci_name_starts_with(reference->text, definition->name);
 }
 
+static bool judge(struct hpci_leaves *leaves, const char *conditions, bool unknown)
+{
+    if (!leaves->measured_earlier)
+        return hpci_conditions_hold(conditions, &leaves->host);
+    /* The inputs show which PMUs that machine had. */
+    return hpci_conditions_hold_for(conditions, &leaves->host, leaves->machine_id, unknown);
+}
+
+/* A section's conditions may read sysfs, so each is judged once. Its text is interned. */
 static bool fits(struct hpci_scope *scope, const struct hpci_definition *definition)
 {
-    struct hpci_leaves *const leaves = &scope->leaves;
+    const bool unknown = definition->kind != HPCI_DEFINES_UNAVAILABLE;
+    const uint64_t key = 2 * (uint64_t)(uintptr_t)definition->conditions + unknown;
+    const uint64_t *const known = hpci_map_find(&scope->verdicts, key);
 
-    if (!leaves->measured_earlier)
-        return hpci_conditions_hold(definition->conditions, &leaves->host);
-    /* The inputs show which PMUs that machine had. */
-    return hpci_conditions_hold_for(definition->conditions, &leaves->host, leaves->machine_id,
-                                    definition->kind != HPCI_DEFINES_UNAVAILABLE);
+    if (known)
+        return *known;
+    const bool verdict = judge(&scope->leaves, definition->conditions, unknown);
+    (void)hpci_map_put(&scope->verdicts, key, verdict); /* out of memory, it is judged again */
+    return verdict;
 }
 
 /* Inside its own definition, a name means what it meant before. */
@@ -84,8 +97,8 @@ static const struct hpci_definition *find_in_files(struct hpci_scope *scope,
     const struct hpci_definition *found = NULL;
 
     HPCI_EACH(definition, &scope->definitions.all)
-        if (definition->layer <= top && (!found || definition->layer > found->layer) &&
-            defines(definition, reference) && fits(scope, definition))
+        if (defines(definition, reference) && definition->layer <= top &&
+            (!found || definition->layer > found->layer) && fits(scope, definition))
             found = definition;
     return found;
 }
@@ -126,7 +139,8 @@ void hpci_scope_describe(const struct hpci_scope *scope, const struct hpci_defin
     *description = definition->description;
     for (size_t i = 0; i < scope->definitions.all.count; i++) {
         const struct hpci_definition *const other = &scope->definitions.all.items[i];
-        if (other->layer != definition->layer || !hpci_same_name(other->name, definition->name))
+        if (other->hash != definition->hash || other->layer != definition->layer ||
+            !hpci_same_name(other->name, definition->name))
             continue;
         *unit = **unit ? *unit : other->unit;
         *description = **description ? *description : other->description;
@@ -188,12 +202,23 @@ static int add_by_kind(struct hpci_scope *scope, const struct hpci_definition *d
     }
 }
 
+int hpci_scope_charge(struct hpci_scope *scope, const struct hpci_definition *definition)
+{
+    scope->spent.bytes += strlen(definition->statement);
+    if (scope->spent.bytes <= (size_t)MAX_MEBIBYTES << 20)
+        return 0;
+    return hpci_fail(E2BIG, "the shortcuts, written out, come to more than %d MiB in all",
+                     MAX_MEBIBYTES);
+}
+
 int hpci_scope_add_definition(struct hpci_scope *scope, const struct hpci_definition *definition,
                               const char *modifiers, struct hpci_program *program)
 {
     scope->located = false;
-    const int status = add_by_kind(scope, definition, modifiers, program);
+    int status = hpci_scope_charge(scope, definition);
 
+    if (status == 0)
+        status = add_by_kind(scope, definition, modifiers, program);
     if (status == 0 || status == -ENOENT || scope->located || !definition->layer ||
         definition->layer == HPCI_LIST_LAYER)
         return status;
@@ -291,8 +316,8 @@ int hpci_scope_add_name(struct hpci_scope *scope, const char *name, struct hpci_
     int own = -1;
 
     *chosen = NULL;
-    if (++scope->steps > MAX_STEPS)
-        return hpci_fail(E2BIG, "the shortcuts refer to more than %d names in all", MAX_STEPS);
+    if (++scope->spent.names > MAX_NAMES)
+        return hpci_fail(E2BIG, "the shortcuts refer to more than %d names in all", MAX_NAMES);
     refer(&reference, name, scope->frame ? scope->frame->modifiers : "");
     *chosen = find(scope, &reference, &own);
     if (own >= 0)
@@ -308,6 +333,7 @@ int hpci_scope_add_name(struct hpci_scope *scope, const char *name, struct hpci_
 void hpci_scope_free(struct hpci_scope *scope)
 {
     HPCI_ARRAY_FREE(&scope->list_formulas);
+    hpci_map_free(&scope->verdicts);
     hpci_leaves_free(&scope->leaves);
     hpci_definitions_free(&scope->definitions);
 }

@@ -3,6 +3,7 @@
 #ifndef HPCI_FORMULA_SCOPE_H
 #define HPCI_FORMULA_SCOPE_H
 
+#include "base/map.h"
 #include "formula/definitions.h"
 #include "formula/leaves.h"
 #include "formula/parser.h"
@@ -17,6 +18,11 @@ struct hpci_frame {
     const struct hpci_frame *outer;
 };
 
+/* What writing out one list has taken so far. */
+struct hpci_effort {
+    size_t names, bytes;
+};
+
 /* Zero it and load the definitions. */
 struct hpci_scope {
     struct hpci_parse_context context; /* first, so that the two share an address */
@@ -24,7 +30,8 @@ struct hpci_scope {
     struct hpci_leaves leaves;
     HPCI_ARRAY(struct hpci_definition) list_formulas;
     const struct hpci_frame *frame;
-    size_t steps;
+    struct hpci_map verdicts; /* on the sections' conditions */
+    struct hpci_effort spent;
     bool located; /* the last error already names a file and a line */
 };
 
@@ -35,6 +42,9 @@ int hpci_scope_add_name(struct hpci_scope *scope, const char *name, struct hpci_
 
 int hpci_scope_add_definition(struct hpci_scope *scope, const struct hpci_definition *definition,
                               const char *modifiers, struct hpci_program *program);
+
+/* Counts one more use of the definition's text, and fails past the limit. */
+int hpci_scope_charge(struct hpci_scope *scope, const struct hpci_definition *definition);
 
 /* The first definition that a name has for this machine, whether or not its events exist; NULL if
  * it is no shortcut. *modifiers is set to those that the name ends in. */

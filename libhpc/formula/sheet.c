@@ -128,7 +128,9 @@ static int add_word(const struct place *place, const char *word)
 
     if (!set || set->kind != HPCI_DEFINES_SET)
         return add_name(place, word);
-    const int status = add_members(inner, set->body, strlen(set->body));
+    int status = hpci_scope_charge(place->scope, set);
+    if (status == 0)
+        status = add_members(inner, set->body, strlen(set->body));
     if (status == 0 || status == -ENOENT || !set->layer || place->depth)
         return status;
     return hpci_fail_context(status, "%s:%u", set->file, set->line);
@@ -168,6 +170,7 @@ static int declare_formulas(struct hpci_scope *scope, const struct hpci_names *i
         if (name < 0)
             return hpci_fail_memory();
         const struct hpci_definition formula = {
+            .hash = hpci_definition_hash(item, offset - 1),
             .name = hpci_intern_get(&scope->definitions.texts, name),
             .statement = item,
             .body = item + offset,
@@ -220,7 +223,7 @@ int hpci_sheet_compile(struct hpci_sheet *sheet, struct hpci_scope *scope, const
     struct hpci_names items;
     int status = hpci_list_split(&items, what, strlen(what));
 
-    scope->steps = 0;
+    scope->spent = (struct hpci_effort){0};
     if (status == 0 && !items.count)
         status = hpci_fail(EINVAL, "the list is empty; name an event or a shortcut, such as "
                                    "task-clock");

@@ -10,7 +10,8 @@
 #define SPACES " \t"
 
 enum {
-    FORMAT_VERSION = 1
+    FORMAT_VERSION = 1,
+    MAX_PROSE_BYTES = 4095, /* each column gets a copy */
 };
 
 struct reader {
@@ -63,9 +64,10 @@ static int describe(struct reader *reader, const char *value, bool is_unit)
         value++;
         length -= 2;
     }
+    value = keep(reader, value, length);
     for (size_t i = reader->first_described; i < definitions->all.count; i++) {
         struct hpci_definition *const definition = &definitions->all.items[i];
-        *(is_unit ? &definition->unit : &definition->description) = keep(reader, value, length);
+        *(is_unit ? &definition->unit : &definition->description) = value;
     }
     return 0;
 }
@@ -77,6 +79,7 @@ static int add(struct reader *reader, enum hpci_definition_kind kind, const char
     const char *const statement = keep(reader, text, strlen(text));
     const struct hpci_definition definition = {
         .kind = kind,
+        .hash = hpci_definition_hash(name, hpci_name_length(name)),
         .name = keep(reader, name, hpci_name_length(name)),
         .statement = statement,
         .body = *statement ? statement + (body - text) : "",
@@ -161,6 +164,9 @@ static int run_statement(struct reader *reader, const char *text)
 {
     const char *rest = after_keyword(text, "unit", ":= ");
 
+    if (is_prose(text) && strlen(text) > MAX_PROSE_BYTES)
+        return hpci_fail(E2BIG, "a unit, description or reason may have at most %d bytes",
+                         MAX_PROSE_BYTES);
     if (rest)
         return describe(reader, rest, true);
     rest = after_keyword(text, "description", ":= ");

@@ -25,6 +25,7 @@ struct reader {
     struct run run;
     size_t saved_columns;
     json_t *record;
+    json_error_t syntax; /* why there is no record */
     struct row row;
     struct hpc_value *values, *totals;
     struct ending ending;
@@ -42,8 +43,10 @@ static void fill(struct reader *reader)
         reader->read_error = E2BIG;
         return;
     }
+    const size_t room = READER_MAX_LINE + 1 - reader->end;
+
     do
-        got = read(reader->fd, reader->bytes + reader->end, READ_SIZE);
+        got = read(reader->fd, reader->bytes + reader->end, room < READ_SIZE ? room : READ_SIZE);
     while (got < 0 && errno == EINTR);
     if (got < 0)
         reader->read_error = errno;
@@ -99,7 +102,7 @@ static bool take_record(struct reader *reader)
             size -= 3;
         }
     } while (is_blank(line, size));
-    reader->record = json_loadb(line, size, JSON_DECODE_INT_AS_REAL, NULL);
+    reader->record = json_loadb(line, size, JSON_DECODE_INT_AS_REAL, &reader->syntax);
     return true;
 }
 
@@ -116,6 +119,8 @@ static int read_header(struct reader *reader)
 {
     if (!take_record(reader))
         return reader->read_error ? fail_reading(reader) : hpci_fail(ENODATA, "it is empty");
+    if (json_is_array(reader->record))
+        return hpci_fail(EINVAL, "it is one JSON array; `jq -c '.[]'` restores a run's lines");
     if (reader->record)
         return decode_header(reader->record, &reader->run);
     if (memcmp(reader->bytes, "\xff\xfe", 2) == 0 || memcmp(reader->bytes, "\xfe\xff", 2) == 0)
@@ -124,8 +129,10 @@ static int read_header(struct reader *reader)
         return hpci_fail(EINVAL, "CSV does not hold a run's formulas and units; "
                                  "save the run with `monster -o FILE.json`");
     if (reader->bytes[0] == '{')
-        return hpci_fail(EINVAL, "its first line is not a whole JSON object; "
-                                 "if it was pretty-printed, `jq -c .` restores it");
+        return hpci_fail(EINVAL,
+                         "its first line is not a whole JSON object (%s); "
+                         "if it was pretty-printed, `jq -c .` restores it",
+                         reader->syntax.text);
     return hpci_fail(EINVAL,
                      "not a saved run; monster writes one with -o FILE.json or --format json");
 }
@@ -135,7 +142,7 @@ struct reader *reader_open(int fd)
     struct reader *reader = must(calloc(1, sizeof *reader));
 
     reader->fd = fd;
-    reader->bytes = must(calloc(1, READER_MAX_LINE + READ_SIZE));
+    reader->bytes = must(calloc(1, READER_MAX_LINE + 1));
     run_init(&reader->run);
     if (read_header(reader) < 0) {
         reader_close(reader);

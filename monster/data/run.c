@@ -5,6 +5,10 @@
 #include "base/text.h"
 #include "cli/exit.h"
 
+enum {
+    MAX_BAD_FORMULAS = 64 /* a failure may take far longer than a success */
+};
+
 void run_init(struct run *run)
 {
     *run =
@@ -115,21 +119,53 @@ hpc_formula *run_compile(const struct run *run, const char *what, const char *sh
     return hpc_formula_compile(what, &opts);
 }
 
+static void forget_compiled(struct column *column)
+{
+    hpc_formula_free(column->compiled);
+    column->compiled = NULL;
+}
+
 /* Each formula is compiled alone, so that one that this version cannot read spoils no other. */
-static void compile_column(struct run *run, struct column *column)
+static int compile_column(const struct run *run, struct column *column)
 {
     struct hpci_buffer text = {0};
 
-    hpc_formula_free(column->compiled);
     hpci_buffer_printf(&text, "_formula=%s", column->formula);
     column->compiled = run_compile(run, hpci_buffer_string(&text), NULL);
-    if (!column->compiled) {
-        hpci_buffer_truncate(&text, 0);
-        hpci_buffer_printf(&text, "%s cannot be computed over several rows: %s", column->name,
-                           hpc_last_error());
-        run_add_note(run, hpci_buffer_string(&text));
-    }
     hpci_buffer_free(&text);
+    if (!column->compiled)
+        return -EINVAL;
+    if (hpc_formula_columns(column->compiled) == 1)
+        return 0;
+    forget_compiled(column);
+    return hpci_fail(EINVAL, "its formula is a list");
+}
+
+static void note_uncomputed(struct run *run, const struct column *column)
+{
+    struct hpci_buffer text = {0};
+
+    hpci_buffer_printf(&text, "%s cannot be computed over several rows: %s", column->name,
+                       hpc_last_error());
+    run_add_note(run, hpci_buffer_string(&text));
+    hpci_buffer_free(&text);
+}
+
+static void compile_columns(struct run *run)
+{
+    size_t failures = 0;
+
+    HPCI_EACH(column, &run->columns) {
+        forget_compiled(column);
+        if (!column->formula)
+            continue;
+        if (failures == MAX_BAD_FORMULAS) {
+            run_add_note(run, "the later formulas were not tried");
+        } else if (compile_column(run, column) < 0) {
+            note_uncomputed(run, column);
+            failures++;
+        }
+    }
 }
 
 void run_index_columns(struct run *run)
@@ -141,9 +177,7 @@ void run_index_columns(struct run *run)
     for (size_t i = 0; i < run->constants.count; i++)
         run->inputs[count + i] =
             (struct hpc_value){.value = run->constants.items[i].value, .coverage = 1};
-    HPCI_EACH(column, &run->columns)
-        if (column->formula)
-            compile_column(run, column);
+    compile_columns(run);
 }
 
 void run_compute(const struct run *run, struct hpc_value *values, uint64_t length_ns, size_t first)

@@ -95,6 +95,14 @@ assert_equal "with an unknown record" "$(monster show later.json)" "$(monster sh
 sed '1s/"version": 1/"version": 2/' run.json >newer.json
 expect_status 125 monster show newer.json
 assert_has err 'newer monster'
+echo "[$(paste -sd , run.json)]" >array.json
+expect_status 125 monster show array.json
+assert_has err 'one JSON array'
+sed '1s/"rank": 0/"rank": NaN/' run.json >nan.json
+expect_status 125 monster show nan.json
+assert_has err 'first line.*NaN'
+expect_status 125 monster show run.json -s 'x=min(a,1,000)'
+assert_has err 'numbers have no commas'
 expect_status 125 monster show shown.csv
 expect_status 125 monster show .
 assert_has err 'Is a directory'
