@@ -16,12 +16,16 @@ CONSUMER_TESTS += tests/consumers/global_key.sh tests/consumers/regions.sh
 PMU_TESTS += tests/pmu/regions.sh
 PMU_BINARIES += tests/workloads/markers tests/workloads/region_cost
 
+.PHONY: check-leaks
 if HAVE_CHECK
 TESTS += tests/unit/control
 check_PROGRAMS += tests/unit/control
 tests_unit_control_SOURCES = $(UNIT_MAIN) tests/unit/control_cli.c tests/unit/control_leaks.c \
 	tests/unit/control_region.c tests/unit/control_remote.c tests/unit/control_target.c
 tests_unit_control_LDADD = $(LIBCLI) $(CHECK_LIBS)
+
+check-leaks: tests/unit/control
+	LEAK_CYCLES=10000 CK_TIMEOUT_MULTIPLIER=10 tests/unit/control
 endif
 
 BENCHMARKS += tests/bench/regions.sh
