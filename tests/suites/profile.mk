@@ -18,6 +18,6 @@ check_PROGRAMS += tests/workloads/known_split
 tests_workloads_known_split_CFLAGS = $(WORKLOAD_CFLAGS) -fno-optimize-sibling-calls
 
 TESTS += tests/cli/report_views.sh tests/cli/report_files.sh tests/cli/report_real.sh \
-	tests/cli/compare_merge.sh
+	tests/cli/compare_merge.sh tests/cli/limits.sh tests/cli/faults.sh
 BENCHMARKS += tests/bench/report.sh tests/bench/scale.sh
 dist_doc_DATA += doc/shikari.md doc/reading.md doc/recording-format.md

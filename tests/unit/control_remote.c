@@ -141,6 +141,19 @@ TEST(long_label_is_cut_between_characters)
     ck_assert_uint_eq(strlen(label), 1022);
 }
 
+TEST(a_packet_may_have_2048_bytes)
+{
+    char packet[2049] = "HPCR\1\0\x18\0\4";
+    memset(packet + 24, 'x', sizeof packet - 24);
+    listen_to_self();
+    send_bytes(packet, 2048);
+    ck_assert_int_eq(hpc_listener_next(listener, &request, 0), 1);
+    ck_assert_uint_eq(strlen(request->label), HPC_LABEL_MAX);
+    const int fd = send_bytes(packet, 2049);
+    ck_assert_int_eq(hpc_listener_next(listener, &request, 0), 0);
+    ck_assert_int_eq(hpci_call_await(fd, 0), -EPROTO);
+}
+
 TEST(heartbeats_never_wait_and_are_thinned)
 {
     listen_to_self();
