@@ -162,9 +162,12 @@ bool binary_go_frame(struct binary *binary, uint64_t address, struct go_frame *f
     return binary->is_go && go_table_frame(&binary->file, address, frame);
 }
 
-bool binary_is_stub(const struct binary *binary, uint64_t address)
+bool binary_is_stub(struct binary *binary, uint64_t address)
 {
-    return plt_holds(&binary->file, address);
+    if (!binary->has_plt_bounds)
+        plt_read_bounds(&binary->file, &binary->plt_bounds);
+    binary->has_plt_bounds = true;
+    return symbol_table_find(&binary->plt_bounds, address);
 }
 
 static void read_kernel_symbols(struct binary *binary)
@@ -301,6 +304,7 @@ void binary_forget_all(struct binary *binary)
     dwarf_cfi_end(binary->eh_frame);
     binary->eh_frame = NULL;
     binary->eh_table = (struct eh_table){0};
+    symbol_table_free(&binary->plt_bounds);
     elf_file_close(&binary->file);
     elf_file_close(&binary->overwritten);
 }

@@ -25,7 +25,7 @@ bool binary_has_frames(const struct binary *binary);
 /* Fails outside Go code. */
 bool binary_go_frame(struct binary *binary, uint64_t address, struct go_frame *frame);
 
-bool binary_is_stub(const struct binary *binary, uint64_t address);
+bool binary_is_stub(struct binary *binary, uint64_t address);
 
 /* Named functions, of any kind of binary. */
 const struct symbol_table *binary_symbols(struct binary *binary);

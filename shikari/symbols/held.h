@@ -36,7 +36,8 @@ struct binary {
     bool was_mapped; /* seen in a process, rather than described by a recording */
     bool is_used;    /* an address has pointed to it */
 
-    bool has_eh_table, has_eh_frame, has_debug_frame; /* whether each was looked for */
+    bool has_eh_table, has_eh_frame, has_debug_frame, has_plt_bounds; /* each was looked for */
+    struct symbol_table plt_bounds;
     struct eh_table eh_table;
     bool knows_language, is_go;
     Dwarf_CFI *eh_frame, *debug_frame;

@@ -118,13 +118,13 @@ void plt_read_stubs(const struct elf_file *file, const struct symbol_table *slot
     symbol_table_sort(stubs);
 }
 
-bool plt_holds(const struct elf_file *file, uint64_t address)
+void plt_read_bounds(const struct elf_file *file, struct symbol_table *bounds)
 {
     for (size_t i = 0; i < HPCI_COUNT_OF(plt_sections); i++) {
         GElf_Shdr header;
-        if (elf_file_section(file, plt_sections[i], &header) &&
-            address - header.sh_addr < header.sh_size)
-            return true;
+        if (elf_file_section(file, plt_sections[i], &header))
+            symbol_table_add(bounds, (struct symbol){.start = header.sh_addr,
+                                                     .end = header.sh_addr + header.sh_size});
     }
-    return false;
+    symbol_table_sort(bounds);
 }

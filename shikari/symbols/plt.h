@@ -15,6 +15,7 @@ void plt_read_slots(const struct elf_file *file, const struct symbol_table *symb
 void plt_read_stubs(const struct elf_file *file, const struct symbol_table *slots,
                     struct symbol_table *stubs);
 
-bool plt_holds(const struct elf_file *file, uint64_t address);
+/* Adds a nameless range for each section of stubs, which takes no symbols to find. */
+void plt_read_bounds(const struct elf_file *file, struct symbol_table *bounds);
 
 #endif

@@ -92,7 +92,7 @@ bool arch_is_signal_return(struct code_address where)
     return false;
 }
 
-bool arch_leave_signal_frame(struct registers *registers, struct stack_copy *stack)
+bool arch_leave_signal_frame(struct registers *registers, const struct stack_copy *stack)
 {
     struct registers interrupted = {.known = REGISTER_BIT(UNWIND_REGISTERS) - 1};
     uint64_t frame = registers->value[UNWIND_SP];

@@ -44,6 +44,6 @@ bool arch_ends_call(struct code_address where);
 
 /* Replaces the registers by those that the kernel saved in the signal frame at their stack
  * pointer. Fails if the frame is not in the copy. */
-bool arch_leave_signal_frame(struct registers *registers, struct stack_copy *stack);
+bool arch_leave_signal_frame(struct registers *registers, const struct stack_copy *stack);
 
 #endif

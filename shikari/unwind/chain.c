@@ -13,15 +13,14 @@ static size_t find_join(const struct walk *walk)
         return 1;
     if (!register_known(&walk->registers, UNWIND_FP))
         return 0;
-    struct stack_copy stack = walk->stack;
     uint64_t record = input->registers[UNWIND_FP];
     for (size_t at = 1; at < input->chain_length; at++) {
         if (record == walk->registers.value[UNWIND_FP])
             return at;
         uint64_t return_address;
-        if (!stack_read(&stack, record + sizeof record, &return_address) ||
+        if (!stack_read(&walk->stack, record + sizeof record, &return_address) ||
             ((return_address ^ input->chain[at]) & RETURN_ADDRESS_MASK) ||
-            !stack_read(&stack, record, &record))
+            !stack_read(&walk->stack, record, &record))
             break;
     }
     return 0;

@@ -8,7 +8,7 @@
 
 struct expression_input {
     const struct registers *registers;
-    struct stack_copy *stack;
+    const struct stack_copy *stack;
     uint64_t cfa;
 };
 

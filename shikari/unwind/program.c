@@ -29,8 +29,10 @@ static uint64_t take_fixed(struct program *program, size_t size)
     return value;
 }
 
-static uint64_t take_uleb(struct program *program)
+static inline uint64_t take_uleb(struct program *program)
 {
+    if (program->at < program->end && *program->at < 0x80)
+        return *program->at++;
     uint64_t value = 0;
     for (unsigned shift = 0; shift < 64 && program->at < program->end; shift += 7) {
         uint8_t byte = *program->at++;
@@ -46,11 +48,12 @@ static uint64_t take_uleb(struct program *program)
 static size_t tracked_index(struct program *program, uint64_t number)
 {
     static const uint8_t tracked[TRACKED_COUNT] = {TRACKED_REGISTERS};
-    size_t index = 0;
-    while (index < TRACKED_COUNT && tracked[index] != number)
-        index++;
+#pragma GCC unroll 16
+    for (size_t index = 0; index < TRACKED_COUNT; index++)
+        if (tracked[index] == number)
+            return index;
     program->failed |= number == UNWIND_SP;
-    return index;
+    return TRACKED_COUNT;
 }
 
 static void save(struct program *program, uint64_t number)

@@ -180,8 +180,8 @@ static bool simple_cfa(const struct rule *rule, const struct registers *register
 
 /* Tables do not say that an epilogue has popped a register: its slot is then below sp, and the
  * register holds the caller's value already. */
-static void restore(struct registers *registers, struct stack_copy *stack, unsigned number,
-                    uint64_t slot)
+static inline void restore(struct registers *registers, const struct stack_copy *stack,
+                           unsigned number, uint64_t slot)
 {
     uint64_t value;
     if (stack_read(stack, slot, &value))
@@ -191,7 +191,7 @@ static void restore(struct registers *registers, struct stack_copy *stack, unsig
 }
 
 static enum step follow_simple(const struct rule *rule, struct registers *registers,
-                               struct stack_copy *stack)
+                               const struct stack_copy *stack)
 {
     uint64_t cfa;
     if (!simple_cfa(rule, registers, &cfa) || cfa < registers->value[UNWIND_SP] + CALL_PUSHES)
@@ -204,9 +204,13 @@ static enum step follow_simple(const struct rule *rule, struct registers *regist
     } else if (CALL_PUSHES > 0 || !register_known(registers, RETURN_COLUMN)) {
         return STEP_FAILED;
     }
+    /* Unrolled, each register's number is a constant; a local copy is not loaded again each time.
+     */
+    const struct stack_copy copy = *stack;
+#pragma GCC unroll 16
     for (size_t i = TRACKED_FP; i < TRACKED_COUNT; i++)
         if (rule->saved[i])
-            restore(registers, stack, tracked[i], cfa + (uint64_t)(rule->saved[i] * WORD));
+            restore(registers, &copy, tracked[i], cfa + (uint64_t)(rule->saved[i] * WORD));
     enter_caller(registers, return_address, cfa);
     return STEP_DONE;
 }
@@ -234,7 +238,7 @@ static enum step recover(Dwarf_Frame *frame, unsigned number, const struct expre
 }
 
 static enum step follow_general(Dwarf_Frame *frame, struct registers *registers,
-                                struct stack_copy *stack)
+                                const struct stack_copy *stack)
 {
     Dwarf_Op *operations;
     size_t count;
@@ -262,7 +266,7 @@ static enum step follow_general(Dwarf_Frame *frame, struct registers *registers,
     return STEP_DONE;
 }
 
-static enum step follow_frame_pointer(struct registers *registers, struct stack_copy *stack)
+static enum step follow_frame_pointer(struct registers *registers, const struct stack_copy *stack)
 {
     uint64_t record = registers->value[UNWIND_FP];
     if (!register_known(registers, UNWIND_FP) || record % WORD ||
@@ -280,7 +284,7 @@ static enum step follow_frame_pointer(struct registers *registers, struct stack_
     return STEP_DONE;
 }
 
-static enum step follow_signal(struct registers *registers, struct stack_copy *stack)
+static enum step follow_signal(struct registers *registers, const struct stack_copy *stack)
 {
     if (!register_known(registers, UNWIND_SP))
         return STEP_FAILED;
@@ -288,7 +292,7 @@ static enum step follow_signal(struct registers *registers, struct stack_copy *s
 }
 
 enum step rule_follow(const struct rule *rule, struct registers *registers,
-                      struct stack_copy *stack)
+                      const struct stack_copy *stack)
 {
     switch (rule->kind) {
     case RULE_SIMPLE:

@@ -20,7 +20,7 @@ void rule_release(struct rule *rule);
 /* Turns a frame's registers into its caller's; a step that is not done leaves them alone. A
  * RULE_NONE is taken to have a frame pointer. */
 enum step rule_follow(const struct rule *rule, struct registers *registers,
-                      struct stack_copy *stack);
+                      const struct stack_copy *stack);
 
 /* Whether the caller was interrupted, so that its address is exact and follows no call. */
 bool rule_leaves_signal(const struct rule *rule);

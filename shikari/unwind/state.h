@@ -17,7 +17,6 @@ struct stack_copy {
     const uint8_t *bytes;
     uint64_t start; /* the address of the first byte */
     uint64_t size;
-    uint64_t used;
 };
 
 static inline bool register_known(const struct registers *registers, uint64_t number)
@@ -31,14 +30,12 @@ static inline void register_set(struct registers *registers, unsigned number, ui
     registers->known |= REGISTER_BIT(number);
 }
 
-static inline bool stack_read(struct stack_copy *stack, uint64_t address, uint64_t *word)
+static inline bool stack_read(const struct stack_copy *stack, uint64_t address, uint64_t *word)
 {
     uint64_t offset = address - stack->start;
     if (offset >= stack->size || stack->size - offset < sizeof *word)
         return false;
     memcpy(word, stack->bytes + offset, sizeof *word);
-    if (offset + sizeof *word > stack->used)
-        stack->used = offset + sizeof *word;
     return true;
 }
 

@@ -161,5 +161,5 @@ struct unwind_result unwind_stack(struct unwinder *unwinder, const struct unwind
     }
     if (walk.rule.kind == RULE_ROOT)
         chain_learn_tail(&walk);
-    return (struct unwind_result){walk.depth, end, walk.stack.used};
+    return (struct unwind_result){walk.depth, end};
 }

@@ -46,7 +46,6 @@ enum unwind_end {
 struct unwind_result {
     size_t depth;
     enum unwind_end end;
-    size_t stack_used; /* bytes of the copy that were needed */
 };
 
 struct unwinder;
