@@ -2,7 +2,7 @@
 # Files that a measured program chose neither hold shikari up nor make root show what is private.
 # Perf maps are in code-perf-maps.sh.
 . "$SRCDIR/tests/cli/code-lib.sh"
-need objcopy python3
+need nm objcopy python3
 
 named="_start;([^;]+;)*main;fill"
 # record_soon COMMAND...: a recorder that waits in open() does not end by itself.
@@ -11,9 +11,18 @@ record_soon() {
     read_stacks
 }
 
+fifo_in_a_binarys_place() {
+    build swapped
+    nm swapped | awk '$3 == "fill" { print $1 }' | sample_addresses "$PWD/swapped" unnamed.data
+    record_soon bash -c 'exec 9<swapped && rm swapped && mkfifo swapped && /proc/self/fd/9 && sleep 0.1'
+    assert_has folded "fill 3[0-2]$|swapped\+0x[0-9a-f]+ 3[0-2]$"
+    expect_status 0 timeout -s KILL 60 shikari report -i unnamed.data
+    assert_has out "swapped\+0x"
+}
+
 fifo_for_split_dwarf() {
-    build split -gsplit-dwarf -c && $CC split -o linked
-    rm split*.dwo && mkfifo split.dwo linked.dwp
+    $CC -O1 -g -gsplit-dwarf -c pages.c -o split.o && $CC split.o -o linked
+    rm split.dwo && mkfifo split.dwo linked.dwp
     record_soon ./linked
     assert_stack "$named" 30
 }
@@ -98,6 +107,7 @@ private_files_as_source() {
     if shows /gone/key.c --source-map tree; then fail "a link out of a given folder is followed"; fi
 }
 
+fifo_in_a_binarys_place
 fifo_for_split_dwarf
 fifo_behind_a_dwz_file
 debug_files_that_claim_too_much

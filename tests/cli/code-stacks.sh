@@ -46,6 +46,7 @@ static __attribute__((noinline)) int grow(int left)
 {
     volatile char bytes[3000];
     bytes[0] = 1;
+    __asm__ volatile("" : : "r"(bytes));
     return left ? grow(left - 1) + bytes[0] : 0;
 }
 int main(int argc, char **argv) { return !grow(argc * 60); }
