@@ -1,6 +1,7 @@
 #include "shikari/trace/leaks.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "cli/exit.h"
 
@@ -30,13 +31,15 @@ static int by_start(const void *a, const void *b)
     return HPCI_COMPARE(((const struct block *)a)->start, ((const struct block *)b)->start);
 }
 
+/* The program states the addresses: one in the kernel's half is false, and its end could wrap. */
 static void list_blocks(struct search *search, const struct heap *heap)
 {
     size_t cursor = 0;
 
     for (const struct hpci_map_entry *entry; (entry = hpci_map_next(&heap->blocks, &cursor));)
-        or_die(HPCI_PUSH(&search->blocks, (struct block){entry->key, block_size(entry->value),
-                                                         block_site(entry->value), false}));
+        if (entry->key <= INT64_MAX)
+            or_die(HPCI_PUSH(&search->blocks, (struct block){entry->key, block_size(entry->value),
+                                                             block_site(entry->value), false}));
     hpci_sort(search->blocks.items, search->blocks.count, sizeof(struct block), by_start);
 }
 
@@ -102,7 +105,7 @@ static void read_between_blocks(struct search *search, uint64_t start, uint64_t 
     for (size_t i = first_block_past(search, start);
          i < search->blocks.count && search->blocks.items[i].start < end; i++) {
         read_range(search, start, search->blocks.items[i].start);
-        start = end_of(&search->blocks.items[i]);
+        start = MAX(start, end_of(&search->blocks.items[i]));
     }
     read_range(search, start, end);
 }
@@ -166,6 +169,20 @@ static void read_roots(struct search *search, const struct freeze *threads, bool
     search->in_allocator = false;
 }
 
+/* True blocks fit in the process's memory, so false sizes cannot make the search endless. The
+ * margin is for blocks whose release was missed. */
+static void read_reached(struct search *search)
+{
+    for (uint64_t room = 2 * search->memory->readable_bytes; search->unread.count;) {
+        const struct block block =
+            search->blocks.items[search->unread.items[--search->unread.count]];
+        if (block.size > room)
+            continue;
+        room -= block.size;
+        read_range(search, block.start, block.start + block.size);
+    }
+}
+
 static void charge_unreached(const struct search *search, struct heap *heap)
 {
     HPCI_EACH(site, &heap->sites)
@@ -187,11 +204,7 @@ void leaks_find(struct heap *heap, const struct memory *memory, const struct fre
     list_blocks(search, heap);
     if (search->blocks.count)
         read_roots(search, threads, forked);
-    while (search->unread.count) {
-        const struct block block =
-            search->blocks.items[search->unread.items[--search->unread.count]];
-        read_range(search, block.start, block.start + block.size);
-    }
+    read_reached(search);
     charge_unreached(search, heap);
     HPCI_ARRAY_FREE(&search->blocks);
     HPCI_ARRAY_FREE(&search->unread);

@@ -50,6 +50,7 @@ static bool read_regions(struct memory *memory, int folder, uint64_t arena_inode
             mapping->inode == arena_inode && hpci_starts_with(mapping->path, "/memfd:" ARENA_NAME);
         const bool guarded = guard_end == mapping->start || !strcmp(mapping->path, "[stack]");
         guard_end = line.readable ? 0 : mapping->start + mapping->length;
+        memory->readable_bytes += line.readable ? mapping->length : 0;
         if (line.executable)
             or_die(HPCI_PUSH(&memory->code, *mapping));
         if (may_hold_pointers(&line))
@@ -104,8 +105,9 @@ uint64_t memory_skip_untouched(const struct memory *memory, uint64_t start, uint
         const uint64_t page = start / page_size;
         const ssize_t got =
             pread(memory->pagemap_fd, entries, sizeof entries, (off_t)(page * sizeof *entries));
+        /* The file ends with the address space. */
         if (got < (ssize_t)sizeof *entries)
-            return start;
+            return got == 0 ? end : start;
         for (size_t i = 0; i < (size_t)got / sizeof *entries && start < end; i++) {
             if (entries[i] & present_or_swapped)
                 return start;

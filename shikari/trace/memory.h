@@ -26,6 +26,7 @@ struct region {
 struct memory {
     int fd, pagemap_fd;
     HPCI_ARRAY(struct region) regions;
+    uint64_t readable_bytes;
     HPCI_ARRAY(struct hpc_mapping) code;
     struct hpci_buffer maps; /* what the paths of `code` point into */
 };

@@ -66,6 +66,12 @@ trace files 125 -p $$
 assert_has err 'cannot attach'
 trace files 127 -- no-such-program
 
+# The program can write all of the shared memory, and yet neither stop nor crash the recorder.
+mkfifo fifo
+for preset in allocations files calls; do
+    expect_status 0 timeout -s KILL 30 shikari record --preset $preset -- arena_noise "$PWD/fifo"
+done
+
 # A program whose recorder is killed runs on to its own end.
 shikari record --preset calls -- sh -c 'touch started; probed_calls 34 >result' 2>/dev/null &
 recorder=$!
