@@ -88,6 +88,7 @@ region_events() {
     assert_between "the last event" "$(csv_sum regions.csv "f$1")" 1000 1010
 }
 
+# The worst case for memory: no stack comes twice, and each is 60 calls deep.
 record_samples() {
     timed shikari record -e cpu-clock -F 20k --stack-size 4k -- sampled varied $(($1 / 20))
     assert_between samples "$(weigh . samples)" $(($1 / 2)) $((2 * $1))
