@@ -142,12 +142,6 @@ saved_runs() {
     works monster show run.json --format json
     assert_has out 'c64 cannot be computed over several rows: its formula is a list'
     assert_has out 'later formulas were not tried'
-
-    { saved_run 1 '"split":"thread",' | sed -n 1p &&
-        repeat 262146 '{"time":1,"seconds":1,"part":"p%g","values":{"c1":1}}' '\n'; } >run.json
-    expect_status 3 capped monster show run.json -I 0 --format csv
-    assert_has out ',p262144,1,'
-    assert_has out ',other,2,'
 }
 
 command_lines() {
@@ -169,9 +163,9 @@ command_lines() {
 preset_files() {
     local list=(shikari record --presets own --list-presets) built_in
     built_in=$(shikari record --list-presets | tail -n +2 | grep -c '^[a-z]')
-    repeat $((1000 - built_in)) 'p%g = time' '\n' >own
+    repeat $((1000 - built_in)) 'p%g = waits' '\n' >own
     works "${list[@]}"
-    repeat $((1001 - built_in)) 'p%g = time' '\n' >own
+    repeat $((1001 - built_in)) 'p%g = waits' '\n' >own
     refused 'more than 1000 presets' "${list[@]}"
     repeat 256 "$(fill 4095 '#')" '\n' >own && echo >>own
     works "${list[@]}"
@@ -209,11 +203,6 @@ recordings() {
     works shikari report
     assert_equal notes "$(grep -c '^Note: f[0-9]' out)" 1024
     refused 'limit of 1048576 recordings' shikari merge shikari.data full.data -o more.data
-
-    if ! is_sanitized; then
-        forge bomb 20
-        MEGABYTES=100 refused 'out of memory' shikari report
-    fi
 }
 
 # With a sample at every depth, so that work for each frame of each stack would take minutes.
@@ -233,7 +222,6 @@ deep_stacks() {
     assert_equal "the last row" "$(tail -n 1 out | cut -d , -f 2,3,5)" 1,f65535,65536
     works "${csv[@]}" --view heavy -n 3
     assert_equal "its rows" "$(tail -n +2 out | cut -d , -f 3 | xargs)" 'f0 f1 f0'
-    MEGABYTES=1500 refused 'more than 10000000 rows.*--threshold' "${csv[@]}" --view heavy
     refused 'no function matches' shikari report --focus "$(fill 100000 f)"
     forge inlined-chain 4096
     works "${csv[@]}"
@@ -248,7 +236,22 @@ regions() {
     works many_regions nested 65535
     assert_equal "regions that ended" "$(grep -Ec '^(all|r[0-9]+),1,' regions.csv)" 65536
     STATUS=1 refused "r49150: region 'r49150' is not open" many_regions nested 65536
-    MEGABYTES=1000 STATUS=1 refused 'r999999: this thread has used 1000000 region names' \
+}
+
+# These take a sanitizer long, and one needs the cap that it cannot have.
+largest_counts() {
+    { saved_run 1 '"split":"thread",' | sed -n 1p &&
+        repeat 262146 '{"time":1,"seconds":1,"part":"p%g","values":{"c1":1}}' '\n'; } >run.json
+    expect_status 3 capped monster show run.json -I 0 --format csv
+    assert_has out ',p262144,1,'
+    assert_has out ',other,2,'
+
+    forge chain 65536
+    MEGABYTES=1500 refused 'more than 10000000 rows.*--threshold' shikari report --format csv --view heavy
+    forge bomb 20
+    MEGABYTES=100 refused 'out of memory' shikari report
+
+    HPC_EVENTS=x=1 MEGABYTES=1000 STATUS=1 refused 'r999999: this thread has used 1000000 region names' \
         many_regions unended 1000000
 }
 
@@ -261,3 +264,4 @@ preset_files
 recordings
 deep_stacks
 regions
+is_sanitized || largest_counts
