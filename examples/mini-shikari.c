@@ -61,6 +61,8 @@ static size_t locate(int32_t pid, const struct hpc_sample *sample)
 {
     if (sample->flags & HPC_SAMPLE_KERNEL)
         return library_of("[kernel]");
+    if (sample->flags & HPC_SAMPLE_GUEST)
+        return library_of("[guest]");
     for (size_t i = range_count; i-- > 0;)
         if (ranges[i].pid == pid && sample->address - ranges[i].start < ranges[i].length)
             return ranges[i].library;

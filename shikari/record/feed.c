@@ -137,6 +137,18 @@ static void account(struct feed *feed)
         state_cpu_time(feed);
 }
 
+static int note_hidden(struct feed *feed, const char *program)
+{
+    if (feed->has_hidden)
+        return 0;
+    feed->has_hidden = true;
+    return recorder_note(feed->recorder,
+                         "The kernel stops sampling in %s and any other program that is set-uid, "
+                         "set-gid or unreadable, or has capabilities; record as its owner, or "
+                         "with -a.",
+                         program);
+}
+
 static int tell_recorder(struct feed *feed, const struct hpc_record *record)
 {
     struct recorder *recorder = feed->recorder;
@@ -156,6 +168,8 @@ static int tell_recorder(struct feed *feed, const struct hpc_record *record)
     case HPC_RECORD_FORK:
         return recorder_fork(recorder, record->time, record->pid, record->tid, record->parent_pid,
                              record->parent_tid);
+    case HPC_RECORD_HIDDEN:
+        return note_hidden(feed, record->name);
     case HPC_RECORD_EXIT:
         return recorder_exit(recorder, record->time, record->pid, record->tid);
     default:

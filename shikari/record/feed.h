@@ -17,6 +17,7 @@ struct feed {
     uint64_t sampled_events;
     uint64_t empty_copies; /* user-mode samples for which the kernel could copy no stack */
     uint64_t next_account;
+    bool has_hidden; /* a program, of which the first gets a note */
     bool has_paused; /* the source sets it when it stops the sampler before the end */
 };
 

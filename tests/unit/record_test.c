@@ -157,6 +157,13 @@ TEST(a_precise_sample_keeps_its_own_leaf_on_the_interrupt_s_stack)
     ck_assert(!truncated);
     ck_assert_uint_eq(
         stack, stacks_from_addresses(stacks, getpid(), &event, 1, RECORDER_STACK_EXACT_LEAF));
+
+    /* Nor does a guest's address get the name of the host's code that lies there. */
+    sample.flags = HPC_SAMPLE_GUEST;
+    stack = stacks_from_sample(stacks, getpid(), &sample, &truncated);
+    uint32_t guest = stacks_from_name(stacks, "[guest]");
+    ck_assert_uint_eq(catalog.stacks[stack].frame, catalog.stacks[guest].frame);
+    ck_assert_uint_ne(catalog.stacks[stack].caller, STACK_EMPTY);
     stacks_free(stacks);
     spaces_free(spaces);
     binaries_free(binaries);
