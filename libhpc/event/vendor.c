@@ -27,6 +27,8 @@ static const struct {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static bool started;
+static pfm_pmu_t
+    table_count; /* a later libpfm has more than the PFM_PMU_MAX that we were built with */
 
 static void take_lock(void)
 {
@@ -42,6 +44,9 @@ static void start(void)
 {
     pthread_atfork(take_lock, drop_lock, drop_lock);
     started = pfm_initialize() == PFM_SUCCESS;
+    for (pfm_pmu_info_t info = {.size = sizeof info};
+         started && pfm_get_pmu_info(table_count, &info) != PFM_ERR_INVAL;)
+        table_count++;
 }
 
 static bool enter(void)
@@ -110,7 +115,7 @@ static int search(const char *head, const struct hpci_pmu *core, struct encoded 
         const int result = encode_in("", head, encoded);
         return result != PFM_SUCCESS || suits(encoded, core) ? result : failure;
     }
-    for (pfm_pmu_t id = PFM_PMU_NONE; id < PFM_PMU_MAX; id++) {
+    for (pfm_pmu_t id = PFM_PMU_NONE; id < table_count; id++) {
         if (!is_hardware_table(id, &info))
             continue;
         const int result = encode_in(info.name, head, encoded);
@@ -120,6 +125,23 @@ static int search(const char *head, const struct hpci_pmu *core, struct encoded 
             failure = result;
     }
     return failure;
+}
+
+/* libpfm's modifiers that add_part() would drop, so that something else would be counted. */
+static int check_modifiers(const char *head)
+{
+    static const char *const dropped[] = {"h", "mg", "mh", "excl", "pinned", "cpu", "hw_smpl"};
+
+    for (const char *at = head; (at = strpbrk(at, ":.")) != NULL;) {
+        const size_t length = strcspn(++at, ":.=");
+        for (size_t i = 0; i < HPCI_COUNT_OF(dropped); i++)
+            if (strlen(dropped[i]) == length && strncasecmp(at, dropped[i], length) == 0)
+                return hpci_fail(EINVAL,
+                                 "libpfm's modifier %s is not supported; end the name in :h, :G, "
+                                 ":H or :D for the hypervisor, guests, the host or a pinned event",
+                                 dropped[i]);
+    }
+    return 0;
 }
 
 /* For one core PMU, or with NULL for any PMU. Returns as a resolver does. */
@@ -132,7 +154,7 @@ static int encode(const char *head, const struct hpci_pmu *core, struct encoded 
     const int result = search(head, core, encoded);
     drop_lock();
     if (result == PFM_SUCCESS)
-        return 0;
+        return check_modifiers(head);
     /* A mistyped unit mask is PFM_ERR_ATTR, and deserves the nearest names too. */
     if (result == PFM_ERR_NOTFOUND || result == PFM_ERR_ATTR)
         return HPCI_NOT_MINE;
@@ -210,7 +232,7 @@ bool hpci_vendor_knows_cpu(void)
 
     if (!enter())
         return false;
-    for (pfm_pmu_t id = PFM_PMU_NONE; id < PFM_PMU_MAX; id++)
+    for (pfm_pmu_t id = PFM_PMU_NONE; id < table_count; id++)
         known |= id != PFM_PMU_INTEL_X86_ARCH && is_hardware_table(id, &info) &&
                  info.type == PFM_PMU_TYPE_CORE;
     drop_lock();
@@ -266,7 +288,7 @@ void hpci_vendor_visit(struct hpci_host *host, const struct hpci_visitor *visito
 
     if (!enter())
         return;
-    for (pfm_pmu_t id = PFM_PMU_NONE; id < PFM_PMU_MAX; id++)
+    for (pfm_pmu_t id = PFM_PMU_NONE; id < table_count; id++)
         if (is_hardware_table(id, &table) && is_worth_listing(&table, host))
             for (int index = table.first_event; index != -1; index = pfm_get_event_next(index))
                 visit_event(&table, index, visitor);

@@ -1,5 +1,6 @@
 /* From a spelling to its encoding. */
 #include "event/event.h"
+#include "event/vendor.h"
 #include "formula/plan.h"
 #include "tests/unit/fake_kernel.h"
 #include "tests/unit/unit.h"
@@ -54,6 +55,11 @@ static void check_spellings(const struct spelling *spellings)
 }
 
 #define CHECK_SPELLINGS(...) check_spellings((const struct spelling[]){__VA_ARGS__, {0}})
+
+#define NEED_TABLE(name)                                                                           \
+    setenv("LIBPFM_FORCE_PMU", name, 1);                                                           \
+    if (!hpci_vendor_knows_cpu())                                                                  \
+    SKIP("this libpfm is too old to know the CPU")
 
 /* clang-format off */
 TEST(spellings_follow_perf)
@@ -145,9 +151,10 @@ TEST(tracepoints_come_from_tracefs)
 #ifdef __x86_64__
 TEST(vendor_names_go_through_libpfm)
 {
-    setenv("LIBPFM_FORCE_PMU", "spr", 1);
+    NEED_TABLE("spr");
     fake_machine("sapphire-rapids");
     CHECK_SPELLINGS(
+        {"MEM_LOAD_RETIRED:L3_MISS:mg=1", "!modifier mg"}, {"INST_RETIRED.ANY_P:pinned", "!:D"},
         {"MEM_LOAD_RETIRED:L3_MISS", "4:20d1"}, {"MEM_LOAD_RETIRED.L3_MISS", "4:20d1"},
         {"mem_load_retired.l3_miss:upp", "4:20d1 -k -h p2"},
         {"spr::MEM_LOAD_RETIRED:L3_MISS:k=1:u=0", "4:20d1 -u -h"},
@@ -197,7 +204,7 @@ TEST_EACH(built_in_codes_agree_with_libpfm, sizeof oracles / sizeof *oracles)
     struct hpci_event theirs;
     char expected[64];
 
-    setenv("LIBPFM_FORCE_PMU", oracles[_i].table, 1);
+    NEED_TABLE(oracles[_i].table);
     fake_machine(oracles[_i].machine);
     for (const char *const *pair = oracles[_i].pairs; *pair; pair += 2) {
         ASSERT_OK(hpci_event_resolve(&theirs, pair[1]));
