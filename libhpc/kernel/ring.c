@@ -46,9 +46,18 @@ void hpci_ring_unmap(struct hpci_ring *ring)
 
 void hpci_ring_refresh(struct hpci_ring *ring)
 {
+    const uint64_t before = ring->head;
+
     ring->head = __atomic_load_n(&ring->control->data_head, __ATOMIC_ACQUIRE);
+    if (ring->head != before)
+        ring->batch = ring->head - ring->oldest;
     ring->was_full |= ring->head - ring->oldest + UINT16_MAX >= ring->size;
     ring->oldest = ring->tail;
+}
+
+bool hpci_ring_ended_full(const struct hpci_ring *ring)
+{
+    return ring->head == ring->tail && ring->batch + ring->largest >= ring->size;
 }
 
 static void move_tail(struct hpci_ring *ring, uint64_t tail)
@@ -70,6 +79,7 @@ const struct perf_event_header *hpci_ring_peek(struct hpci_ring *ring)
         move_tail(ring, ring->head);
         return NULL;
     }
+    ring->largest = size > ring->largest ? size : ring->largest;
     size_t before_end = ring->size - offset;
     if (size <= before_end)
         return record;

@@ -16,6 +16,8 @@ struct hpci_ring {
     uint64_t tail;   /* where the next record begins */
     uint8_t *joined; /* holds a record that straddles the end */
     uint64_t oldest; /* the tail as of the last refresh */
+    uint64_t batch;  /* how full it may have been when the newest record came */
+    size_t largest;  /* of the records so far */
     bool was_full;   /* the kernel may at some time have found no room for a record */
 };
 
@@ -29,6 +31,9 @@ void hpci_ring_forget(struct hpci_ring *ring);
 
 /* Takes in what the kernel has written since the last refresh. */
 void hpci_ring_refresh(struct hpci_ring *ring);
+
+/* Whether all has been read, and the newest record may have left no room for another. */
+bool hpci_ring_ended_full(const struct hpci_ring *ring);
 
 /* The oldest record as of the last refresh, in one piece, or NULL. It stays valid until it is
  * consumed. A record of impossible size discards all that was waiting. */

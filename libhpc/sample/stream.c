@@ -189,11 +189,40 @@ static bool may_have_overflowed(struct hpci_stream *stream)
     return false;
 }
 
+static bool has_unreported_loss(struct hpci_stream *stream)
+{
+    bool ended_full = false;
+
+    HPCI_EACH(queue, &stream->wiring->merge.queues) {
+        struct hpci_ring view = (*queue)->ring;
+
+        if (((const struct hpci_channel *)*queue)->role != HPCI_ROLE_SAMPLES)
+            continue;
+        hpci_ring_refresh(&view);
+        if (view.head != view.tail)
+            return false;
+        ended_full |= hpci_ring_ended_full(&view);
+    }
+    return ended_full;
+}
+
+/* Before Linux 6.0 the kernel keeps no totals, but the count tells how many samples were due, to
+ * within one a thread. A clock's does not, since it runs on in the modes that are left out. */
+static void infer_loss(struct hpci_stream *stream, uint64_t events)
+{
+    const struct hpci_recipe *recipe = stream->recipe;
+    const uint64_t due = recipe->period && !recipe->is_clock ? events / recipe->period : 0;
+
+    if (due > stream->samples && has_unreported_loss(stream))
+        stream->inferred_lost = MAX(stream->inferred_lost, due - stream->samples);
+}
+
 /* A ring reports a loss only once a later record fits, so the kernel's own totals are the fuller,
  * where it keeps them. */
 void hpci_stream_account(struct hpci_stream *stream, struct hpc_sampler_info *info)
 {
     uint64_t lost_samples = 0, lost_others = 0;
+    bool has_totals = false;
 
     info->samples = stream->samples;
     info->throttles = stream->throttles;
@@ -202,13 +231,19 @@ void hpci_stream_account(struct hpci_stream *stream, struct hpc_sampler_info *in
         struct {
             uint64_t count, running, lost;
         } reading = {0};
-        if (hpci_perf_read(descriptor->fd, &reading, sizeof reading) <= 0)
+        const ssize_t size = hpci_perf_read(descriptor->fd, &reading, sizeof reading);
+        if (size <= 0)
             continue;
+        has_totals |= size == sizeof reading;
         *(has_samples(descriptor->role) ? &lost_samples : &lost_others) += reading.lost;
         if (descriptor->role == HPCI_ROLE_SAMPLES) {
             info->events += reading.count;
             info->running_ns += reading.running;
         }
+    }
+    if (!has_totals) {
+        infer_loss(stream, info->events);
+        lost_samples = stream->inferred_lost;
     }
     /* The totals also hold samples that the kernel skips, as it may with a very fast timer. */
     bool overflowed = may_have_overflowed(stream);

@@ -24,6 +24,7 @@ struct hpci_stream {
     struct hpci_decoded current;
     uint64_t samples, throttles;
     uint64_t lost_samples, lost_others; /* as the rings have reported */
+    uint64_t inferred_lost;
     uint64_t dropped_by_hardware;
 };
 
