@@ -1,4 +1,5 @@
 /* The preset `files`: a sample for each call on a file. */
+#include <errno.h>
 #include <inttypes.h>
 #include <stdio.h>
 #include <string.h>
@@ -17,21 +18,28 @@ static const struct tracer_weight weights[] = {
 
 static const char *const details[] = {"call", "path", "result"};
 
-/* Without a name, the caller gives the number. */
-static const char *error_name(int error)
-{
-#if __GLIBC_PREREQ(2, 32)
-    return strerrorname_np(error);
-#else
-    (void)error;
-    return NULL;
-#endif
-}
+#define NAMED(error) [error] = #error
+
+/* Those of file calls, in a table because glibc names errors only from 2.32 on. */
+static const char *const error_names[] = {
+    NAMED(EPERM),        NAMED(ENOENT),       NAMED(ESRCH),        NAMED(EINTR),
+    NAMED(EIO),          NAMED(ENXIO),        NAMED(EBADF),        NAMED(EAGAIN),
+    NAMED(ENOMEM),       NAMED(EACCES),       NAMED(EFAULT),       NAMED(EBUSY),
+    NAMED(EEXIST),       NAMED(EXDEV),        NAMED(ENODEV),       NAMED(ENOTDIR),
+    NAMED(EISDIR),       NAMED(EINVAL),       NAMED(ENFILE),       NAMED(EMFILE),
+    NAMED(ETXTBSY),      NAMED(EFBIG),        NAMED(ENOSPC),       NAMED(ESPIPE),
+    NAMED(EROFS),        NAMED(EPIPE),        NAMED(ENAMETOOLONG), NAMED(ENOSYS),
+    NAMED(ELOOP),        NAMED(ENODATA),      NAMED(EOVERFLOW),    NAMED(EDESTADDRREQ),
+    NAMED(EMSGSIZE),     NAMED(EOPNOTSUPP),   NAMED(ENETUNREACH),  NAMED(ECONNABORTED),
+    NAMED(ECONNRESET),   NAMED(ENOBUFS),      NAMED(ENOTCONN),     NAMED(ETIMEDOUT),
+    NAMED(ECONNREFUSED), NAMED(EHOSTUNREACH), NAMED(ESTALE),       NAMED(EDQUOT),
+};
 
 static const char *describe_result(int64_t result)
 {
     static char number[32];
-    const char *const name = result < 0 && result > -4096 ? error_name((int)-result) : NULL;
+    const char *const name =
+        result < 0 && -(uint64_t)result < HPCI_COUNT_OF(error_names) ? error_names[-result] : NULL;
 
     if (name || result >= 0)
         return name ? name : "ok";
