@@ -7,6 +7,7 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "cli/exit.h"
+#include "cli/syntax.h"
 
 static const struct command {
     const char *name;
@@ -16,6 +17,13 @@ static const struct command {
     {"ctl", monster_ctl}, {"list", monster_list}, {"info", monster_info},
 };
 
+static const struct cli_habit habits[] = {
+    {"record", "`shikari record` samples a program"},
+    {"report", "`monster show` reads a saved run, and `shikari report` a recording"},
+    {"stat", "`monster -- COMMAND` counts"},
+    {0},
+};
+
 /* A first word that is no command of monster's is taken for a program, so a typo ends here. */
 static void suggest_command(const char *name)
 {
@@ -23,8 +31,18 @@ static void suggest_command(const char *name)
 
     for (size_t i = 0; i < HPCI_COUNT_OF(commands); i++)
         hpci_nearest_offer(&nearest, commands[i].name);
-    if (nearest.count)
+    if (cli_habit_advice(habits, name))
+        say("%s is not a command of monster either; %s", name, cli_habit_advice(habits, name));
+    else if (nearest.count)
         say("%s is not a command of monster either%s", name, hpci_nearest_hint(&nearest));
+}
+
+static const struct command *find_command(const char *name)
+{
+    for (size_t i = 0; i < HPCI_COUNT_OF(commands); i++)
+        if (strcmp(name, commands[i].name) == 0)
+            return &commands[i];
+    return NULL;
 }
 
 int monster_dispatch(int argc, char **argv)
@@ -35,11 +53,14 @@ int monster_dispatch(int argc, char **argv)
         printf("monster %s\n", hpc_version());
         return 0;
     }
-    if (argc == 2 && strcmp(name, "help") == 0)
-        return monster_run(argc, (char *[]){argv[0], (char[]){"--help"}, NULL});
-    for (size_t i = 0; i < HPCI_COUNT_OF(commands); i++)
-        if (strcmp(name, commands[i].name) == 0)
-            return commands[i].main(argc - 1, argv + 1);
+    if (strcmp(name, "help") == 0) {
+        const struct command *topic = argc > 2 ? find_command(argv[2]) : NULL;
+
+        return (topic ? topic->main : monster_run)(2,
+                                                   (char *[]){argv[0], (char[]){"--help"}, NULL});
+    }
+    if (find_command(name))
+        return find_command(name)->main(argc - 1, argv + 1);
 
     const int status = monster_run(argc, argv);
 

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "cli/exit.h"
+#include "cli/status.h"
 #include "monster/commands.h"
 #include "monster/gate.h"
 #include "monster/measurement.h"
@@ -15,18 +16,18 @@ enum {
 };
 
 static const char help[] =
-    "Examples:\n"
     "  monster compare './old input' './new input'\n"
     "  monster compare -e instructions -r 20 -- ./old input -- ./new input\n"
     "  monster -r 10 -o new.json -- ./app\n"
     "  monster compare old.json new.json --fail-above instructions=2\n"
+    "\n"
     "Usage: monster compare [OPTIONS] OLD NEW\n"
     "Runs two commands in turn, or reads two saved runs, and shows each column's\n"
     "change with its 99% confidence interval.\n"
     "  -e EVENTS, -s SHORTCUT|NAME=FORMULA   the columns\n"
     "  --fail-above COLUMN=PERCENT   exit 1 on a greater rise that is not noise\n"
     "  -o FILE, --format table|csv|json\n"
-    "  --shortcuts FILE       read more shortcuts\n"
+    "  --shortcut-file FILE   read more shortcuts\n"
     "For commands:\n"
     "  -r N                   run each N times (10)\n"
     "  -I TIME                how often to look for the peak of a level (100ms)\n"
@@ -136,8 +137,11 @@ static int take_turn(struct contest *contest, int side)
 
     if (outcome.status == 0 && !outcome.interrupted)
         return 0;
-    say("nothing was compared: '%s' %s with status %d", contest->names[side],
-        outcome.interrupted ? "was interrupted," : "ended", outcome.status);
+    say("nothing was compared: '%s' %s with status %d%s", contest->names[side],
+        outcome.interrupted ? "was interrupted," : "ended", outcome.status,
+        outcome.interrupted || outcome.status >= EXIT_TOOL_FAILED
+            ? ""
+            : "; if that is its usual status, compare 'COMMAND || true'");
     return outcome.status > EXIT_TOOL_FAILED ? outcome.status : EXIT_TOOL_FAILED;
 }
 
@@ -157,8 +161,11 @@ static int run_contest(struct contest *contest)
     const struct request *request = contest->request;
     int status = 0;
 
-    for (uint64_t turn = 0; turn < 2 * request->repeats && status == 0; turn++)
+    for (uint64_t turn = 0; turn < 2 * request->repeats && status == 0; turn++) {
+        cli_status_progress("run %" PRIu64 " of %" PRIu64, turn + 1, 2 * request->repeats);
         status = take_turn(contest, (int)(turn % 2));
+    }
+    cli_status_clear();
     if (status != 0) {
         if (contest->has_stream)
             stream_close(&contest->stream);
@@ -220,8 +227,8 @@ static int compare(struct request *request)
 
 int monster_compare(int argc, char **argv)
 {
-    static const struct command_line line = {help, ":o:r:aC:G:" REQUEST_SHORT_OPTIONS, options,
-                                             compare};
+    static const struct command_line line = {
+        help, {"monster compare", ":o:r:aC:G:" REQUEST_SHORT_OPTIONS, options, NULL}, compare};
 
     return request_serve(&line, argc, argv);
 }

@@ -3,9 +3,9 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "cli/exit.h"
+#include "cli/syntax.h"
 #include "monster/commands.h"
 
-#include <getopt.h>
 #include <hpc/remote.h>
 #include <limits.h>
 #include <stdio.h>
@@ -54,16 +54,14 @@ int monster_ctl(int argc, char **argv)
         {"help", no_argument, NULL, 'h'},
         {0},
     };
+    static const struct cli_syntax syntax = {"monster ctl", ":p:h", options, NULL};
     int tool = 0;
     optind = 0;
-    for (int key; (key = getopt_long(argc, argv, ":p:h", options, NULL)) != -1;) {
+    for (int64_t key; (key = or_die(cli_next_option(&syntax, argc, argv))) != 0;) {
         if (key == 'h') {
             fputs(help, stdout);
             return finish_stdout(0);
         }
-        if (key != 'p')
-            die("%s '%s'; see `monster ctl --help`",
-                key == ':' ? "a process ID must follow" : "ctl has no option", argv[optind - 1]);
         tool = parse_tool(optarg);
     }
     if (optind == argc)

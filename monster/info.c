@@ -3,10 +3,10 @@
 
 #include "base/array.h"
 #include "cli/exit.h"
+#include "cli/syntax.h"
 #include "monster/commands.h"
 #include "monster/listing.h"
 
-#include <getopt.h>
 #include <hpc/events.h>
 #include <string.h>
 
@@ -72,17 +72,16 @@ int monster_info(int argc, char **argv)
         {"help", no_argument, NULL, 'h'},
         {0},
     };
+    static const struct cli_syntax syntax = {"monster info", ":h", options, NULL};
     struct hpci_buffer out = {0};
     bool json = false;
 
     optind = 0;
-    for (int key; (key = getopt_long(argc, argv, ":h", options, NULL)) != -1;) {
+    for (int64_t key; (key = or_die(cli_next_option(&syntax, argc, argv))) != 0;) {
         if (key == 'h') {
             hpci_buffer_text(&out, help);
             return listing_finish(&out);
         }
-        if (key != 'f')
-            listing_refuse_option(key, argv);
         json = listing_wants_json(optarg);
     }
     if (optind < argc)

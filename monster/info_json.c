@@ -84,6 +84,7 @@ void info_write_json(struct hpci_buffer *out, const struct info *info)
     const struct hpc_machine *const machine = info->machine;
 
     hpci_json_object(out, NULL);
+    hpci_json_string(out, "format", "monster-info");
     hpci_json_integer(out, "version", LISTING_JSON_VERSION);
     hpci_json_string(out, "model", machine->model);
     hpci_json_string(out, "id", machine->id);

@@ -5,29 +5,29 @@
 #include "base/table.h"
 #include "base/text.h"
 #include "cli/exit.h"
+#include "cli/syntax.h"
 #include "monster/commands.h"
 #include "monster/listing.h"
 
-#include <getopt.h>
 #include <hpc/events.h>
 #include <hpc/machine.h>
 #include <string.h>
 #include <unistd.h>
 
 static const char help[] =
-    "  monster list                  the shortcuts and common events, and which work here\n"
-    "  monster list cache            all whose name or description has that word\n"
-    "  monster list 'sched:*'        all whose name matches\n"
+    "  monster list              shortcuts and common events, and which work here\n"
+    "  monster list cache        all whose name or description has that word\n"
+    "  monster list 'sched:*'    all whose name matches\n"
     "\n"
     "Usage: monster list [OPTIONS] [PATTERN]\n"
     "\n"
     "Lists shortcuts and events. \"Available\" means that a real open succeeded.\n"
     "\n"
-    "  -a, --all            also the vendor's events and tracepoints, as with a pattern\n"
-    "  --available          only those that work here\n"
+    "  -a, --all             also vendor events and tracepoints, as with a pattern\n"
+    "  --available           only those that work here\n"
     "  --format table|json\n"
-    "  --names              only the names, one a line, and none is tried\n"
-    "  --shortcuts FILE     read this shortcut file too\n";
+    "  --names               only the names, one a line, and none is tried\n"
+    "  --shortcut-file FILE  read more shortcuts\n";
 
 /* The kernel takes tens of milliseconds to close a tracepoint. */
 enum {
@@ -133,6 +133,7 @@ static void write_json_row(struct list *list, const struct row *row)
 static void write_json(struct list *list)
 {
     hpci_json_object(&list->out, NULL);
+    hpci_json_string(&list->out, "format", "monster-list");
     hpci_json_integer(&list->out, "version", LISTING_JSON_VERSION);
     hpci_json_array(&list->out, "entries");
     HPCI_EACH(row, &list->rows)
@@ -259,17 +260,16 @@ static bool parse(struct list *list, int argc, char **argv)
         {"available", no_argument, NULL, 'v'},
         {"format", required_argument, NULL, 'f'},
         {"names", no_argument, NULL, 'n'},
-        {"shortcuts", required_argument, NULL, 's'},
+        {"shortcut-file", required_argument, NULL, 's'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
+    static const struct cli_syntax syntax = {"monster list", ":ah", options, NULL};
 
     optind = 0;
-    for (int key; (key = getopt_long(argc, argv, ":ah", options, NULL)) != -1;) {
+    for (int64_t key; (key = or_die(cli_next_option(&syntax, argc, argv))) != 0;) {
         if (key == 'h')
             return false;
-        if (key == '?' || key == ':')
-            listing_refuse_option(key, argv);
         list->all |= key == 'a';
         list->only_available |= key == 'v';
         list->names |= key == 'n';

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "cli/exit.h"
 
-#include <getopt.h>
 #include <hpc/common.h>
 #include <string.h>
 #include <unistd.h>
@@ -19,12 +18,6 @@ bool listing_wants_json(const char *format)
     if (!hpci_same_name(format, "json") && !hpci_same_name(format, "table"))
         die("--format takes table or json here, not '%s'", format);
     return hpci_same_name(format, "json");
-}
-
-void listing_refuse_option(int key, char **argv)
-{
-    die("%s '%s'; see `monster %s --help`", key == ':' ? "a value must follow" : "unknown option",
-        argv[optind - 1], argv[0]);
 }
 
 /* A `command` is kept whole, to be copied. */

@@ -13,9 +13,6 @@ enum {
 /* Whether the value of --format asks for JSON. Dies unless it is that or a table. */
 bool listing_wants_json(const char *format);
 
-/* Dies over the option that getopt_long has just refused with `key`. */
-_Noreturn void listing_refuse_option(int key, char **argv);
-
 /* Appends the text as lines that fit stdout: `lead`, then as many spaces on the later ones. */
 void listing_paragraph(struct hpci_buffer *out, const char *lead, const char *text);
 

@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "base/number.h"
+#include "base/text.h"
 #include "cli/exit.h"
 #include "monster/data/coarsen.h"
 #include "monster/data/derive.h"
@@ -71,13 +72,23 @@ bool replay_open(struct replay *replay, const struct request *request, const cha
     return false;
 }
 
+/* A task is "NAME-ID", and either half will do. */
+static bool is_part(const char *part, const char *wanted)
+{
+    const char *dash = strrchr(part, '-');
+
+    return strcmp(part, wanted) == 0 ||
+           (dash && (strcmp(dash + 1, wanted) == 0 ||
+                     (hpci_starts_with(part, wanted) && part + strlen(wanted) == dash)));
+}
+
 /* A row is never divided: it is in the range if its middle is. */
 static bool is_wanted(const struct request *request, const struct row *row)
 {
     const uint64_t middle_ns = row_middle_ns(row);
 
     return middle_ns >= request->from_ns && middle_ns < request->to_ns &&
-           (!request->part || !row->values || strcmp(row->part, request->part) == 0);
+           (!request->part || !row->values || is_part(row->part, request->part));
 }
 
 static void settle_ending(struct replay *replay, uint64_t kept, uint64_t dropped)

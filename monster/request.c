@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "cli/exit.h"
+#include "cli/output.h"
 
 enum {
     MAX_REPEATS = 1000000
@@ -79,7 +80,7 @@ static bool take_plain(struct request *request, int key, const char *argument)
         request->view.summary_only = true;
     else if (key == KEY_ALLOW_ABSENT)
         request->allow_absent = true;
-    else if (key == KEY_SHORTCUTS)
+    else if (key == KEY_SHORTCUT_FILE)
         request->shortcut_file = argument;
     else if (key == KEY_PART)
         request->part = argument;
@@ -124,33 +125,13 @@ static int take(struct request *request, int key, const char *argument)
     }
 }
 
-static int fail_unknown(const char *word, const struct option *long_options)
-{
-    char name[HPCI_NEAREST_SIZE], known[HPCI_NEAREST_SIZE];
-    struct hpci_nearest nearest = {.wanted = name};
-
-    if (!hpci_starts_with(word, "--") || (optopt > 0 && optopt < 0x80 && !strchr(word, '=')))
-        return hpci_fail(EINVAL, "there is no option -%c here; see --help", optopt);
-    snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
-    if (optopt)
-        return hpci_fail(EINVAL, "%s takes no value", name);
-    for (; long_options->name; long_options++) {
-        snprintf(known, sizeof known, "--%s", long_options->name);
-        hpci_nearest_offer(&nearest, known);
-    }
-    return hpci_fail(EINVAL, "there is no option %s here%s", name,
-                     nearest.count ? hpci_nearest_hint(&nearest) : "; see --help");
-}
-
 static int parse(struct request *request, const struct command_line *line, int argc, char **argv)
 {
     int key;
 
     optind = 0;
-    while ((key = getopt_long(argc, argv, line->short_options, line->long_options, NULL)) != -1) {
-        const int status = key == '?'   ? fail_unknown(argv[optind - 1], line->long_options)
-                           : key == ':' ? hpci_fail(EINVAL, "%s needs a value", argv[optind - 1])
-                                        : take(request, key, optarg);
+    while ((key = cli_next_option(&line->syntax, argc, argv)) != 0) {
+        const int status = key < 0 ? key : take(request, key, optarg);
 
         if (status < 0)
             return status;
@@ -159,6 +140,9 @@ static int parse(struct request *request, const struct command_line *line, int a
     request->view.path = request->session.output;
     request->view.graph = request->graph.data;
     request->view.histogram = request->histogram.data;
+    if (!request->view.format && cli_output_is_picture(request->view.path) &&
+        format_choose(FORMAT_UNSET, request->view.path) != FORMAT_SVG)
+        return hpci_fail(EINVAL, "monster draws only SVG; end the name in .svg, .csv or .json");
     return 0;
 }
 

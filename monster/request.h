@@ -3,6 +3,7 @@
 #define MONSTER_REQUEST_H
 
 #include "cli/options.h"
+#include "cli/syntax.h"
 #include "monster/output/report.h"
 
 enum request_key {
@@ -14,7 +15,7 @@ enum request_key {
     KEY_GRAPH,
     KEY_HISTOGRAM,
     KEY_PART,
-    KEY_SHORTCUTS,
+    KEY_SHORTCUT_FILE,
     KEY_SPLIT,
     KEY_SUMMARY,
     KEY_TO,
@@ -22,15 +23,15 @@ enum request_key {
 
 #define REQUEST_SHORT_OPTIONS "he:s:I:"
 /* clang-format off */
-#define REQUEST_LONG_OPTIONS                               \
-    {"help", no_argument, NULL, 'h'},                      \
-    {"event", required_argument, NULL, 'e'},               \
-    {"shortcut", required_argument, NULL, 's'},            \
-    {"shortcuts", required_argument, NULL, KEY_SHORTCUTS}, \
-    {"interval", required_argument, NULL, 'I'},            \
+#define REQUEST_LONG_OPTIONS                                       \
+    {"help", no_argument, NULL, 'h'},                              \
+    {"event", required_argument, NULL, 'e'},                       \
+    {"shortcut", required_argument, NULL, 's'},                    \
+    {"shortcut-file", required_argument, NULL, KEY_SHORTCUT_FILE}, \
+    {"interval", required_argument, NULL, 'I'},                    \
     {"format", required_argument, NULL, KEY_FORMAT}
-#define REQUEST_CHART_OPTIONS                              \
-    {"graph", required_argument, NULL, KEY_GRAPH},         \
+#define REQUEST_CHART_OPTIONS                                      \
+    {"graph", required_argument, NULL, KEY_GRAPH},                 \
     {"histogram", required_argument, NULL, KEY_HISTOGRAM}
 /* clang-format on */
 
@@ -58,8 +59,7 @@ struct request {
 
 struct command_line {
     const char *help;
-    const char *short_options; /* for getopt_long, with ":" first, after any "+" */
-    const struct option *long_options;
+    struct cli_syntax syntax;
     int (*serve)(struct request *request);
 };
 

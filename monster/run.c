@@ -8,11 +8,11 @@
 #include "monster/measurement.h"
 
 static const char help[] =
-    "Examples:\n"
     "  monster -- make -j8                   a row a second, then a summary\n"
     "  monster -s cpi,ghz -I 100ms -p 4242   shortcuts, for a running process\n"
     "  monster -a -s bandwidth --graph all   a live graph of the whole machine\n"
     "  monster -e page-faults -I 100us -o run.json -- ./app; monster show run.json\n"
+    "\n"
     "Usage: monster [run] [OPTIONS] TARGET\n"
     "       monster show|compare|list|info|ctl ...   (each has its own --help)\n"
     "  -e EVENTS, -s SHORTCUT|NAME=FORMULA   the columns; `monster list` has names\n"
@@ -23,7 +23,7 @@ static const char help[] =
     "  --graph COLUMNS, --histogram COLUMNS   draw these, or `all`\n"
     "  -o FILE, --format table|csv|json|svg   - is stdout; %h host, %p PID, %r rank\n"
     "  -q                     no rows in a table, only the summary\n"
-    "  --shortcuts FILE       read more shortcuts\n"
+    "  --shortcut-file FILE   read more shortcuts\n"
     "  --allow-absent         leave empty what cannot be counted here\n" CLI_OPTIONS_HELP;
 
 static const struct option options[] = {
@@ -35,6 +35,13 @@ static const struct option options[] = {
     {"repeat", required_argument, NULL, 'r'},
     {"quiet", no_argument, NULL, 'q'},
     {"allow-absent", no_argument, NULL, KEY_ALLOW_ABSENT},
+    {0},
+};
+
+static const struct cli_habit habits[] = {
+    {"--summary", "-q shows only the summary"},
+    {"-x", "--format csv writes CSV"},
+    {"-M", "-s names a shortcut, and `monster list` lists them"},
     {0},
 };
 
@@ -137,8 +144,10 @@ static int run_request(struct request *request)
 
 int monster_run(int argc, char **argv)
 {
-    static const struct command_line line = {help, "+:qr:" REQUEST_SHORT_OPTIONS CLI_SHORT_OPTIONS,
-                                             options, run_request};
+    static const struct command_line line = {
+        help,
+        {"monster", "+:qr:" REQUEST_SHORT_OPTIONS CLI_SHORT_OPTIONS, options, habits},
+        run_request};
 
     if (argc > 1)
         return request_serve(&line, argc, argv);

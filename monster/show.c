@@ -8,12 +8,12 @@
 #include "monster/replay.h"
 
 static const char help[] =
-    "Examples:\n"
     "  monster show run.json -I 1s                     merge the rows into seconds\n"
     "  monster show run.json --graph all -o run.svg    draw them\n"
     "  monster show run.json -s 'rate=page-faults/seconds' --from 2s --to 3s\n"
     "  monster show rank-*.json                        imbalance across ranks\n"
     "  ssh HOST monster -a -d 10s --format json -o - | monster show -\n"
+    "\n"
     "Usage: monster show [OPTIONS] FILE...\n"
     "  -s SHORTCUT|NAME=FORMULA   add a column, computed from the saved ones\n"
     "  -e COLUMNS                 show only these, and those of -s\n"
@@ -23,7 +23,7 @@ static const char help[] =
     "  --summary                  leave out the rows\n"
     "  --graph COLUMNS, --histogram COLUMNS   draw these, or `all`\n"
     "  -o FILE, --format table|csv|json|svg   the default is a table on stdout\n"
-    "  --shortcuts FILE           read more shortcuts\n"
+    "  --shortcut-file FILE       read more shortcuts\n"
     "Exits 3 if a run was cut short or damaged, after showing all that can be read.\n";
 
 static const struct option options[] = {
@@ -84,7 +84,7 @@ static int write_ranks(const struct ranks *ranks, const char *path, enum format 
     struct stream stream;
 
     if (stream_open(&stream, path, STDOUT_FILENO) < 0)
-        return -errno;
+        return -EINVAL;
     ranks_write(ranks, &stream, format);
     return stream_close(&stream);
 }
@@ -121,7 +121,13 @@ static int show(struct request *request)
 
 int monster_show(int argc, char **argv)
 {
-    static const struct command_line line = {help, ":o:" REQUEST_SHORT_OPTIONS, options, show};
+    static const struct cli_habit habits[] = {
+        {"-q", "--summary shows only the summary"},
+        {"--time", "--from and --to choose the rows"},
+        {0},
+    };
+    static const struct command_line line = {
+        help, {"monster show", ":o:" REQUEST_SHORT_OPTIONS, options, habits}, show};
 
     return request_serve(&line, argc, argv);
 }

@@ -64,7 +64,7 @@ static void write_notes(hpc_counters *set)
     if (flags & HPC_VALUE_USER_ONLY)
         hpci_notes_add(
             &set->notes,
-            "this user may not count in the kernel, so marked columns cover user mode only; for both, run as root or set kernel.perf_event_paranoid to 1");
+            "this user may not count in the kernel, so events count in user mode only; for both, run as root or set kernel.perf_event_paranoid to 1");
 }
 
 int hpci_columns_describe(hpc_counters *set, bool with_inputs)

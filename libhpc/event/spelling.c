@@ -103,8 +103,9 @@ static int parse_slashes(struct hpci_spelling *spelling, char *open)
     char *const close = find_unquoted(open + 1, "/");
 
     if (!*close)
-        return hpci_fail(EINVAL, "the closing '/' is missing; an event is PMU/TERMS/, and a "
-                                 "division needs a name, as in NAME=a/b");
+        return hpci_fail(EINVAL,
+                         "the closing '/' is missing; an event is PMU/TERMS/, and a "
+                         "division needs a name, as in NAME=a/b, with no space before the =");
     spelling->has_slashes = true;
     *open = *close = '\0';
     int status = hpci_terms_parse(&spelling->terms, open + 1);

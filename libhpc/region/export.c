@@ -57,7 +57,7 @@ void hpci_report_csv(const hpc_region_report *report, struct hpci_buffer *out)
 {
     const size_t columns = report->setup->columns;
     const bool threads = report->setup->flags & HPC_REGION_THREADS;
-    hpci_buffer_text(out, threads ? "region,thread,calls" : "region,calls");
+    hpci_buffer_text(out, threads ? "region,tid,calls" : "region,calls");
     for (int figure = 0; figure < HPCI_FIGURES; figure++)
         csv_titles(report, figure == HPCI_FIGURE_INCLUSIVE ? "" : hpci_figure_name(figure), out);
     csv_titles(report, "tare", out);
@@ -112,7 +112,7 @@ static void json_row(const hpc_region_report *report, const struct hpci_report_r
     hpci_json_object(out, NULL);
     hpci_json_string(out, "region", entry->row.name);
     if (entry->row.tid)
-        hpci_json_integer(out, "thread", entry->row.tid);
+        hpci_json_integer(out, "tid", entry->row.tid);
     hpci_json_unsigned(out, "calls", entry->row.calls);
     hpci_json_unsigned(out, "unended", entry->row.unended);
     hpci_json_unsigned(out, "unmatched", entry->row.unmatched);

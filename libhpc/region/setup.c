@@ -74,8 +74,8 @@ static void say_what_is_absent(const hpc_counters *model)
 
 static bool is_reserved(const char *name)
 {
-    static const char *const reserved[] = {"region",   "thread", "calls",   "seconds",
-                                           "coverage", "flags",  "unended", "unmatched"};
+    static const char *const reserved[] = {"region",   "tid",   "calls",   "seconds",
+                                           "coverage", "flags", "unended", "unmatched"};
     for (size_t i = 0; i < HPCI_COUNT_OF(reserved); i++)
         if (strcmp(name, reserved[i]) == 0)
             return true;

@@ -180,6 +180,8 @@ int hpci_command_fork(struct hpci_command *command, const struct hpc_target_opts
 
 static int explain_exec(const char *program, int cause)
 {
+    if (cause == ENOENT && program[strcspn(program, "=/")] == '=')
+        return hpci_fail(cause, "cannot run %s: to set a variable, put env before it", program);
     if (cause == ENOENT && !strchr(program, '/'))
         return hpci_fail(cause, "cannot run %s: command not found; %s", program,
                          access(program, X_OK) == 0 ? "put ./ before a program in this directory"

@@ -84,6 +84,17 @@ static void follow_span(struct digest *digest, const struct row *row)
         digest->open_span = 0;
 }
 
+/* What is left of a span after its last whole row would drag the statistics down. A level, which
+ * does not depend on a row's length, may peak in it. */
+static bool is_remnant(const struct digest *digest, size_t index, const struct row *row)
+{
+    const struct run *run = digest->run;
+
+    return row->ends_span && !run->repeated && digest->follows_whole_row &&
+           row->length_ns < run->interval_ns / 2 &&
+           run->columns.items[index].kind != HPC_COLUMN_LEVEL;
+}
+
 static void add_value(struct digest *digest, size_t index, const struct row *row)
 {
     struct column_digest *column = &digest->columns[index];
@@ -94,7 +105,8 @@ static void add_value(struct digest *digest, size_t index, const struct row *row
         pace = row->length_ns ? value / to_seconds(row->length_ns) : NAN;
     if (!isnan(value))
         column->flags |= row->values[index].flags;
-    distribution_add(&column->values, value);
+    if (!is_remnant(digest, index, row))
+        distribution_add(&column->values, value);
     if (!row->ends_span)
         moments_add(&column->paces, pace);
     if (column->timeline)
@@ -108,6 +120,7 @@ static void add_whole_row(struct digest *digest, const struct row *row)
     distribution_add(&digest->lengths, to_seconds(row->length_ns));
     digest->missed += row->missed;
     digest->rows++;
+    digest->follows_whole_row = !row->ends_span;
 }
 
 static void close_interval(struct digest *digest)

@@ -34,6 +34,7 @@ struct digest {
     struct row pending; /* the sum of one interval's parts so far */
     struct hpc_value *pending_values;
     bool *pending_holes; /* a multiplexed column was missing from a part */
+    bool follows_whole_row;
     bool has_pending;
     uint64_t latest_ns;
     size_t open_span; /* 1 + the label that the next row may extend, or 0 */

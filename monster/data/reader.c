@@ -125,6 +125,9 @@ static int read_header(struct reader *reader)
         return decode_header(reader->record, &reader->run);
     if (memcmp(reader->bytes, "\xff\xfe", 2) == 0 || memcmp(reader->bytes, "\xfe\xff", 2) == 0)
         return hpci_fail(EILSEQ, "it is in UTF-16; convert it with `iconv -f utf-16 -t utf-8`");
+    if (memcmp(reader->bytes, "\x89SHIK", 5) == 0)
+        return hpci_fail(EINVAL, "it is a recording, which `shikari report` and `shikari compare` "
+                                 "read; monster's runs come from `monster -o FILE.json`");
     if (memcmp(reader->bytes, "time,", 5) == 0)
         return hpci_fail(EINVAL, "CSV does not hold a run's formulas and units; "
                                  "save the run with `monster -o FILE.json`");

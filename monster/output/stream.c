@@ -1,6 +1,5 @@
 #include "monster/output/stream.h"
 
-#include <fcntl.h>
 #include <langinfo.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -12,6 +11,7 @@
 #include "base/table.h"
 #include "base/text.h"
 #include "cli/exit.h"
+#include "cli/output.h"
 #include "monster/output/relay.h"
 
 static const char *const format_names[] = {
@@ -61,17 +61,15 @@ int stream_open(struct stream *stream, const char *path, int fd)
     *stream = (struct stream){.fd = path ? STDOUT_FILENO : fd};
     if (path && strcmp(path, "-") != 0) {
         stream->name = must(hpci_expand_name(path));
-        stream->fd = open(stream->name, O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY, 0666);
+        stream->fd = cli_output_open(stream->name);
         stream->owns_fd = true;
     } else {
         stream->name =
             must(strdup(stream->fd == STDOUT_FILENO ? "standard output" : "standard error"));
     }
     if (stream->fd < 0) {
-        const int status = hpci_fail_errno("cannot write to %s", stream->name);
-
         free(stream->name);
-        return status;
+        return stream->fd;
     }
     stream->holds_earlier = stream->owns_fd && is_regular_file(stream->fd);
     stream->is_terminal = isatty(stream->fd);

@@ -33,10 +33,25 @@ static bool has_stem(const char *name, const char *stem, const char *separators)
            strchr(separators, name[length]);
 }
 
+/* Node writes "JS:*fib app.js:1:13" or "JS:~fib ...", with a sign for each tier. */
+static bool is_like_script_function(const char *name, const char *pattern)
+{
+    const char *colon = strchr(name, ':');
+    return colon && colon[1] && strchr("*~^+", colon[1]) && has_stem(colon + 2, pattern, " ");
+}
+
+/* Java's methods and C++ templates begin with their type: "int Maths.fib(int)". */
+static bool is_like_typed_function(const char *name, const char *pattern)
+{
+    const char *space = strchr(name, ' ');
+    return space && has_stem(space + 1, pattern, "(");
+}
+
 /* The dot is that of the compiler's copies, such as work.constprop.0. */
 static bool is_like_function(const char *name, const char *pattern)
 {
-    return has_stem(name, pattern, "(.") || fits_pattern(name, pattern);
+    return has_stem(name, pattern, "(.") || fits_pattern(name, pattern) ||
+           is_like_typed_function(name, pattern) || is_like_script_function(name, pattern);
 }
 
 static bool is_library(const char *path, const char *pattern)

@@ -9,6 +9,7 @@
 #include "shikari/analyze/match.h"
 #include "shikari/annotate/print.h"
 #include "shikari/store/memory.h"
+#include "shikari/views/grid.h"
 #include "shikari/views/reading.h"
 
 #include <string.h>
@@ -19,7 +20,7 @@ static const char help[] =
     "  shikari annotate --mode source main       where main's time goes, by line\n"
     "  shikari annotate --source-map /build=. f  with sources that have moved\n"
     "\n"
-    "Usage: shikari annotate [OPTION]... [FUNCTION]\n"
+    "Usage: shikari annotate [FILE] [FUNCTION] [-o FILE] [OPTIONS]\n"
     "Shows a function's source and instructions, with the cost of each.\n"
     "  --mode both|source|assembly  what to show; both, interleaved, by default\n"
     "  --all                        do not fold the cold parts of a long function\n"
@@ -35,13 +36,6 @@ enum option_code {
     OPTION_COLOR,
 };
 
-enum format {
-    FORMAT_TABLE,
-    FORMAT_CSV,
-    FORMAT_JSON,
-    FORMAT_BY_NAME,
-};
-
 enum colour {
     COLOUR_AUTO,
     COLOUR_ALWAYS,
@@ -49,7 +43,9 @@ enum colour {
 };
 
 struct request {
-    int mode, format, colour;
+    int mode, colour;
+    const char *format_name;
+    enum format format;
     bool whole;
     const char **source_maps;
     uint32_t source_map_count;
@@ -82,14 +78,14 @@ static int add_source_map(struct request *request, const char *map)
 static int take_option(void *context, int code, const char *argument)
 {
     static const char *const modes[] = {"both", "source", "assembly"};
-    static const char *const formats[] = {"table", "csv", "json"};
     static const char *const colours[] = {"auto", "always", "never"};
     struct request *request = context;
     switch (code) {
     case OPTION_MODE:
         return choose("--mode", argument, modes, &request->mode);
     case OPTION_FORMAT:
-        return choose("--format", argument, formats, &request->format);
+        request->format_name = argument;
+        return 0;
     case OPTION_COLOR:
         return choose("--color", argument, colours, &request->colour);
     case OPTION_SOURCE_MAP:
@@ -98,13 +94,6 @@ static int take_option(void *context, int code, const char *argument)
         request->whole = true;
         return 0;
     }
-}
-
-static int format_by_name(const char *output)
-{
-    if (output && hpci_name_ends_with(output, ".csv"))
-        return FORMAT_CSV;
-    return output && hpci_name_ends_with(output, ".json") ? FORMAT_JSON : FORMAT_TABLE;
 }
 
 /* Lists the functions that match and have weight, costliest first; with no pattern, the costliest
@@ -217,7 +206,7 @@ int shikari_annotate(int argc, char **argv)
         {"color", required_argument, NULL, OPTION_COLOR},
         {0},
     };
-    struct request request = {.format = FORMAT_BY_NAME};
+    struct request request = {0};
     const struct reading_command command = {.name = "annotate",
                                             .help = help,
                                             .options = options,
@@ -227,9 +216,9 @@ int shikari_annotate(int argc, char **argv)
     struct reading reading;
     int status = reading_parse(&reading, &command, argc, argv);
     if (status == READING_GO_ON) {
-        if (request.format == FORMAT_BY_NAME)
-            request.format = format_by_name(reading.output);
-        int error = reading_open(&reading);
+        int error = grid_choose_format(request.format_name, reading.output, &request.format);
+        if (!error)
+            error = reading_open(&reading);
         status = reading_close(&reading, error ? error : show(&reading, &request));
     }
     free(request.source_maps);

@@ -37,7 +37,8 @@ static const char *callee_of(const struct catalog *catalog, const struct annotat
 void annotation_csv_header(struct hpci_buffer *out)
 {
     hpci_buffer_text(
-        out, "kind,self,calls,address,target,loop_depth,line,file,callee,function,library,text\n");
+        out,
+        "kind,self,in_calls,address,target,loop_depth,line,file,callee,function,library,text\n");
 }
 
 void annotation_csv(const struct mined *mined, const struct annotation *annotation,
@@ -77,7 +78,7 @@ static void add_json_row(const struct catalog *catalog, const struct annotation 
     hpci_json_object(out, NULL);
     hpci_json_string(out, "kind", kind_names[row->kind]);
     hpci_json_unsigned(out, "self", row->self);
-    hpci_json_unsigned(out, "calls", row->calls);
+    hpci_json_unsigned(out, "in_calls", row->calls);
     add_unless_empty(out, "address", address_of(annotation, index).text);
     add_unless_empty(out, "target", address_of(annotation, row->target_row).text);
     hpci_json_unsigned(out, "loop_depth", row->loop_depth);
@@ -98,7 +99,7 @@ void annotation_json(const struct mined *mined, const struct annotation *annotat
     hpci_json_string(out, "library", catalog_function_library(catalog, annotation->function));
     hpci_json_unsigned(out, "self", annotation->self);
     hpci_json_unsigned(out, "total", annotation->total);
-    hpci_json_array(out, "warnings");
+    hpci_json_array(out, "notes");
     for (uint32_t i = 0; i < annotation->warning_count; i++)
         hpci_json_string(out, NULL, annotation->warnings[i]);
     hpci_json_array_end(out);

@@ -8,7 +8,7 @@ static const char help[] =
     "  shikari browse                    walk through shikari.data; ? lists the keys\n"
     "  shikari browse --view tree --charge-system\n"
     "\n"
-    "Usage: shikari browse [-i FILE] [--view flat|heavy|tree] [OPTIONS]\n"
+    "Usage: shikari browse [FILE] [--view flat|heavy|tree] [OPTIONS]\n"
     "  --view VIEW           the first view: flat (the default), heavy or tree\n"
     "  --source-map OLD=NEW  where to find sources that have moved\n";
 

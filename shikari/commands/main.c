@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "cli/exit.h"
+#include "cli/syntax.h"
 #include "shikari/commands/table.h"
 #include "shikari/views/reading.h"
 
@@ -13,7 +14,16 @@ static const char examples[] =
     "  shikari report --view tree            see where the cost went\n"
     "  shikari annotate hot_function         down to the line and the instruction\n"
     "\n"
-    "Usage: shikari COMMAND [OPTION...]\n";
+    "Usage: shikari COMMAND [OPTIONS]\n";
+
+static const struct cli_habit habits[] = {
+    {"list", "`monster list` lists the events"},
+    {"info", "`monster info` says what can be measured here"},
+    {"ctl", "`monster ctl` starts and stops both tools"},
+    {"stat", "monster shows counts"},
+    {"diff", "`shikari compare` shows what changed"},
+    {0},
+};
 
 static void print_help(FILE *out)
 {
@@ -31,6 +41,8 @@ static const struct command *find_command(const char *name)
             return command;
         hpci_nearest_offer(&nearest, command->name);
     }
+    if (cli_habit_advice(habits, name))
+        die("there is no command \"%s\"; %s", name, cli_habit_advice(habits, name));
     const char *hint = hpci_nearest_hint(&nearest);
     die("there is no command \"%s\"%s", name,
         *hint ? hint : "; to profile a program use `shikari record -- PROGRAM`, or see --help");

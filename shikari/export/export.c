@@ -21,7 +21,7 @@ static const char help[] =
     "  shikari export -o heap.svg --chart heap       the size of the heap over time\n"
     "  shikari export --format folded | grep malloc\n"
     "\n"
-    "Usage: shikari export [-i FILE] [--format FORMAT] [-o FILE] [OPTIONS]\n"
+    "Usage: shikari export [FILE] [--format FORMAT] [-o FILE] [OPTIONS]\n"
     "  --format FORMAT       " FORMAT_NAMES ";\n"
     "                        by default, what the name after -o suggests\n"
     "  --chart NAME          what svg draws: flame (the default), stacks, or a series\n"

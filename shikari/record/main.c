@@ -174,9 +174,12 @@ static char *output_path(const struct record_options *options)
 
 static int record(const struct record_options *options, const struct presets *presets)
 {
+    const struct preset *namesake = options->event ? presets_find(presets, options->event) : NULL;
     const struct preset *preset = presets_find(presets, preset_name(options));
     struct run run = {.options = options};
 
+    if (namesake && namesake->source != &events_source)
+        die("%s is a preset, not an event; give --preset %s", options->event, namesake->name);
     if (!preset || make_request(&run, preset) < 0)
         return fail();
     char *path = output_path(options);

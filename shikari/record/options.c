@@ -3,20 +3,23 @@
 #include "base/clock.h"
 #include "base/number.h"
 #include "base/text.h"
+#include "cli/output.h"
+#include "cli/syntax.h"
 #include "shikari/record/presets.h"
 
 #include <string.h>
 
 const char record_help[] =
-    "shikari record -- ./app              where ./app spends its time, with whole stacks\n"
-    "shikari record -a -e cache-misses    which code on this machine misses the cache\n"
-    "shikari record --preset waits -p 42  where process 42 is blocked\n"
-    "\n" CLI_OPTIONS_HELP
+    "  shikari record -- ./app              where ./app spends its time\n"
+    "  shikari record -a -e cache-misses    which code here misses the cache\n"
+    "  shikari record --preset waits -p 42  where process 42 is blocked\n"
+    "\n"
+    "Usage: shikari record [OPTIONS] TARGET\n" CLI_OPTIONS_HELP
     "  -o FILE                shikari.data; - is stdout; %h, %p, %r: host, PID, rank\n"
     "  -e EVENT               sample on an event (`monster list`) instead of time\n"
     "  -c PERIOD, -F HZ       a sample each PERIOD events, or HZ a second (1000)\n"
     "  --preset NAME          waits, allocations, files, calls, ...: --list-presets\n"
-    "  --presets FILE         read more presets from FILE\n"
+    "  --preset-file FILE     read more presets from FILE\n"
     "  --jit                  start Java, Node and Python so that methods have names\n"
     "  --window TIME          run without end, and keep the last TIME before a stop\n"
     "  --hang TIME            keep where a thread's heartbeats are over TIME apart\n"
@@ -26,7 +29,7 @@ const char record_help[] =
 
 enum {
     OPTION_PRESET = 256,
-    OPTION_PRESETS,
+    OPTION_PRESET_FILE,
     OPTION_LIST_PRESETS,
     OPTION_JIT,
     OPTION_WINDOW,
@@ -46,7 +49,7 @@ static const struct option long_options[] = {
     {"period", required_argument, NULL, 'c'},
     {"frequency", required_argument, NULL, 'F'},
     {"preset", required_argument, NULL, OPTION_PRESET},
-    {"presets", required_argument, NULL, OPTION_PRESETS},
+    {"preset-file", required_argument, NULL, OPTION_PRESET_FILE},
     {"list-presets", no_argument, NULL, OPTION_LIST_PRESETS},
     {"jit", no_argument, NULL, OPTION_JIT},
     {"window", required_argument, NULL, OPTION_WINDOW},
@@ -57,6 +60,15 @@ static const struct option long_options[] = {
     {"help", no_argument, NULL, 'h'},
     {0},
 };
+
+static const struct cli_habit habits[] = {
+    {"-g", "whole stacks are always recorded"},
+    {"--call-graph", "whole stacks are always recorded"},
+    {0},
+};
+
+static const struct cli_syntax syntax = {"shikari record", "+:" CLI_SHORT_OPTIONS "e:c:F:qh",
+                                         long_options, habits};
 
 /* Buffers come in powers of two, so k and M do here. */
 static int parse_size(const char *option, const char *text, size_t *size)
@@ -100,7 +112,7 @@ static int take_value(struct record_options *options, int key, const char *value
     case OPTION_PRESET:
         options->preset = value;
         return 0;
-    case OPTION_PRESETS:
+    case OPTION_PRESET_FILE:
         options->presets_file = value;
         return 0;
     case OPTION_WINDOW:
@@ -117,22 +129,8 @@ static int take_value(struct record_options *options, int key, const char *value
     }
 }
 
-static int refuse(int key, const char *argument)
+static int take(struct record_options *options, int key)
 {
-    if (key == ':')
-        return hpci_fail(EINVAL, "%s needs a value; see `shikari record --help`", argument);
-    if (optopt == 'g' || hpci_starts_with(argument, "--call-graph"))
-        return hpci_fail(EINVAL, "whole stacks are always recorded; leave out %s",
-                         optopt == 'g' ? "-g" : "--call-graph");
-    if (optopt && optopt < OPTION_PRESET && !hpci_starts_with(argument, "--"))
-        return hpci_fail(EINVAL, "there is no option -%c; see `shikari record --help`", optopt);
-    return hpci_fail(EINVAL, "there is no option %s; see `shikari record --help`", argument);
-}
-
-static int take(struct record_options *options, int key, char *const *argv)
-{
-    if (key == '?' || key == ':')
-        return refuse(key, argv[optind - 1]);
     if (key == OPTION_JIT)
         options->jit = true;
     else if (key == OPTION_LIST_PRESETS)
@@ -148,6 +146,9 @@ static int take(struct record_options *options, int key, char *const *argv)
 
 static int check(struct record_options *options)
 {
+    if (cli_output_is_picture(options->shared.output))
+        return hpci_fail(EINVAL, "a recording is no picture; record first, and then run "
+                                 "`shikari export -o FILE`");
     if (options->period && options->frequency)
         return hpci_fail(EINVAL, "-c and -F both set the rate; give one of them");
     if (options->jit && !options->shared.command)
@@ -164,10 +165,9 @@ int record_options_parse(struct record_options *options, int argc, char **argv)
     int status = 0;
 
     *options = (struct record_options){0};
-    optind = opterr = 0;
-    for (int key; status >= 0 && (key = getopt_long(argc, argv, "+:" CLI_SHORT_OPTIONS "e:c:F:qh",
-                                                    long_options, NULL)) != -1;)
-        status = take(options, key, argv);
+    optind = 0;
+    for (int key; status >= 0 && (key = cli_next_option(&syntax, argc, argv)) != 0;)
+        status = key < 0 ? key : take(options, key);
     if (status < 0 || options->help || options->list_presets)
         return status;
     status = cli_options_finish(&options->shared, argv + optind);

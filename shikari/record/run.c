@@ -56,6 +56,9 @@ static int resume(struct run *run, const char *label)
 {
     uint64_t now = hpci_now();
 
+    if (run->paused_since)
+        run->paused_ns += now - run->paused_since;
+    run->paused_since = 0;
     recorder_label(run->recorder, now, label);
     return run->source->resume ? run->source->resume(run->self, now) : 0;
 }
@@ -96,7 +99,9 @@ int run_prepare(struct run *run)
     if (status >= 0 && run->source->poll)
         status = run->source->poll(run->self);
     run->started = recorder->storing.origin = hpci_now();
-    if (status >= 0 && !cli_session_paused(run->session))
+    if (cli_session_paused(run->session))
+        run->paused_since = run->started;
+    else if (status >= 0)
         status = resume(run, "");
     return status;
 }
@@ -114,6 +119,7 @@ static int pause_source(struct run *run)
     if (status >= 0 && run->source->pause)
         status = run->source->pause(run->self, now);
     storing_stop(&run->recorder->storing, now);
+    run->paused_since = now;
     return status;
 }
 
@@ -126,6 +132,10 @@ static int mark(struct run *run, const struct cli_request *request)
 static void state_duration(struct run *run, uint64_t now)
 {
     recorder_figure(run->recorder, FIGURE_DURATION, now - run->recorder->storing.origin);
+    /* A window's duration leaves out the start of the run, pauses and all. */
+    if (!run->options->window_ns && (run->paused_ns || run->paused_since))
+        recorder_figure(run->recorder, FIGURE_PAUSED,
+                        run->paused_ns + (run->paused_since ? now - run->paused_since : 0));
 }
 
 static int finish(struct run *run)
@@ -142,6 +152,10 @@ static int finish(struct run *run)
     if (storing->hangs.limit)
         hangs_finish(&storing->hangs, now);
     storing_stop(storing, now);
+    if (run->paused_since == run->started)
+        recorder_note(run->recorder,
+                      "Measuring never started: the run ended while it waited for "
+                      "hpc_remote_start(), `monster ctl start`, a key or the end of --delay.");
     state_duration(run, now);
     return status;
 }
@@ -204,7 +218,7 @@ static int tick(struct run *run, uint64_t now)
         hangs_tick(&recorder->storing.hangs, now);
     recorder_tidy(recorder, run->source, run->self);
     if (!run->options->window_ns)
-        state_duration(run, now);
+        state_duration(run, hpci_now());
     /* A short command's output is not disturbed at all. */
     if (!run->options->quiet && now - run->started >= HPCI_SECOND)
         show_progress(run, now);

@@ -17,6 +17,8 @@ struct run {
     struct cli_session *session;
     bool finished;
     uint64_t started;
+    uint64_t paused_since; /* 0 while measuring */
+    uint64_t paused_ns;    /* of the pauses that have ended */
     uint64_t next_tick;
 };
 

@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "cli/output.h"
 
 #include <fcntl.h>
 #include <limits.h>
@@ -65,6 +66,9 @@ int destination_open(struct destination *destination, const char *path)
     if (lstat(path, &found) == 0) {
         if (is_stream(path, &found))
             return open_stream(destination, path, &found);
+        int status = S_ISREG(found.st_mode) ? cli_output_check_earlier(path) : 0;
+        if (status < 0)
+            return status;
         if (rename(path, old_name_of(path).text) < 0)
             return hpci_fail(errno, "cannot keep %s as %s.old: %s; choose another name with -o",
                              path, path, strerror(errno));
@@ -72,8 +76,10 @@ int destination_open(struct destination *destination, const char *path)
     }
     destination->fd = open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
     destination->created = destination->fd >= 0;
-    if (destination->created)
+    if (destination->created) {
+        cli_output_claim(destination->fd, path); /* a new file has no other writer */
         return 0;
+    }
     int error = refuse(path);
     destination_discard(destination, path);
     return error;

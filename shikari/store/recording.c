@@ -14,6 +14,7 @@ const char *const fact_names[FACT_COUNT] = {
 const char *const figure_names[FIGURE_COUNT] = {
     [FIGURE_STARTED] = "started",
     [FIGURE_DURATION] = "duration",
+    [FIGURE_PAUSED] = "paused",
     [FIGURE_LOST] = "lost",
     [FIGURE_THROTTLED] = "throttled",
     [FIGURE_USER_TIME] = "user-time",
@@ -162,7 +163,7 @@ static uint64_t combine(enum figure figure, uint64_t a, uint64_t b)
 {
     if (figure == FIGURE_STARTED)
         return !a || (b && b < a) ? b : a;
-    if (figure == FIGURE_DURATION)
+    if (figure == FIGURE_DURATION || figure == FIGURE_PAUSED)
         return a > b ? a : b;
     return a + b;
 }

@@ -48,6 +48,7 @@ enum fact {
 enum figure {
     FIGURE_STARTED,       /* seconds since 1970 */
     FIGURE_DURATION,      /* ns from start to end */
+    FIGURE_PAUSED,        /* ns of that in which measuring was off */
     FIGURE_LOST,          /* samples that were dropped */
     FIGURE_THROTTLED,     /* times that the kernel throttled the event */
     FIGURE_USER_TIME,     /* ns that the target ran in user mode while it was measured */
@@ -135,7 +136,8 @@ bool recording_is_exact(const struct recording *recording);
 /* The weight that FACT_EXACT names, or else the count. */
 uint32_t recording_exact_weight(const struct recording *recording);
 
-/* A figure over all origins: the earliest start, the longest duration, the sum of the others. */
+/* A figure over all origins: the earliest start, the longest duration and pause, and the sum of the
+ * others. */
 uint64_t recording_figure(const struct recording *recording, enum figure figure);
 
 static inline uint64_t recording_weight(const struct recording *recording, uint32_t sample,

@@ -10,6 +10,7 @@
 #include "shikari/views/summary.h"
 
 #include <math.h>
+#include <string.h>
 
 static const char *const side_names[SIDE_COUNT] = {"old", "new"};
 
@@ -128,6 +129,8 @@ static void print_heading(const struct comparison *comparison, FILE *out)
               relative_amount(whole).text, whole->is_noise ? ", within the sampling noise" : "");
     else
         prose(out, "change: none in all");
+    if (!whole->is_noise && change_size(whole) && strcmp(old->weight_unit, "ns") == 0)
+        prose(out, "Times vary from run to run; `monster compare` repeats the runs to confirm it.");
     fputc('\n', out);
 }
 
@@ -135,7 +138,7 @@ static void print_json_header(const struct comparison *comparison, FILE *out)
 {
     struct hpci_buffer json = {0};
     hpci_json_object(&json, NULL);
-    hpci_json_string(&json, "format", "shikari-compare");
+    hpci_json_string(&json, "format", "shikari-comparison");
     hpci_json_integer(&json, "version", VIEWS_JSON_VERSION);
     for (enum side side = 0; side < SIDE_COUNT; side++) {
         hpci_json_object(&json, side_names[side]);

@@ -13,10 +13,11 @@
 
 static const char help[] =
     "  shikari compare shikari.data.old shikari.data     the last two recordings\n"
-    "  shikari compare old.data new.data --fail-above 5  a check on every build\n"
+    "  shikari compare old.data new.data --weight bytes --fail-above 5\n"
     "\n"
-    "Usage: shikari compare OLD NEW [OPTION...]\n"
+    "Usage: shikari compare OLD NEW [-o FILE] [OPTIONS]\n"
     "Shows each function's change in self and total, and marks sampling noise.\n"
+    "Times also vary from run to run, which only `monster compare` measures.\n"
     "  --by GROUP       function or library\n"
     "  -n, --limit N    at most N rows; 0 shows all\n"
     "  --threshold PCT  leave out changes below PCT percent of OLD (tables: 0.5)\n"

@@ -6,6 +6,7 @@
 #include "base/number.h"
 #include "base/text.h"
 #include "cli/exit.h"
+#include "cli/output.h"
 #include "shikari/views/amount.h"
 
 #include <inttypes.h>
@@ -14,6 +15,9 @@
 int grid_choose_format(const char *name, const char *output, enum format *format)
 {
     static const char *const names[] = {"table", "csv", "json"};
+    if (!name && cli_output_is_picture(output))
+        return hpci_fail(EINVAL, "this command writes a table, CSV or JSON; for a picture or a web "
+                                 "page, run `shikari export -o FILE`");
     if (!name && output && hpci_name_ends_with(output, ".csv"))
         name = "csv";
     if (!name && output && hpci_name_ends_with(output, ".json"))

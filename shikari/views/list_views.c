@@ -1,5 +1,8 @@
 /* The views that list what a recording holds, and add nothing up. */
+#include "shikari/store/memory.h"
 #include "shikari/views/view.h"
+
+#include <time.h>
 
 static const char *text_of(const struct view *view, uint32_t text)
 {
@@ -101,17 +104,31 @@ static void origin_cells(struct view *view, uint32_t origin)
     grid_text(&view->grid, text_of(view, recording->origins[origin].facts[FACT_RANK]));
 }
 
+static int compare_marks(const void *a, const void *b)
+{
+    const struct mark *x = a, *y = b;
+    if (x->time != y->time)
+        return x->time < y->time ? -1 : 1;
+    return (x->name > y->name) - (x->name < y->name);
+}
+
 void view_marks(struct view *view)
 {
     const struct recording *recording = view->mined->recording;
     grid_column(&view->grid, "at", HPCI_RIGHT);
     grid_column(&view->grid, "mark", HPCI_LEFT_CUT);
     origin_columns(view);
+    /* A hang is marked only once it is known, and a merge puts one run after another. */
+    struct mark *marks = NEW_ARRAY(struct mark, recording->mark_count);
+    for (uint32_t i = 0; i < recording->mark_count; i++)
+        marks[i] = recording->marks[i];
+    qsort(marks, recording->mark_count, sizeof *marks, compare_marks);
     for (uint32_t i = 0; i < recording->mark_count && view_admits(view, UINT64_MAX); i++) {
-        grid_seconds(&view->grid, recording->marks[i].time);
-        grid_text(&view->grid, text_of(view, recording->marks[i].name));
-        origin_cells(view, recording->marks[i].origin);
+        grid_seconds(&view->grid, marks[i].time);
+        grid_text(&view->grid, text_of(view, marks[i].name));
+        origin_cells(view, marks[i].origin);
     }
+    free(marks);
 }
 
 void view_series(struct view *view)
@@ -146,14 +163,26 @@ static void info_amount(struct view *view, const char *kind, const char *name, u
     grid_amount(&view->grid, value, unit);
 }
 
+static void info_date(struct view *view, const char *name, uint64_t seconds)
+{
+    char text[64] = "";
+    struct tm date;
+    if (gmtime_r(&(time_t){(time_t)seconds}, &date))
+        strftime(text, sizeof text, "%Y-%m-%d %H:%M:%S UTC", &date);
+    info_row(view, "figure", name, text);
+}
+
 static void info_on_origin(struct view *view, const struct origin *origin)
 {
     for (enum fact fact = 0; fact < FACT_COUNT; fact++)
         if (origin->facts[fact])
             info_row(view, "fact", fact_names[fact], text_of(view, origin->facts[fact]));
     for (enum figure i = 0; i < FIGURE_COUNT; i++) {
-        bool is_time = i == FIGURE_DURATION || (i >= FIGURE_USER_TIME && i <= FIGURE_SAMPLED_TIME);
-        if (origin->figures[i])
+        bool is_time = i == FIGURE_DURATION || i == FIGURE_PAUSED ||
+                       (i >= FIGURE_USER_TIME && i <= FIGURE_SAMPLED_TIME);
+        if (i == FIGURE_STARTED && origin->figures[i] && view->grid.format == FORMAT_TABLE)
+            info_date(view, figure_names[i], origin->figures[i]);
+        else if (origin->figures[i])
             info_amount(view, "figure", figure_names[i], origin->figures[i], is_time ? "ns" : "");
     }
 }

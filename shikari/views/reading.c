@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "cli/exit.h"
+#include "cli/output.h"
 #include "shikari/store/honesty.h"
 #include "shikari/store/progress.h"
 
@@ -9,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 static bool is_same_file(const char *a, const char *b)
 {
@@ -28,6 +30,20 @@ int reading_check_output(const struct reading *reading, const char *path)
     return 0;
 }
 
+static int open_file(struct reading *reading, const char *path)
+{
+    struct stat found;
+    int fd = cli_output_open(path);
+    if (fd < 0)
+        return fd;
+    if (fstat(fd, &found) == 0 && (!S_ISREG(found.st_mode) || ftruncate(fd, 0) == 0))
+        reading->out = fdopen(fd, "w");
+    if (reading->out)
+        return 0;
+    hpci_close(&fd);
+    return hpci_fail_errno("cannot write to %s", path);
+}
+
 int reading_open_output(struct reading *reading)
 {
     if (!reading->output || strcmp(reading->output, "-") == 0) {
@@ -36,10 +52,8 @@ int reading_open_output(struct reading *reading)
     }
     char *path = must(hpci_expand_name(reading->output));
     int error = reading_check_output(reading, path);
-    if (!error) {
-        reading->out = fopen(path, "we");
-        error = reading->out ? 0 : hpci_fail_errno("cannot write %s", path);
-    }
+    if (!error)
+        error = open_file(reading, path);
     free(path);
     return error;
 }

@@ -1,12 +1,14 @@
 /* The command line of a command that reads recordings. */
 #include "base/text.h"
 #include "cli/exit.h"
+#include "cli/syntax.h"
 #include "shikari/store/memory.h"
 #include "shikari/views/reading.h"
 
 #include <hpc/common.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum {
     OPTION_WEIGHT = 1000,
@@ -27,17 +29,26 @@ static const struct option shared_options[] = {
     {0},
 };
 
+static const struct cli_habit habits[] = {
+    {"--tree", "`shikari report --view tree` shows the call tree"},
+    {"--children", "every row shows both self and total"},
+    {"--stdio", "`shikari report` always prints text"},
+    {"--from", "--time FROM-TO chooses the samples"},
+    {"--to", "--time FROM-TO chooses the samples"},
+    {0},
+};
+
 static const char default_input[] = "shikari.data";
 
 static const char shared_help[] =
-    "Also -o FILE, --weight NAME, --process NAME|PID, --focus FUNCTION,\n"
+    "Also -i FILE, --weight NAME, --process NAME|PID, --focus FUNCTION,\n"
     "--charge-library LIB, --flatten-library LIB and more: `shikari help mining`.\n";
 
 const char reading_mining_help[] =
     "  shikari report --focus parse --charge-system --view tree\n"
     "  shikari export --process nginx --time 2s-3s --format svg -o flames.svg\n"
     "\n"
-    "Every reading command applies these in the order given. Names may be patterns.\n"
+    "All reading commands but merge apply these, in order. Names may be patterns.\n"
     "  --charge FUNCTION, --charge-library LIB  give its cost to its callers\n"
     "  --charge-system, --charge-no-debug       the same for system libraries, for\n"
     "  --charge-inlined                         code without lines, for inlined code\n"
@@ -69,26 +80,6 @@ static struct option *all_options(const struct reading_command *command)
     return options;
 }
 
-static int refuse_option(const struct option *options, const char *word, const char *command)
-{
-    if (!hpci_starts_with(word, "--"))
-        return hpci_fail(EINVAL, "there is no option -%c; see `shikari %s --help`", optopt,
-                         command);
-    if (optopt)
-        return hpci_fail(EINVAL, "%s: this option takes no value", word);
-    char name[HPCI_NEAREST_SIZE];
-    struct hpci_nearest nearest = {.wanted = name};
-    snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
-    for (; options->name; options++) {
-        char candidate[HPCI_NEAREST_SIZE];
-        snprintf(candidate, sizeof candidate, "--%s", options->name);
-        hpci_nearest_offer(&nearest, candidate);
-    }
-    if (*hpci_nearest_hint(&nearest))
-        return hpci_fail(EINVAL, "there is no option %s%s", name, hpci_nearest_hint(&nearest));
-    return hpci_fail(EINVAL, "there is no option %s; see `shikari %s --help`", name, command);
-}
-
 static int take_option(struct reading *reading, const struct reading_command *command, int code)
 {
     if (code >= OPTION_FIRST_STEP)
@@ -110,32 +101,52 @@ static int take_option(struct reading *reading, const struct reading_command *co
     return 0;
 }
 
+/* Where a function's name may stand too, a recording is known by its file. */
+static bool names_recording(const char *word)
+{
+    return strstr(word, ".data") && access(word, F_OK) == 0;
+}
+
+static int take_operands(struct reading *reading, const struct reading_command *command, int count,
+                         char **words)
+{
+    bool is_input = count > command->max_operands ||
+                    (command->max_operands == 1 && count == 1 && names_recording(words[0]));
+    bool takes_one = command->max_operands < 2 && reading->input == default_input;
+    if (takes_one && is_input) {
+        reading->input = *words++;
+        count--;
+    }
+    reading->operands = words;
+    reading->operand_count = count;
+    if (count <= command->max_operands)
+        return 0;
+    const char *extra = words[command->max_operands];
+    if (command->max_operands < 2 && names_recording(extra))
+        return hpci_fail(EINVAL, "%s reads one recording; `shikari merge` adds several together",
+                         command->name);
+    return hpci_fail(EINVAL, "\"%s\" is one word too many; see `shikari %s --help`", extra,
+                     command->name);
+}
+
 /* Returns 1 after --help. */
 static int take_options(struct reading *reading, const struct reading_command *command,
                         const struct option *options, int argc, char **argv)
 {
-    char letters[128];
+    char name[32], letters[128];
+    snprintf(name, sizeof name, "shikari %s", command->name);
     snprintf(letters, sizeof letters, ":i:o:h%s",
              command->short_options ? command->short_options : "");
+    const struct cli_syntax syntax = {name, letters, options, habits};
     optind = 0;
-    for (int code; (code = getopt_long(argc, argv, letters, options, NULL)) != -1;) {
+    for (int code; (code = cli_next_option(&syntax, argc, argv)) != 0;) {
         if (code == 'h')
             return 1;
-        if (code == '?')
-            return refuse_option(options, argv[optind - 1], command->name);
-        if (code == ':')
-            return hpci_fail(EINVAL, "%s needs a value; see `shikari %s --help`", argv[optind - 1],
-                             command->name);
-        int error = take_option(reading, command, code);
+        int error = code < 0 ? code : take_option(reading, command, code);
         if (error < 0)
             return error;
     }
-    reading->operands = argv + optind;
-    reading->operand_count = argc - optind;
-    if (reading->operand_count > command->max_operands)
-        return hpci_fail(EINVAL, "\"%s\" is one word too many; see `shikari %s --help`",
-                         reading->operands[command->max_operands], command->name);
-    return 0;
+    return take_operands(reading, command, argc - optind, argv + optind);
 }
 
 int reading_parse(struct reading *reading, const struct reading_command *command, int argc,

@@ -17,7 +17,7 @@ static const char help[] =
     "  shikari report --by line -n 10     the ten costliest source lines\n"
     "  shikari report --callers malloc    who calls malloc\n"
     "\n"
-    "Usage: shikari report [-i FILE] [OPTION...]\n"
+    "Usage: shikari report [FILE] [-o FILE] [OPTIONS]\n"
     "  --view VIEW      flat, tree (top-down), heavy (bottom-up), hot-path;\n"
     "                   log (each sample), marks, series, info\n"
     "  --by GROUP       function, library, file, line, address, thread, process,\n"
@@ -175,6 +175,8 @@ static void explain_emptiness(const struct mined *mined, FILE *out)
     else if (mined->recording->sample_count)
         prose(out, "The total of %s is 0; `--view info` lists the other weights.",
               mined->weight_name);
+    else if (recording_figure(mined->recording, FIGURE_PAUSED))
+        prose(out, "Nothing was recorded while measuring was on.");
     else if (recording_is_exact(mined->recording))
         prose(out, "Nothing was recorded: no such event happened while shikari was measuring.");
     else
@@ -239,14 +241,11 @@ int shikari_report(int argc, char **argv)
                                             .short_options = "n:",
                                             .options = options,
                                             .take_option = take_option,
-                                            .context = &request,
-                                            .max_operands = 1};
+                                            .context = &request};
     struct reading reading;
     int status = reading_parse(&reading, &command, argc, argv);
     if (status != READING_GO_ON)
         return status;
-    if (reading.operand_count)
-        reading.input = reading.operands[0];
     int error = settle(&request, reading.output);
     if (!error)
         error = reading_open(&reading);

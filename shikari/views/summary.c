@@ -76,6 +76,8 @@ static void add_samples(struct hpci_buffer *line, const struct recording *record
 {
     add_count(line, recording_total(recording, WEIGHT_SAMPLES), "sample", "samples");
     add_fact(line, " of ", recording_fact(recording, FACT_EVENT), "");
+    if (*recording_fact(recording, FACT_EXACT))
+        hpci_buffer_text(line, " and running time");
     add_fact(line, " (", recording_fact(recording, FACT_RATE), ")");
 }
 
@@ -92,10 +94,12 @@ static void print_what_was_recorded(const struct mined *mined, FILE *out)
     const struct recording *recording = mined->recording;
     struct hpci_buffer line = {0};
     uint64_t duration = recording_figure(recording, FIGURE_DURATION);
+    uint64_t paused = recording_figure(recording, FIGURE_PAUSED);
     if (*recording_fact(recording, FACT_COMMAND))
         prose_line(out, recording_fact(recording, FACT_COMMAND));
     (recording_is_exact(recording) ? add_events : add_samples)(&line, recording);
     add_fact(&line, " over ", duration ? amount_of(duration, "ns").text : "", "");
+    add_fact(&line, " (", paused ? amount_of(paused, "ns").text : "", " paused)");
     add_tasks(&line, &recording->catalog);
     if (recording->origin_count > 1)
         hpci_buffer_printf(&line, ", merged from %u recordings", recording->origin_count);
@@ -156,7 +160,7 @@ static void print_libraries(const struct mined *mined, FILE *out)
     hpci_buffer_free(&line);
 }
 
-/* "By call: sync 90.7%, open 4.1%", with as many values as fit on a line. */
+/* "By call: 90.7% sync, 4.1% open", with as many values as fit on a line. */
 static void print_detail(const struct mined *mined, uint32_t detail, FILE *out)
 {
     const struct recording *recording = mined->recording;
@@ -168,8 +172,8 @@ static void print_detail(const struct mined *mined, uint32_t detail, FILE *out)
         size_t before = line.size;
         uint32_t value = recording_detail(recording, flat.rows[i].example, detail);
         hpci_buffer_printf(&line, "%s %s %s", i ? "," : "",
-                           value ? catalog_text(mined->catalog, value) : "(none)",
-                           amount_share(flat.rows[i].self, mined->total).text);
+                           amount_share(flat.rows[i].self, mined->total).text,
+                           value ? catalog_text(mined->catalog, value) : "(none)");
         if (i && line.size > prose_width(out)) {
             hpci_buffer_truncate(&line, before);
             break;
@@ -180,17 +184,25 @@ static void print_detail(const struct mined *mined, uint32_t detail, FILE *out)
     hpci_buffer_free(&line);
 }
 
+static uint64_t measured_time(const struct recording *recording)
+{
+    uint64_t duration = recording_figure(recording, FIGURE_DURATION);
+    uint64_t paused = recording_figure(recording, FIGURE_PAUSED);
+    return duration > paused ? duration - paused : 0;
+}
+
 /* A profile of CPU time misleads about a program that mostly waits. */
 static void print_idleness(const struct recording *recording, FILE *out)
 {
-    uint64_t duration = recording_figure(recording, FIGURE_DURATION);
+    uint64_t duration = measured_time(recording);
     uint64_t busy = recording_figure(recording, FIGURE_USER_TIME) +
                     recording_figure(recording, FIGURE_SYSTEM_TIME);
     if (busy && busy < duration / 2 && duration > 250 * HPCI_MILLISECOND &&
         recording_figure(recording, FIGURE_SAMPLED_TIME) && !*recording_fact(recording, FACT_EXACT))
-        prose(out,
-              "Only %s of CPU time in %s: to see what it waits for, record with --preset waits.",
-              amount_of(busy, "ns").text, amount_of(duration, "ns").text);
+        prose(
+            out,
+            "Only %s of CPU time in %s: to see what it waits for, record with --preset wall; `report --by state` then tells blocked time from time without a CPU.",
+            amount_of(busy, "ns").text, amount_of(duration, "ns").text);
 }
 
 /* The path from the level `first` down to `end`. */
@@ -236,6 +248,8 @@ void summary_print(struct recording *recording, size_t rows, FILE *out)
     summary_print_heading(&mined, out);
     if (mined.total && !print_functions(&mined, rows, out))
         print_hot_path(&mined, out);
+    for (uint32_t i = 0; mined.total && i < recording->detail_count; i++)
+        print_detail(&mined, i, out);
     print_idleness(recording, out);
     summary_print_warnings(recording, out);
     mined_free(&mined);
@@ -272,7 +286,7 @@ void summary_add_json(const struct mined *mined, struct hpci_buffer *json)
     hpci_json_unsigned(json, "recorded_samples", recording_total(recording, WEIGHT_SAMPLES));
     hpci_json_unsigned(json, "lost_samples", recording_figure(recording, FIGURE_LOST));
     hpci_json_bool(json, "damaged", *recording->damage);
-    hpci_json_array(json, "warnings");
+    hpci_json_array(json, "notes");
     honesty_each(recording, add_warning, json);
     hpci_json_array_end(json);
 }

@@ -15,7 +15,7 @@ rm pages
 
 annotate --mode source --format csv main
 assert_equal "faults of the line" "$(field self 'ten faults')" 10
-assert_between "cost of the call" "$(field calls 'the call')" 30 31
+assert_between "cost of the call" "$(field in_calls 'the call')" 30 31
 assert_equal "callee" "$(field callee 'the call')" fill
 assert_equal "loops around the line" "$(field loop_depth 'ten faults')" 1
 assert_equal "loops around the call" "$(field loop_depth 'the call')" 0
@@ -88,9 +88,9 @@ assert_has out "(call|bl) +mmap@plt$"
 # A call counts once in a recursion, and an inlined function has lines of its own.
 record_faults stack_shapes deep inlined
 annotate --mode source --format csv --keep touch descend
-assert_between "cost of the recursive call" "$(field calls 'descend(left - 1)')" 10 14
+assert_between "cost of the recursive call" "$(field in_calls 'descend(left - 1)')" 10 14
 annotate --format csv inner_inline
-assert_between "cost of the inlined call" "$(field calls 'touch();')" 10 14
+assert_between "cost of the inlined call" "$(field in_calls 'touch();')" 10 14
 
 shikari record -e cpu-clock -- stack_shapes stub 2>err
 annotate

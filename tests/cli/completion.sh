@@ -6,13 +6,14 @@
 # completes LINE WANTED
 completes() {
     bash -c '. /usr/share/bash-completion/bash_completion; . "$SRCDIR/completion/shikari"
-        COMP_LINE=$1 COMP_POINT=${#1}; read -ra COMP_WORDS <<<"$1"; COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
+        COMP_LINE=$1 COMP_POINT=${#1}; read -ra COMP_WORDS <<<"${1/=/ = }"; COMP_CWORD=$((${#COMP_WORDS[@]} - 1))
         _libhpc "${COMP_WORDS[0]}"; printf "%s\n" "${COMPREPLY[@]}"' - "$1" >offered 2>/dev/null
     assert_has offered "^$2\$"
 }
 
 completes 'monster sh' show
 completes 'monster --hot' --hotkey
+completes 'monster --dur' --duration
 completes 'monster compare --fail' --fail-above
 completes 'monster -e task-clock,Page-f' task-clock,page-faults
 completes 'monster -s cp' cpi
@@ -22,3 +23,11 @@ completes 'shikari rec' record
 completes 'shikari record --preset al' allocations
 completes 'shikari report --charge-l' --charge-library
 completes 'shikari export --format pp' pprof
+completes 'shikari report --view=t' tree
+completes 'shikari report --weight leaked-by' leaked-bytes
+completes 'shikari record --preset T' ''
+assert_lacks offered To
+completes 'shikari merge --' --output
+assert_lacks offered rank
+completes 'shikari browse --' --view
+assert_lacks offered 'format|output'

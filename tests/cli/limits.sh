@@ -64,12 +64,12 @@ lists_and_formulas() {
 }
 
 shortcut_files() {
-    local own=(--shortcuts own -s x)
+    local own=(--shortcut-file own -s x)
     { echo 'x = 7' && fill $(((1 << 20) - 6)) '#'; } >own
     computes 7 "${own[@]}"
     echo >>own
     not_computed 'own is larger than' "${own[@]}"
-    not_computed 'zero is larger than' --shortcuts /dev/zero -s x
+    not_computed 'zero is larger than' --shortcut-file /dev/zero -s x
 
     # The built-in definitions count too.
     { repeat 3500 'a-long-name-%g = %g' '\n' && echo && echo 'x = a-long-name-3500'; } >own
@@ -97,7 +97,7 @@ chain() {
 }
 
 shortcuts_that_expand() {
-    local own=(--shortcuts own -s s0)
+    local own=(--shortcut-file own -s s0)
     { chain 16 'set THIS = NEXT' && echo 's16 = 7'; } >own
     computes 7 "${own[@]}"
     { chain 17 'set THIS = NEXT' && echo 's17 = 7'; } >own
@@ -110,11 +110,11 @@ shortcuts_that_expand() {
     not_computed 'more than 50000 names' "${own[@]}"
 
     echo "long = 1.$(fill 1000000 0)" >own
-    computes 8 --shortcuts own -s "x=$(repeat 8 long +)"
-    not_computed 'more than 8 MiB' --shortcuts own -s "x=$(repeat 4000 long +)"
+    computes 8 --shortcut-file own -s "x=$(repeat 8 long +)"
+    not_computed 'more than 8 MiB' --shortcut-file own -s "x=$(repeat 4000 long +)"
     # Each use of the name passes over all of its definitions for other machines.
     { echo "[soc $(repeat 300 x ' ')]" && repeat 3000 'one = 0' '\n' && printf '\n[any]\none = 1\n'; } >own
-    computes 1000 --shortcuts own -s "x=$(repeat 1000 one +)"
+    computes 1000 --shortcut-file own -s "x=$(repeat 1000 one +)"
 }
 
 saved_runs() {
@@ -161,7 +161,7 @@ command_lines() {
 }
 
 preset_files() {
-    local list=(shikari record --presets own --list-presets) built_in
+    local list=(shikari record --preset-file own --list-presets) built_in
     built_in=$(shikari record --list-presets | tail -n +2 | grep -c '^[a-z]')
     repeat $((1000 - built_in)) 'p%g = waits' '\n' >own
     works "${list[@]}"

@@ -35,7 +35,7 @@ printf 'twice = 2 * page-faults\r\n  unit: half-pages\r\n  description: \e[31m"r
     >"$XDG_CONFIG_HOME/libhpc/shortcuts"
 echo 'thrice = 1.5 * twice' >named
 echo 'loop = 1 + loop' >flagged
-HPC_SHORTCUTS=named expect_status 0 monster list --shortcuts flagged --format json
+HPC_SHORTCUTS=named expect_status 0 monster list --shortcut-file flagged --format json
 mv out list.json
 assert_equal unit "$(ask list.json 'e["twice"]["unit"]')" half-pages
 assert_equal formula "$(ask list.json 'e["thrice"]["formula"]')" '1.5 * twice'

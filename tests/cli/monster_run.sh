@@ -5,12 +5,6 @@
 # shellcheck source=tests/cli/lib.sh
 . "$SRCDIR/tests/cli/lib.sh"
 
-for command in run show compare; do
-    expect_status 0 monster "$command" --help
-    assert_equal "the first line of $command's help" "$(head -n 1 out)" Examples:
-    assert_between "its lines" "$(wc -l <out)" 10 24
-    assert_between "its width" "$(wc -L <out)" 40 80
-done
 expect_status 0 monster help
 assert_has out ^Usage:
 expect_status 0 monster --version

@@ -133,3 +133,22 @@ for format in csv json svg; do
 done
 german monster -e user-time -s half=0.5 -I 0.5s --format csv -- true 2>out
 assert_has out '^0\.[0-9]{9},0\.[0-9]{9},,[0-9]+,0\.5,1,$'
+
+# A short remnant is in the total and not in the statistics, but a level may peak in it.
+# A thread goes by its name or its ID.
+{
+    echo '{"format":"monster-run","version":1,"interval":1,"split":"thread","columns":[
+        {"name":"a","kind":"count"},{"name":"memory","kind":"level"}]}' | tr -d '\n'
+    echo
+    for time in 1 2; do
+        echo '{"time":'$time',"seconds":1,"part":"my-app-7","values":{"a":100,"memory":5}}'
+        echo '{"time":'$time',"seconds":1,"part":"other","values":{"a":0,"memory":0}}'
+    done
+    echo '{"time":2.01,"seconds":0.01,"part":"my-app-7","values":{"a":1,"memory":9},"last":true}'
+    echo '{"end":{"seconds":2.01,"values":{"a":201,"memory":9}}}'
+} >remnant.json
+for part in my-app-7 my-app 7; do
+    expect_status 0 monster show remnant.json --part $part --summary --format csv
+    assert_has out '^a,,201,100,100,100,100,100,'
+    assert_equal "the peak" "$(csv_column out maximum | tail -n 1)" 9
+done

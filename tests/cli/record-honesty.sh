@@ -41,6 +41,9 @@ has_pmu || assert_has out '^cache-misses +unavailable'
 shikari record -q --stack-size 8k --preset mine -- sampled faults
 assert_between "samples of a user's preset" "$(weigh touch_many samples)" 58 62
 
+shikari record --paused -- sampled busy 20 2>err
+assert_has err 'never started'
+
 # The recorder stands still during the burst, so its buffer overflows.
 # shellcheck disable=SC2016
 shikari record -e page-faults -c 1 --buffer-size 256k -- \

@@ -39,7 +39,7 @@ markers threads=4 [ repeat=25 [ begin=w touch=10 end=w ] ]
 assert_equal calls "$(cell w calls)" 100
 assert_faults w page-faults 1000
 HPC_REGION_OPTIONS=' Threads, TARE ' markers threads=4 [ begin=w touch=10 end=w ]
-assert_equal threads "$(csv_column r.csv thread | sort -u | wc -l)" 4
+assert_equal threads "$(csv_column r.csv tid | sort -u | wc -l)" 4
 HPC_REGION_OPTIONS=tara expect_status 0 markers begin=w end=w
 assert_has err "no option 'tara'"
 

@@ -101,7 +101,7 @@ done
 recording exact.data '#fact|rate|' '#fact|event|files' '#detail|call' 'main|3|call=sync' 'main|1|call=read'
 expect_status 0 shikari report exact.data
 assert_has out '^4 events \(files\); time: 4.00 ms$'
-assert_has out '^By call: sync 75.0%, read 25.0%$'
+assert_has out '^By call: 75.0% sync, 25.0% read$'
 recording exact.data '#fact|rate|'
 expect_status 0 shikari report exact.data --view flat
 assert_has out 'Nothing was recorded'
@@ -112,7 +112,7 @@ for seconds in 1 9; do
         '#figure|sampled-time|900000000' 'main|900'
     shikari report "idle$seconds.data" >"idle$seconds"
 done
-assert_has idle9 'Only 900 ms of CPU time in 9.00 s.*--preset waits'
+assert_has idle9 'Only 900 ms of CPU time in 9.00 s.*--preset wall'
 assert_lacks idle1 waits
 
 recording empty.data
@@ -164,3 +164,20 @@ for topic in '' report compare merge mining; do
     head -n 1 out >first
     assert_has first '^  .*shikari '
 done
+
+# Methods go by their short names, and marks are in order of time.
+recording jit.data '#mark|late|2000' '#mark|early|1000' 'main;int F.fib(int)|1' \
+    'main;JS%3a*fib a.js%3a1|2' 'main;JS%3a~fib a.js%3a1|4' 'main;JS%3a*fibonacci a.js%3a9|8'
+assert_rows total 1 -i jit.data --focus F.fib
+assert_rows total '4 2' -i jit.data --focus fib
+assert_rows mark 'early late' -i jit.data --view marks
+
+# A pause is no idleness.
+busy=('#figure|duration|2000000000' '#figure|user-time|500000000' '#figure|sampled-time|500000000' 'main|500')
+recording idle.data "${busy[@]}"
+expect_status 0 shikari report idle.data
+assert_has out 'Only 500 ms of CPU time in 2.00 s'
+recording paused.data '#figure|paused|1500000000' "${busy[@]}"
+expect_status 0 shikari report paused.data
+assert_has out 'over 2.00 s \(1.50 s paused\)'
+assert_lacks out 'of CPU time in'
