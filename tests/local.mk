@@ -68,4 +68,4 @@ pmu-stage: $(BUILT_SOURCES)
 	cp -R --no-preserve=mode $(srcdir)/tests/pmu $(srcdir)/tests/bench stage/tests/
 
 clean-local:
-	rm -rf pmu-build stage fuzz libhpc.abi
+	rm -rf oldest-build pmu-build stage fuzz libhpc.abi

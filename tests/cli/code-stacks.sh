@@ -23,7 +23,7 @@ check_shapes() {
 }
 without_frames() {
     $CC -D_GNU_SOURCE -O2 -g -pthread -fomit-frame-pointer "$SRCDIR/tests/workloads/stack_shapes.c" \
-        -o "$@"
+        -ldl -o "$@"
 }
 check_shapes stack_shapes
 without_frames frameless

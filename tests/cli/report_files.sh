@@ -88,4 +88,8 @@ kept=$SRCDIR/tests/fixtures/formats/recording-v1.data
 assert_rows function,total 'main,800 heavy,600 touch,600' -i "$kept" --focus main --view hot-path
 assert_rows self,function,line '800,touch,24' -i "$kept" --focus touch --by line
 expect_status 0 shikari annotate -i "$kept" touch --mode assembly
-assert_has out 'mmap'
+if grep -q 'cannot disassemble' out; then
+    skip_part "this build cannot disassemble x86"
+else
+    assert_has out 'mmap'
+fi

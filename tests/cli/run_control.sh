@@ -21,7 +21,10 @@ keeps_the_commands_world() {
     cpu=$(awk -F'[\t,-]' '/^Cpus_allowed_list/ { print $2 }' /proc/self/status)
     local odd=(taskset -c "$cpu" env '--ignore-signal=HUP,CHLD' prlimit --nofile=100:)
     expect_status 0 "${odd[@]}" "$@" -- "${show[@]}"
-    assert_equal "affinity, signals and limits" "$(cat out)" "$("${odd[@]}" "${show[@]}")"
+    # Signals 32 and 33 are the C library's own, and an older one takes them at start-up.
+    local own='s/^(SigIgn:.{8})18/\100/'
+    assert_equal "affinity, signals and limits" "$(sed -E "$own" out)" \
+        "$("${odd[@]}" "${show[@]}" | sed -E "$own")"
     expect_status 0 "$@" -- ls /proc/self/fd
     assert_equal descriptors "$(cat out)" "$(ls /proc/self/fd)"
 

@@ -23,7 +23,6 @@ check_bracket() {
         $((1000000 + slack))
 }
 
-is_emulated && echo 0 >/proc/sys/kernel/perf_user_access
 check_bracket "as the machine is set up"
 is_emulated || exit 0
 

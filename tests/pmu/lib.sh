@@ -13,7 +13,12 @@ is_root() { [ "$(id -u)" = 0 ]; }
 need_root() { is_root || skip "needs root"; }
 
 # Lets a thread read its own counters in user space. A real machine's settings are left alone.
-allow_user_reads() { if is_emulated; then echo 1 >/proc/sys/kernel/perf_user_access; fi; }
+# Before Linux 5.17 arm64 has none, and the test ends here.
+allow_user_reads() {
+    is_emulated || return 0
+    [ -e /proc/sys/kernel/perf_user_access ] || { echo "SKIP: this kernel has no user-space reads"; exit 0; }
+    echo 1 >/proc/sys/kernel/perf_user_access
+}
 
 # assert_has FILE PATTERN
 assert_has() { grep -Eq -- "$2" "$1" || fail "no '$2' in $1: $(head -c 2000 "$1")"; }
