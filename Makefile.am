@@ -15,7 +15,6 @@ check_LTLIBRARIES =
 BUILT_SOURCES =
 CLEANFILES = $(EXTRA_PROGRAMS)
 EXTRA_DIST = bootstrap README
-dist_doc_DATA =
 
 include libhpc/local.mk
 include monster/local.mk
@@ -25,3 +24,8 @@ endif
 include completion/local.mk
 include doc/local.mk
 include tests/local.mk
+
+# The folders that only this project uses.
+uninstall-hook:
+	for folder in '$(docdir)/doc/images' '$(docdir)/doc' '$(docdir)/examples' '$(docdir)' \
+		'$(hpcincludedir)' '$(pkglibdir)'; do rmdir '$(DESTDIR)'"$$folder" 2>/dev/null || true; done

@@ -1,37 +1,47 @@
+# Installed as it stands in the sources, so that its links hold.
+nobase_dist_doc_DATA = README.md COPYING \
+	doc/annotate.md doc/architecture.md doc/browser.md doc/chud.md doc/control.md doc/counters.md \
+	doc/events.md doc/exports.md doc/installing.md doc/many-machines.md doc/monster.md \
+	doc/performance.md doc/questions.md doc/reading.md doc/recording-format.md doc/recording.md \
+	doc/regions.md doc/remote-protocol.md doc/saved-runs.md doc/shikari.md doc/shortcuts.md \
+	doc/stacks-and-names.md doc/support.md doc/testing.md doc/tracing.md doc/troubleshooting.md \
+	doc/tutorial.md doc/images/flame.svg doc/images/phases.svg \
+	examples/bandwidth.c examples/bracket.c examples/hotkey.c examples/mandelbrot.c \
+	examples/mini-monster.c examples/mini-shikari.c examples/regions.c examples/remote.c \
+	examples/slow-frames.c examples/word-index.c
+
 # Man pages are made from the manual and the public headers, and the tarball carries them.
-EXTRA_DIST += doc/man/header-to-markdown.awk doc/man/manual-to-markdown.awk
+EXTRA_DIST += doc/man/header-to-markdown.awk doc/man/manual-to-markdown.awk doc/man/pages
 
 if MAN_PAGES
 SUBJECT_PAGES = doc/man/hpc_collector.3 doc/man/hpc_common.3 doc/man/hpc_counters.3 \
 	doc/man/hpc_events.3 doc/man/hpc_formula.3 doc/man/hpc_listener.3 doc/man/hpc_machine.3 \
 	doc/man/hpc_region.3 doc/man/hpc_remote.3 doc/man/hpc_sampler.3 doc/man/hpc_target.3
-dist_man_MANS = $(SUBJECT_PAGES) doc/man/monster.1 doc/man/shikari.1 doc/man/libhpc.3 \
-	doc/man/libhpc-shortcuts.5 doc/man/monster-run.5 doc/man/shikari.data.5
+MANUAL_PAGES = doc/man/monster.1 doc/man/shikari.1 doc/man/shikari-record.1 \
+	doc/man/shikari-annotate.1 doc/man/shikari-browse.1 doc/man/shikari-export.1 \
+	doc/man/libhpc-shortcuts.5 doc/man/monster-run.5 doc/man/shikari.data.5 \
+	doc/man/libhpc-counters.7 doc/man/libhpc-regions.7 doc/man/libhpc-events.7 \
+	doc/man/libhpc-control.7 doc/man/libhpc-machines.7 doc/man/libhpc-troubleshooting.7 \
+	doc/man/shikari-reading.7 doc/man/shikari-tracing.7 doc/man/shikari-stacks.7
+dist_man_MANS = doc/man/libhpc.3 $(SUBJECT_PAGES) $(MANUAL_PAGES)
 MAINTAINERCLEANFILES = $(dist_man_MANS)
 
-# In two steps, so that a failure of the first is not hidden by the pipe.
+# In two steps, so that a failure of the first is not hidden by the pipe. Names are not hyphenated.
 TO_MAN = >$@.md && $(LOWDOWN) -s -Tman --out-no-smarty --parse-no-metadata --parse-no-super \
 	--parse-no-intraemph --parse-no-autolink -M title=$(basename $(@F)) \
-	-M section=$(subst .,,$(suffix $@)) -M 'source=libhpc $(VERSION)' -M 'date= ' -o $@ $@.md && rm $@.md
-FROM_MANUAL = $(AM_V_GEN)$(MKDIR_P) doc/man && $(AWK) -v name=$(basename $(@F)) -v summary='$(1)' \
-	-f $(srcdir)/doc/man/manual-to-markdown.awk $^ $(TO_MAN)
+	-M section=$(subst .,,$(suffix $@)) -M 'source=libhpc $(VERSION)' -M 'date= ' -o $@ $@.md && \
+	rm $@.md && sed -i '/^\.TH /a .nr HY 0\n.nh\n.ds AD l\n.ad l' $@
+FROM_HEADER = $(AM_V_GEN)$(MKDIR_P) doc/man && \
+	$(AWK) -f $(srcdir)/doc/man/header-to-markdown.awk $< $(TO_MAN)
 
 doc/man/hpc_%.3: include/hpc/%.h
-	$(AM_V_GEN)$(MKDIR_P) doc/man && $(AWK) -f $(srcdir)/doc/man/header-to-markdown.awk $< $(TO_MAN)
+	$(FROM_HEADER)
+doc/man/libhpc.3: include/hpc/hpc.h
+	$(FROM_HEADER)
 
-doc/man/monster.1: doc/monster.md doc/control.md
-	$(call FROM_MANUAL,show performance counters by interval)
-doc/man/shikari.1: doc/shikari.md doc/recording.md doc/tracing.md doc/reading.md doc/annotate.md \
-		doc/browser.md doc/exports.md doc/control.md
-	$(call FROM_MANUAL,sample on any event and show the code responsible)
-doc/man/libhpc.3: doc/counters.md doc/regions.md doc/events.md
-	$(call FROM_MANUAL,count hardware events in a program)
-doc/man/libhpc-shortcuts.5: doc/shortcuts.md
-	$(call FROM_MANUAL,formulas and the format of shortcut files)
-doc/man/monster-run.5: doc/saved-runs.md
-	$(call FROM_MANUAL,the format of runs that monster saves)
-doc/man/shikari.data.5: doc/recording-format.md
-	$(call FROM_MANUAL,the format of recordings that shikari makes)
+$(MANUAL_PAGES): doc/man/pages $(filter doc/%.md,$(nobase_dist_doc_DATA))
+	$(AM_V_GEN)$(MKDIR_P) doc/man && $(AWK) -f $(srcdir)/doc/man/manual-to-markdown.awk $< \
+		"$(srcdir)/doc/$$($(AWK) '$$2 == "$(@F)" { print $$1 }' $<)" $(TO_MAN)
 
 # Prints "subject function" for each public function.
 LIST_FUNCTIONS = cd $(srcdir)/include/hpc && grep '^HPC_API' *.h | \
@@ -41,9 +51,13 @@ install-data-hook:
 	($(LIST_FUNCTIONS)) | while read -r subject function; do \
 		echo ".so man3/hpc_$$subject.3" >'$(DESTDIR)$(man3dir)'/$$function.3 || exit; \
 	done
+	for command in report compare merge; do \
+		echo ".so man1/shikari.1" >'$(DESTDIR)$(man1dir)'/shikari-$$command.1 || exit; \
+	done
 
-uninstall-hook:
+uninstall-local:
 	($(LIST_FUNCTIONS)) | while read -r subject function; do \
 		rm -f '$(DESTDIR)$(man3dir)'/$$function.3; \
 	done
+	for command in report compare merge; do rm -f '$(DESTDIR)$(man1dir)'/shikari-$$command.1; done
 endif

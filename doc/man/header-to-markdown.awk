@@ -1,5 +1,6 @@
 # Turns a public header into the Markdown of its man page: the opening comment is the description,
-# and each later comment describes the declaration below it.
+# and each later comment describes the declaration below it. Macros are shown without their bodies,
+# and names that end in an underscore, which are private, not at all.
 
 function prose(line) {
     sub(/^ *(\/\*|\*\/|\*) ?/, "", line)
@@ -24,7 +25,7 @@ function name_of(declaration,    name) {
 }
 
 function end_entry(    first) {
-    if (code != "" && code !~ /^#define HPC_([A-Z]+_H|API)/) {
+    if (code != "" && code !~ /^#define HPC_([A-Z]+_H|API|[A-Z_]+_\n)/) {
         first = code
         sub(/\n.*/, "", first)
         entries = entries "\n## " name_of(first) "\n\n```\n" code "```\n\n" comment
@@ -45,9 +46,13 @@ in_comment {
     next
 }
 /^$/ && !in_braces { end_entry(); next }
-/^#(if|else|endif|include)/ && code == "" { next }
-/^#(else|endif)/ { end_entry(); next }
+/^#(if|include)/ { next }
+/^#else/ { end_entry(); in_else = 1 }
+/^#endif/ { in_else = 0; next }
+in_else { next }
+/^#define [A-Z_]+(\(|_ )/ { $0 = $1 " " $2 }
 {
+    sub(/ HPC_BOUND_EARLY_;/, ";")
     if (sub(/^HPC_API /, "")) {
         names = names (names == "" ? "" : ", ") name_of($0)
         outdent = 1
@@ -65,8 +70,8 @@ END {
     subject = opening
     gsub(/\n/, " ", subject)
     sub(/[.:] .*/, "", subject)
-    print "# NAME\n\n" names " - " tolower(substr(subject, 1, 1)) substr(subject, 2)
+    print "# NAME\n\n" (names == "" ? "libhpc" : names) " - " tolower(substr(subject, 1, 1)) substr(subject, 2)
     print "\n# SYNOPSIS\n\n```\n#include <hpc/hpc.h>\n\ncc app.c $(pkg-config --cflags --libs libhpc)\n```"
-    print "\n# DESCRIPTION\n\n" opening "\n# REFERENCE\n" entries
-    print "# SEE ALSO\n\nlibhpc(3), monster(1), shikari(1)"
+    print "\n# DESCRIPTION\n\n" opening (entries == "" ? "" : "\n# REFERENCE\n" entries)
+    print "# SEE ALSO\n\n" (names == "" ? "" : "libhpc(3), ") "monster(1), shikari(1)"
 }

@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
 # Run by `make installcheck`: the installed files work alone, and programs build against them.
 . "$SRCDIR/tests/cli/lib.sh"
-: "${PREFIX:?}" "${LIBDIR:?}" "${MANDIR:?}"
+: "${PREFIX:?}" "${LIBDIR:?}" "${MANDIR:?}" "${DOCDIR:?}"
 need_perf
 
 PATH=$PREFIX/bin:${PATH#*"$WORKLOADS":}
 export PKG_CONFIG_PATH=$LIBDIR/pkgconfig LD_LIBRARY_PATH=$LIBDIR
-cp "$SRCDIR"/examples/*.c .
+cp "$DOCDIR"/examples/*.c .
 read -ra flags < <(pkg-config --cflags --libs libhpc)
 read -ra static_flags < <(pkg-config --static --cflags --libs libhpc)
 
@@ -50,6 +50,11 @@ if [[ -d $MANDIR/man3 ]]; then
         assert_has "$MANDIR/$(cut -d' ' -f2 "$MANDIR/man3/$function.3")" "$function\("
     done <functions
     assert_has "$MANDIR/man1/monster.1" 'fail.?-above'
+    for page in "$MANDIR"/man1/{monster,shikari}.1; do assert_has "$page" SYNOPSIS; done
+    grep -ohE '\b(hpc_|libhpc|monster|shikari)[a-z_.-]*\([1357]\)' -r "$MANDIR" | sort -u >references
+    while IFS='()' read -r name section _; do
+        [[ -e $MANDIR/man$section/$name.$section ]] || fail "there is no man page $name($section)"
+    done <references
 fi
 
 # The build files that the manual shows.

@@ -3,10 +3,15 @@
 . "$SRCDIR/tests/cli/lib.sh"
 need_perf
 
+anchors() { sed -nE '/^#+ / { s/^#+ //; s/[^[:alnum:] -]//g; s/ /-/g; s/.*/\L&/p }' "$1"; }
+
 for page in "$SRCDIR"/README.md "$SRCDIR"/doc/*.md; do
     while read -r link; do
-        [[ -e ${page%/*}/$link ]] || fail "$page links to the missing $link"
-    done < <(grep -oE '\]\([^):#]+' "$page" | cut -c3-)
+        file=${page%/*}/${link%#*}
+        [[ -e $file ]] || fail "$page links to the missing $link"
+        [[ $link != *'#'* ]] || anchors "$file" | grep -x -- "${link#*#}" >/dev/null ||
+            fail "$page links to the missing heading $link"
+    done < <(grep -oE '\]\([^):#][^):]*' "$page" | cut -c3-)
 done
 
 printf '#!/bin/sh\nexec awk "BEGIN { for (i = 0; i < 3e6; i++) sum += i }"\n' >app

@@ -26,4 +26,3 @@ TESTS += tests/cli/code-stacks.sh tests/cli/code-names.sh tests/cli/code-perf-ma
 CONSUMER_TESTS += tests/cli/code-oracles.sh tests/cli/code-runtimes.sh
 PMU_TESTS += tests/pmu/stacks.sh
 BENCHMARKS += tests/bench/unwind.sh
-dist_doc_DATA += doc/stacks-and-names.md doc/annotate.md

@@ -1,5 +1,3 @@
-dist_doc_DATA += doc/control.md doc/regions.md doc/remote-protocol.md doc/chud.md
-
 check_PROGRAMS += tests/workloads/markers tests/workloads/region_cost tests/workloads/many_regions
 tests_workloads_markers_SOURCES = tests/workloads/markers.c tests/workloads/fresh_pages.h
 tests_workloads_markers_LDADD = $(LIBHPC)

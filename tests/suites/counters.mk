@@ -11,7 +11,6 @@ endif
 
 check_PROGRAMS += examples/bracket examples/mini-monster
 TESTS += tests/cli/counting_examples.sh
-dist_doc_DATA += doc/counters.md
 examples_bracket_LDADD = $(LIBHPC)
 examples_mini_monster_SOURCES = examples/mini-monster.c
 examples_mini_monster_LDADD = $(LIBHPC)

@@ -18,5 +18,3 @@ examples_bandwidth_LDADD = $(LIBHPC)
 
 TESTS += tests/cli/list-info.sh tests/cli/failures.sh tests/cli/bandwidth.sh
 PMU_TESTS += tests/pmu/multiplexing.sh tests/pmu/failures.sh
-
-dist_doc_DATA += doc/events.md doc/shortcuts.md doc/support.md doc/troubleshooting.md

@@ -20,7 +20,3 @@ check_PROGRAMS += tests/unit/monster
 tests_unit_monster_SOURCES = $(UNIT_MAIN) tests/unit/monster_rows.c tests/unit/monster_statistics.c
 tests_unit_monster_LDADD = $(LIBMONSTER) $(CHECK_LIBS)
 endif
-
-dist_doc_DATA += doc/monster.md doc/saved-runs.md
-monsterimagesdir = $(docdir)/images
-dist_monsterimages_DATA = doc/images/phases.svg

@@ -1,8 +1,6 @@
 EXTRA_DIST += tests/summary tests/abi-check tests/abi-layout.awk
-dist_doc_DATA += README.md doc/architecture.md doc/installing.md doc/many-machines.md \
-	doc/performance.md doc/questions.md doc/testing.md
 
-TESTS += tests/cli/layers.sh tests/cli/completion.sh
+TESTS += tests/cli/usage.sh tests/cli/layers.sh tests/cli/completion.sh
 
 if SHIKARI
 TESTS += tests/cli/readme.sh
@@ -13,9 +11,14 @@ endif
 
 installcheck-local:
 	@$(AM_TESTS_ENVIRONMENT) PREFIX='$(prefix)' LIBDIR='$(libdir)' MANDIR='$(mandir)' \
-		bash $(srcdir)/tests/cli/installed.sh
+		DOCDIR='$(docdir)' bash $(srcdir)/tests/cli/installed.sh
 
-.PHONY: check-abi abi-baseline fuzz
+.PHONY: check-oldest check-abi abi-baseline fuzz
+# The whole suite, or ONLY='TEST...', as on the oldest supported system.
+EXTRA_DIST += tests/oldest
+check-oldest:
+	+@SRCDIR='$(abs_srcdir)' MAKE='$(MAKE)' CC='$(CC)' bash $(srcdir)/tests/oldest/check $(ONLY)
+
 check-abi: libhpc/libhpc.la
 	@$(AM_TESTS_ENVIRONMENT) bash $(srcdir)/tests/abi-check libhpc/.libs/libhpc.so
 

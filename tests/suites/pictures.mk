@@ -11,7 +11,3 @@ CONSUMER_TESTS += tests/consumers/browse.sh
 endif
 EXTRA_DIST += tests/consumers/install.sh tests/consumers/lib.sh tests/consumers/report_page.js \
 	examples/mandelbrot.c
-
-dist_doc_DATA += doc/browser.md doc/exports.md doc/tutorial.md
-tutorialimagesdir = $(docdir)/images
-dist_tutorialimages_DATA = doc/images/flame.svg

@@ -20,4 +20,3 @@ tests_workloads_known_split_CFLAGS = $(WORKLOAD_CFLAGS) -fno-optimize-sibling-ca
 TESTS += tests/cli/report_views.sh tests/cli/report_files.sh tests/cli/report_real.sh \
 	tests/cli/compare_merge.sh tests/cli/limits.sh tests/cli/faults.sh
 BENCHMARKS += tests/bench/report.sh tests/bench/scale.sh
-dist_doc_DATA += doc/shikari.md doc/reading.md doc/recording-format.md

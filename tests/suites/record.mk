@@ -1,5 +1,3 @@
-dist_doc_DATA += doc/recording.md
-
 check_PROGRAMS += tests/workloads/sampled examples/mini-shikari examples/slow-frames
 tests_workloads_sampled_CFLAGS = $(WORKLOAD_CFLAGS)
 tests_workloads_sampled_LDADD = $(LIBHPC)

@@ -14,7 +14,6 @@ tests_workloads_new_and_throw_SOURCES = tests/workloads/new_and_throw.cc
 tests_workloads_new_and_throw_CXXFLAGS = -std=c++17 -finstrument-functions
 tests_workloads_traced_spans_CFLAGS = $(AM_CFLAGS) -finstrument-functions
 tests_workloads_traced_spans_LDADD = $(LIBHPC)
-dist_doc_DATA += doc/tracing.md
 
 PMU_TESTS += tests/pmu/trace.sh
 PMU_BINARIES += $(preload_PROGRAMS) tests/workloads/heap_blocks tests/workloads/file_calls \
