@@ -46,33 +46,35 @@ static const struct tail *find_tail(const struct walk *walk)
     const struct binary *programs[] = {NULL, last[-1].binary};
     for (size_t i = 0; i < 2; i++) {
         const struct tail *tail = tail_slot(walk->unwinder, *last, programs[i]);
-        if (is_same(tail->frames[0], *last) && tail->frames[2].binary == programs[i])
+        if (is_same(tail->frames[0], *last) && tail->program == programs[i])
             return tail;
     }
     return NULL;
 }
 
+/* Before 2.34, glibc's files have its version in their names, and threads start in libpthread. */
 static bool is_c_library(struct code_address where)
 {
     const char *name = hpci_base_name(binary_identity(where.binary)->path);
-    return hpci_starts_with(name, "libc.so") || hpci_starts_with(name, "ld-musl");
+    return hpci_starts_with(name, "libc.so") || hpci_starts_with(name, "libc-2.") ||
+           hpci_starts_with(name, "libpthread") || hpci_starts_with(name, "ld-musl");
 }
 
-/* glibc reaches main in three frames, the outermost in the program, and a thread's function in
- * two. */
+/* glibc reaches main in three frames, or before 2.34 in two, the outermost in the program. It
+ * reaches a thread's function in two of its own. */
 void chain_learn_tail(const struct walk *walk)
 {
     if (walk->depth < MAX_TAIL)
         return;
     const struct code_address *end = walk->frames + walk->depth;
-    struct binary *program = end[-1].binary != end[-2].binary ? end[-1].binary : NULL;
-    size_t depth = program ? 3 : 2;
+    bool is_thread = end[-1].binary == end[-2].binary || is_c_library(end[-1]);
+    struct binary *program = is_thread ? NULL : end[-1].binary;
+    size_t depth = program && end[-3].binary == end[-2].binary ? 3 : 2;
     const struct code_address *first = end - depth;
     struct tail *tail = tail_slot(walk->unwinder, *first, program);
-    if (is_same(tail->frames[0], *first) || first->binary != end[-2].binary ||
-        !is_c_library(*first))
+    if (is_same(tail->frames[0], *first) || !is_c_library(*first))
         return;
-    *tail = (struct tail){.depth = depth};
+    *tail = (struct tail){.depth = depth, .program = program};
     memcpy(tail->frames, first, depth * sizeof *first);
 }
 

@@ -15,6 +15,7 @@ enum {
 struct tail {
     struct code_address frames[MAX_TAIL];
     size_t depth;
+    const struct binary *program; /* of a main thread; otherwise NULL */
 };
 
 struct unwinder {

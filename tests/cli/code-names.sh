@@ -9,14 +9,14 @@ assert_lines() {
     assert_has lines "fill,.*pages\.c,$(grep -n 'thirty faults' pages.c | cut -d: -f1)\b"
 }
 
-build_shapes() { $CC -D_GNU_SOURCE -O2 -g -pthread "$SRCDIR/tests/workloads/stack_shapes.c" -o "$@"; }
+build_shapes() { $CC -D_GNU_SOURCE -O2 -g -pthread "$SRCDIR/tests/workloads/stack_shapes.c" -ldl -o "$@"; }
 # Lines are in the binary, but these names are in whatever file holds the entries.
 assert_inlines() {
     record_faults "$1" inlined
     assert_stack ".*;main;inlined;outer_inline;inner_inline;touch" 10
 }
 
-build_shapes shapes.o -c -gsplit-dwarf && $CC -pthread shapes.o -o split
+build_shapes shapes.o -c -gsplit-dwarf && $CC -pthread shapes.o -ldl -o split
 assert_inlines ./split
 
 for flags in -no-pie -static -static-pie -fuse-ld={gold,lld,mold} -Wl,--build-id=none -gz \
