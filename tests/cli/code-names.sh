@@ -21,8 +21,8 @@ assert_inlines ./split
 
 for flags in -no-pie -static -static-pie -fuse-ld={gold,lld,mold} -Wl,--build-id=none -gz \
     -gsplit-dwarf -gdwarf-4 -Wl,-z,noseparate-code; do
-    if ! build linked "$flags" 2>/dev/null; then
-        skip_part "the compiler cannot link with $flags"
+    if ! { build linked "$flags" && ./linked; } 2>/dev/null; then
+        skip_part "the compiler cannot link a working program with $flags"
         continue
     fi
     record_faults ./linked
@@ -42,7 +42,11 @@ offset=$(readelf -SW stripped | grep -oP '\.eh_frame +\S+ +\S+ +\K\S+')
 cp stripped odd && printf '\x7f' | dd of=odd bs=1 seek=$((0x$offset + 8)) conv=notrunc status=none
 printf '%x\n' $((0x$start + 4)) | sample_addresses "$PWD/odd" odd.data
 shikari report -i odd.data >out 2>&1
-assert_has out "odd\+0x$start"
+if readelf -wf stripped | grep -E "cie=0+ pc=0*$start\." >/dev/null; then
+    skip_part "this linker gives every function the first entry"
+else
+    assert_has out "odd\+0x$start"
+fi
 
 # Debug files given later, under any name; one of another build is not used.
 mkdir -p symbols/deep other "root/usr/lib/debug/.build-id"

@@ -9,5 +9,4 @@ CONSUMER_TESTS += tests/consumers/callgrind.sh tests/consumers/firefox.sh \
 if HAVE_NCURSES
 CONSUMER_TESTS += tests/consumers/browse.sh
 endif
-EXTRA_DIST += tests/consumers/install.sh tests/consumers/lib.sh tests/consumers/report_page.js \
-	examples/mandelbrot.c
+EXTRA_DIST += tests/consumers/install.sh tests/consumers/lib.sh tests/consumers/report_page.js
