@@ -30,11 +30,13 @@ static void describe_setting(struct run *run, const struct request *request,
     run->interval_ns = run->repeated ? 0 : request->interval_ns;
 }
 
-/* They are saved, so that formulas mean the same wherever the run is read. */
-static void describe_constants(struct run *run)
+/* Its CPU and constants are saved, so that formulas mean the same wherever the run is read. */
+static void describe_machine(struct run *run)
 {
     const struct hpc_machine *machine = hpc_machine_describe();
 
+    if (machine)
+        run->cpu = run_keep(run, machine->id);
     for (size_t i = 0; machine && i < machine->constant_count; i++)
         if (isfinite(machine->constants[i]->value))
             run_add_constant(run, machine->constants[i]->name, machine->constants[i]->value);
@@ -144,7 +146,7 @@ int describe_run(struct run *run, const struct request *request, const hpc_targe
 
     if (run->columns.count == 0) {
         describe_setting(run, request, target);
-        describe_constants(run);
+        describe_machine(run);
         describe_notes(run, counters);
         describe_absences(run, counters);
         status = describe_columns(run, counters, hpci_buffer_string(&request->what));

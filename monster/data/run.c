@@ -11,8 +11,8 @@ enum {
 
 void run_init(struct run *run)
 {
-    *run =
-        (struct run){.target = "", .host = "", .started = "", .split = "", .every = "", .rank = -1};
+    *run = (struct run){
+        .target = "", .host = "", .cpu = "", .started = "", .split = "", .every = "", .rank = -1};
 }
 
 void run_free(struct run *run)
@@ -109,8 +109,10 @@ int run_need_column(const struct run *run, const char *name)
 hpc_formula *run_compile(const struct run *run, const char *what, const char *shortcut_file)
 {
     const char *names[RUN_MAX_COLUMNS + RUN_MAX_CONSTANTS];
-    struct hpc_formula_opts opts = {
-        .size = sizeof opts, .inputs = names, .shortcut_file = shortcut_file};
+    struct hpc_formula_opts opts = {.size = sizeof opts,
+                                    .inputs = names,
+                                    .shortcut_file = shortcut_file,
+                                    .machine_id = *run->cpu ? run->cpu : NULL};
 
     HPCI_EACH(column, &run->columns)
         names[opts.input_count++] = column->name;
