@@ -3,15 +3,6 @@
 # shellcheck source=tests/cli/lib.sh
 . "$SRCDIR/tests/cli/lib.sh"
 
-# The format is kept for good: this file must always open whole.
-fixture=$SRCDIR/tests/fixtures/formats/run-v1.json
-expect_status 0 monster show "$fixture" --format csv
-assert_equal "its rows" "$(($(wc -l <out) - 1))" "$(grep -c '^{"time".*"values"' "$fixture")"
-assert_equal "its faults" "$(csv_sum out page-faults)" \
-    "$(sed -n 's/^{"end".*"page-faults":\([0-9]*\).*/\1/p' "$fixture")"
-assert_has out ',load,'
-assert_equal "its warnings" "$(cat err)" ""
-
 # saved_run RANK A...: a row a second, with b = 10, a level that rises, and a formula.
 saved_run() {
     python3 - "$@" <<'END'
@@ -151,4 +142,12 @@ for part in my-app-7 my-app 7; do
     expect_status 0 monster show remnant.json --part $part --summary --format csv
     assert_has out '^a,,201,100,100,100,100,100,'
     assert_equal "the peak" "$(csv_column out maximum | tail -n 1)" 9
+done
+
+# Shortcuts are those of the CPU that measured the run, also after it is saved again.
+printf '[cpu amd-19]\nwidth = 6 * a\n[cpu arm-41]\nwidth = 8 * a\n' >by-cpu
+for cpu in amd-19-11-1:1206 arm-41-d40-r1p0:1608; do
+    sed "1s/^{/{\"cpu\":\"${cpu%:*}\",/" remnant.json | monster show - -o again.json
+    expect_status 0 monster show again.json --shortcut-file by-cpu -s width --format csv
+    assert_equal "the width" "$(csv_sum out width)" "${cpu#*:}"
 done

@@ -82,14 +82,3 @@ recording slight.data '#figure|user-time|990000000' '#figure|system-time|1000000
 expect_status 0 shikari report slight.data
 assert_has out '^Note: 1 of 990 stacks \(0.1%\) is cut and begins with \[truncated\].$'
 assert_has out '^Note: 10.0 ms of system time \(1.0%\) went unsampled; root can sample it.$'
-
-# Made by version 0.1.0 from tests/workloads/known_split.c. Every later version must read it whole.
-kept=$SRCDIR/tests/fixtures/formats/recording-v1.data
-assert_rows function,total 'main,800 heavy,600 touch,600' -i "$kept" --focus main --view hot-path
-assert_rows self,function,line '800,touch,24' -i "$kept" --focus touch --by line
-expect_status 0 shikari annotate -i "$kept" touch --mode assembly
-if grep -q 'cannot disassemble' out; then
-    skip_part "this build cannot disassemble x86"
-else
-    assert_has out 'mmap'
-fi

@@ -1,6 +1,6 @@
 EXTRA_DIST += tests/summary tests/abi-check tests/abi-layout.awk
 
-TESTS += tests/cli/usage.sh tests/cli/layers.sh tests/cli/completion.sh
+TESTS += tests/cli/formats.sh tests/cli/usage.sh tests/cli/layers.sh tests/cli/completion.sh
 
 if SHIKARI
 TESTS += tests/cli/readme.sh
