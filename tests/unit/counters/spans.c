@@ -244,7 +244,7 @@ static uint64_t thread_spans[2][32];
 
 static void count_in_clone(int number)
 {
-    uint64_t begin[32];
+    uint64_t begin[32] = {0};
     hpc_counters *clone = hpci_counters_clone(shared_set);
     ck_assert_ptr_nonnull(clone);
     ASSERT_OK(hpci_read_own_inwards(clone, begin));
