@@ -1,6 +1,7 @@
 /* <hpc/events.h> */
 #include "base/opts.h"
 #include "formula/conditions.h"
+#include "formula/load.h"
 #include "formula/trial.h"
 
 #include <fnmatch.h>

@@ -41,10 +41,6 @@ struct hpci_definitions {
 /* The same in any letter case. */
 uint32_t hpci_definition_hash(const char *name, size_t length);
 
-/* The built-in files, the user's usual ones, and then `extra_file` if it is not NULL. Free the
- * definitions whether or not this succeeds. */
-int hpci_definitions_load(struct hpci_definitions *definitions, const char *extra_file);
-
 void hpci_definitions_free(struct hpci_definitions *definitions);
 
 #endif

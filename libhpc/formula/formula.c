@@ -1,5 +1,6 @@
 /* <hpc/formula.h> */
 #include "base/opts.h"
+#include "formula/load.h"
 #include "formula/sheet.h"
 
 #include <hpc/formula.h>

@@ -3,6 +3,7 @@ libhpc_libcore_la_SOURCES += \
 	libhpc/formula/conditions.h libhpc/formula/definitions.c libhpc/formula/definitions.h \
 	libhpc/formula/formula.c libhpc/formula/leaves.c libhpc/formula/leaves.h \
 	libhpc/formula/limits.h libhpc/formula/list.c libhpc/formula/list.h \
+	libhpc/formula/load.c libhpc/formula/load.h \
 	libhpc/formula/packing.c libhpc/formula/packing.h libhpc/formula/parser.c \
 	libhpc/formula/parser.h libhpc/formula/plan.c libhpc/formula/plan.h \
 	libhpc/formula/program.c libhpc/formula/program.h libhpc/formula/scope.c \

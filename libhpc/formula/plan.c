@@ -2,6 +2,7 @@
 
 #include "event/generic.h"
 #include "event/parts.h"
+#include "formula/load.h"
 #include "formula/packing.h"
 #include "formula/trial.h"
 

@@ -1,5 +1,6 @@
 /* Shortcut files. */
 #include "formula/definitions.h"
+#include "formula/load.h"
 #include "formula/parser.h"
 #include "formula/plan.h"
 #include "tests/unit/fake_kernel.h"
