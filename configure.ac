@@ -20,6 +20,9 @@ PKG_PROG_PKG_CONFIG
 AS_CASE([$host], [x86_64-*linux* | aarch64-*linux*], [],
         [AC_MSG_ERROR([libhpc runs on Linux, on x86-64 and arm64; this is $host])])
 
+AS_CASE([$prefix$exec_prefix$libdir], [*' '*],
+        [AC_MSG_ERROR([libtool and LD_PRELOAD cannot take a path with a space; give --prefix a symbolic link to it])])
+
 dnl One set of position-independent objects serves the shared and the static library.
 AS_IF([test "$enable_shared" = yes], [COMPILE_ONCE=--tag=disable-static])
 AC_SUBST([COMPILE_ONCE])
