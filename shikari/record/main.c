@@ -126,7 +126,11 @@ static void suggest_next(const struct run *run, const char *path)
         hpci_buffer_text(&next, " -i ");
         add_shell_word(&next, path);
     }
-    hpci_buffer_text(&next, run->options->hang_ns ? " --by label" : " --view tree");
+    /* The overview adds the costliest paths, sizes and other details. */
+    if (run->options->hang_ns)
+        hpci_buffer_text(&next, " --by label");
+    else if (!writer_digest(run->recorder->writer)->detail_count)
+        hpci_buffer_text(&next, " --view tree");
     say("wrote %s to %s; next: %s", size.text, path, hpci_buffer_string(&next));
     hpci_buffer_free(&next);
 }

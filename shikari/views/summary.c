@@ -248,8 +248,6 @@ void summary_print(struct recording *recording, size_t rows, FILE *out)
     summary_print_heading(&mined, out);
     if (mined.total && !print_functions(&mined, rows, out))
         print_hot_path(&mined, out);
-    for (uint32_t i = 0; mined.total && i < recording->detail_count; i++)
-        print_detail(&mined, i, out);
     print_idleness(recording, out);
     summary_print_warnings(recording, out);
     mined_free(&mined);
