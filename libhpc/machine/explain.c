@@ -256,6 +256,13 @@ static int explain_plain(const struct refusal *refusal)
     }
 }
 
+static bool exists_everywhere(const struct perf_event_attr *attr)
+{
+    return attr->type == PERF_TYPE_SOFTWARE
+               ? attr->config <= PERF_COUNT_SW_DUMMY
+               : attr->type == PERF_TYPE_HARDWARE && attr->config <= PERF_COUNT_HW_INSTRUCTIONS;
+}
+
 static int explain(struct refusal *refusal)
 {
     const int error = refusal->error;
@@ -275,6 +282,11 @@ static int explain(struct refusal *refusal)
                          "CPU %d is offline or does not exist; `monster info` lists the "
                          "CPUs",
                          refusal->attempt->cpu);
+    if (error == ENOENT && refusal->attempt->cgroup && exists_everywhere(refusal->attr))
+        return hpci_fail(error,
+                         "the kernel has given this cgroup no perf_event controller, as it does "
+                         "until some controller is enabled; write +pids to cgroup.subtree_control "
+                         "at the top of the mount");
     return invalid ? explain_invalid(refusal) : explain_lacking(refusal);
 }
 

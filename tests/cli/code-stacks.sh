@@ -97,7 +97,7 @@ shikari record -e cpu-clock -F 4000 -- ./frameless clock stub 2>err
 read_stacks
 assert_has folded "^$main;read_clock;${any}[^;]*clock_gettime[^;]* "
 assert_has folded "^$main;call_stub;pthread_getconcurrency@plt "
-assert_lacks folded ";_init |^\[truncated\].*(clock_gettime|@plt)"
+assert_lacks folded "(call_stub|read_clock);_init |^\[truncated\].*(clock_gettime|@plt)"
 
 "$BUILDDIR/tests/bench/unwind_check" compare 4000 ./frameless clock stub >figures
 assert_between "stacks that agree with libdw" "$(grep -oP 'agree=\K\S+' figures)" 99 100

@@ -29,6 +29,13 @@ assert_between "their coverage" "$(of_part cpu0 coverage)" 1 1
 
 mkdir cgroups
 mount -t cgroup2 none cgroups
+mkdir cgroups/early
+if monster -G "$PWD/cgroups/early" -e cycles -- true 2>err; then
+    echo "SKIP: this kernel gives a cgroup its perf_event controller from the start"
+else
+    assert_has err 'no perf_event controller'
+fi
+rmdir cgroups/early
 echo '+memory +io' >cgroups/cgroup.subtree_control
 mkdir cgroups/inner cgroups/inner/bare
 monster -G "$PWD/cgroups/inner" -I 0 -e instructions:u,user-time,private-memory,page-ins -o rows.csv -- \
