@@ -29,5 +29,6 @@ completes 'shikari record --preset T' ''
 assert_lacks offered To
 completes 'shikari merge --' --output
 assert_lacks offered rank
+grep -q 'define HAVE_NCURSES' "$BUILDDIR/config.h" || exit 0
 completes 'shikari browse --' --view
 assert_lacks offered 'format|output'

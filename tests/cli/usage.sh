@@ -3,7 +3,8 @@
 . "$SRCDIR/tests/cli/lib.sh"
 
 commands=(monster 'monster '{run,show,compare,list,info,ctl})
-if have shikari; then commands+=('shikari '{record,report,annotate,browse,export,compare,merge}); fi
+if have shikari; then commands+=('shikari '{record,report,annotate,export,compare,merge}); fi
+if grep -q 'define HAVE_NCURSES' "$BUILDDIR/config.h"; then commands+=('shikari browse'); fi
 
 check_help() {
     expect_status 0 "$@"
