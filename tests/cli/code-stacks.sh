@@ -42,6 +42,7 @@ fi
 
 # The kernel cannot copy a stack whose top page is only now being faulted in.
 cat >growing.c <<'END'
+#include <unistd.h>
 static __attribute__((noinline)) int grow(int left)
 {
     volatile char bytes[3000];
@@ -49,7 +50,8 @@ static __attribute__((noinline)) int grow(int left)
     __asm__ volatile("" : : "r"(bytes));
     return left ? grow(left - 1) + bytes[0] : 0;
 }
-int main(int argc, char **argv) { return !grow(argc * 60); }
+/* The pause lets an ordinary user's small buffer drain of the loader's faults. */
+int main(int argc, char **argv) { return usleep(200000) + !grow(argc * 60); }
 END
 if [[ $(uname -m) == x86_64 ]]; then
     $CC -O1 -fomit-frame-pointer growing.c -o growing
