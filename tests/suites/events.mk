@@ -13,6 +13,7 @@ endif
 
 check_PROGRAMS += tests/workloads/restricted examples/bandwidth
 PMU_BINARIES += tests/workloads/restricted examples/bandwidth
+tests_workloads_restricted_SOURCES = tests/workloads/restricted.c tests/workloads/refuse_call.h
 tests_workloads_restricted_CFLAGS = $(WORKLOAD_CFLAGS)
 examples_bandwidth_LDADD = $(LIBHPC)
 

@@ -7,13 +7,11 @@
 #include "shikari/symbols/source_path.h"
 #include "shikari/symbols/spaces.h"
 #include "tests/unit/unit.h"
+#include "tests/workloads/refuse_call.h"
 
 #include <dirent.h>
 #include <fcntl.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
 #include <stdio.h>
-#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -247,15 +245,7 @@ enum {
 /* As on a kernel before 5.6. Check runs each test in a process of its own. */
 static void deny_openat2(void)
 {
-    struct sock_filter filter[] = {
-        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
-        BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, OPENAT2, 0, 1),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS),
-        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
-    };
-    ASSERT_OK(prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0));
-    ASSERT_OK(prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER,
-                    &(struct sock_fprog){HPCI_COUNT_OF(filter), filter}));
+    ASSERT_OK(refuse_call(OPENAT2, ENOSYS));
 }
 
 static bool opens(int root, const char *path, bool follow_links)
