@@ -54,28 +54,28 @@ int hpci_write_all(int fd, const char *name, const void *bytes, size_t size)
     return 0;
 }
 
-static int reopen_if_regular(int handle, const char *path)
+int hpci_reopen_regular(int handle)
 {
     struct stat about;
     char link[32];
 
     if (fstat(handle, &about) < 0 || !S_ISREG(about.st_mode))
-        return hpci_fail(EINVAL, "%s is not a regular file", path);
+        return -EINVAL;
     snprintf(link, sizeof link, "/proc/self/fd/%d", handle);
     /* Without O_NONBLOCK, the holder of a lease could make the open wait. */
     const int fd = open(link, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-    return fd < 0 ? hpci_fail_errno("cannot open %s", path) : fd;
+    return fd < 0 ? -errno : fd;
 }
 
-int hpci_open_regular(const char *path, int flags)
+int hpci_open_regular(const char *path)
 {
-    int handle = open(path, O_PATH | O_CLOEXEC | flags);
+    int handle = open(path, O_PATH | O_CLOEXEC);
+    const int fd = handle < 0 ? -errno : hpci_reopen_regular(handle);
 
-    if (handle < 0)
-        return hpci_fail_errno("cannot open %s", path);
-    const int fd = reopen_if_regular(handle, path);
     hpci_close(&handle);
-    return fd;
+    if (fd == -EINVAL)
+        return hpci_fail(EINVAL, "%s is not a regular file", path);
+    return fd < 0 ? hpci_fail_errno("cannot open %s", path) : fd;
 }
 
 void hpci_close(int *fd)

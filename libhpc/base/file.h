@@ -12,8 +12,11 @@ int hpci_read_fd(int fd, const char *name, size_t limit, struct hpci_buffer *out
 int hpci_write_all(int fd, const char *name, const void *bytes, size_t size);
 
 /* Opens for reading a path that someone else may control: only a regular file, and without
- * opening a device or waiting on a FIFO. `flags` may add O_NOFOLLOW. Returns the descriptor. */
-int hpci_open_regular(const char *path, int flags);
+ * opening a device or waiting on a FIFO. Returns the descriptor. */
+int hpci_open_regular(const char *path);
+
+/* The same from an O_PATH descriptor, with no message. Any other kind of file is -EINVAL. */
+int hpci_reopen_regular(int handle);
 
 /* Closes *fd if it is open, and sets it to -1. Keeps errno. */
 void hpci_close(int *fd);

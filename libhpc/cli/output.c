@@ -34,7 +34,7 @@ int cli_output_claim(int fd, const char *path)
 int cli_output_check_earlier(const char *path)
 {
     char magic[SELFMAG] = "";
-    int fd = hpci_open_regular(path, 0);
+    int fd = hpci_open_regular(path);
 
     if (fd < 0)
         return 0;

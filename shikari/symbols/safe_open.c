@@ -31,17 +31,6 @@ enum {
     MAX_TRIES = 8,
 };
 
-struct link {
-    char text[32];
-};
-
-static struct link link_to(int fd)
-{
-    struct link link;
-    snprintf(link.text, sizeof link.text, "/proc/self/fd/%d", fd);
-    return link;
-}
-
 /* These hold "regular" files whose reading blocks or has effects. */
 static bool is_kernel_interface(int fd)
 {
@@ -93,14 +82,7 @@ int open_in_root(int root, const char *path, bool follow_links)
     int found = find_in_root(root, path, follow_links);
     if (found < 0)
         return -errno;
-    int fd = -EINVAL;
-    struct stat status;
-    if (fstat(found, &status) == 0 && S_ISREG(status.st_mode) && !is_kernel_interface(found)) {
-        /* O_NONBLOCK: the owner's lease would make the open wait. */
-        fd = open(link_to(found).text, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
-        if (fd < 0)
-            fd = -errno;
-    }
+    int fd = is_kernel_interface(found) ? -EINVAL : hpci_reopen_regular(found);
     close(found);
     return fd;
 }
@@ -108,7 +90,9 @@ int open_in_root(int root, const char *path, bool follow_links)
 /* For a file of another mount namespace, the link gives the path that it has there. */
 bool local_path_of(int fd, char path[PATH_MAX])
 {
-    ssize_t length = readlink(link_to(fd).text, path, PATH_MAX - 1);
+    char link[32];
+    snprintf(link, sizeof link, "/proc/self/fd/%d", fd);
+    ssize_t length = readlink(link, path, PATH_MAX - 1);
     path[length > 0 ? length : 0] = '\0';
     struct stat opened, named;
     return fstat(fd, &opened) == 0 && lstat(path, &named) == 0 && opened.st_dev == named.st_dev &&

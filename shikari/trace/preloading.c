@@ -49,7 +49,7 @@ static bool find_program(const char *name, char *path)
 static bool follow_script(char *path)
 {
     char line[256] = "";
-    int fd = hpci_open_regular(path, 0);
+    int fd = hpci_open_regular(path);
     const bool script = fd >= 0 && read(fd, line, sizeof line - 1) > 2 && !memcmp(line, "#!", 2);
 
     hpci_close(&fd);
@@ -74,7 +74,7 @@ static bool has_interpreter(Elf *elf)
 static const char *obstacle_in_format(const char *path)
 {
     const char *obstacle = NULL;
-    int fd = hpci_open_regular(path, 0);
+    int fd = hpci_open_regular(path);
     GElf_Ehdr header;
 
     elf_version(EV_CURRENT);
@@ -167,7 +167,7 @@ static int preload(struct recorder *recorder, const char *library)
 
     if (!strpbrk(library, " :"))
         return prepend(recorder, "LD_PRELOAD", library);
-    const int fd = hpci_open_regular(library, 0);
+    const int fd = hpci_open_regular(library);
     snprintf(alias, sizeof alias, "/proc/%d/fd/%d", getpid(), fd);
     return fd < 0 ? fd : prepend(recorder, "LD_PRELOAD", alias);
 }

@@ -195,7 +195,7 @@ TEST(files_fail_with_their_cause)
     ck_assert_int_eq(hpci_write_all(full, "x", "a", 1), -ENOSPC);
     ASSERT_CONTAINS(hpc_last_error(), "the disk is full");
     ck_assert_int_eq(hpci_read_file("/dev/zero", 100, &out), -EFBIG);
-    ck_assert_int_eq(hpci_open_regular("/dev/zero", 0), -EINVAL);
+    ck_assert_int_eq(hpci_open_regular("/dev/zero"), -EINVAL);
     hpci_buffer_free(&out);
     close(full);
 }
