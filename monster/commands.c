@@ -27,12 +27,13 @@ static const struct cli_habit habits[] = {
 /* A first word that is no command of monster's is taken for a program, so a typo ends here. */
 static void suggest_command(const char *name)
 {
+    const char *advice = cli_habit_advice(habits, name);
     struct hpci_nearest nearest = {.wanted = name};
 
     for (size_t i = 0; i < HPCI_COUNT_OF(commands); i++)
         hpci_nearest_offer(&nearest, commands[i].name);
-    if (cli_habit_advice(habits, name))
-        say("%s is not a command of monster either; %s", name, cli_habit_advice(habits, name));
+    if (advice)
+        say("%s is not a command of monster either; %s", name, advice);
     else if (nearest.count)
         say("%s is not a command of monster either%s", name, hpci_nearest_hint(&nearest));
 }
@@ -48,6 +49,7 @@ static const struct command *find_command(const char *name)
 int monster_dispatch(int argc, char **argv)
 {
     const char *name = argc > 1 ? argv[1] : "";
+    const struct command *command = find_command(name);
 
     if (strcmp(name, "--version") == 0) {
         printf("monster %s\n", hpc_version());
@@ -55,12 +57,12 @@ int monster_dispatch(int argc, char **argv)
     }
     if (strcmp(name, "help") == 0) {
         const struct command *topic = argc > 2 ? find_command(argv[2]) : NULL;
+        char *words[] = {argv[0], (char[]){"--help"}, NULL};
 
-        return (topic ? topic->main : monster_run)(2,
-                                                   (char *[]){argv[0], (char[]){"--help"}, NULL});
+        return topic ? topic->main(2, words) : monster_run(2, words);
     }
-    if (find_command(name))
-        return find_command(name)->main(argc - 1, argv + 1);
+    if (command)
+        return command->main(argc - 1, argv + 1);
 
     const int status = monster_run(argc, argv);
 

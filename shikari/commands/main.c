@@ -41,8 +41,9 @@ static const struct command *find_command(const char *name)
             return command;
         hpci_nearest_offer(&nearest, command->name);
     }
-    if (cli_habit_advice(habits, name))
-        die("there is no command \"%s\"; %s", name, cli_habit_advice(habits, name));
+    const char *advice = cli_habit_advice(habits, name);
+    if (advice)
+        die("there is no command \"%s\"; %s", name, advice);
     const char *hint = hpci_nearest_hint(&nearest);
     die("there is no command \"%s\"%s", name,
         *hint ? hint : "; to profile a program use `shikari record -- PROGRAM`, or see --help");
