@@ -1,5 +1,4 @@
-# One Makefile builds everything. Each folder adds its files in a local.mk, and each subject its
-# tests, benchmarks and examples in tests/suites/.
+# One Makefile builds everything. Each folder adds its files in a local.mk.
 ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -D_GNU_SOURCE -include config.h -I$(srcdir)/include -I$(srcdir)/libhpc -I$(srcdir)
@@ -17,15 +16,17 @@ CLEANFILES = $(EXTRA_PROGRAMS)
 EXTRA_DIST = bootstrap README
 
 include libhpc/local.mk
+include cli/local.mk
 include monster/local.mk
 if SHIKARI
 include shikari/local.mk
 endif
 include completion/local.mk
 include doc/local.mk
+include examples/local.mk
 include tests/local.mk
 
 # The folders that only this project uses.
 uninstall-hook:
-	for folder in '$(docdir)/doc/images' '$(docdir)/doc' '$(docdir)/examples' '$(docdir)' \
+	for folder in '$(docdir)'/doc/*/ '$(docdir)/doc' '$(docdir)/examples' '$(docdir)' \
 		'$(hpcincludedir)' '$(pkglibdir)'; do rmdir '$(DESTDIR)'"$$folder" 2>/dev/null || true; done

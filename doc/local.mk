@@ -1,14 +1,48 @@
+MANUAL = \
+	doc/development/architecture.md \
+	doc/development/performance.md \
+	doc/development/testing.md \
+	doc/formats/recording-format.md \
+	doc/formats/remote-protocol.md \
+	doc/formats/saved-runs.md \
+	doc/guide/chud.md \
+	doc/guide/control.md \
+	doc/guide/installing.md \
+	doc/guide/many-machines.md \
+	doc/guide/questions.md \
+	doc/guide/reading.md \
+	doc/guide/recording.md \
+	doc/guide/tracing.md \
+	doc/guide/troubleshooting.md \
+	doc/guide/tutorial.md \
+	doc/reference/annotate.md \
+	doc/reference/browser.md \
+	doc/reference/counters.md \
+	doc/reference/events.md \
+	doc/reference/exports.md \
+	doc/reference/monster.md \
+	doc/reference/regions.md \
+	doc/reference/shikari.md \
+	doc/reference/shortcuts.md \
+	doc/reference/stacks-and-names.md \
+	doc/reference/support.md
+
 # Installed as it stands in the sources, so that its links hold.
 nobase_dist_doc_DATA = README.md COPYING \
-	doc/annotate.md doc/architecture.md doc/browser.md doc/chud.md doc/control.md doc/counters.md \
-	doc/events.md doc/exports.md doc/installing.md doc/many-machines.md doc/monster.md \
-	doc/performance.md doc/questions.md doc/reading.md doc/recording-format.md doc/recording.md \
-	doc/regions.md doc/remote-protocol.md doc/saved-runs.md doc/shikari.md doc/shortcuts.md \
-	doc/stacks-and-names.md doc/support.md doc/testing.md doc/tracing.md doc/troubleshooting.md \
-	doc/tutorial.md doc/images/flame.svg doc/images/phases.svg \
+	$(MANUAL) doc/images/flame.svg doc/images/phases.svg \
 	examples/bandwidth.c examples/bracket.c examples/hotkey.c examples/mandelbrot.c \
 	examples/mini-monster.c examples/mini-shikari.c examples/regions.c examples/remote.c \
 	examples/slow-frames.c examples/word-index.c
+
+# Each page is also found directly in doc/, which is where scripts and bookmarks may look for it.
+install-data-local:
+	$(MKDIR_P) '$(DESTDIR)$(docdir)/doc'
+	for page in $(MANUAL:doc/%=%); do ln -sf $$page '$(DESTDIR)$(docdir)/doc/' || exit; done
+
+.PHONY: uninstall-page-links uninstall-man-links
+uninstall-local: uninstall-page-links uninstall-man-links
+uninstall-page-links:
+	for page in $(notdir $(MANUAL)); do rm -f '$(DESTDIR)$(docdir)/doc/'$$page; done
 
 # Man pages are made from the manual and the public headers, and the tarball carries them.
 EXTRA_DIST += doc/man/header-to-markdown.awk doc/man/manual-to-markdown.awk doc/man/pages
@@ -39,9 +73,9 @@ doc/man/hpc_%.3: include/hpc/%.h
 doc/man/libhpc.3: include/hpc/hpc.h
 	$(FROM_HEADER)
 
-$(MANUAL_PAGES): doc/man/pages $(filter doc/%.md,$(nobase_dist_doc_DATA))
+$(MANUAL_PAGES): doc/man/pages $(MANUAL)
 	$(AM_V_GEN)$(MKDIR_P) doc/man && $(AWK) -f $(srcdir)/doc/man/manual-to-markdown.awk $< \
-		"$(srcdir)/doc/$$($(AWK) '$$2 == "$(@F)" { print $$1 }' $<)" $(TO_MAN)
+		"$(srcdir)"/doc/*/"$$($(AWK) '$$2 == "$(@F)" { print $$1 }' $<)" $(TO_MAN)
 
 # Prints "subject function" for each public function.
 LIST_FUNCTIONS = cd $(srcdir)/include/hpc && grep '^HPC_API' *.h | \
@@ -55,7 +89,7 @@ install-data-hook:
 		echo ".so man1/shikari.1" >'$(DESTDIR)$(man1dir)'/shikari-$$command.1 || exit; \
 	done
 
-uninstall-local:
+uninstall-man-links:
 	($(LIST_FUNCTIONS)) | while read -r subject function; do \
 		rm -f '$(DESTDIR)$(man3dir)'/$$function.3; \
 	done

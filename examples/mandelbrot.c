@@ -1,4 +1,5 @@
-/* Draws the Mandelbrot set as a PPM image, slowly on purpose: doc/tutorial.md finds out why. */
+/* Draws the Mandelbrot set as a PPM image, slowly on purpose: doc/guide/tutorial.md finds out why.
+ */
 #include <math.h>
 #include <stdio.h>
 

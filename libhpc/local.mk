@@ -38,4 +38,3 @@ include libhpc/region/local.mk
 include libhpc/collect/local.mk
 include libhpc/sample/local.mk
 include libhpc/remote/local.mk
-include libhpc/cli/local.mk

@@ -2,7 +2,7 @@
 #include <signal.h>
 
 #include "cli/exit.h"
-#include "monster/commands.h"
+#include "monster/commands/commands.h"
 
 static void do_nothing(int number)
 {

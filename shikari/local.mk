@@ -1,4 +1,9 @@
-# Everything but main, so that unit tests and fuzzers can link it.
+bin_PROGRAMS += shikari/shikari
+shikari_shikari_CPPFLAGS = $(SHIKARI_CPPFLAGS)
+shikari_shikari_LDADD = $(LIBSHIKARI)
+shikari_shikari_SOURCES = shikari/main.c
+
+# Everything but the commands, so that unit tests and fuzzers can link it.
 LIBSHIKARI = shikari/libshikari.a $(LIBCLI) $(DW_LIBS) $(ZSTD_LIBS) $(ZLIB_LIBS) $(LZMA_LIBS) \
 	$(IBERTY_LIBS) $(ZYDIS_LIBS) $(CAPSTONE_LIBS) $(NCURSES_LIBS) $(JANSSON_LIBS)
 SHIKARI_CPPFLAGS = $(AM_CPPFLAGS) $(DW_CFLAGS) $(ZSTD_CFLAGS) $(ZLIB_CFLAGS) $(LZMA_CFLAGS) \
@@ -11,13 +16,13 @@ nodist_shikari_libshikari_a_SOURCES =
 
 include shikari/store/local.mk
 include shikari/symbols/local.mk
-include shikari/unwind/local.mk
+include shikari/record/unwind/local.mk
 include shikari/record/local.mk
-include shikari/trace/local.mk
-include shikari/preload/local.mk
-include shikari/analyze/local.mk
-include shikari/views/local.mk
-include shikari/annotate/local.mk
-include shikari/export/local.mk
-include shikari/browse/local.mk
+include shikari/record/trace/local.mk
+include shikari/record/preload/local.mk
+include shikari/read/analyze/local.mk
+include shikari/read/views/local.mk
+include shikari/read/annotate/local.mk
+include shikari/read/export/local.mk
+include shikari/read/browse/local.mk
 include shikari/commands/local.mk

@@ -10,6 +10,7 @@ function reference(file,    page) {
 
 function link(text, file) {
     sub(/#.*/, "", file)
+    sub(/.*\//, "", file)
     if (file == "" || file == own)
         return text
     if (!(file in man_page))

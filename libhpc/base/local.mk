@@ -1,12 +1,18 @@
 libhpc_libcore_la_SOURCES += \
-	libhpc/base/array.c libhpc/base/array.h libhpc/base/buffer.c \
-	libhpc/base/buffer.h libhpc/base/clock.h libhpc/base/error.c \
-	libhpc/base/error.h libhpc/base/escape.c libhpc/base/escape.h \
-	libhpc/base/file.c libhpc/base/file.h libhpc/base/intern.c \
-	libhpc/base/intern.h libhpc/base/json.c libhpc/base/json.h \
-	libhpc/base/lines.c libhpc/base/lines.h libhpc/base/map.c \
-	libhpc/base/map.h libhpc/base/maps_line.c libhpc/base/maps_line.h \
-	libhpc/base/nearest.c libhpc/base/number.c \
-	libhpc/base/number.h libhpc/base/opts.c libhpc/base/opts.h \
-	libhpc/base/table.c libhpc/base/table.h libhpc/base/text.c \
-	libhpc/base/text.h
+	libhpc/base/array.c libhpc/base/array.h \
+	libhpc/base/buffer.c libhpc/base/buffer.h \
+	libhpc/base/clock.h \
+	libhpc/base/deadline.h \
+	libhpc/base/error.c libhpc/base/error.h \
+	libhpc/base/escape.c libhpc/base/escape.h \
+	libhpc/base/file.c libhpc/base/file.h \
+	libhpc/base/intern.c libhpc/base/intern.h \
+	libhpc/base/json.c libhpc/base/json.h \
+	libhpc/base/lines.c libhpc/base/lines.h \
+	libhpc/base/map.c libhpc/base/map.h \
+	libhpc/base/maps_line.c libhpc/base/maps_line.h \
+	libhpc/base/nearest.c \
+	libhpc/base/number.c libhpc/base/number.h \
+	libhpc/base/opts.c libhpc/base/opts.h \
+	libhpc/base/table.c libhpc/base/table.h \
+	libhpc/base/text.c libhpc/base/text.h

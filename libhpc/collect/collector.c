@@ -1,6 +1,6 @@
 #include "base/clock.h"
 #include "base/opts.h"
-#include "collect/every.h"
+#include "collect/event_rows.h"
 #include "collect/ticker.h"
 #include "count/columns.h"
 #include "count/open.h"
@@ -136,7 +136,7 @@ static int begin_span(hpc_collector *collector, const char *label)
         rows->origin = began;
     collector->deadline = collector->interval ? began + collector->interval : UINT64_MAX;
     if (rows->set->period)
-        hpci_every_begin(rows);
+        hpci_event_rows_begin(rows);
     return 0;
 }
 
@@ -167,8 +167,9 @@ static int end_span(hpc_collector *collector)
         return refuse_finished(collector);
     if (!collector->rows.set->running)
         return hpci_fail(EALREADY, "the collector is stopped already; start it first");
-    int status = collector->rows.set->period ? hpci_every_stop(&collector->rows, &collector->stats)
-                                             : put_last_rows(collector);
+    int status = collector->rows.set->period
+                     ? hpci_event_rows_stop(&collector->rows, &collector->stats)
+                     : put_last_rows(collector);
     hpci_queue_announce(&collector->rows.queue);
     return status;
 }

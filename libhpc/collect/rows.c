@@ -21,7 +21,7 @@ int hpci_rows_put(struct hpci_rows *rows, size_t part, uint64_t end, struct hpc_
 
 bool hpci_rows_is_empty_rest(const hpc_counters *set, size_t part)
 {
-    if (!set->rest || set->rest->part != part || set->parts.items[part]->live_sites > 1)
+    if (!set->rest || set->rest->part != part || set->parts.items[part]->live_places > 1)
         return false;
     for (size_t word = set->rest->first_word; word < set->rest->end_word; word++)
         if (set->lap[word] != 0)
@@ -38,7 +38,7 @@ int hpci_rows_put_lap(struct hpci_rows *rows, struct hpc_row row)
     int status = 0;
     for (size_t index = 0; index < set->parts.count && status == 0; index++) {
         const struct hpci_set_part *part = set->parts.items[index];
-        if ((part->live_sites > 0 || part->ended_at_lap == set->laps) &&
+        if ((part->live_places > 0 || part->ended_at_lap == set->laps) &&
             !hpci_rows_is_empty_rest(set, index))
             status = hpci_rows_put(rows, index, end, row);
     }

@@ -1,8 +1,8 @@
 #include "collect/ticker.h"
 
 #include "base/clock.h"
-#include "collect/aside.h"
-#include "collect/every.h"
+#include "collect/event_rows.h"
+#include "collect/placement.h"
 #include "count/span.h"
 
 #include <signal.h>
@@ -22,7 +22,7 @@ enum {
 /* When each job is next due. */
 struct agenda {
     uint64_t care, announce, step_aside;
-    struct hpci_aside aside;
+    struct hpci_placement placement;
 };
 
 static uint64_t earlier(uint64_t a, uint64_t b)
@@ -84,12 +84,12 @@ static int end_row(hpc_collector *collector, uint64_t now)
 static int take_care(hpc_collector *collector, struct agenda *agenda)
 {
     uint64_t began = hpci_now();
-    int status = hpci_span_take_care(collector->rows.set);
+    int status = hpci_span_poll(collector->rows.set);
     uint64_t rest = (hpci_now() - began) * REST_PER_WORK;
     uint64_t pause = hpci_counts_cpus(collector->rows.set) ? WATCH_CPUS_NS : CHORE_NS;
     agenda->care = began + (rest > pause ? rest : pause);
     if (status == 0 && collector->rows.set->period)
-        status = hpci_every_drain(&collector->rows, &collector->stats);
+        status = hpci_event_rows_drain(&collector->rows, &collector->stats);
     return status;
 }
 
@@ -99,7 +99,7 @@ static int work(hpc_collector *collector, struct agenda *agenda, uint64_t now)
     const hpc_counters *set = collector->rows.set;
     bool frequent = collector->interval && collector->interval < CHORE_NS;
     int status = now >= collector->deadline ? end_row(collector, now) : 0;
-    if (status == 0 && now >= agenda->care && hpci_span_needs_care(set)) {
+    if (status == 0 && now >= agenda->care && hpci_span_needs_polling(set)) {
         status = take_care(collector, agenda);
         if (frequent && now < agenda->announce + CHORE_NS)
             return status;
@@ -108,7 +108,7 @@ static int work(hpc_collector *collector, struct agenda *agenda, uint64_t now)
         hpci_queue_announce(&collector->rows.queue);
         agenda->announce = now + CHORE_NS;
     } else if (now >= agenda->step_aside) {
-        hpci_aside_step(&agenda->aside, set);
+        hpci_placement_update(&agenda->placement, set);
         agenda->step_aside = now + STEP_ASIDE_NS;
     }
     return status;
@@ -117,7 +117,7 @@ static int work(hpc_collector *collector, struct agenda *agenda, uint64_t now)
 static uint64_t next_job(const hpc_collector *collector, const struct agenda *agenda)
 {
     bool frequent = collector->interval && collector->interval < CHORE_NS;
-    if (frequent || !hpci_span_needs_care(collector->rows.set))
+    if (frequent || !hpci_span_needs_polling(collector->rows.set))
         return collector->deadline;
     return earlier(collector->deadline, agenda->care);
 }
@@ -126,7 +126,7 @@ static void *run(void *argument)
 {
     hpc_collector *collector = argument;
     struct agenda agenda = {0};
-    hpci_aside_begin(&agenda.aside);
+    hpci_placement_begin(&agenda.placement);
     pthread_mutex_lock(&collector->lock);
     while (!collector->finished) {
         uint64_t due = next_job(collector, &agenda), now = hpci_now();
@@ -147,7 +147,7 @@ static void *run(void *argument)
 
 int hpci_ticker_start(hpc_collector *collector)
 {
-    if (collector->interval == 0 && !hpci_span_needs_care(collector->rows.set))
+    if (collector->interval == 0 && !hpci_span_needs_polling(collector->rows.set))
         return 0;
     sigset_t all, before;
     sigfillset(&all);

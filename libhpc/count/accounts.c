@@ -1,7 +1,7 @@
 #include "count/accounts.h"
 
 #include "count/parts.h"
-#include "count/site.h"
+#include "count/place.h"
 #include "kernel/family.h"
 #include "kernel/own_reads.h"
 #include "kernel/switch_log.h"
@@ -82,7 +82,7 @@ void hpci_accounts_close(hpc_counters *set)
     set->switch_log = NULL;
 }
 
-static int add_source(hpc_counters *set, struct hpci_site model)
+static int add_source(hpc_counters *set, struct hpci_place model)
 {
     if (model.usage_fields == 0)
         return 0;
@@ -95,15 +95,15 @@ static int add_source(hpc_counters *set, struct hpci_site model)
         status = hpci_part_other(set, &model.part);
     if (status < 0)
         return status;
-    return hpci_site_add(set, &model) ? 0 : -ENOMEM;
+    return hpci_place_add(set, &model) ? 0 : -ENOMEM;
 }
 
 static int add_target_source(hpc_counters *set, uint32_t fields)
 {
-    return add_source(set, (struct hpci_site){.cpu = -1,
-                                              .role = set->follows ? HPCI_WHOLE : HPCI_PLAIN,
-                                              .usage_source = HPCI_OF_TARGET,
-                                              .usage_fields = fields});
+    return add_source(set, (struct hpci_place){.cpu = -1,
+                                               .role = set->follows ? HPCI_WHOLE : HPCI_PLAIN,
+                                               .usage_source = HPCI_OF_TARGET,
+                                               .usage_fields = fields});
 }
 
 static void mark_machine_wide(struct hpci_layout *layout, uint32_t fields)
@@ -119,9 +119,9 @@ static int place_on_cpus(hpc_counters *set, uint32_t fields)
     size_t count = hpci_target_cpus(set->target, &cpus);
     int status = 0;
     for (size_t i = 0; i < count && status == 0; i++)
-        status = add_source(set, (struct hpci_site){.cpu = cpus[i],
-                                                    .usage_source = HPCI_OF_CPU,
-                                                    .usage_fields = fields & HPCI_USAGE_TIMES});
+        status = add_source(set, (struct hpci_place){.cpu = cpus[i],
+                                                     .usage_source = HPCI_OF_CPU,
+                                                     .usage_fields = fields & HPCI_USAGE_TIMES});
     if (count < set->online.count)
         mark_machine_wide(set->layout, ~(uint32_t)HPCI_USAGE_TIMES);
     return status < 0 ? status : add_target_source(set, fields & ~HPCI_USAGE_TIMES);
@@ -130,25 +130,25 @@ static int place_on_cpus(hpc_counters *set, uint32_t fields)
 /* Threads of one process share its memory, which must count once. */
 static void count_memory_once(hpc_counters *set)
 {
-    HPCI_EACH(site, &set->sites)
-        for (struct hpci_site **earlier = set->sites.items; earlier < site; earlier++)
-            if ((*earlier)->task.pid == (*site)->task.pid &&
+    HPCI_EACH(place, &set->places)
+        for (struct hpci_place **earlier = set->places.items; earlier < place; earlier++)
+            if ((*earlier)->task.pid == (*place)->task.pid &&
                 (*earlier)->usage_fields & HPCI_USAGE_LEVELS)
-                (*site)->usage_fields &= ~HPCI_USAGE_LEVELS;
+                (*place)->usage_fields &= ~HPCI_USAGE_LEVELS;
 }
 
 static int place_on_threads(hpc_counters *set, uint32_t fields)
 {
     uint32_t logged = set->switch_log ? fields & HPCI_USAGE_SCHEDULING : 0;
-    size_t count = set->sites.count;
+    size_t count = set->places.count;
     int status = 0;
     for (size_t i = 0; i < count && status == 0; i++) {
-        const struct hpci_site *site = set->sites.items[i];
-        bool first_of_task = site->cpu < 0 || site->cpu == set->online.items[0];
-        if (site->task.tid && site->role == HPCI_PLAIN && first_of_task)
-            status = add_source(set, (struct hpci_site){.task = site->task,
-                                                        .cpu = -1,
-                                                        .usage_fields = fields & ~logged});
+        const struct hpci_place *place = set->places.items[i];
+        bool first_of_task = place->cpu < 0 || place->cpu == set->online.items[0];
+        if (place->task.tid && place->role == HPCI_PLAIN && first_of_task)
+            status = add_source(set, (struct hpci_place){.task = place->task,
+                                                         .cpu = -1,
+                                                         .usage_fields = fields & ~logged});
     }
     if (fields & HPCI_USAGE_LEVELS)
         count_memory_once(set);
@@ -182,14 +182,14 @@ static void read_switch_log(hpc_counters *set, struct hpci_usage *usage, uint64_
 }
 
 /* Returns the fields that could be read. */
-static uint32_t read_site(hpc_counters *set, const struct hpci_site *site,
-                          const struct hpci_usage *of_target, uint64_t *words)
+static uint32_t read_place(hpc_counters *set, const struct hpci_place *place,
+                           const struct hpci_usage *of_target, uint64_t *words)
 {
     struct hpci_usage usage = *of_target;
-    if (site->usage_source == HPCI_OF_THREAD)
-        hpci_usage_of_thread(site->task.pid, site->task.tid, site->usage_fields, &usage);
-    else if (site->usage_source == HPCI_OF_CPU)
-        hpci_system_usage_of_cpu(set->system, site->cpu, &usage);
+    if (place->usage_source == HPCI_OF_THREAD)
+        hpci_usage_of_thread(place->task.pid, place->task.tid, place->usage_fields, &usage);
+    else if (place->usage_source == HPCI_OF_CPU)
+        hpci_system_usage_of_cpu(set->system, place->cpu, &usage);
     else if (set->switch_log)
         read_switch_log(set, &usage, words);
 
@@ -206,9 +206,9 @@ static uint32_t read_site(hpc_counters *set, const struct hpci_site *site,
     return usage.known;
 }
 
-static bool is_read(const struct hpci_site *site)
+static bool is_read(const struct hpci_place *place)
 {
-    return site->usage_fields && site->usage_source != HPCI_OF_NOTHING && !site->ended;
+    return place->usage_fields && place->usage_source != HPCI_OF_NOTHING && !place->ended;
 }
 
 static uint32_t read_all(hpc_counters *set, uint64_t *words)
@@ -216,13 +216,13 @@ static uint32_t read_all(hpc_counters *set, uint64_t *words)
     struct hpci_usage of_target;
     uint32_t known = 0;
     read_target(set, &of_target);
-    HPCI_EACH(each, &set->sites) {
-        const struct hpci_site *site = *each;
-        if (!is_read(site))
+    HPCI_EACH(each, &set->places) {
+        const struct hpci_place *place = *each;
+        if (!is_read(place))
             continue;
-        uint64_t *latest = set->now + site->usage_word;
-        known |= read_site(set, site, &of_target, latest) & site->usage_fields;
-        memmove(words + site->usage_word, latest, HPCI_USAGE_WORDS * sizeof *latest);
+        uint64_t *latest = set->now + place->usage_word;
+        known |= read_place(set, place, &of_target, latest) & place->usage_fields;
+        memmove(words + place->usage_word, latest, HPCI_USAGE_WORDS * sizeof *latest);
     }
     return known;
 }

@@ -7,7 +7,7 @@
 
 #include "base/clock.h"
 #include "count/parts.h"
-#include "count/site.h"
+#include "count/place.h"
 #include "kernel/perf.h"
 
 #include <sys/syscall.h>
@@ -22,14 +22,14 @@ enum {
 
 struct attached {
     struct hpci_task task;
-    size_t first_site, end_site;
+    size_t first_place, end_place;
     int witness; /* an event whose time shows that the thread has run */
     bool gone;
 };
 
 struct attach {
     hpc_counters *set;
-    enum hpci_role role;
+    enum hpci_place_role role;
     bool racing; /* the target runs, and its new threads inherit */
     HPCI_ARRAY(struct attached) threads;
     struct hpci_map known;
@@ -37,9 +37,9 @@ struct attach {
     size_t newcomer_count;
 };
 
-int hpci_attach_site(hpc_counters *set, struct hpci_task task, int cpu, enum hpci_role role)
+int hpci_attach_place(hpc_counters *set, struct hpci_task task, int cpu, enum hpci_place_role role)
 {
-    struct hpci_site model = {.task = task, .cpu = cpu, .role = role, .part = HPCI_NO_PART};
+    struct hpci_place model = {.task = task, .cpu = cpu, .role = role, .part = HPCI_NO_PART};
     int status = 0;
     if (role != HPCI_WHOLE && cpu >= 0)
         status = hpci_part_of_cpu(set, cpu, NULL, &model.part);
@@ -52,37 +52,37 @@ int hpci_attach_site(hpc_counters *set, struct hpci_task task, int cpu, enum hpc
     /* Memory is the process's: it shows on the main thread, or on the only one measured. */
     if (task.tid != task.pid && set->inherits)
         model.usage_fields &= ~HPCI_USAGE_LEVELS;
-    return hpci_site_add(set, &model) ? 0 : -ENOMEM;
+    return hpci_place_add(set, &model) ? 0 : -ENOMEM;
 }
 
-static int add_sites(hpc_counters *set, struct hpci_task task, enum hpci_role role)
+static int add_places(hpc_counters *set, struct hpci_task task, enum hpci_place_role role)
 {
     if (!hpci_splits_cpus(set) && !(role == HPCI_WHOLE && set->hears_exits))
-        return hpci_attach_site(set, task, -1, role);
+        return hpci_attach_place(set, task, -1, role);
     int status = 0;
     for (size_t i = 0; i < set->online.count && status == 0; i++)
-        status = hpci_attach_site(set, task, set->online.items[i], role);
+        status = hpci_attach_place(set, task, set->online.items[i], role);
     return status;
 }
 
-static int open_sites(hpc_counters *set, size_t first, size_t end)
+static int open_places(hpc_counters *set, size_t first, size_t end)
 {
     int status = 0;
     for (size_t i = first; i < end && status == 0; i++)
-        status = hpci_site_reopen(set, set->sites.items[i]);
+        status = hpci_place_reopen(set, set->places.items[i]);
     return status;
 }
 
-int hpci_attach_task(hpc_counters *set, struct hpci_task task, enum hpci_role role)
+int hpci_attach_task(hpc_counters *set, struct hpci_task task, enum hpci_place_role role)
 {
-    size_t first = set->sites.count;
-    int status = add_sites(set, task, role);
-    return status < 0 ? status : open_sites(set, first, set->sites.count);
+    size_t first = set->places.count;
+    int status = add_places(set, task, role);
+    return status < 0 ? status : open_places(set, first, set->places.count);
 }
 
 static int open_witness(int tid)
 {
-    struct perf_event_attr attr = hpci_idle_part.attr;
+    struct perf_event_attr attr = hpci_idle_encoding.attr;
     attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED;
     return hpci_perf_open(&attr, tid, -1, -1, 0);
 }
@@ -99,8 +99,8 @@ static void close_thread(const struct attach *attach, struct attached *thread)
 {
     hpci_perf_close(thread->witness);
     thread->witness = -1;
-    for (size_t i = thread->first_site; i < thread->end_site; i++)
-        hpci_site_close(attach->set, attach->set->sites.items[i]);
+    for (size_t i = thread->first_place; i < thread->end_place; i++)
+        hpci_place_close(attach->set, attach->set->places.items[i]);
 }
 
 static int open_thread(const struct attach *attach, struct attached *thread)
@@ -108,7 +108,7 @@ static int open_thread(const struct attach *attach, struct attached *thread)
     close_thread(attach, thread);
     if (attach->racing)
         thread->witness = open_witness(thread->task.tid);
-    int status = open_sites(attach->set, thread->first_site, thread->end_site);
+    int status = open_places(attach->set, thread->first_place, thread->end_place);
     thread->gone = status == -ESRCH;
     if (thread->gone)
         close_thread(attach, thread);
@@ -129,9 +129,10 @@ static int find_newcomers(struct attach *attach)
 
 static int admit(struct attach *attach, struct hpci_task task)
 {
-    struct attached thread = {.task = task, .first_site = attach->set->sites.count, .witness = -1};
-    int status = add_sites(attach->set, task, attach->role);
-    thread.end_site = attach->set->sites.count;
+    struct attached thread = {
+        .task = task, .first_place = attach->set->places.count, .witness = -1};
+    int status = add_places(attach->set, task, attach->role);
+    thread.end_place = attach->set->places.count;
     if (status == 0)
         status = hpci_map_put(&attach->known, (uint64_t)task.tid, 1);
     if (status == 0)
@@ -204,11 +205,11 @@ static bool any_alive(const struct attach *attach)
     return false;
 }
 
-int hpci_attach(hpc_counters *set, enum hpci_role role)
+int hpci_attach(hpc_counters *set, enum hpci_place_role role)
 {
     struct attach attach = {.set = set, .role = role};
     attach.racing = set->inherits && !hpci_awaits_exec(set) &&
-                    (set->layout->bundles.count > 0 || set->switch_log);
+                    (set->layout->group_plans.count > 0 || set->switch_log);
     int status = find_newcomers(&attach);
     if (status == 0)
         status = make_pass(&attach);

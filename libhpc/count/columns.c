@@ -91,16 +91,17 @@ int hpci_columns_describe(hpc_counters *set, bool with_inputs)
 
 void hpci_columns_note_starved(hpc_counters *set)
 {
-    HPCI_EACH(bundle, &set->layout->bundles) {
+    HPCI_EACH(group_plan, &set->layout->group_plans) {
         uint64_t enabled = 0, running = 0;
         HPCI_EACH(group, &set->groups) {
-            if (group->bundle == bundle && group->present) {
+            if (group->group_plan == group_plan && group->present) {
                 enabled += set->sum[group->word + HPCI_GROUP_ENABLED];
                 running += set->sum[group->word + HPCI_GROUP_RUNNING];
             }
         }
-        size_t event = bundle->members.items->event;
-        if (enabled == 0 || running > 0 || event == HPCI_NO_EVENT || bundle->pmu->core_type >= 0)
+        size_t event = group_plan->members.items->event;
+        if (enabled == 0 || running > 0 || event == HPCI_NO_EVENT ||
+            group_plan->pmu->core_type >= 0)
             continue;
         const char *name = set->layout->plan->events[event].name;
         if (enabled < STARVED_NS)

@@ -24,16 +24,16 @@ struct trial {
     size_t opened;
 };
 
-static int open_trial(const struct hpci_bundle *bundle, struct trial *trial)
+static int open_trial(const struct hpci_group_plan *group_plan, struct trial *trial)
 {
-    HPCI_EACH(member, &bundle->members) {
+    HPCI_EACH(member, &group_plan->members) {
         bool leads = trial->opened == 0;
         struct perf_event_attr attr = member->attr;
         attr.read_format =
             PERF_FORMAT_GROUP | PERF_FORMAT_TOTAL_TIME_ENABLED | PERF_FORMAT_TOTAL_TIME_RUNNING;
         attr.disabled = leads;
         attr.pinned = 0;
-        if (!member->part->no_exclude && !attr.exclude_user)
+        if (!member->encoding->no_exclude && !attr.exclude_user)
             attr.exclude_kernel = 1;
         int fd = hpci_perf_open(&attr, 0, -1, leads ? -1 : trial->fds[0], 0);
         if (fd < 0)
@@ -60,14 +60,14 @@ static enum verdict await_turn(const struct trial *trial, uint64_t patience)
     return NEVER_RUNS;
 }
 
-static enum verdict try_here(const struct hpci_bundle *bundle)
+static enum verdict try_here(const struct hpci_group_plan *group_plan)
 {
-    size_t count = bundle->members.count;
+    size_t count = group_plan->members.count;
     struct trial trial = {calloc(count, sizeof(int)), calloc(count + 3, sizeof(uint64_t)), 0};
     enum verdict verdict = UNTESTED;
-    int status = trial.fds && trial.words ? open_trial(bundle, &trial) : -ENOMEM;
+    int status = trial.fds && trial.words ? open_trial(group_plan, &trial) : -ENOMEM;
     if (status == 0)
-        verdict = await_turn(&trial, bundle->required ? PATIENCE_IF_REQUIRED_NS : PATIENCE_NS);
+        verdict = await_turn(&trial, group_plan->required ? PATIENCE_IF_REQUIRED_NS : PATIENCE_NS);
     else if (status == -EINVAL && trial.opened > 0)
         verdict = TOO_LARGE;
     while (trial.opened > 0)
@@ -78,7 +78,8 @@ static enum verdict try_here(const struct hpci_bundle *bundle)
 }
 
 /* One core type's group runs only while the thread is on such a core. */
-static enum verdict try_on(const struct hpci_bundle *bundle, const struct hpci_cpulist *cpus)
+static enum verdict try_on(const struct hpci_group_plan *group_plan,
+                           const struct hpci_cpulist *cpus)
 {
     cpu_set_t before, during;
     CPU_ZERO(&during);
@@ -88,17 +89,17 @@ static enum verdict try_on(const struct hpci_bundle *bundle, const struct hpci_c
     if (sched_getaffinity(0, sizeof before, &before) != 0 ||
         sched_setaffinity(0, sizeof during, &during) != 0)
         return UNTESTED;
-    enum verdict verdict = try_here(bundle);
+    enum verdict verdict = try_here(group_plan);
     sched_setaffinity(0, sizeof before, &before);
     return verdict;
 }
 
-static enum verdict try_group(const struct hpci_bundle *bundle)
+static enum verdict try_group(const struct hpci_group_plan *group_plan)
 {
-    if (bundle->pmu->kind != HPCI_PMU_CORE || bundle->members.count < 2)
+    if (group_plan->pmu->kind != HPCI_PMU_CORE || group_plan->members.count < 2)
         return UNTESTED;
-    const struct hpci_cpulist *cpus = &bundle->pmu->cpus;
-    return cpus->count > 0 ? try_on(bundle, cpus) : try_here(bundle);
+    const struct hpci_cpulist *cpus = &group_plan->pmu->cpus;
+    return cpus->count > 0 ? try_on(group_plan, cpus) : try_here(group_plan);
 }
 
 static bool does_not_fit(enum verdict verdict)
@@ -108,9 +109,9 @@ static bool does_not_fit(enum verdict verdict)
 
 static int give_up_on(struct hpci_layout *layout, size_t index, bool allow_absent)
 {
-    const struct hpci_bundle *bundle = &layout->bundles.items[index];
-    const struct hpci_member *members = bundle->members.items;
-    size_t count = bundle->members.count;
+    const struct hpci_group_plan *group_plan = &layout->group_plans.items[index];
+    const struct hpci_group_member *members = group_plan->members.items;
+    size_t count = group_plan->members.count;
     int status = hpci_explain_never_ran(layout->plan->events[members->event].name);
     if (!allow_absent || layout->sampled != HPCI_NO_EVENT)
         return status;
@@ -130,10 +131,10 @@ static int give_up_on(struct hpci_layout *layout, size_t index, bool allow_absen
 int hpci_confirm_groups(struct hpci_layout *layout, bool allow_absent)
 {
     int status = 0;
-    for (size_t index = 0; index < layout->bundles.count && status == 0;) {
-        const struct hpci_bundle *bundle = &layout->bundles.items[index];
-        enum verdict verdict = try_group(bundle);
-        if (does_not_fit(verdict) && !bundle->required) {
+    for (size_t index = 0; index < layout->group_plans.count && status == 0;) {
+        const struct hpci_group_plan *group_plan = &layout->group_plans.items[index];
+        enum verdict verdict = try_group(group_plan);
+        if (does_not_fit(verdict) && !group_plan->required) {
             status = hpci_layout_split(layout, index);
         } else if (verdict == NEVER_RUNS) {
             status = give_up_on(layout, index, allow_absent);
@@ -146,24 +147,25 @@ int hpci_confirm_groups(struct hpci_layout *layout, bool allow_absent)
 }
 
 /* Top-down's group has a counter of its own. */
-static bool competes_with(const struct hpci_bundle *bundle, const struct hpci_part *pmu)
+static bool competes_with(const struct hpci_group_plan *group_plan, const struct hpci_encoding *pmu)
 {
-    HPCI_EACH(member, &bundle->members)
-        if (member->part->needs_slots)
+    HPCI_EACH(member, &group_plan->members)
+        if (member->encoding->needs_slots)
             return false;
-    return bundle->pmu->kind == HPCI_PMU_CORE && bundle->pmu->pmu_type == pmu->pmu_type;
+    return group_plan->pmu->kind == HPCI_PMU_CORE && group_plan->pmu->pmu_type == pmu->pmu_type;
 }
 
-bool hpci_confirm_takes_turns(const struct hpci_layout *layout, const struct hpci_bundle *bundle)
+bool hpci_confirm_takes_turns(const struct hpci_layout *layout,
+                              const struct hpci_group_plan *group_plan)
 {
-    struct hpci_bundle all = {.pmu = bundle->pmu};
-    if (!competes_with(bundle, bundle->pmu))
+    struct hpci_group_plan all = {.pmu = group_plan->pmu};
+    if (!competes_with(group_plan, group_plan->pmu))
         return false;
-    HPCI_EACH(other, &layout->bundles)
-        if (competes_with(other, bundle->pmu))
+    HPCI_EACH(other, &layout->group_plans)
+        if (competes_with(other, group_plan->pmu))
             HPCI_EACH(member, &other->members)
                 HPCI_PUSH(&all.members, *member);
-    bool turns = all.members.count > bundle->members.count && does_not_fit(try_group(&all));
+    bool turns = all.members.count > group_plan->members.count && does_not_fit(try_group(&all));
     HPCI_ARRAY_FREE(&all.members);
     return turns;
 }

@@ -8,7 +8,8 @@
  * that may not be split is an error or, with `allow_absent`, absent. */
 int hpci_confirm_groups(struct hpci_layout *layout, bool allow_absent);
 
-/* Whether the layout's groups on this bundle's core PMU are too many to count at once. */
-bool hpci_confirm_takes_turns(const struct hpci_layout *layout, const struct hpci_bundle *bundle);
+/* Whether the layout's groups on this group plan's core PMU are too many to count at once. */
+bool hpci_confirm_takes_turns(const struct hpci_layout *layout,
+                              const struct hpci_group_plan *group_plan);
 
 #endif

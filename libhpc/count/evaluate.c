@@ -59,55 +59,55 @@ static void empty_pool(struct hpci_tally *tally, const struct hpci_input *input)
     memset(&tally->pool, 0, sizeof tally->pool);
 }
 
-static struct reading times_of(const hpc_counters *set, const struct hpci_site *site,
-                               const struct hpci_site_group *group, const uint64_t *span)
+static struct reading times_of(const hpc_counters *set, const struct hpci_place *place,
+                               const struct hpci_place_group *group, const uint64_t *span)
 {
     const uint64_t *words = span + group->word;
     struct reading reading = {0, words[HPCI_GROUP_ENABLED], words[HPCI_GROUP_RUNNING], 1};
-    bool task_on_cpu = site->task.tid && site->cpu >= 0;
+    bool task_on_cpu = place->task.tid && place->cpu >= 0;
     /* There, an event is enabled wherever the task runs. The first group ran whenever it could. */
     if (task_on_cpu)
-        reading.enabled = span[hpci_site_groups(set, site)->word + HPCI_GROUP_RUNNING];
-    if (group->bundle->pmu->kind == HPCI_PMU_SOFTWARE && (task_on_cpu || set->follows))
+        reading.enabled = span[hpci_place_groups(set, place)->word + HPCI_GROUP_RUNNING];
+    if (group->group_plan->pmu->kind == HPCI_PMU_SOFTWARE && (task_on_cpu || set->follows))
         reading.enabled = reading.running;
     if (task_on_cpu || set->follows)
         forgive_skew(&reading);
     return reading;
 }
 
-static void add_group(hpc_counters *set, const struct hpci_site *site,
-                      const struct hpci_site_group *group, const uint64_t *span)
+static void add_group(hpc_counters *set, const struct hpci_place *place,
+                      const struct hpci_place_group *group, const uint64_t *span)
 {
-    struct reading reading = times_of(set, site, group, span);
+    struct reading reading = times_of(set, place, group, span);
     const uint64_t *count = span + group->word + HPCI_GROUP_COUNTS;
-    HPCI_EACH(member, &group->bundle->members) {
+    HPCI_EACH(member, &group->group_plan->members) {
         reading.raw = *count++;
-        reading.scale = member->part->scale;
+        reading.scale = member->encoding->scale;
         if (member->event == HPCI_NO_EVENT)
             continue;
         const struct hpci_input *input = &set->layout->inputs[member->event];
-        if (input->pooled && site->cpu < 0)
+        if (input->pooled && place->cpu < 0)
             add_to_pool(&set->tallies[member->event], reading);
         else
-            add_reading(&set->tallies[member->event], reading, !input->unscaled || site->cpu >= 0);
+            add_reading(&set->tallies[member->event], reading, !input->unscaled || place->cpu >= 0);
     }
 }
 
-static void add_groups(hpc_counters *set, const struct hpci_site *site, const uint64_t *span)
+static void add_groups(hpc_counters *set, const struct hpci_place *place, const uint64_t *span)
 {
-    const struct hpci_site_group *groups = hpci_site_groups(set, site);
-    for (size_t g = 0; g < site->group_count; g++)
+    const struct hpci_place_group *groups = hpci_place_groups(set, place);
+    for (size_t g = 0; g < place->group_count; g++)
         if (groups[g].present)
-            add_group(set, site, &groups[g], span);
-    for (size_t e = 0; site->cpu < 0 && e < set->layout->plan->event_count; e++)
+            add_group(set, place, &groups[g], span);
+    for (size_t e = 0; place->cpu < 0 && e < set->layout->plan->event_count; e++)
         if (set->tallies[e].pool.used)
             empty_pool(&set->tallies[e], &set->layout->inputs[e]);
 }
 
-static void add_usage(hpc_counters *set, const struct hpci_site *site, uint32_t fields,
+static void add_usage(hpc_counters *set, const struct hpci_place *place, uint32_t fields,
                       const uint64_t *span, const uint64_t *latest)
 {
-    const uint64_t *words = span + site->usage_word;
+    const uint64_t *words = span + place->usage_word;
     for (size_t e = 0; fields && e < set->layout->plan->event_count; e++) {
         int field = set->layout->inputs[e].usage;
         if (field < 0 || !(fields & 1U << field))
@@ -117,9 +117,9 @@ static void add_usage(hpc_counters *set, const struct hpci_site *site, uint32_t 
             reading.enabled = words[HPCI_USAGE_RECORDS];
             reading.running = words[HPCI_USAGE_RECORDS_SEEN];
         } else if (HPCI_USAGE_LEVELS & 1U << field) {
-            if (!latest || latest[site->usage_word + field] == 0)
+            if (!latest || latest[place->usage_word + field] == 0)
                 continue;
-            reading.raw = latest[site->usage_word + field] - 1;
+            reading.raw = latest[place->usage_word + field] - 1;
         }
         add_reading(&set->tallies[e], reading, true);
     }
@@ -127,16 +127,16 @@ static void add_usage(hpc_counters *set, const struct hpci_site *site, uint32_t 
 
 /* Where threads are followed, the total of a count is that of the parts, and a level is the
  * whole's. */
-static void add_all_sites(hpc_counters *set, const uint64_t *span, const uint64_t *latest)
+static void add_all_places(hpc_counters *set, const uint64_t *span, const uint64_t *latest)
 {
-    HPCI_EACH(each, &set->sites) {
-        const struct hpci_site *site = *each;
-        uint32_t fields = site->usage_fields;
+    HPCI_EACH(each, &set->places) {
+        const struct hpci_place *place = *each;
+        uint32_t fields = place->usage_fields;
         if (set->follows)
-            fields &= site->role == HPCI_WHOLE ? HPCI_USAGE_LEVELS : ~HPCI_USAGE_LEVELS;
-        if (site->role != HPCI_WHOLE)
-            add_groups(set, site, span);
-        add_usage(set, site, fields, span, latest);
+            fields &= place->role == HPCI_WHOLE ? HPCI_USAGE_LEVELS : ~HPCI_USAGE_LEVELS;
+        if (place->role != HPCI_WHOLE)
+            add_groups(set, place, span);
+        add_usage(set, place, fields, span, latest);
     }
 }
 
@@ -162,12 +162,12 @@ static __attribute__((noinline)) void add_up(hpc_counters *set, const uint64_t *
     uint32_t flags = set->uncertain ? HPC_VALUE_ESTIMATED : 0;
     memset(set->tallies, 0, count * sizeof *set->tallies);
     if (part == HPCI_NO_PART) {
-        add_all_sites(set, span, latest);
+        add_all_places(set, span, latest);
     } else {
-        for (const struct hpci_site *site = set->parts.items[part]->sites; site;
-             site = site->next_in_part) {
-            add_groups(set, site, span);
-            add_usage(set, site, site->usage_fields, span, latest);
+        for (const struct hpci_place *place = set->parts.items[part]->places; place;
+             place = place->next_in_part) {
+            add_groups(set, place, span);
+            add_usage(set, place, place->usage_fields, span, latest);
         }
     }
     for (size_t e = 0; e < count; e++)
@@ -179,16 +179,16 @@ static inline bool copy_exact(const hpc_counters *set, const uint64_t *span,
                               struct hpc_value *inputs)
 {
     const struct hpci_input *described = set->layout->inputs;
-    const struct hpci_site_group *group = set->groups.items;
+    const struct hpci_place_group *group = set->groups.items;
     for (size_t left = set->groups.count; left > 0; left--, group++) {
         const uint64_t *words = span + group->word;
         if (words[HPCI_GROUP_RUNNING] != words[HPCI_GROUP_ENABLED])
             return false;
-        const struct hpci_member *member = group->bundle->members.items;
+        const struct hpci_group_member *member = group->group_plan->members.items;
         const uint64_t *end = words + group->size / sizeof *words;
         for (words += HPCI_GROUP_COUNTS; words < end; words++, member++)
-            inputs[member->event] = (struct hpc_value){(double)*words * member->part->scale, *words,
-                                                       1, described[member->event].flags};
+            inputs[member->event] = (struct hpc_value){(double)*words * member->encoding->scale,
+                                                       *words, 1, described[member->event].flags};
     }
     return true;
 }
@@ -219,16 +219,16 @@ static bool is_simple(const hpc_counters *set)
 {
     const struct hpci_layout *layout = set->layout;
     size_t members = 0;
-    if (set->split != HPC_SPLIT_NONE || set->sites.count != 1)
+    if (set->split != HPC_SPLIT_NONE || set->places.count != 1)
         return false;
     for (size_t e = 0; e < layout->plan->event_count; e++)
-        if (layout->inputs[e].absent || layout->plan->events[e].part_count != 1 ||
+        if (layout->inputs[e].absent || layout->plan->events[e].encoding_count != 1 ||
             layout->inputs[e].usage >= 0)
             return false;
     HPCI_EACH(group, &set->groups) {
         if (!group->present)
             return false;
-        members += group->bundle->members.count;
+        members += group->group_plan->members.count;
     }
     return members == layout->plan->event_count;
 }

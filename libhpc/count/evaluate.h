@@ -1,10 +1,11 @@
-/* From words to values: scaling, coverage, and the sums over sites. Nothing here allocates. */
+/* From words to values: scaling, coverage, and the sums over places. Nothing here allocates. */
 #ifndef HPCI_COUNT_EVALUATE_H
 #define HPCI_COUNT_EVALUATE_H
 
 #include "count/set.h"
 
-/* Finds out whether the set can take the short way. Call it once the sites and columns are made. */
+/* Finds out whether the set can take the short way. Call it once the places and columns are made.
+ */
 void hpci_evaluate_prepare(hpc_counters *set);
 
 /* Fills the first `count` columns, for one part or with HPCI_NO_PART for all. Levels come from

@@ -45,9 +45,9 @@ bool hpci_exits_affordable(const hpc_counters *set)
     int task_count = hpci_target_tasks(set->target, &tasks);
     size_t members = 0;
     free(tasks);
-    HPCI_EACH(bundle, &set->layout->bundles)
-        if (bundle->pmu->kind != HPCI_PMU_UNCORE)
-            members += bundle->members.count;
+    HPCI_EACH(group_plan, &set->layout->group_plans)
+        if (group_plan->pmu->kind != HPCI_PMU_UNCORE)
+            members += group_plan->members.count;
     return task_count > 0 && (size_t)task_count * members * set->online.count <= MAX_RINGS;
 }
 
@@ -55,7 +55,7 @@ static size_t choose_ring_bytes(const hpc_counters *set)
 {
     size_t rings = 0, size = (size_t)sysconf(_SC_PAGESIZE);
     HPCI_EACH(group, &set->groups)
-        rings += group->bundle->members.count;
+        rings += group->group_plan->members.count;
     while (rings > 0 && 2 * size * rings <= LOCKED_BYTES_PER_CPU * set->online.count)
         size *= 2;
     return size;
@@ -75,12 +75,13 @@ static int listen_to_member(struct hpci_exits *exits, int fd, size_t group, size
     return status;
 }
 
-static int listen_to_site(hpc_counters *set, const struct hpci_site *site)
+static int listen_to_place(hpc_counters *set, const struct hpci_place *place)
 {
     int status = 0;
-    for (size_t g = 0; g < site->group_count; g++) {
-        const struct hpci_site_group *group = &hpci_site_groups(set, site)[g];
-        for (size_t i = 0; status == 0 && group->fd >= 0 && i < group->bundle->members.count; i++)
+    for (size_t g = 0; g < place->group_count; g++) {
+        const struct hpci_place_group *group = &hpci_place_groups(set, place)[g];
+        for (size_t i = 0; status == 0 && group->fd >= 0 && i < group->group_plan->members.count;
+             i++)
             status = listen_to_member(set->exits, group->fds[i], g, i);
     }
     return status;
@@ -93,9 +94,9 @@ int hpci_exits_open(hpc_counters *set)
         return hpci_fail_memory();
     set->exits->ring_bytes = choose_ring_bytes(set);
     int status = 0;
-    HPCI_EACH(site, &set->sites)
-        if (status == 0 && (*site)->role == HPCI_WHOLE)
-            status = listen_to_site(set, *site);
+    HPCI_EACH(place, &set->places)
+        if (status == 0 && (*place)->role == HPCI_WHOLE)
+            status = listen_to_place(set, *place);
     return status;
 }
 

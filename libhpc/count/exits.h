@@ -8,7 +8,7 @@
 /* One member's report from one CPU. */
 struct hpci_exit {
     struct hpci_task task;
-    size_t group; /* its place among a site's groups */
+    size_t group; /* its index among a place's groups */
     size_t member;
     uint64_t count;
     uint64_t running; /* 0 but for a leader */
@@ -18,10 +18,11 @@ struct hpci_exit {
     int started_by;
 };
 
-/* Whether to listen, which takes whole sites on each CPU: not for a target of very many threads. */
+/* Whether to listen, which takes whole places on each CPU: not for a target of very many threads.
+ */
 bool hpci_exits_affordable(const hpc_counters *set);
 
-/* Listens on the set's whole sites, as far as locked memory allows. Fails only for memory. */
+/* Listens on the set's whole places, as far as locked memory allows. Fails only for memory. */
 int hpci_exits_open(hpc_counters *set);
 void hpci_exits_close(hpc_counters *set);
 

@@ -3,8 +3,8 @@
 #include "count/attach.h"
 #include "count/exits.h"
 #include "count/parts.h"
+#include "count/place.h"
 #include "count/reading.h"
-#include "count/site.h"
 #include "kernel/family.h"
 #include "kernel/procfs.h"
 
@@ -23,26 +23,26 @@ struct search {
     int status;
 };
 
-static int add_thread(hpc_counters *set, struct hpci_task task, struct hpci_site **added)
+static int add_thread(hpc_counters *set, struct hpci_task task, struct hpci_place **added)
 {
-    size_t index = set->sites.count;
-    int status = hpci_attach_site(set, task, -1, HPCI_THREAD);
+    size_t index = set->places.count;
+    int status = hpci_attach_place(set, task, -1, HPCI_THREAD);
     if (status < 0)
         return status;
-    *added = set->sites.items[index];
+    *added = set->places.items[index];
     (*added)->fresh = true;
     return hpci_map_put(&set->threads, (uint64_t)task.tid, index);
 }
 
 /* Only for a thread that procfs lists: an ID in an old report may be a stranger's by now. Once the
  * set is open a failure is no error, since the whole still counts the thread. */
-static int open_thread(hpc_counters *set, struct hpci_site *site)
+static int open_thread(hpc_counters *set, struct hpci_place *place)
 {
-    site->tried = true;
-    site->row_began = hpci_now();
-    int status = hpci_site_open(set, site);
+    place->tried = true;
+    place->row_began = hpci_now();
+    int status = hpci_place_open(set, place);
     if (status == 0)
-        hpci_site_enable(set, site);
+        hpci_place_enable(set, place);
     if (status == 0 || status == -ESRCH)
         return 0;
     if (set->searches == 1)
@@ -51,13 +51,13 @@ static int open_thread(hpc_counters *set, struct hpci_site *site)
     return 0;
 }
 
-static int meet(hpc_counters *set, struct hpci_task task, struct hpci_site **site)
+static int meet(hpc_counters *set, struct hpci_task task, struct hpci_place **place)
 {
     const uint64_t *index = hpci_map_find(&set->threads, (uint64_t)task.tid);
-    *site = index ? set->sites.items[*index] : NULL;
-    int status = index ? 0 : add_thread(set, task, site);
-    if (*site)
-        (*site)->seen = set->searches;
+    *place = index ? set->places.items[*index] : NULL;
+    int status = index ? 0 : add_thread(set, task, place);
+    if (*place)
+        (*place)->seen = set->searches;
     return status;
 }
 
@@ -65,13 +65,13 @@ static int meet_listed(int tid, void *context)
 {
     struct search *search = context;
     hpc_counters *set = search->set;
-    struct hpci_site *site;
-    search->status = meet(set, (struct hpci_task){search->pid, tid}, &site);
-    if (search->status == 0 && site && !site->tried)
-        search->status = open_thread(set, site);
-    if (search->status < 0 || !site)
+    struct hpci_place *place;
+    search->status = meet(set, (struct hpci_task){search->pid, tid}, &place);
+    if (search->status == 0 && place && !place->tried)
+        search->status = open_thread(set, place);
+    if (search->status < 0 || !place)
         return search->status;
-    struct hpci_set_part *part = set->parts.items[site->part];
+    struct hpci_set_part *part = set->parts.items[place->part];
     bool young = part->searches++ < RENAME_EVERY;
     if (part->described.id == tid && (young || set->searches % RENAME_EVERY == 0))
         hpci_part_rename(part);
@@ -84,50 +84,51 @@ static void add_report(hpc_counters *set, size_t word, uint64_t amount)
     hpci_raise_word(&set->now[word], set->reported[word]);
 }
 
-static void take_name(hpc_counters *set, const struct hpci_site *site, const struct hpci_exit *news)
+static void take_name(hpc_counters *set, const struct hpci_place *place,
+                      const struct hpci_exit *news)
 {
-    struct hpci_set_part *part = set->parts.items[site->part];
+    struct hpci_set_part *part = set->parts.items[place->part];
     const uint64_t *parent = hpci_map_find(&set->threads, (uint64_t)news->started_by);
     if (part->described.id != news->task.tid)
         return;
     if (news->name[0])
         hpci_part_name(part, news->name);
     else if (parent)
-        hpci_part_name_after(part, set->parts.items[set->sites.items[*parent]->part]);
+        hpci_part_name_after(part, set->parts.items[set->places.items[*parent]->part]);
 }
 
 /* The reports add up to the thread's whole life, also the time before it was found. The first
  * group is of software events, and so ran whenever the thread did. */
 static int take_exit(hpc_counters *set, const struct hpci_exit *exit)
 {
-    struct hpci_site *site = NULL;
-    int status = set->running ? meet(set, exit->task, &site) : 0;
-    if (site && (exit->name[0] || exit->started_by))
-        take_name(set, site, exit);
-    if (status < 0 || !site || !site->fresh)
+    struct hpci_place *place = NULL;
+    int status = set->running ? meet(set, exit->task, &place) : 0;
+    if (place && (exit->name[0] || exit->started_by))
+        take_name(set, place, exit);
+    if (status < 0 || !place || !place->fresh)
         return status;
-    const struct hpci_site_group *groups = hpci_site_groups(set, site);
+    const struct hpci_place_group *groups = hpci_place_groups(set, place);
     add_report(set, groups[exit->group].word + HPCI_GROUP_COUNTS + exit->member, exit->count);
     add_report(set, groups[exit->group].word + HPCI_GROUP_RUNNING, exit->running);
-    for (size_t g = 0; exit->group == 0 && g < site->group_count; g++)
+    for (size_t g = 0; exit->group == 0 && g < place->group_count; g++)
         add_report(set, groups[g].word + HPCI_GROUP_ENABLED, exit->running);
     return 0;
 }
 
-static void end_site(hpc_counters *set, struct hpci_site *site)
+static void end_place(hpc_counters *set, struct hpci_place *place)
 {
-    struct hpci_set_part *part = set->parts.items[site->part];
-    site->ended = true;
-    hpci_map_remove(&set->threads, (uint64_t)site->task.tid);
-    /* Samples must be taken out first, so whoever takes them closes such a site. */
+    struct hpci_set_part *part = set->parts.items[place->part];
+    place->ended = true;
+    hpci_map_remove(&set->threads, (uint64_t)place->task.tid);
+    /* Samples must be taken out first, so whoever takes them closes such a place. */
     if (!set->period) {
-        hpci_read_site(set, site);
-        hpci_site_close(set, site);
+        hpci_read_place(set, place);
+        hpci_place_close(set, place);
     }
-    if (--part->live_sites > 0)
+    if (--part->live_places > 0)
         return;
     part->ended_at_lap = set->running ? set->laps + 1 : 0;
-    hpci_map_remove(&set->processes, (uint64_t)site->task.pid);
+    hpci_map_remove(&set->processes, (uint64_t)place->task.pid);
 }
 
 int hpci_follow(hpc_counters *set)
@@ -143,45 +144,45 @@ int hpci_follow(hpc_counters *set)
     if (status < 0)
         return status;
     /* A listing can skip a thread when its neighbour ends, so ask for each one that is missing. */
-    HPCI_EACH(each, &set->sites) {
-        struct hpci_site *site = *each;
+    HPCI_EACH(each, &set->places) {
+        struct hpci_place *place = *each;
         struct hpci_task_stat stat;
-        if (site->role == HPCI_THREAD && !site->ended && site->seen != set->searches &&
-            hpci_proc_stat(site->task.pid, site->task.tid, &stat) < 0)
-            end_site(set, site);
+        if (place->role == HPCI_THREAD && !place->ended && place->seen != set->searches &&
+            hpci_proc_stat(place->task.pid, place->task.tid, &stat) < 0)
+            end_place(set, place);
     }
     return 0;
 }
 
 void hpci_follow_age(hpc_counters *set)
 {
-    HPCI_EACH(site, &set->sites)
-        (*site)->fresh = false;
+    HPCI_EACH(place, &set->places)
+        (*place)->fresh = false;
 }
 
 /* On one CPU, an event is enabled wherever its thread runs: the first group tells how long it was
  * there. */
-static void add_whole(const hpc_counters *set, const struct hpci_site *site, uint64_t *rest)
+static void add_whole(const hpc_counters *set, const struct hpci_place *place, uint64_t *rest)
 {
-    const struct hpci_site_group *groups = hpci_site_groups(set, site);
-    for (size_t word = site->first_word; word < site->end_word; word++)
-        rest[word - site->first_word] += set->sum[word];
-    for (size_t g = 0; site->cpu >= 0 && g < site->group_count; g++) {
+    const struct hpci_place_group *groups = hpci_place_groups(set, place);
+    for (size_t word = place->first_word; word < place->end_word; word++)
+        rest[word - place->first_word] += set->sum[word];
+    for (size_t g = 0; place->cpu >= 0 && g < place->group_count; g++) {
         size_t word = groups[g].word + HPCI_GROUP_ENABLED;
-        rest[word - site->first_word] +=
+        rest[word - place->first_word] +=
             set->sum[groups->word + HPCI_GROUP_RUNNING] - set->sum[word];
     }
 }
 
-/* Whole less threads, word by word; all these sites are laid out alike. */
+/* Whole less threads, word by word; all these places are laid out alike. */
 static void subtract_threads(const hpc_counters *set, uint64_t *rest, size_t length)
 {
     memset(rest, 0, length * sizeof *rest);
-    HPCI_EACH(site, &set->sites) {
-        if ((*site)->role == HPCI_WHOLE)
-            add_whole(set, *site, rest);
-        for (size_t i = 0; (*site)->role == HPCI_THREAD && i < length; i++)
-            rest[i] -= set->sum[(*site)->first_word + i];
+    HPCI_EACH(place, &set->places) {
+        if ((*place)->role == HPCI_WHOLE)
+            add_whole(set, *place, rest);
+        for (size_t i = 0; (*place)->role == HPCI_THREAD && i < length; i++)
+            rest[i] -= set->sum[(*place)->first_word + i];
     }
     for (size_t i = 0; i < length; i++)
         if ((int64_t)rest[i] < 0)
@@ -192,7 +193,7 @@ static void subtract_threads(const hpc_counters *set, uint64_t *rest, size_t len
  * Returns whether anything is left. */
 static bool drop_skew(const hpc_counters *set, uint64_t *rest)
 {
-    const struct hpci_site_group *groups = hpci_site_groups(set, set->rest);
+    const struct hpci_place_group *groups = hpci_place_groups(set, set->rest);
     bool left = false;
     for (size_t g = 0; g < set->rest->group_count; g++) {
         uint64_t *words = rest + (groups[g].word - set->rest->first_word);

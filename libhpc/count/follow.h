@@ -4,10 +4,10 @@
 
 #include "count/set.h"
 
-/* Gives each new thread a site, and ends those of threads that have gone. */
+/* Gives each new thread a place, and ends those of threads that have gone. */
 int hpci_follow(hpc_counters *set);
 
-/* Gives the part "other" what no thread's site has counted. Call it just after a lap. */
+/* Gives the part "other" what no thread's place has counted. Call it just after a lap. */
 void hpci_follow_settle(hpc_counters *set);
 
 /* From now on, what the present threads did earlier may not be added to their counts. */

@@ -1,8 +1,8 @@
 #include "count/hotplug.h"
 
 #include "base/clock.h"
+#include "count/place.h"
 #include "count/reading.h"
-#include "count/site.h"
 #include "kernel/sysfs.h"
 
 #include <string.h>
@@ -12,32 +12,32 @@
 /* If a CPU may have been back for longer than this, its counts are no longer called exact. */
 #define MAX_GAP_NS (250 * HPCI_MILLISECOND)
 
-static void mend(hpc_counters *set, struct hpci_site *site, uint64_t now)
+static void mend(hpc_counters *set, struct hpci_place *place, uint64_t now)
 {
     uint64_t last_known = set->begin[HPCI_CLOCK_WORD];
-    hpci_raise_word(&last_known, site->offline_at);
+    hpci_raise_word(&last_known, place->offline_at);
     hpci_notes_add(&set->notes,
                    "CPU %d went offline, and is counted again from when it is seen to be back",
-                   site->cpu);
-    site->offline_at = now;
-    if (hpci_sysfs_number(1, HPCI_CPU_DIR "/cpu%d/online", site->cpu) != 1)
+                   place->cpu);
+    place->offline_at = now;
+    if (hpci_sysfs_number(1, HPCI_CPU_DIR "/cpu%d/online", place->cpu) != 1)
         return;
-    site->stale = hpci_site_reopen(set, site) < 0;
+    place->stale = hpci_place_reopen(set, place) < 0;
     set->uncertain |= set->running && now - last_known > MAX_GAP_NS;
 }
 
 void hpci_hotplug_mend(hpc_counters *set)
 {
     uint64_t now = set->now[HPCI_CLOCK_WORD];
-    HPCI_EACH(site, &set->sites)
-        if ((*site)->stale && now - (*site)->offline_at >= RETRY_NS)
-            mend(set, *site, now);
+    HPCI_EACH(place, &set->places)
+        if ((*place)->stale && now - (*place)->offline_at >= RETRY_NS)
+            mend(set, *place, now);
 }
 
 static bool any_stale(const hpc_counters *set)
 {
-    HPCI_EACH(site, &set->sites)
-        if ((*site)->stale)
+    HPCI_EACH(place, &set->places)
+        if ((*place)->stale)
             return true;
     return false;
 }

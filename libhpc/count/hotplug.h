@@ -4,7 +4,7 @@
 
 #include "count/set.h"
 
-/* Opens new events on stale sites whose CPU is online again. Call it just after a reading. */
+/* Opens new events on stale places whose CPU is online again. Call it just after a reading. */
 void hpci_hotplug_mend(hpc_counters *set);
 
 /* Looks for a change between readings, without waking the other CPUs, and mends after one. */

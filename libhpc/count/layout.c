@@ -10,7 +10,7 @@ enum {
     MAX_SOFTWARE_MEMBERS = 256
 };
 
-const struct hpci_part hpci_idle_part = {
+const struct hpci_encoding hpci_idle_encoding = {
     .attr = {.type = PERF_TYPE_SOFTWARE,
              .config = PERF_COUNT_SW_DUMMY,
              .exclude_kernel = 1,
@@ -32,115 +32,120 @@ static const int usage_fields[] = {
     [HPCI_OS_PAGE_OUTS] = HPCI_PAGE_OUTS,
 };
 
-static int add_bundle(struct hpci_layout *layout, const struct hpci_part *pmu, bool required)
+static int add_group_plan(struct hpci_layout *layout, const struct hpci_encoding *pmu,
+                          bool required)
 {
-    return HPCI_PUSH(&layout->bundles, (struct hpci_bundle){.pmu = pmu, .required = required});
+    return HPCI_PUSH(&layout->group_plans,
+                     (struct hpci_group_plan){.pmu = pmu, .required = required});
 }
 
-static struct hpci_bundle *last_bundle(struct hpci_layout *layout)
+static struct hpci_group_plan *last_group_plan(struct hpci_layout *layout)
 {
-    return &layout->bundles.items[layout->bundles.count - 1];
+    return &layout->group_plans.items[layout->group_plans.count - 1];
 }
 
-static int add_member(struct hpci_bundle *bundle, size_t event, const struct hpci_part *part)
+static int add_member(struct hpci_group_plan *group_plan, size_t event,
+                      const struct hpci_encoding *encoding)
 {
-    struct hpci_member member = {event, part, part->attr};
+    struct hpci_group_member member = {event, encoding, encoding->attr};
     /* Periods and precision are for sampling, and x86 refuses precision without a period. */
     member.attr.sample_period = 0;
     member.attr.freq = 0;
     member.attr.precise_ip = 0;
-    return HPCI_PUSH(&bundle->members, member);
+    return HPCI_PUSH(&group_plan->members, member);
 }
 
-static bool is_software(const struct hpci_part *part)
+static bool is_software(const struct hpci_encoding *encoding)
 {
-    return part->kind == HPCI_PMU_SOFTWARE;
+    return encoding->kind == HPCI_PMU_SOFTWARE;
 }
 
-static bool same_pmu(const struct hpci_part *a, const struct hpci_part *b)
+static bool same_pmu(const struct hpci_encoding *a, const struct hpci_encoding *b)
 {
     return a->kind == b->kind && a->pmu_type == b->pmu_type && strcmp(a->pmu, b->pmu) == 0;
 }
 
-static bool is_placed(const struct hpci_layout *layout, const struct hpci_part *part)
+static bool is_placed(const struct hpci_layout *layout, const struct hpci_encoding *encoding)
 {
-    HPCI_EACH(bundle, &layout->bundles)
-        HPCI_EACH(member, &bundle->members)
-            if (member->part == part)
+    HPCI_EACH(group_plan, &layout->group_plans)
+        HPCI_EACH(member, &group_plan->members)
+            if (member->encoding == encoding)
                 return true;
     return false;
 }
 
 /* A group's software events join its hardware, unless that is machine-wide or one core type. */
-static bool may_join(const struct hpci_part *pmu, const struct hpci_part *part)
+static bool may_join(const struct hpci_encoding *pmu, const struct hpci_encoding *encoding)
 {
-    return same_pmu(pmu, part) || (is_software(part) && pmu->cpus.count == 0);
+    return same_pmu(pmu, encoding) || (is_software(encoding) && pmu->cpus.count == 0);
 }
 
-static int bundle_group_on(struct hpci_layout *layout, const struct hpci_group *group,
-                           const struct hpci_part *pmu)
+static int group_plan_group_on(struct hpci_layout *layout, const struct hpci_group *group,
+                               const struct hpci_encoding *pmu)
 {
-    int status = add_bundle(layout, pmu, group->required);
+    int status = add_group_plan(layout, pmu, group->required);
     for (size_t i = 0; i < group->count && status == 0; i++) {
         const struct hpci_event *event = &layout->plan->events[group->events[i]];
-        for (size_t p = 0; p < event->part_count && status == 0; p++)
-            if (may_join(pmu, &event->parts[p]) && !is_placed(layout, &event->parts[p]))
-                status = add_member(last_bundle(layout), group->events[i], &event->parts[p]);
+        for (size_t p = 0; p < event->encoding_count && status == 0; p++)
+            if (may_join(pmu, &event->encodings[p]) && !is_placed(layout, &event->encodings[p]))
+                status =
+                    add_member(last_group_plan(layout), group->events[i], &event->encodings[p]);
     }
     return status;
 }
 
-static int bundle_group(struct hpci_layout *layout, const struct hpci_group *group)
+static int group_plan_group(struct hpci_layout *layout, const struct hpci_group *group)
 {
     int status = 0;
     for (size_t i = 0; i < group->count; i++) {
         const struct hpci_event *event = &layout->plan->events[group->events[i]];
-        for (size_t p = 0; p < event->part_count && status == 0; p++)
-            if (!is_software(&event->parts[p]) && !is_placed(layout, &event->parts[p]))
-                status = bundle_group_on(layout, group, &event->parts[p]);
+        for (size_t p = 0; p < event->encoding_count && status == 0; p++)
+            if (!is_software(&event->encodings[p]) && !is_placed(layout, &event->encodings[p]))
+                status = group_plan_group_on(layout, group, &event->encodings[p]);
     }
     return status;
 }
 
-static bool takes_software(const struct hpci_bundle *bundle)
+static bool takes_software(const struct hpci_group_plan *group_plan)
 {
-    return is_software(bundle->pmu) && !bundle->pmu->attr.pinned &&
-           bundle->members.count < MAX_SOFTWARE_MEMBERS;
+    return is_software(group_plan->pmu) && !group_plan->pmu->attr.pinned &&
+           group_plan->members.count < MAX_SOFTWARE_MEMBERS;
 }
 
 /* Software events share groups, to be read in one call, but not with hardware, whose turns they
  * would have to wait for. All else stands alone: some memory controllers refuse groups. */
-static int place_alone(struct hpci_layout *layout, size_t event, const struct hpci_part *part)
+static int place_alone(struct hpci_layout *layout, size_t event,
+                       const struct hpci_encoding *encoding)
 {
-    if (is_software(part) && !part->attr.pinned)
-        HPCI_EACH(bundle, &layout->bundles)
-            if (takes_software(bundle))
-                return add_member(bundle, event, part);
-    int status = add_bundle(layout, part, false);
-    return status < 0 ? status : add_member(last_bundle(layout), event, part);
+    if (is_software(encoding) && !encoding->attr.pinned)
+        HPCI_EACH(group_plan, &layout->group_plans)
+            if (takes_software(group_plan))
+                return add_member(group_plan, event, encoding);
+    int status = add_group_plan(layout, encoding, false);
+    return status < 0 ? status : add_member(last_group_plan(layout), event, encoding);
 }
 
 static void move_to_front(struct hpci_layout *layout, size_t index)
 {
-    struct hpci_bundle *bundles = layout->bundles.items;
-    struct hpci_bundle moved = bundles[index];
-    memmove(bundles + 1, bundles, index * sizeof *bundles);
-    bundles[0] = moved;
+    struct hpci_group_plan *group_plans = layout->group_plans.items;
+    struct hpci_group_plan moved = group_plans[index];
+    memmove(group_plans + 1, group_plans, index * sizeof *group_plans);
+    group_plans[0] = moved;
 }
 
-static int bundle_by_pmu(struct hpci_layout *layout)
+static int group_plan_by_pmu(struct hpci_layout *layout)
 {
     const struct hpci_plan *plan = layout->plan;
     int status = 0;
     for (size_t g = 0; g < plan->group_count && status == 0; g++)
-        status = bundle_group(layout, &plan->groups[g]);
+        status = group_plan_group(layout, &plan->groups[g]);
     for (size_t e = 0; e < plan->event_count; e++)
-        for (size_t p = 0; p < plan->events[e].part_count && status == 0; p++)
-            if (!is_placed(layout, &plan->events[e].parts[p]))
-                status = place_alone(layout, e, &plan->events[e].parts[p]);
+        for (size_t p = 0; p < plan->events[e].encoding_count && status == 0; p++)
+            if (!is_placed(layout, &plan->events[e].encodings[p]))
+                status = place_alone(layout, e, &plan->events[e].encodings[p]);
     /* A start reads the hardware last, so that it does not count the reading of the rest. */
-    for (size_t b = 0; b < layout->bundles.count; b++)
-        if (layout->bundles.items[b].pmu->kind != HPCI_PMU_CORE)
+    for (size_t b = 0; b < layout->group_plans.count; b++)
+        if (layout->group_plans.items[b].pmu->kind != HPCI_PMU_CORE)
             move_to_front(layout, b);
     return status;
 }
@@ -154,7 +159,7 @@ static int refuse_unsampled(const struct hpci_event *event, const char *reason)
 static int join_sampled(struct hpci_layout *layout, size_t index)
 {
     const struct hpci_event *event = &layout->plan->events[index];
-    struct hpci_bundle *bundle = last_bundle(layout);
+    struct hpci_group_plan *group_plan = last_group_plan(layout);
     if (event->absent)
         return 0;
     if (event->os != HPCI_OS_NONE)
@@ -162,25 +167,25 @@ static int join_sampled(struct hpci_layout *layout, size_t index)
     if (event->machine_wide)
         return refuse_unsampled(event,
                                 "it counts the whole machine, and these rows are per thread");
-    if (event->hybrid && event->part_count > 1)
+    if (event->hybrid && event->encoding_count > 1)
         return refuse_unsampled(
             event,
             "each core type would count its own periods (name one type's event, and pin the target there)");
     int status = 0;
-    for (size_t p = 0; p < event->part_count && status == 0; p++) {
-        if (is_software(bundle->pmu))
-            bundle->pmu = &event->parts[p];
-        status = add_member(bundle, index, &event->parts[p]);
+    for (size_t p = 0; p < event->encoding_count && status == 0; p++) {
+        if (is_software(group_plan->pmu))
+            group_plan->pmu = &event->encodings[p];
+        status = add_member(group_plan, index, &event->encodings[p]);
     }
     return status;
 }
 
-static int bundle_under_sampled(struct hpci_layout *layout)
+static int group_plan_under_sampled(struct hpci_layout *layout)
 {
     const struct hpci_event *leader = &layout->plan->events[layout->sampled];
     if (leader->absent)
         return hpci_fail(ENOENT, "%s", leader->absent);
-    int status = add_bundle(layout, &hpci_idle_part, true);
+    int status = add_group_plan(layout, &hpci_idle_encoding, true);
     if (status == 0)
         status = join_sampled(layout, layout->sampled);
     for (size_t e = 0; e < layout->plan->event_count && status == 0; e++)
@@ -213,14 +218,14 @@ int hpci_layout_init(struct hpci_layout *layout, struct hpci_plan *plan, size_t 
         status = describe_input(layout, e);
     if (status < 0)
         return status;
-    return sampled == HPCI_NO_EVENT ? bundle_by_pmu(layout) : bundle_under_sampled(layout);
+    return sampled == HPCI_NO_EVENT ? group_plan_by_pmu(layout) : group_plan_under_sampled(layout);
 }
 
 void hpci_layout_free(struct hpci_layout *layout)
 {
-    HPCI_EACH(bundle, &layout->bundles)
-        HPCI_ARRAY_FREE(&bundle->members);
-    HPCI_ARRAY_FREE(&layout->bundles);
+    HPCI_EACH(group_plan, &layout->group_plans)
+        HPCI_ARRAY_FREE(&group_plan->members);
+    HPCI_ARRAY_FREE(&layout->group_plans);
     for (size_t e = 0; layout->inputs && e < layout->plan->event_count; e++)
         free(layout->inputs[e].absent);
     free(layout->inputs);
@@ -231,24 +236,25 @@ void hpci_layout_free(struct hpci_layout *layout)
 int hpci_layout_lead_with_software(struct hpci_layout *layout, size_t members)
 {
     size_t index = 0;
-    while (index < layout->bundles.count && !takes_software(&layout->bundles.items[index]))
+    while (index < layout->group_plans.count && !takes_software(&layout->group_plans.items[index]))
         index++;
-    int status = index < layout->bundles.count ? 0 : add_bundle(layout, &hpci_idle_part, false);
+    int status =
+        index < layout->group_plans.count ? 0 : add_group_plan(layout, &hpci_idle_encoding, false);
     if (status < 0)
         return status;
     move_to_front(layout, index);
-    while (status == 0 && layout->bundles.items->members.count < members)
-        status = add_member(layout->bundles.items, HPCI_NO_EVENT, &hpci_idle_part);
+    while (status == 0 && layout->group_plans.items->members.count < members)
+        status = add_member(layout->group_plans.items, HPCI_NO_EVENT, &hpci_idle_encoding);
     return status;
 }
 
 int hpci_layout_ask_for_names(struct hpci_layout *layout)
 {
-    struct hpci_bundle *first = layout->bundles.items;
+    struct hpci_group_plan *first = layout->group_plans.items;
     HPCI_EACH(member, &first->members)
         if (member->attr.comm)
             return 0;
-    int status = add_member(first, HPCI_NO_EVENT, &hpci_idle_part);
+    int status = add_member(first, HPCI_NO_EVENT, &hpci_idle_encoding);
     if (status == 0)
         first->members.items[first->members.count - 1].attr.comm = 1;
     return status;
@@ -256,37 +262,37 @@ int hpci_layout_ask_for_names(struct hpci_layout *layout)
 
 int hpci_layout_split(struct hpci_layout *layout, size_t index)
 {
-    int status = add_bundle(layout, layout->bundles.items[index].pmu, false);
+    int status = add_group_plan(layout, layout->group_plans.items[index].pmu, false);
     if (status < 0)
         return status;
-    struct hpci_bundle *bundle = &layout->bundles.items[index];
-    size_t kept = (bundle->members.count + 1) / 2;
-    for (size_t i = kept; i < bundle->members.count && status == 0; i++)
-        status = HPCI_PUSH(&last_bundle(layout)->members, bundle->members.items[i]);
-    bundle->members.count = kept;
+    struct hpci_group_plan *group_plan = &layout->group_plans.items[index];
+    size_t kept = (group_plan->members.count + 1) / 2;
+    for (size_t i = kept; i < group_plan->members.count && status == 0; i++)
+        status = HPCI_PUSH(&last_group_plan(layout)->members, group_plan->members.items[i]);
+    group_plan->members.count = kept;
     return status;
 }
 
-static void remove_from(struct hpci_bundle *bundle, size_t event)
+static void remove_from(struct hpci_group_plan *group_plan, size_t event)
 {
     size_t kept = 0;
-    HPCI_EACH(member, &bundle->members)
+    HPCI_EACH(member, &group_plan->members)
         if (member->event != event)
-            bundle->members.items[kept++] = *member;
-    bundle->members.count = kept;
+            group_plan->members.items[kept++] = *member;
+    group_plan->members.count = kept;
 }
 
 static void remove_event(struct hpci_layout *layout, size_t event)
 {
     size_t kept = 0;
-    HPCI_EACH(bundle, &layout->bundles) {
-        remove_from(bundle, event);
-        if (bundle->members.count > 0)
-            layout->bundles.items[kept++] = *bundle;
+    HPCI_EACH(group_plan, &layout->group_plans) {
+        remove_from(group_plan, event);
+        if (group_plan->members.count > 0)
+            layout->group_plans.items[kept++] = *group_plan;
         else
-            HPCI_ARRAY_FREE(&bundle->members);
+            HPCI_ARRAY_FREE(&group_plan->members);
     }
-    layout->bundles.count = kept;
+    layout->group_plans.count = kept;
 }
 
 int hpci_layout_make_absent(struct hpci_layout *layout, size_t event, const char *why)

@@ -4,8 +4,8 @@
 #include "base/opts.h"
 #include "count/columns.h"
 #include "count/confirm.h"
+#include "count/distribute.h"
 #include "count/evaluate.h"
-#include "count/place.h"
 #include "count/snapshot.h"
 #include "count/tare.h"
 
@@ -117,17 +117,17 @@ static int check_channels(const hpc_counters *set)
 {
     if (set->split != HPC_SPLIT_CHANNEL)
         return 0;
-    HPCI_EACH(site, &set->sites)
-        if ((*site)->uncore)
+    HPCI_EACH(place, &set->places)
+        if ((*place)->uncore)
             return 0;
     return hpci_fail(
         EINVAL,
         "no column here comes from a memory controller or other uncore PMU, so there are no channels to split by; add one, such as bandwidth");
 }
 
-static bool has_unscaled(const hpc_counters *set, const struct hpci_bundle *bundle)
+static bool has_unscaled(const hpc_counters *set, const struct hpci_group_plan *group_plan)
 {
-    HPCI_EACH(member, &bundle->members)
+    HPCI_EACH(member, &group_plan->members)
         if (member->event != HPCI_NO_EVENT && set->layout->inputs[member->event].unscaled)
             return true;
     return false;
@@ -138,16 +138,16 @@ static void flag_unscaled_turns(hpc_counters *set)
 {
     if (hpci_counts_cpus(set) || hpci_splits_cpus(set))
         return;
-    HPCI_EACH(bundle, &set->layout->bundles) {
-        if (!has_unscaled(set, bundle) || !hpci_confirm_takes_turns(set->layout, bundle))
+    HPCI_EACH(group_plan, &set->layout->group_plans) {
+        if (!has_unscaled(set, group_plan) || !hpci_confirm_takes_turns(set->layout, group_plan))
             continue;
-        HPCI_EACH(member, &bundle->members)
+        HPCI_EACH(member, &group_plan->members)
             if (set->layout->inputs[member->event].unscaled)
                 set->layout->inputs[member->event].flags |= HPC_VALUE_ESTIMATED;
         hpci_notes_add(
             &set->notes,
             "events of %s alone take turns on its counters and cannot be scaled up, so their counts are too low; count fewer events, or split by CPU",
-            bundle->pmu->pmu);
+            group_plan->pmu->pmu);
     }
 }
 
@@ -171,7 +171,7 @@ static int fill(hpc_counters *set, const char *what, const struct hpc_counters_o
         status = hpci_confirm_groups(set->layout, allow_absent);
     if (status == 0) {
         flag_unscaled_turns(set);
-        status = hpci_place(set, allow_absent);
+        status = hpci_distribute(set, allow_absent);
     }
     if (status == 0)
         status = check_channels(set);
@@ -221,7 +221,7 @@ hpc_counters *hpci_counters_clone(const hpc_counters *model)
     set->columns = model->columns;
     set->column_count = model->column_count;
     set->column_inputs = model->column_inputs;
-    int status = hpci_place(set, false);
+    int status = hpci_distribute(set, false);
     return opened_or_null(set, status < 0 ? status : make_scratch(set));
 }
 

@@ -7,7 +7,7 @@
 
 int hpci_part_other(hpc_counters *set, size_t *part);
 
-/* `uncore` names the PMU of a machine-wide site, and is otherwise NULL. */
+/* `uncore` names the PMU of a machine-wide place, and is otherwise NULL. */
 int hpci_part_of_cpu(hpc_counters *set, int cpu, const char *uncore, size_t *part);
 
 int hpci_part_of_task(hpc_counters *set, struct hpci_task task, size_t *part);

@@ -7,20 +7,20 @@
 #include "count/user_pages.h"
 #include "kernel/perf.h"
 
-/* Reads one site's groups into the set's `now`. */
-int hpci_read_site(hpc_counters *set, struct hpci_site *site);
+/* Reads one place's groups into the set's `now`. */
+int hpci_read_place(hpc_counters *set, struct hpci_place *place);
 
 /* Reads the clock, all groups and the accounts into the set's `now`. */
 int hpci_read_target(hpc_counters *set);
 
 /* Deals with a read of the calling thread's that gave `result`, not the group's size. */
-int hpci_read_again(hpc_counters *set, const struct hpci_site_group *group, uint64_t *words,
+int hpci_read_again(hpc_counters *set, const struct hpci_place_group *group, uint64_t *words,
                     ssize_t result);
 
 /* What follows is the path of a set that counts its own thread, where every instruction shows. */
 #define HPCI_INLINE static inline __attribute__((always_inline))
 
-HPCI_INLINE int hpci_read_own_group(hpc_counters *set, const struct hpci_site_group *group,
+HPCI_INLINE int hpci_read_own_group(hpc_counters *set, const struct hpci_place_group *group,
                                     uint64_t *words)
 {
     words += group->word;
@@ -39,7 +39,7 @@ HPCI_INLINE int hpci_read_own_inwards(hpc_counters *set, uint64_t *words)
     words[HPCI_CLOCK_WORD] = hpci_span_clock_now(&set->clock);
     if (set->layout->usage_fields)
         hpci_accounts_read(set, words);
-    const struct hpci_site_group *group = set->groups.items;
+    const struct hpci_place_group *group = set->groups.items;
     for (size_t left = set->groups.count; left > 0; left--) {
         int status = hpci_read_own_group(set, group++, words);
         if (status < 0)

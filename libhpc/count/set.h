@@ -1,9 +1,9 @@
 /* The inside of a counter set.
  *
- * A site is one place where events are opened: a thread, a CPU, a thread on a CPU, or one CPU of an
- * uncore PMU. Each site has a group for each of the layout's bundles, and a stretch of the set's
- * words, into which the groups are read as the kernel lays them out. Counters run from the open
- * on; a span is the difference between two readings. */
+ * A place is where events are opened: a thread, a CPU, a thread on a CPU, or one CPU of
+ * an uncore PMU. Each place has a group for each of the layout's group plans, and a stretch of the
+ * set's words, into which the groups are read as the kernel lays them out. Counters run from the
+ * open on; a span is the difference between two readings. */
 #ifndef HPCI_COUNT_SET_H
 #define HPCI_COUNT_SET_H
 
@@ -34,26 +34,26 @@ enum {
     HPCI_GROUP_COUNTS
 };
 
-/* A site's usage words: one for each field, then these. A level is kept plus 1; 0 is unknown. */
+/* A place's usage words: one for each field, then these. A level is kept plus 1; 0 is unknown. */
 enum {
     HPCI_USAGE_RECORDS = HPCI_USAGE_FIELDS,
     HPCI_USAGE_RECORDS_SEEN,
     HPCI_USAGE_WORDS
 };
 
-struct hpci_site_group {
+struct hpci_place_group {
     int fd;        /* the leader's, or negative while it is closed */
     uint32_t size; /* of its words, in bytes */
     size_t word;
     struct perf_event_mmap_page **pages; /* one a member if it can be read in user space */
     int *fds;
-    struct hpci_bundle *bundle;
+    struct hpci_group_plan *group_plan;
     bool present; /* its words count, though they may have stopped growing */
 };
 
 /* Threads that start later are counted by inheritance, which cannot tell them apart. So a set split
  * by thread counts twice: each thread by itself from when it is found, and all together. */
-enum hpci_role {
+enum hpci_place_role {
     HPCI_PLAIN,
     HPCI_THREAD, /* one thread by itself */
     HPCI_WHOLE,  /* threads together, only to work out the rest */
@@ -67,17 +67,17 @@ enum hpci_usage_source {
     HPCI_OF_NOTHING
 };
 
-struct hpci_site {
+struct hpci_place {
     struct hpci_task task; /* tid 0: no task */
     int cpu;               /* or -1 */
-    enum hpci_role role;
-    struct hpci_bundle *uncore; /* if set, the site's only bundle */
-    bool bare;                  /* opens no event */
+    enum hpci_place_role role;
+    struct hpci_group_plan *uncore; /* if set, the place's only group plan */
+    bool bare;                      /* opens no event */
     enum hpci_usage_source usage_source;
     uint32_t usage_fields;
     size_t part;
 
-    struct hpci_site *next_in_part;
+    struct hpci_place *next_in_part;
     size_t first_group, group_count;
     size_t first_word, usage_word, end_word;
     int *log_fds;          /* its events in the switch log */
@@ -96,28 +96,28 @@ struct hpci_set_part {
     char name[96];
     bool named;           /* after its task */
     char before_exec[16]; /* the launcher's name, while a command's task may still bear it */
-    struct hpci_site *sites;
-    size_t live_sites;
+    struct hpci_place *places;
+    size_t live_places;
     uint64_t searches;     /* that have found its threads */
-    uint64_t ended_at_lap; /* the lap that was under way when its last site ended */
+    uint64_t ended_at_lap; /* the lap that was under way when its last place ended */
 };
 
 /* The open that failed last. */
 struct hpci_refusal {
-    struct hpci_bundle *bundle; /* NULL if it was no bundle's */
-    size_t event;               /* or HPCI_NO_EVENT */
+    struct hpci_group_plan *group_plan; /* NULL if it was no group plan's */
+    size_t event;                       /* or HPCI_NO_EVENT */
     bool grouped;
     int error;
 };
 
-/* What one input comes to over the sites that are being added up. */
+/* What one input comes to over the places that are being added up. */
 struct hpci_tally {
     double value;
     uint64_t raw;
     uint64_t enabled, running;
     uint64_t enabled_where_it_ran;
     bool present, estimated;
-    /* The core types of the site at hand. */
+    /* The core types of the place at hand. */
     struct {
         uint64_t raw, enabled, running;
         double scale;
@@ -151,8 +151,8 @@ struct hpc_counters {
     uint64_t usual_reading_ns;
     uint64_t *tare; /* an empty span, then room for the sum less the tares; or NULL */
 
-    HPCI_ARRAY(struct hpci_site_group) groups;
-    HPCI_ARRAY(struct hpci_site *) sites;
+    HPCI_ARRAY(struct hpci_place_group) groups;
+    HPCI_ARRAY(struct hpci_place *) places;
     HPCI_ARRAY(struct hpci_set_part *) parts;
     struct hpci_layout *layout; /* a clone shares its model's, and its columns */
     struct hpc_column *columns;
@@ -166,7 +166,7 @@ struct hpc_counters {
     uint64_t period; /* of the layout's sampled event */
     bool inherits;
     bool follows;     /* it looks out for new threads */
-    bool hears_exits; /* and has its whole sites on each CPU, for their reports */
+    bool hears_exits; /* and has its whole places on each CPU, for their reports */
     bool uncertain;   /* the attach may have missed threads */
     struct hpci_refusal refusal;
     struct hpci_cpulist online;
@@ -175,9 +175,9 @@ struct hpc_counters {
     struct hpci_system_usage *system;
     struct hpci_switch_log *switch_log;
     struct hpci_exits *exits;
-    struct hpci_map threads, processes; /* tid to its site, pid to its part: those now alive */
+    struct hpci_map threads, processes; /* tid to its place, pid to its part: those now alive */
     uint64_t searches;
-    struct hpci_site *rest;
+    struct hpci_place *rest;
     uint64_t online_hash;  /* of the list of online CPUs, when it was last looked at */
     bool awaits_proof;     /* that a command's events have survived its exec */
     bool counts_from_exec; /* a command's events have been enabled all the while */
@@ -185,13 +185,13 @@ struct hpc_counters {
     struct hpci_notes notes;
 };
 
-static inline struct hpci_site_group *hpci_site_groups(const hpc_counters *set,
-                                                       const struct hpci_site *site)
+static inline struct hpci_place_group *hpci_place_groups(const hpc_counters *set,
+                                                         const struct hpci_place *place)
 {
-    return set->groups.items + site->first_group;
+    return set->groups.items + place->first_group;
 }
 
-static inline size_t hpci_group_members(const struct hpci_site_group *group)
+static inline size_t hpci_group_members(const struct hpci_place_group *group)
 {
     return group->size / sizeof(uint64_t) - HPCI_GROUP_COUNTS;
 }

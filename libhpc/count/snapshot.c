@@ -19,12 +19,12 @@ void hpci_counters_subtract(const hpc_counters *set, uint64_t *span, const uint6
 {
     take_off(span, empty, times, HPCI_CLOCK_WORD);
     HPCI_EACH(group, &set->groups)
-        for (size_t i = 0; i < group->bundle->members.count; i++)
+        for (size_t i = 0; i < group->group_plan->members.count; i++)
             take_off(span, empty, times, group->word + HPCI_GROUP_COUNTS + i);
-    HPCI_EACH(site, &set->sites)
+    HPCI_EACH(place, &set->places)
         for (size_t field = 0; field < HPCI_USAGE_FIELDS; field++)
-            if ((*site)->usage_fields & ~HPCI_USAGE_LEVELS & 1U << field)
-                take_off(span, empty, times, (*site)->usage_word + field);
+            if ((*place)->usage_fields & ~HPCI_USAGE_LEVELS & 1U << field)
+                take_off(span, empty, times, (*place)->usage_word + field);
 }
 
 void hpci_counters_evaluate(hpc_counters *set, const uint64_t *span, const uint64_t *latest,

@@ -2,10 +2,10 @@
 
 #include "count/evaluate.h"
 #include "count/follow.h"
-#include "count/hidden.h"
 #include "count/hotplug.h"
+#include "count/place.h"
+#include "count/privileged_exec.h"
 #include "count/reading.h"
-#include "count/site.h"
 #include "count/snapshot.h"
 
 #include <string.h>
@@ -32,12 +32,12 @@ static __attribute__((cold)) int refuse(const hpc_counters *set, const char *rea
  * are only disabled, since closing them would lose the children that inherited them. */
 static int take_back(hpc_counters *set)
 {
-    HPCI_EACH(site, &set->sites) {
-        int status = set->own ? hpci_site_reopen(set, *site) : 0;
+    HPCI_EACH(place, &set->places) {
+        int status = set->own ? hpci_place_reopen(set, *place) : 0;
         if (status < 0)
             return status;
         if (!set->own)
-            hpci_site_enable(set, *site);
+            hpci_place_enable(set, *place);
     }
     hpci_user_pages_map(set);
     set->released = false;
@@ -48,10 +48,10 @@ static int take_back(hpc_counters *set)
  * that all are open is in their first rows, so their spans begin at 0. */
 static int restart_periods(hpc_counters *set)
 {
-    HPCI_EACH(site, &set->sites) {
-        if ((*site)->role != HPCI_THREAD || (*site)->ended)
+    HPCI_EACH(place, &set->places) {
+        if ((*place)->role != HPCI_THREAD || (*place)->ended)
             continue;
-        int status = hpci_site_reopen(set, *site);
+        int status = hpci_place_reopen(set, *place);
         if (status < 0 && status != -ESRCH)
             return status;
     }
@@ -102,7 +102,7 @@ static __attribute__((noinline)) int lap_and_settle(hpc_counters *set)
     if (status == 0 && set->follows)
         hpci_follow_settle(set);
     if (status == 0 && set->counts_from_exec)
-        hpci_hidden_check_later(set);
+        hpci_privileged_exec_check_later(set);
     return status;
 }
 
@@ -192,24 +192,24 @@ int hpc_counters_release(hpc_counters *set)
         return hpci_check_owner(set);
     if (set->running)
         return hpci_fail(EBUSY, "running counters cannot be released; stop them first");
-    HPCI_EACH(site, &set->sites) {
+    HPCI_EACH(place, &set->places) {
         if (set->own)
-            hpci_site_close(set, *site);
+            hpci_place_close(set, *place);
         else
-            hpci_site_disable(set, *site);
+            hpci_place_disable(set, *place);
     }
     set->released = true;
     set->counts_from_exec = false;
     return 0;
 }
 
-bool hpci_span_needs_care(const hpc_counters *set)
+bool hpci_span_needs_polling(const hpc_counters *set)
 {
     return set->follows || set->period || set->family || set->switch_log || hpci_counts_cpus(set) ||
            (set->layout->usage_fields && hpci_target_is(set, HPC_TARGET_THREADS));
 }
 
-int hpci_span_take_care(hpc_counters *set)
+int hpci_span_poll(hpc_counters *set)
 {
     if (hpci_counts_cpus(set))
         return hpci_hotplug_watch(set);

@@ -12,8 +12,8 @@ int hpci_span_lap(hpc_counters *set);
 
 /* Whether the set has sources that must be looked at every few milliseconds while it runs: new
  * threads, rings that fill, processes that take their accounts with them, CPUs that go offline. */
-bool hpci_span_needs_care(const hpc_counters *set);
-int hpci_span_take_care(hpc_counters *set);
+bool hpci_span_needs_polling(const hpc_counters *set);
+int hpci_span_poll(hpc_counters *set);
 
 /* Adds the words from `first` to `end` of the latest reading to the lap and the sums. */
 static inline void hpci_span_fold(hpc_counters *set, size_t first, size_t end)

@@ -10,32 +10,32 @@ enum {
     TRIALS = 8
 };
 
-static bool is_eligible(const struct hpci_site_group *group)
+static bool is_eligible(const struct hpci_place_group *group)
 {
-    HPCI_EACH(member, &group->bundle->members) {
+    HPCI_EACH(member, &group->group_plan->members) {
         /* A top-down metric's register holds packed fractions, which only the kernel unpacks. */
-        if (member->part->kind != HPCI_PMU_CORE || member->part->needs_slots)
+        if (member->encoding->kind != HPCI_PMU_CORE || member->encoding->needs_slots)
             return false;
         /* A move to another core type just before the register is read would be a fatal signal. */
-        if (member->part->core_type >= 0)
+        if (member->encoding->core_type >= 0)
             return false;
         /* arm64 claims the capability even where it is switched off. */
-        if (member->part->user_read_bit &&
+        if (member->encoding->user_read_bit &&
             hpci_sysfs_number(0, "/proc/sys/kernel/perf_user_access") != 1)
             return false;
     }
     return group->fd >= 0;
 }
 
-static void unmap_pages(struct hpci_site_group *group, size_t page_size)
+static void unmap_pages(struct hpci_place_group *group, size_t page_size)
 {
-    for (size_t i = 0; i < group->bundle->members.count && group->pages[i]; i++)
+    for (size_t i = 0; i < group->group_plan->members.count && group->pages[i]; i++)
         hpci_perf_unmap(group->pages[i], page_size);
     free(group->pages);
     group->pages = NULL;
 }
 
-static bool map_pages(struct hpci_site_group *group, size_t page_size)
+static bool map_pages(struct hpci_place_group *group, size_t page_size)
 {
     for (size_t i = 0; i < hpci_group_members(group); i++) {
         void *page;
@@ -50,7 +50,7 @@ static bool map_pages(struct hpci_site_group *group, size_t page_size)
 }
 
 /* A wrong width, offset or emulation would be off by a counter's whole range, 2^32 or more. */
-static bool disagrees(const struct hpci_site_group *group, uint64_t *scratch)
+static bool disagrees(const struct hpci_place_group *group, uint64_t *scratch)
 {
     for (size_t i = 0; i < hpci_group_members(group); i++) {
         uint64_t count;
@@ -63,7 +63,7 @@ static bool disagrees(const struct hpci_site_group *group, uint64_t *scratch)
 }
 
 /* A hypervisor may trap each register read, which can cost more than one call for the group. */
-static bool is_slower(const struct hpci_site_group *group, uint64_t *scratch)
+static bool is_slower(const struct hpci_place_group *group, uint64_t *scratch)
 {
     uint64_t best_user = UINT64_MAX, best_call = UINT64_MAX;
     for (int trial = 0; trial < TRIALS; trial++) {
@@ -89,7 +89,7 @@ void hpci_user_pages_map(hpc_counters *set)
     HPCI_EACH(group, &set->groups) {
         if (group->pages || !is_eligible(group))
             continue;
-        group->pages = calloc(group->bundle->members.count, sizeof *group->pages);
+        group->pages = calloc(group->group_plan->members.count, sizeof *group->pages);
         if (group->pages && (!map_pages(group, page_size) || disagrees(group, set->scratch) ||
                              is_slower(group, set->scratch)))
             unmap_pages(group, page_size);

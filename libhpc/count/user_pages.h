@@ -11,7 +11,7 @@ void hpci_user_pages_map(hpc_counters *set);
 
 /* Fills the group's words as read() would. False if the group is not on the counters just now. */
 static inline __attribute__((always_inline)) bool
-hpci_user_pages_read(const struct hpci_site_group *group, uint64_t *words)
+hpci_user_pages_read(const struct hpci_place_group *group, uint64_t *words)
 {
     size_t members = hpci_group_members(group);
     uint64_t *counts = words + HPCI_GROUP_COUNTS;

@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "event/parts.h"
+#include "event/encodings.h"
 #include "event/spelling.h"
 
 #include <linux/hw_breakpoint.h>
@@ -44,11 +44,12 @@ int hpci_breakpoint_resolve(struct hpci_event *event, const char *head)
         (length_text && hpci_parse_u64(length_text, &length) < 0))
         return hpci_fail(EINVAL, "a breakpoint is mem:ADDRESS[/LENGTH][:r|w|rw|x], such as "
                                  "mem:0x401000:x");
-    struct hpci_part *const part = hpci_event_add_part(event, NULL, PERF_TYPE_BREAKPOINT, 0);
-    if (!part)
+    struct hpci_encoding *const encoding =
+        hpci_event_add_encoding(event, NULL, PERF_TYPE_BREAKPOINT, 0);
+    if (!encoding)
         return -ENOMEM;
-    part->attr.bp_type = type;
-    part->attr.bp_addr = address;
-    part->attr.bp_len = length;
+    encoding->attr.bp_type = type;
+    encoding->attr.bp_addr = address;
+    encoding->attr.bp_len = length;
     return 0;
 }

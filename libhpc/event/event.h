@@ -22,7 +22,7 @@ enum hpci_os_counter {
 };
 
 /* One perf_event_attr to open. An event's value is the sum of scale x count over its parts. */
-struct hpci_part {
+struct hpci_encoding {
     /* size, type, config*, bp_*, exclude_*, precise_ip and pinned; sample_period or sample_freq
      * if a period= or freq= term gave one. All else is zero. */
     struct perf_event_attr attr;
@@ -42,8 +42,8 @@ struct hpci_event {
     char *name;              /* as spelt, or its name= term */
     char unit[16];           /* "" for a count, "ns", "B", "J", or what sysfs says */
     enum hpci_os_counter os; /* if not HPCI_OS_NONE there are no parts */
-    struct hpci_part *parts;
-    size_t part_count;
+    struct hpci_encoding *encodings;
+    size_t encoding_count;
     char *absent; /* in a plan that allows it: why this machine lacks the event; no parts */
 
     bool level;        /* a reading such as memory in use: never subtracted or summed over time */

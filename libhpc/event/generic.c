@@ -1,7 +1,7 @@
 #include "event/generic.h"
 
 #include "base/text.h"
-#include "event/parts.h"
+#include "event/encodings.h"
 #include "event/spelling.h"
 
 #include <stdio.h>
@@ -180,13 +180,15 @@ static int add_hardware(struct hpci_event *event, const struct hpci_pmu *pmu, ui
                         uint64_t config)
 {
     if (!pmu || pmu->core_type < 0)
-        return hpci_event_add_part(event, pmu, type, config) ? 0 : -ENOMEM;
+        return hpci_event_add_encoding(event, pmu, type, config) ? 0 : -ENOMEM;
     for (size_t i = 0; i < HPCI_COUNT_OF(architectural); i++)
         if (architectural[i].type == type && architectural[i].config == config &&
             hpci_names_find(&pmu->events, architectural[i].name))
-            return hpci_event_add_part(event, pmu, pmu->type, architectural[i].code) ? 0 : -ENOMEM;
+            return hpci_event_add_encoding(event, pmu, pmu->type, architectural[i].code) ? 0
+                                                                                         : -ENOMEM;
     /* Without the PMU's type in the upper half, it would count on one core type only. */
-    return hpci_event_add_part(event, pmu, type, (uint64_t)pmu->type << 32 | config) ? 0 : -ENOMEM;
+    return hpci_event_add_encoding(event, pmu, type, (uint64_t)pmu->type << 32 | config) ? 0
+                                                                                         : -ENOMEM;
 }
 
 int hpci_generic_resolve_on(struct hpci_event *event, const struct hpci_pmu *pmu, const char *name)
@@ -206,7 +208,8 @@ int hpci_generic_resolve(struct hpci_event *event, struct hpci_host *host, const
 
     if (entry) {
         snprintf(event->unit, sizeof event->unit, "%s", entry->unit);
-        return hpci_event_add_part(event, NULL, PERF_TYPE_SOFTWARE, entry->config) ? 0 : -ENOMEM;
+        return hpci_event_add_encoding(event, NULL, PERF_TYPE_SOFTWARE, entry->config) ? 0
+                                                                                       : -ENOMEM;
     }
     entry = find(operating_system, name);
     if (entry) {

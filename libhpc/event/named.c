@@ -37,9 +37,9 @@ static int encode_on_instances(struct hpci_event *event, struct hpci_host *host,
     HPCI_EACH(pmu, pmus) {
         if (!hpci_pmu_is_called(pmu, name) || !is_usable(host, pmu))
             continue;
-        if (event->part_count && event->parts[0].kind != pmu->kind)
+        if (event->encoding_count && event->encodings[0].kind != pmu->kind)
             return hpci_fail(EINVAL, "'%s' matches PMUs of different kinds, %s and %s; name one",
-                             name, event->parts[0].pmu, pmu->name);
+                             name, event->encodings[0].pmu, pmu->name);
         const int status = hpci_terms_encode(event, pmu, terms);
         if (status < 0 && status != -ENOENT)
             return status;

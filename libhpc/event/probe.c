@@ -10,12 +10,12 @@ enum {
     SLOTS_CONFIG = 0x400
 };
 
-static int open_and_close(const struct hpci_part *part, const struct hpci_attempt *attempt)
+static int open_and_close(const struct hpci_encoding *encoding, const struct hpci_attempt *attempt)
 {
     struct perf_event_attr slots = *attempt->attr;
     int leader = -1;
 
-    if (part->needs_slots) {
+    if (encoding->needs_slots) {
         slots.config = SLOTS_CONFIG;
         leader = hpci_perf_open(&slots, attempt->pid, attempt->cpu, -1, 0);
         if (leader < 0)
@@ -37,20 +37,20 @@ static bool needs_no_kernel_mode(const struct perf_event_attr *attr)
             attr->config == PERF_COUNT_SW_CPU_MIGRATIONS);
 }
 
-static int probe_part(const struct hpci_event *event, const struct hpci_part *part)
+static int probe_encoding(const struct hpci_event *event, const struct hpci_encoding *encoding)
 {
-    struct perf_event_attr attr = part->attr;
-    const bool uncore = part->kind == HPCI_PMU_UNCORE && part->cpus.count;
+    struct perf_event_attr attr = encoding->attr;
+    const bool uncore = encoding->kind == HPCI_PMU_UNCORE && encoding->cpus.count;
     const struct hpci_attempt attempt = {
-        .attr = &attr, .pid = uncore ? -1 : 0, .cpu = uncore ? part->cpus.items[0] : -1};
+        .attr = &attr, .pid = uncore ? -1 : 0, .cpu = uncore ? encoding->cpus.items[0] : -1};
     int flags = uncore ? HPC_VALUE_MACHINE_WIDE : 0;
 
     attr.disabled = 1;
-    int status = open_and_close(part, &attempt);
-    if ((status == -EACCES || status == -EPERM) && !event->mode_given && !part->no_exclude &&
+    int status = open_and_close(encoding, &attempt);
+    if ((status == -EACCES || status == -EPERM) && !event->mode_given && !encoding->no_exclude &&
         (!event->kernel_only || needs_no_kernel_mode(&attr))) {
         attr.exclude_kernel = attr.exclude_hv = 1;
-        status = open_and_close(part, &attempt);
+        status = open_and_close(encoding, &attempt);
         flags |= needs_no_kernel_mode(&attr) ? 0 : HPC_VALUE_USER_ONLY;
     }
     return status < 0 ? hpci_explain_open(status, &attempt) : flags;
@@ -60,8 +60,8 @@ int hpci_event_probe(const struct hpci_event *event)
 {
     int result = 0;
 
-    for (size_t i = 0; i < event->part_count; i++) {
-        const int status = probe_part(event, &event->parts[i]);
+    for (size_t i = 0; i < event->encoding_count; i++) {
+        const int status = probe_encoding(event, &event->encodings[i]);
         /* One uncore box that opens is enough: others may have no device behind them. */
         if (event->machine_wide && status != -ENOENT && status != -EINVAL)
             return status;

@@ -2,9 +2,9 @@
 
 #include "base/error.h"
 #include "event/breakpoint.h"
+#include "event/encodings.h"
 #include "event/generic.h"
 #include "event/named.h"
-#include "event/parts.h"
 #include "event/terms.h"
 #include "event/tracepoint.h"
 #include "event/vendor.h"
@@ -65,12 +65,12 @@ static int resolve_name(struct hpci_event *event, struct hpci_host *host, const 
     if (status == HPCI_NOT_MINE)
         status = resolve_foreign(event, host, head);
     /* One core type's count must not pass for the whole program's. */
-    if (status == 0 && event->part_count && event->parts->core_type >= 0 &&
-        event->part_count < hpci_host_cores(host)->count)
+    if (status == 0 && event->encoding_count && event->encodings->core_type >= 0 &&
+        event->encoding_count < hpci_host_cores(host)->count)
         return hpci_fail(ENOENT,
                          "not every core type has that event; to count it on %s alone, "
                          "write %s/EVENT/",
-                         event->parts->pmu, event->parts->pmu);
+                         event->encodings->pmu, event->encodings->pmu);
     return status;
 }
 
@@ -89,8 +89,8 @@ static int reject_pmu(struct hpci_host *host, const char *name)
                      *hint ? hint : "; `monster info` lists those that it has");
 }
 
-static int resolve_parts(struct hpci_event *event, struct hpci_host *host,
-                         const struct hpci_spelling *spelling)
+static int resolve_encodings(struct hpci_event *event, struct hpci_host *host,
+                             const struct hpci_spelling *spelling)
 {
     if (!spelling->has_slashes)
         return resolve_name(event, host, spelling->head);
@@ -106,13 +106,14 @@ static int resolve_parts(struct hpci_event *event, struct hpci_host *host,
 
 static int check_implemented(const struct hpci_event *event, struct hpci_host *host)
 {
-    for (size_t i = 0; i < event->part_count; i++) {
-        const struct hpci_part *const part = &event->parts[i];
-        if (part->kind != HPCI_PMU_CORE || !hpci_host_cores(host)->count)
+    for (size_t i = 0; i < event->encoding_count; i++) {
+        const struct hpci_encoding *const encoding = &event->encodings[i];
+        if (encoding->kind != HPCI_PMU_CORE || !hpci_host_cores(host)->count)
             continue;
         const struct hpci_pmu *const pmu =
-            hpci_host_cores(host)->items[part->core_type < 0 ? 0 : part->core_type];
-        if (part->attr.type == pmu->type && hpci_terms_unimplemented(pmu, part->attr.config))
+            hpci_host_cores(host)->items[encoding->core_type < 0 ? 0 : encoding->core_type];
+        if (encoding->attr.type == pmu->type &&
+            hpci_terms_unimplemented(pmu, encoding->attr.config))
             return hpci_fail(ENOENT,
                              "this CPU does not have that event (%s would read 0); `monster list` "
                              "shows those that work here",
@@ -129,7 +130,7 @@ int hpci_event_lookup(struct hpci_event *event, struct hpci_host *host, const ch
 
     *event = (struct hpci_event){0};
     if (status == 0)
-        status = resolve_parts(event, host, &spelling);
+        status = resolve_encodings(event, host, &spelling);
     if (status == 0)
         status = check_implemented(event, host);
     if (status == 0 &&

@@ -2,7 +2,7 @@
 
 #include "base/number.h"
 #include "base/text.h"
-#include "event/parts.h"
+#include "event/encodings.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -163,14 +163,14 @@ int hpci_spelling_apply(const struct hpci_spelling *spelling, struct hpci_event 
     if (event->os && *spelling->modifiers)
         return hpci_fail(EINVAL, "the operating system's counters take no modifier; drop :%s",
                          spelling->modifiers);
-    for (size_t i = 0; i < event->part_count; i++) {
-        struct hpci_part *const part = &event->parts[i];
-        if (part->no_exclude && strpbrk(spelling->modifiers, "ukhGH"))
+    for (size_t i = 0; i < event->encoding_count; i++) {
+        struct hpci_encoding *const encoding = &event->encodings[i];
+        if (encoding->no_exclude && strpbrk(spelling->modifiers, "ukhGH"))
             return hpci_fail(EINVAL, "%s cannot tell user mode from kernel mode; drop :%s",
-                             part->pmu, spelling->modifiers);
-        apply_to_attr(spelling, &part->attr);
-        if (event->kernel_only && part->attr.exclude_kernel &&
-            part->attr.type == PERF_TYPE_SOFTWARE)
+                             encoding->pmu, spelling->modifiers);
+        apply_to_attr(spelling, &encoding->attr);
+        if (event->kernel_only && encoding->attr.exclude_kernel &&
+            encoding->attr.type == PERF_TYPE_SOFTWARE)
             return hpci_fail(EINVAL,
                              "it happens only in the kernel and would always read 0; "
                              "drop :%s",

@@ -2,8 +2,8 @@
 
 #include "base/number.h"
 #include "base/text.h"
+#include "event/encodings.h"
 #include "event/generic.h"
-#include "event/parts.h"
 #include "event/vendor.h"
 
 #include <stdio.h>
@@ -16,7 +16,7 @@ enum {
 
 static const char *const config_names[CONFIG_WORDS] = {"config", "config1", "config2", "config3"};
 
-struct encoding {
+struct draft {
     const struct hpci_pmu *pmu;
     const struct hpci_terms *given; /* the user's terms */
     uint64_t config[CONFIG_WORDS];
@@ -71,11 +71,11 @@ static uint64_t parse_bits(const char *ranges)
 }
 
 /* The value fills the format's bits from the lowest up. */
-static int set_field(struct encoding *encoding, const char *format, uint64_t value)
+static int set_field(struct draft *draft, const char *format, uint64_t value)
 {
     char text[FILE_SIZE];
 
-    hpci_sysfs_read(text, sizeof text, HPCI_PMU_DIR "/%s/format/%s", encoding->pmu->name, format);
+    hpci_sysfs_read(text, sizeof text, HPCI_PMU_DIR "/%s/format/%s", draft->pmu->name, format);
     char *ranges = strchrnul(text, ':');
     if (*ranges)
         *ranges++ = '\0';
@@ -85,13 +85,13 @@ static int set_field(struct encoding *encoding, const char *format, uint64_t val
         return hpci_fail(ENOTSUP,
                          "the kernel describes %s's term '%s' in a way that this libhpc "
                          "does not know; give config= instead",
-                         encoding->pmu->name, format);
-    encoding->config[word] &= ~mask;
+                         draft->pmu->name, format);
+    draft->config[word] &= ~mask;
     for (uint64_t left = mask; left; left &= left - 1, value >>= 1)
-        encoding->config[word] |= value & 1 ? left & -left : 0;
+        draft->config[word] |= value & 1 ? left & -left : 0;
     if (value)
         return hpci_fail(EINVAL, "the value of '%s' is too large: %s has %d bits for it", format,
-                         encoding->pmu->name, __builtin_popcountll(mask));
+                         draft->pmu->name, __builtin_popcountll(mask));
     return 0;
 }
 
@@ -112,63 +112,63 @@ static int reject_term(const struct hpci_pmu *pmu, const struct hpci_term *term)
 
 /* cpu/MEM_LOAD_RETIRED.L3_MISS/. Vendors write a unit mask or capitals and the built-in shortcuts
  * never do, so probing for one of sysfs's names does not start libpfm. */
-static int set_vendor_event(struct encoding *encoding, const struct hpci_term *term)
+static int set_vendor_event(struct draft *draft, const struct hpci_term *term)
 {
     uint64_t config[2] = {0};
     int status = HPCI_NOT_MINE;
 
-    if (encoding->pmu->kind == HPCI_PMU_CORE && !term->value &&
+    if (draft->pmu->kind == HPCI_PMU_CORE && !term->value &&
         strpbrk(term->key, ".:ABCDEFGHIJKLMNOPQRSTUVWXYZ"))
-        status = hpci_vendor_encode(encoding->pmu, term->key, config);
-    encoding->config[0] |= config[0];
-    encoding->config[1] |= config[1];
-    return status == HPCI_NOT_MINE ? reject_term(encoding->pmu, term) : status;
+        status = hpci_vendor_encode(draft->pmu, term->key, config);
+    draft->config[0] |= config[0];
+    draft->config[1] |= config[1];
+    return status == HPCI_NOT_MINE ? reject_term(draft->pmu, term) : status;
 }
 
-static int set_term(struct encoding *encoding, const struct hpci_term *term)
+static int set_term(struct draft *draft, const struct hpci_term *term)
 {
-    const char *const format = hpci_names_find(&encoding->pmu->formats, term->key);
+    const char *const format = hpci_names_find(&draft->pmu->formats, term->key);
     const int word = find_config_word(term->key);
     uint64_t value = 1;
 
-    if (!format && !term->value && hpci_parse_raw(term->key, &encoding->config[0]))
+    if (!format && !term->value && hpci_parse_raw(term->key, &draft->config[0]))
         return 0;
     if (!format && word < 0)
-        return set_vendor_event(encoding, term);
+        return set_vendor_event(draft, term);
     if (term->value && hpci_parse_u64(term->value, &value) < 0)
         return -EINVAL;
     if (format)
-        return set_field(encoding, format, value);
-    encoding->config[word] = value;
+        return set_field(draft, format, value);
+    draft->config[word] = value;
     return 0;
 }
 
-static bool is_given(const struct encoding *encoding, const char *key)
+static bool is_given(const struct draft *draft, const char *key)
 {
-    for (size_t i = 0; i < encoding->given->count; i++)
-        if (hpci_same_name(encoding->given->items[i].key, key))
+    for (size_t i = 0; i < draft->given->count; i++)
+        if (hpci_same_name(draft->given->items[i].key, key))
             return true;
     return false;
 }
 
-static int set_named_event(struct encoding *encoding, const char *name)
+static int set_named_event(struct draft *draft, const char *name)
 {
     char text[FILE_SIZE];
     struct hpci_terms terms;
 
-    if (hpci_sysfs_read(text, sizeof text, HPCI_PMU_DIR "/%s/events/%s", encoding->pmu->name,
-                        name) <= 0)
-        return hpci_fail(ENOENT, "cannot read %s/events/%s in sysfs", encoding->pmu->name, name);
+    if (hpci_sysfs_read(text, sizeof text, HPCI_PMU_DIR "/%s/events/%s", draft->pmu->name, name) <=
+        0)
+        return hpci_fail(ENOENT, "cannot read %s/events/%s in sysfs", draft->pmu->name, name);
     int status = hpci_terms_parse(&terms, text);
     for (size_t i = 0; i < terms.count && status == 0; i++) {
         const struct hpci_term *const term = &terms.items[i];
         if (hpci_same_name(term->key, "period"))
             continue;
         if (!term->value || strcmp(term->value, "?") != 0)
-            status = set_term(encoding, term);
-        else if (!is_given(encoding, term->key))
+            status = set_term(draft, term);
+        else if (!is_given(draft, term->key))
             status = hpci_fail(EINVAL, "%s needs a value for '%s'; write %s/%s,%s=N/", name,
-                               term->key, encoding->pmu->name, name, term->key);
+                               term->key, draft->pmu->name, name, term->key);
     }
     return status;
 }
@@ -201,22 +201,22 @@ static const char *event_of_term(const struct hpci_pmu *pmu, const struct hpci_t
 }
 
 /* The named event goes first, wherever it stands, so that the other terms override it. */
-static int set_terms(struct encoding *encoding, const char **named)
+static int set_terms(struct draft *draft, const char **named)
 {
-    const struct hpci_terms *const terms = encoding->given;
+    const struct hpci_terms *const terms = draft->given;
     int status = 0;
 
     for (size_t i = 0; i < terms->count && status == 0; i++) {
-        const char *const name = event_of_term(encoding->pmu, &terms->items[i]);
+        const char *const name = event_of_term(draft->pmu, &terms->items[i]);
         if (name && *named)
             return hpci_fail(EINVAL, "%s and %s are two events; give each its own slashes", *named,
                              name);
         if (name)
-            status = set_named_event(encoding, *named = name);
+            status = set_named_event(draft, *named = name);
     }
     for (size_t i = 0; i < terms->count && status == 0; i++)
-        if (!event_of_term(encoding->pmu, &terms->items[i]))
-            status = set_term(encoding, &terms->items[i]);
+        if (!event_of_term(draft->pmu, &terms->items[i]))
+            status = set_term(draft, &terms->items[i]);
     return status;
 }
 
@@ -236,7 +236,7 @@ static int set_last_word(struct perf_event_attr *attr, uint64_t value)
 int hpci_terms_encode(struct hpci_event *event, const struct hpci_pmu *pmu,
                       const struct hpci_terms *terms)
 {
-    struct encoding encoding = {.pmu = pmu, .given = terms};
+    struct draft draft = {.pmu = pmu, .given = terms};
     const char *named = NULL;
 
     if (pmu->kind == HPCI_PMU_CORE && terms->count == 1 && !terms->items[0].value &&
@@ -245,17 +245,18 @@ int hpci_terms_encode(struct hpci_event *event, const struct hpci_pmu *pmu,
         if (generic != HPCI_NOT_MINE)
             return generic;
     }
-    const int status = set_terms(&encoding, &named);
+    const int status = set_terms(&draft, &named);
     if (status < 0)
         return status;
-    struct hpci_part *const part = hpci_event_add_part(event, pmu, pmu->type, encoding.config[0]);
-    if (!part)
+    struct hpci_encoding *const encoding =
+        hpci_event_add_encoding(event, pmu, pmu->type, draft.config[0]);
+    if (!encoding)
         return -ENOMEM;
-    part->attr.config1 = encoding.config[1];
-    part->attr.config2 = encoding.config[2];
+    encoding->attr.config1 = draft.config[1];
+    encoding->attr.config2 = draft.config[2];
     if (named)
-        hpci_terms_read_unit(pmu, named, event->unit, &part->scale);
-    return set_last_word(&part->attr, encoding.config[3]);
+        hpci_terms_read_unit(pmu, named, event->unit, &encoding->scale);
+    return set_last_word(&encoding->attr, draft.config[3]);
 }
 
 bool hpci_terms_unimplemented(const struct hpci_pmu *pmu, uint64_t config)

@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "event/parts.h"
+#include "event/encodings.h"
 #include "event/spelling.h"
 #include "machine/privilege.h"
 
@@ -51,7 +51,7 @@ int hpci_tracepoint_resolve(struct hpci_event *event, const char *head)
         return hpci_fail(EACCES, "this user may not read the tracepoints in %s; use sudo", tracefs);
     if (id < 0)
         return HPCI_NOT_MINE;
-    return hpci_event_add_part(event, NULL, PERF_TYPE_TRACEPOINT, id) ? 0 : -ENOMEM;
+    return hpci_event_add_encoding(event, NULL, PERF_TYPE_TRACEPOINT, id) ? 0 : -ENOMEM;
 }
 
 static void visit_system(const char *tracefs, const char *system,

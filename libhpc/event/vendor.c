@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "event/parts.h"
+#include "event/encodings.h"
 #include "event/spelling.h"
 
 /* After <linux/perf_event.h>, of which it would otherwise bring a copy. */
@@ -174,24 +174,24 @@ static const struct hpci_pmu *find_pmu(struct hpci_host *host, uint32_t type)
 }
 
 /* Takes what the name said, and not libpfm's defaults, such as exclude_guest. */
-static int add_part(struct hpci_event *event, const struct hpci_pmu *pmu,
-                    const struct perf_event_attr *from)
+static int add_encoding(struct hpci_event *event, const struct hpci_pmu *pmu,
+                        const struct perf_event_attr *from)
 {
-    struct hpci_part *const part =
-        hpci_event_add_part(event, pmu, pmu ? pmu->type : from->type, from->config);
+    struct hpci_encoding *const encoding =
+        hpci_event_add_encoding(event, pmu, pmu ? pmu->type : from->type, from->config);
 
-    if (!part)
+    if (!encoding)
         return -ENOMEM;
-    part->attr.config1 = from->config1;
-    part->attr.config2 = from->config2;
-    part->attr.precise_ip = from->precise_ip;
-    part->attr.freq = from->freq;
-    part->attr.sample_period = from->sample_period;
+    encoding->attr.config1 = from->config1;
+    encoding->attr.config2 = from->config2;
+    encoding->attr.precise_ip = from->precise_ip;
+    encoding->attr.freq = from->freq;
+    encoding->attr.sample_period = from->sample_period;
     event->mode_given = from->exclude_user != from->exclude_kernel;
     if (event->mode_given) {
-        part->attr.exclude_user = from->exclude_user;
-        part->attr.exclude_kernel = from->exclude_kernel;
-        part->attr.exclude_hv = 1;
+        encoding->attr.exclude_user = from->exclude_user;
+        encoding->attr.exclude_kernel = from->exclude_kernel;
+        encoding->attr.exclude_hv = 1;
     }
     return 0;
 }
@@ -206,11 +206,11 @@ int hpci_vendor_resolve(struct hpci_event *event, struct hpci_host *host, const 
         return status;
     const struct hpci_pmu *const pmu = find_pmu(host, encoded.attr.type);
     if (!cores->count || (pmu ? pmu->kind != HPCI_PMU_CORE : encoded.attr.type != PERF_TYPE_RAW))
-        return add_part(event, pmu, &encoded.attr);
+        return add_encoding(event, pmu, &encoded.attr);
     for (size_t i = 0; i < cores->count && status == 0; i++)
         if (encode(head, cores->items[i], &encoded) == 0)
-            status = add_part(event, cores->items[i], &encoded.attr);
-    return status == 0 && !event->part_count ? HPCI_NOT_MINE : status;
+            status = add_encoding(event, cores->items[i], &encoded.attr);
+    return status == 0 && !event->encoding_count ? HPCI_NOT_MINE : status;
 }
 
 int hpci_vendor_encode(const struct hpci_pmu *core, const char *name, uint64_t config[2])

@@ -153,16 +153,16 @@ const struct hpc_entry *hpc_catalog_next(hpc_catalog *catalog)
 
 int hpc_catalog_check(hpc_catalog *catalog, const char *what)
 {
-    struct hpci_sheet sheet = {.allow_absent = false};
-    int result = what ? hpci_sheet_compile(&sheet, &catalog->scope, what)
+    struct hpci_column_list columns = {.allow_absent = false};
+    int result = what ? hpci_column_list_compile(&columns, &catalog->scope, what)
                       : hpci_fail(EINVAL, "there is no event or shortcut to check");
 
-    for (size_t i = 0; i < sheet.drafts.count && result >= 0; i++) {
-        const struct hpci_draft *const draft = &sheet.drafts.items[i];
+    for (size_t i = 0; i < columns.drafts.count && result >= 0; i++) {
+        const struct hpci_draft *const draft = &columns.drafts.items[i];
         const int flags = hpci_trial_column(draft, &catalog->scope.leaves);
         result = flags < 0 ? hpci_fail_context(flags, "%.200s", draft->name) : result | flags;
     }
-    hpci_sheet_free(&sheet);
+    hpci_column_list_free(&columns);
     hpci_leaves_forget_events(&catalog->scope.leaves);
     return result;
 }

@@ -1,25 +1,25 @@
 /* <hpc/formula.h> */
 #include "base/opts.h"
+#include "formula/column_list.h"
 #include "formula/load.h"
-#include "formula/sheet.h"
 
 #include <hpc/formula.h>
 #include <string.h>
 
 struct hpc_formula {
-    struct hpci_sheet sheet;
+    struct hpci_column_list columns;
     HPCI_ARRAY(char *) units; /* copies, so that the shortcut files need not be kept */
     HPCI_ARRAY(char *) texts;
 };
 
 static int keep_texts(hpc_formula *formula, const char *const *inputs)
 {
-    const size_t count = formula->sheet.drafts.count;
+    const size_t count = formula->columns.drafts.count;
 
     if (HPCI_RESIZE(&formula->units, count) < 0 || HPCI_RESIZE(&formula->texts, count) < 0)
         return hpci_fail_memory();
     for (size_t i = 0; i < count; i++) {
-        const struct hpci_draft *const draft = &formula->sheet.drafts.items[i];
+        const struct hpci_draft *const draft = &formula->columns.drafts.items[i];
         formula->units.items[i] = strdup(draft->unit);
         formula->texts.items[i] = hpci_program_text(&draft->program, inputs);
         if (!formula->units.items[i] || !formula->texts.items[i])
@@ -49,7 +49,7 @@ static int compile(hpc_formula *formula, const char *what, const struct hpc_form
     if (status == 0)
         status = hpci_definitions_load(&scope.definitions, opts->shortcut_file);
     if (status == 0)
-        status = hpci_sheet_compile(&formula->sheet, &scope, what);
+        status = hpci_column_list_compile(&formula->columns, &scope, what);
     if (status == 0)
         status = keep_texts(formula, opts->inputs);
     hpci_scope_free(&scope);
@@ -73,12 +73,13 @@ hpc_formula *hpc_formula_compile(const char *what, const struct hpc_formula_opts
 
 size_t hpc_formula_columns(const hpc_formula *formula)
 {
-    return formula->sheet.drafts.count;
+    return formula->columns.drafts.count;
 }
 
 const char *hpc_formula_name(const hpc_formula *formula, size_t column)
 {
-    return column < hpc_formula_columns(formula) ? formula->sheet.drafts.items[column].name : NULL;
+    return column < hpc_formula_columns(formula) ? formula->columns.drafts.items[column].name
+                                                 : NULL;
 }
 
 const char *hpc_formula_unit(const hpc_formula *formula, size_t column)
@@ -88,7 +89,7 @@ const char *hpc_formula_unit(const hpc_formula *formula, size_t column)
 
 const char *hpc_formula_text(const hpc_formula *formula, size_t column)
 {
-    if (column >= hpc_formula_columns(formula) || !formula->sheet.drafts.items[column].is_formula)
+    if (column >= hpc_formula_columns(formula) || !formula->columns.drafts.items[column].is_formula)
         return NULL;
     return formula->texts.items[column];
 }
@@ -99,7 +100,7 @@ int hpc_formula_evaluate(const hpc_formula *formula, const struct hpc_value *inp
     size_t filled = 0;
 
     for (; filled < count && filled < hpc_formula_columns(formula); filled++) {
-        const struct hpci_draft *const draft = &formula->sheet.drafts.items[filled];
+        const struct hpci_draft *const draft = &formula->columns.drafts.items[filled];
         values[filled] = draft->is_formula ? hpci_program_run(&draft->program, inputs, seconds)
                                            : inputs[hpci_program_sole_input(&draft->program)];
     }
@@ -116,6 +117,6 @@ void hpc_formula_free(hpc_formula *formula)
         free(*text);
     HPCI_ARRAY_FREE(&formula->units);
     HPCI_ARRAY_FREE(&formula->texts);
-    hpci_sheet_free(&formula->sheet);
+    hpci_column_list_free(&formula->columns);
     free(formula);
 }

@@ -1,7 +1,7 @@
 #include "formula/leaves.h"
 
+#include "event/encodings.h"
 #include "event/generic.h"
-#include "event/parts.h"
 #include "formula/limits.h"
 #include "machine/constants.h"
 

@@ -1,12 +1,18 @@
 libhpc_libcore_la_SOURCES += \
-	libhpc/formula/builtin.h libhpc/formula/catalog.c libhpc/formula/conditions.c \
-	libhpc/formula/conditions.h libhpc/formula/definitions.c libhpc/formula/definitions.h \
-	libhpc/formula/formula.c libhpc/formula/leaves.c libhpc/formula/leaves.h \
-	libhpc/formula/limits.h libhpc/formula/list.c libhpc/formula/list.h \
+	libhpc/formula/builtin.h \
+	libhpc/formula/catalog.c \
+	libhpc/formula/column_list.c libhpc/formula/column_list.h \
+	libhpc/formula/conditions.c libhpc/formula/conditions.h \
+	libhpc/formula/definitions.c libhpc/formula/definitions.h \
+	libhpc/formula/formula.c \
+	libhpc/formula/leaves.c libhpc/formula/leaves.h \
+	libhpc/formula/limits.h \
+	libhpc/formula/list.c libhpc/formula/list.h \
 	libhpc/formula/load.c libhpc/formula/load.h \
-	libhpc/formula/packing.c libhpc/formula/packing.h libhpc/formula/parser.c \
-	libhpc/formula/parser.h libhpc/formula/plan.c libhpc/formula/plan.h \
-	libhpc/formula/program.c libhpc/formula/program.h libhpc/formula/scope.c \
-	libhpc/formula/scope.h libhpc/formula/sheet.c libhpc/formula/sheet.h \
-	libhpc/formula/shortcut_file.c libhpc/formula/shortcut_file.h libhpc/formula/trial.c \
-	libhpc/formula/trial.h
+	libhpc/formula/packing.c libhpc/formula/packing.h \
+	libhpc/formula/parser.c libhpc/formula/parser.h \
+	libhpc/formula/plan.c libhpc/formula/plan.h \
+	libhpc/formula/program.c libhpc/formula/program.h \
+	libhpc/formula/scope.c libhpc/formula/scope.h \
+	libhpc/formula/shortcut_file.c libhpc/formula/shortcut_file.h \
+	libhpc/formula/trial.c libhpc/formula/trial.h

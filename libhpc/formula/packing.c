@@ -1,6 +1,6 @@
 #include "formula/packing.h"
 
-#include "event/parts.h"
+#include "event/encodings.h"
 #include "formula/limits.h"
 #include "machine/privilege.h"
 
@@ -36,19 +36,19 @@ static const struct hpci_event *event_at(const struct packer *packer, size_t num
     return &packer->leaves->events.items[number];
 }
 
-static const struct hpci_part *metric_part(const struct hpci_event *event)
+static const struct hpci_encoding *metric_encoding(const struct hpci_event *event)
 {
-    for (size_t i = 0; i < event->part_count; i++)
-        if (event->parts[i].needs_slots)
-            return &event->parts[i];
+    for (size_t i = 0; i < event->encoding_count; i++)
+        if (event->encodings[i].needs_slots)
+            return &event->encodings[i];
     return NULL;
 }
 
 /* A pinned event must lead its group, so it is left alone. */
 static bool is_packed(const struct hpci_event *event)
 {
-    return event->part_count && event->parts[0].kind == HPCI_PMU_CORE &&
-           !event->parts[0].attr.pinned && !metric_part(event);
+    return event->encoding_count && event->encodings[0].kind == HPCI_PMU_CORE &&
+           !event->encodings[0].attr.pinned && !metric_encoding(event);
 }
 
 static int find_seat(const struct packer *packer, size_t event, int group)
@@ -86,19 +86,19 @@ static int new_group(struct packer *packer, bool required)
 /* The `slots` event in the same modes as a top-down metric. */
 static int slots_for(struct packer *packer, size_t metric)
 {
-    const struct hpci_part *const part = metric_part(event_at(packer, metric));
+    const struct hpci_encoding *const encoding = metric_encoding(event_at(packer, metric));
     char spelling[HPCI_PMU_NAME_SIZE + 8] = "slots";
     struct hpci_event slots;
 
-    if (part->core_type >= 0)
-        snprintf(spelling, sizeof spelling, "%s/slots/", part->pmu);
+    if (encoding->core_type >= 0)
+        snprintf(spelling, sizeof spelling, "%s/slots/", encoding->pmu);
     const int status = hpci_event_lookup(&slots, &packer->leaves->host, spelling, "");
     if (status != 0)
         return status < 0 ? status : hpci_fail(ENOENT, "the slots event has gone from sysfs");
     slots.mode_given = event_at(packer, metric)->mode_given;
-    slots.parts->attr.exclude_user = part->attr.exclude_user;
-    slots.parts->attr.exclude_kernel = part->attr.exclude_kernel;
-    slots.parts->attr.exclude_hv = part->attr.exclude_hv;
+    slots.encodings->attr.exclude_user = encoding->attr.exclude_user;
+    slots.encodings->attr.exclude_kernel = encoding->attr.exclude_kernel;
+    slots.encodings->attr.exclude_hv = encoding->attr.exclude_hv;
     return hpci_leaves_intern(packer->leaves, &slots);
 }
 
@@ -143,7 +143,7 @@ struct load {
 
 static void add_load(const struct packer *packer, struct load *load, size_t event)
 {
-    const struct perf_event_attr *const attr = &event_at(packer, event)->parts[0].attr;
+    const struct perf_event_attr *const attr = &event_at(packer, event)->encodings[0].attr;
     const bool generic = attr->type == PERF_TYPE_HARDWARE;
     const bool raw = !generic && attr->type != PERF_TYPE_HW_CACHE;
     const uint32_t code = (uint32_t)attr->config;
@@ -223,9 +223,9 @@ static int pack_column(struct packer *packer, struct hpci_program *program)
         if (operation->code != HPCI_OP_INPUT)
             continue;
         const struct hpci_event *const event = event_at(packer, operation->input);
-        const int seat = metric_part(event) ? seat_under_slots(packer, operation->input)
-                                            : seat_in(packer, operation->input,
-                                                      is_packed(event) ? group : ANY_GROUP);
+        const int seat = metric_encoding(event) ? seat_under_slots(packer, operation->input)
+                                                : seat_in(packer, operation->input,
+                                                          is_packed(event) ? group : ANY_GROUP);
         if (seat < 0)
             return seat;
         operation->input = (uint32_t)seat;
@@ -234,12 +234,12 @@ static int pack_column(struct packer *packer, struct hpci_program *program)
 }
 
 /* A metric needs `slots` to lead, wherever the user put it, or if they left it out. */
-static int lead_with_slots(struct packer *packer, struct hpci_sheet *sheet, size_t number,
+static int lead_with_slots(struct packer *packer, struct hpci_column_list *columns, size_t number,
                            int group)
 {
-    HPCI_EACH(draft, &sheet->drafts) {
+    HPCI_EACH(draft, &columns->drafts) {
         const int event = hpci_program_sole_input(&draft->program);
-        if (draft->group == number && event >= 0 && metric_part(event_at(packer, event))) {
+        if (draft->group == number && event >= 0 && metric_encoding(event_at(packer, event))) {
             const int slots = slots_for(packer, event);
             return slots < 0 ? slots : seat_in(packer, slots, group);
         }
@@ -247,19 +247,19 @@ static int lead_with_slots(struct packer *packer, struct hpci_sheet *sheet, size
     return 0;
 }
 
-static int pack_given_group(struct packer *packer, struct hpci_sheet *sheet, size_t number)
+static int pack_given_group(struct packer *packer, struct hpci_column_list *columns, size_t number)
 {
     int group = -1;
 
-    HPCI_EACH(draft, &sheet->drafts) {
+    HPCI_EACH(draft, &columns->drafts) {
         const int event = hpci_program_sole_input(&draft->program);
         if (draft->group != number || event < 0)
             continue;
-        const bool opened = event_at(packer, event)->part_count > 0;
+        const bool opened = event_at(packer, event)->encoding_count > 0;
         int status = 0;
         if (opened && group < 0) {
             group = new_group(packer, true);
-            status = group < 0 ? group : lead_with_slots(packer, sheet, number, group);
+            status = group < 0 ? group : lead_with_slots(packer, columns, number, group);
         }
         const int seat = status < 0 ? status : seat_in(packer, event, opened ? group : ANY_GROUP);
         if (seat < 0)
@@ -270,17 +270,18 @@ static int pack_given_group(struct packer *packer, struct hpci_sheet *sheet, siz
 }
 
 /* Plain events go last, because most can share a seat that a formula has taken. */
-int hpci_pack(struct hpci_packing *packing, struct hpci_sheet *sheet, struct hpci_leaves *leaves)
+int hpci_pack(struct hpci_packing *packing, struct hpci_column_list *columns,
+              struct hpci_leaves *leaves)
 {
     struct packer packer = {.packing = packing, .leaves = leaves};
     int status = 0;
 
-    for (size_t number = 1; number <= sheet->group_count && status == 0; number++)
-        status = pack_given_group(&packer, sheet, number);
-    HPCI_EACH(draft, &sheet->drafts)
+    for (size_t number = 1; number <= columns->group_count && status == 0; number++)
+        status = pack_given_group(&packer, columns, number);
+    HPCI_EACH(draft, &columns->drafts)
         if (status == 0 && draft->is_formula)
             status = pack_column(&packer, &draft->program);
-    HPCI_EACH(draft, &sheet->drafts)
+    HPCI_EACH(draft, &columns->drafts)
         if (status == 0 && !draft->is_formula && !draft->group)
             status = pack_column(&packer, &draft->program);
     HPCI_ARRAY_FREE(&packer.wanted);

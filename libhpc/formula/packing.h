@@ -1,8 +1,8 @@
-/* Decides which counters a sheet needs, and which of them share a group. */
+/* Decides which counters a column list needs, and which of them share a group. */
 #ifndef HPCI_FORMULA_PACKING_H
 #define HPCI_FORMULA_PACKING_H
 
-#include "formula/sheet.h"
+#include "formula/column_list.h"
 
 /* One use of an event. An event that two groups need has two. */
 struct hpci_seat {
@@ -16,8 +16,9 @@ struct hpci_packing {
     HPCI_ARRAY(bool) required; /* for each group */
 };
 
-/* Afterwards the sheet's programs number seats instead of leaves. */
-int hpci_pack(struct hpci_packing *packing, struct hpci_sheet *sheet, struct hpci_leaves *leaves);
+/* Afterwards the column list's programs number seats instead of leaves. */
+int hpci_pack(struct hpci_packing *packing, struct hpci_column_list *columns,
+              struct hpci_leaves *leaves);
 void hpci_packing_free(struct hpci_packing *packing);
 
 #endif

@@ -1,7 +1,7 @@
 #include "formula/plan.h"
 
+#include "event/encodings.h"
 #include "event/generic.h"
-#include "event/parts.h"
 #include "formula/load.h"
 #include "formula/packing.h"
 #include "formula/trial.h"
@@ -83,15 +83,15 @@ static int fill_column(struct hpci_plan *plan, struct hpci_column *column, struc
                                                                               : hpci_fail_memory();
 }
 
-static int fill_columns(struct hpci_plan *plan, struct hpci_sheet *sheet)
+static int fill_columns(struct hpci_plan *plan, struct hpci_column_list *columns)
 {
     int status = 0;
 
-    plan->columns = calloc(sheet->drafts.count + 1, sizeof *plan->columns);
+    plan->columns = calloc(columns->drafts.count + 1, sizeof *plan->columns);
     if (!plan->columns)
         return hpci_fail_memory();
-    for (size_t i = 0; i < sheet->drafts.count && status == 0; i++)
-        status = fill_column(plan, &plan->columns[plan->column_count++], &sheet->drafts.items[i]);
+    for (size_t i = 0; i < columns->drafts.count && status == 0; i++)
+        status = fill_column(plan, &plan->columns[plan->column_count++], &columns->drafts.items[i]);
     return status;
 }
 
@@ -159,17 +159,18 @@ static int write_formulas(struct hpci_plan *plan)
     return status;
 }
 
-static int lay_out(struct hpci_plan *plan, struct hpci_sheet *sheet, struct hpci_leaves *leaves)
+static int lay_out(struct hpci_plan *plan, struct hpci_column_list *columns,
+                   struct hpci_leaves *leaves)
 {
     struct hpci_packing packing = {0};
-    int status = hpci_pack(&packing, sheet, leaves);
+    int status = hpci_pack(&packing, columns, leaves);
 
     if (status == 0)
-        status = copy_events(plan, &packing, leaves, sheet->drafts.count);
+        status = copy_events(plan, &packing, leaves, columns->drafts.count);
     if (status == 0)
         status = copy_groups(plan, &packing);
     if (status == 0)
-        status = fill_columns(plan, sheet);
+        status = fill_columns(plan, columns);
     hpci_packing_free(&packing);
     return status < 0 ? status : write_formulas(plan);
 }
@@ -177,19 +178,19 @@ static int lay_out(struct hpci_plan *plan, struct hpci_sheet *sheet, struct hpci
 static int build(struct hpci_plan *plan, const char *what, const struct hpci_plan_opts *opts)
 {
     struct hpci_scope scope = {0};
-    struct hpci_sheet sheet = {.allow_absent = opts->allow_absent};
+    struct hpci_column_list columns = {.allow_absent = opts->allow_absent};
     struct hpci_buffer note = {0};
     int status = hpci_definitions_load(&scope.definitions, opts->shortcut_file);
 
     if (status == 0)
-        status = what ? hpci_sheet_compile(&sheet, &scope, what)
-                      : hpci_trial_default_set(&sheet, &scope, &note);
+        status = what ? hpci_column_list_compile(&columns, &scope, what)
+                      : hpci_trial_default_set(&columns, &scope, &note);
     if (status == 0)
-        status = lay_out(plan, &sheet, &scope.leaves);
+        status = lay_out(plan, &columns, &scope.leaves);
     if (note.size)
         plan->note = hpci_buffer_take(&note);
     hpci_buffer_free(&note);
-    hpci_sheet_free(&sheet);
+    hpci_column_list_free(&columns);
     hpci_scope_free(&scope);
     return status;
 }

@@ -147,7 +147,8 @@ void hpci_scope_describe(const struct hpci_scope *scope, const struct hpci_defin
     }
 }
 
-static int reject_cycle(const struct hpci_frame *frame, const struct hpci_definition *definition)
+static int reject_cycle(const struct hpci_expansion_step *frame,
+                        const struct hpci_definition *definition)
 {
     hpci_fail(ELOOP, "%s", definition->name);
     for (;; frame = frame->outer) {
@@ -170,9 +171,9 @@ static int add_from_formula(struct hpci_parse_context *context, const char *name
 static int add_formula(struct hpci_scope *scope, const struct hpci_definition *definition,
                        const char *modifiers, struct hpci_program *program)
 {
-    const struct hpci_frame frame = {definition, modifiers, scope->frame};
+    const struct hpci_expansion_step frame = {definition, modifiers, scope->frame};
 
-    for (const struct hpci_frame *outer = frame.outer; outer; outer = outer->outer)
+    for (const struct hpci_expansion_step *outer = frame.outer; outer; outer = outer->outer)
         if (outer->definition == definition)
             return reject_cycle(frame.outer, definition);
     scope->context.add_name = add_from_formula;

@@ -12,10 +12,10 @@
 #define HPCI_LIST_LAYER UINT32_MAX
 
 /* A definition that is being written out. */
-struct hpci_frame {
+struct hpci_expansion_step {
     const struct hpci_definition *definition;
     const char *modifiers;
-    const struct hpci_frame *outer;
+    const struct hpci_expansion_step *outer;
 };
 
 /* What writing out one list has taken so far. */
@@ -29,7 +29,7 @@ struct hpci_scope {
     struct hpci_definitions definitions;
     struct hpci_leaves leaves;
     HPCI_ARRAY(struct hpci_definition) list_formulas;
-    const struct hpci_frame *frame;
+    const struct hpci_expansion_step *frame;
     struct hpci_map verdicts; /* on the sections' conditions */
     struct hpci_effort spent;
     bool located; /* the last error already names a file and a line */

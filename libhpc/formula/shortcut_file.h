@@ -1,4 +1,4 @@
-/* The format of shortcut files; doc/shortcuts.md specifies it. */
+/* The format of shortcut files; doc/reference/shortcuts.md specifies it. */
 #ifndef HPCI_FORMULA_SHORTCUT_FILE_H
 #define HPCI_FORMULA_SHORTCUT_FILE_H
 

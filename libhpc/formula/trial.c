@@ -40,49 +40,49 @@ static bool shares_cause(const struct hpci_draft *a, const struct hpci_draft *b)
 }
 
 /* "left out a, b: cause; cure. Left out c: cause; cure" */
-static void write_note(const struct hpci_sheet *sheet, struct hpci_buffer *note)
+static void write_note(const struct hpci_column_list *columns, struct hpci_buffer *note)
 {
-    const struct hpci_draft *const drafts = sheet->drafts.items;
+    const struct hpci_draft *const drafts = columns->drafts.items;
 
-    for (size_t i = 0; i < sheet->drafts.count; i++) {
+    for (size_t i = 0; i < columns->drafts.count; i++) {
         size_t first = 0;
         while (first < i && !shares_cause(&drafts[first], &drafts[i]))
             first++;
         if (!drafts[i].absent || first < i)
             continue;
         hpci_buffer_printf(note, "%s %s", note->size ? ". Left out" : "left out", drafts[i].name);
-        for (size_t later = i + 1; later < sheet->drafts.count; later++)
+        for (size_t later = i + 1; later < columns->drafts.count; later++)
             if (shares_cause(&drafts[i], &drafts[later]))
                 hpci_buffer_printf(note, ", %s", drafts[later].name);
         hpci_buffer_printf(note, ": %s", drafts[i].absent);
     }
 }
 
-static void drop_absent(struct hpci_sheet *sheet)
+static void drop_absent(struct hpci_column_list *columns)
 {
     size_t kept = 0;
 
-    HPCI_EACH(draft, &sheet->drafts) {
+    HPCI_EACH(draft, &columns->drafts) {
         if (draft->absent)
             hpci_draft_free(draft);
         else
-            sheet->drafts.items[kept++] = *draft;
+            columns->drafts.items[kept++] = *draft;
     }
-    sheet->drafts.count = kept;
+    columns->drafts.count = kept;
 }
 
-int hpci_trial_default_set(struct hpci_sheet *sheet, struct hpci_scope *scope,
+int hpci_trial_default_set(struct hpci_column_list *columns, struct hpci_scope *scope,
                            struct hpci_buffer *note)
 {
-    sheet->allow_absent = true;
-    int status = hpci_sheet_compile(sheet, scope, "default");
+    columns->allow_absent = true;
+    int status = hpci_column_list_compile(columns, scope, "default");
 
-    HPCI_EACH(draft, &sheet->drafts)
+    HPCI_EACH(draft, &columns->drafts)
         if (status == 0 && hpci_trial_column(draft, &scope->leaves) < 0)
             status = mark_absent(draft);
     if (status < 0)
         return status;
-    write_note(sheet, note);
-    drop_absent(sheet);
-    return sheet->drafts.count ? 0 : hpci_sheet_compile(sheet, scope, "os");
+    write_note(columns, note);
+    drop_absent(columns);
+    return columns->drafts.count ? 0 : hpci_column_list_compile(columns, scope, "os");
 }

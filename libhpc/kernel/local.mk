@@ -1,14 +1,16 @@
-libhpc_libcore_la_SOURCES += libhpc/kernel/sysfs.h libhpc/kernel/cpulist.h
-libhpc_libcore_la_SOURCES += libhpc/kernel/sysfs.c libhpc/kernel/cpulist.c
-libhpc_libcore_la_SOURCES += libhpc/kernel/ring.c libhpc/kernel/ring.h
-libhpc_libcore_la_SOURCES += libhpc/kernel/limits.c libhpc/kernel/limits.h
-libhpc_libcore_la_SOURCES += libhpc/kernel/perf.c libhpc/kernel/perf.h
-libhpc_libcore_la_SOURCES += libhpc/kernel/fork_guard.c libhpc/kernel/fork_guard.h
-libhpc_libcore_la_SOURCES += libhpc/kernel/own_reads.c libhpc/kernel/own_reads.h
-libhpc_libcore_la_SOURCES += libhpc/kernel/procfs.c libhpc/kernel/procfs.h
-libhpc_libcore_la_SOURCES += libhpc/kernel/usage.c libhpc/kernel/usage.h
-libhpc_libcore_la_SOURCES += libhpc/kernel/system_usage.c libhpc/kernel/system_usage.h
-libhpc_libcore_la_SOURCES += libhpc/kernel/family.c libhpc/kernel/family.h
-libhpc_libcore_la_SOURCES += libhpc/kernel/switch_log.c libhpc/kernel/switch_log.h
-libhpc_libcore_la_SOURCES += libhpc/kernel/user_read.h libhpc/kernel/perf_abi.h
-libhpc_libcore_la_SOURCES += libhpc/kernel/span_clock.h
+libhpc_libcore_la_SOURCES += \
+	libhpc/kernel/cpulist.c libhpc/kernel/cpulist.h \
+	libhpc/kernel/family.c libhpc/kernel/family.h \
+	libhpc/kernel/fork_guard.c libhpc/kernel/fork_guard.h \
+	libhpc/kernel/limits.c libhpc/kernel/limits.h \
+	libhpc/kernel/own_reads.c libhpc/kernel/own_reads.h \
+	libhpc/kernel/perf.c libhpc/kernel/perf.h \
+	libhpc/kernel/perf_abi.h \
+	libhpc/kernel/procfs.c libhpc/kernel/procfs.h \
+	libhpc/kernel/ring.c libhpc/kernel/ring.h \
+	libhpc/kernel/span_clock.h \
+	libhpc/kernel/switch_log.c libhpc/kernel/switch_log.h \
+	libhpc/kernel/sysfs.c libhpc/kernel/sysfs.h \
+	libhpc/kernel/system_usage.c libhpc/kernel/system_usage.h \
+	libhpc/kernel/usage.c libhpc/kernel/usage.h \
+	libhpc/kernel/user_read.h

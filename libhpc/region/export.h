@@ -1,4 +1,4 @@
-/* A report for programs, as doc/regions.md describes it. */
+/* A report for programs, as doc/reference/regions.md describes it. */
 #ifndef HPCI_REGION_EXPORT_H
 #define HPCI_REGION_EXPORT_H
 

@@ -15,7 +15,7 @@ HPCI_INLINE bool hpci_probe_counters(hpc_counters *set, uint64_t *words)
         return false;
     if (set->layout->usage_fields)
         hpci_accounts_read(set, words);
-    const struct hpci_site_group *group = set->groups.items;
+    const struct hpci_place_group *group = set->groups.items;
     for (size_t left = set->groups.count; left > 0; left--, group++)
         if (!(group->pages && hpci_user_pages_read(group, words + group->word)) &&
             hpci_read_own_group(set, group, words) < 0)

@@ -26,12 +26,13 @@ enum {
     LEAST_THINNED = 1024, /* frames; fewer would not pay for the pass over all of them */
 };
 
-static struct hpci_frame *frame_at(const struct hpci_track *track, size_t index)
+static struct hpci_open_region *frame_at(const struct hpci_track *track, size_t index)
 {
-    return (struct hpci_frame *)(track->frames + index * track->frame_size);
+    return (struct hpci_open_region *)(track->frames + index * track->frame_size);
 }
 
-static uint64_t *span_of(const struct hpci_track *track, struct hpci_frame *frame, size_t which)
+static uint64_t *span_of(const struct hpci_track *track, struct hpci_open_region *frame,
+                         size_t which)
 {
     return frame->spans + which * track->setup->words;
 }
@@ -71,7 +72,8 @@ struct hpci_track *hpci_track_open(const struct hpci_region_setup *setup)
     }
     explicit_bzero(track, size); /* take its page faults now, and not inside a region */
     track->setup = setup;
-    track->frame_size = sizeof(struct hpci_frame) + FRAME_SPANS * setup->words * sizeof(uint64_t);
+    track->frame_size =
+        sizeof(struct hpci_open_region) + FRAME_SPANS * setup->words * sizeof(uint64_t);
     track->now = (uint64_t *)(track + 1);
     track->span = track->now + setup->words;
     track->paused = track->span + setup->words;
@@ -91,7 +93,8 @@ void hpci_track_close(struct hpci_track *track)
 }
 
 /* Gives up on an open region. What ended inside it now counts as its parent's children. */
-static void abandon(struct hpci_track *track, struct hpci_frame *frame, struct hpci_frame *parent)
+static void abandon(struct hpci_track *track, struct hpci_open_region *frame,
+                    struct hpci_open_region *parent)
 {
     for (size_t i = 0; parent && frame->has_children && i < track->setup->words; i++)
         span_of(track, parent, CHILDREN)[i] += span_of(track, frame, CHILDREN)[i];
@@ -119,7 +122,7 @@ static void thin_out(struct hpci_track *track)
     const uint32_t spared = commonest->open / 2;
     size_t kept = 0;
     for (size_t i = 0; i < track->depth; i++) {
-        struct hpci_frame *frame = frame_at(track, i);
+        struct hpci_open_region *frame = frame_at(track, i);
         const bool drop = spared < LEAST_THINNED
                               ? i >= track->depth / 4 && i < track->depth / 4 * 3
                               : frame->account == commonest && commonest->open > spared;
@@ -169,7 +172,7 @@ static struct hpci_account *open_account(struct hpci_track *track, const char *n
 /* Makes the innermost open region a parent, unless it is one. */
 HPCI_INLINE void make_parent(struct hpci_track *track)
 {
-    struct hpci_frame *frame = track->depth ? frame_at(track, track->depth - 1) : NULL;
+    struct hpci_open_region *frame = track->depth ? frame_at(track, track->depth - 1) : NULL;
     if (!frame || frame->has_children)
         return;
     for (size_t i = 0; i < track->setup->words; i++) {
@@ -212,7 +215,7 @@ int hpci_track_begin(struct hpci_track *track, const char *name)
     if ((!account || track->depth == track->capacity) && !(account = prepare(track, name)))
         return -errno;
     make_parent(track);
-    struct hpci_frame *frame = frame_at(track, track->depth++);
+    struct hpci_open_region *frame = frame_at(track, track->depth++);
     uint64_t *tail = frame->spans + track->setup->tail;
     frame->account = account;
     frame->has_children = false;
@@ -252,7 +255,7 @@ HPCI_INLINE void add_to_spreads(struct hpci_track *track, struct hpci_account *a
 
 /* Takes back what recursive calls added to the total, which this call's span holds anyway, and
  * leaves out of that span what was paused since the first child. */
-static void settle_children(const struct hpci_track *track, struct hpci_frame *frame)
+static void settle_children(const struct hpci_track *track, struct hpci_open_region *frame)
 {
     struct hpci_account *account = frame->account;
     const uint64_t *children = span_of(track, frame, CHILDREN);
@@ -268,7 +271,7 @@ static void settle_children(const struct hpci_track *track, struct hpci_frame *f
 typedef uint64_t word_pair __attribute__((vector_size(16), aligned(8), may_alias));
 
 /* Ends the innermost region at the snapshot `now`. */
-HPCI_INLINE void settle(struct hpci_track *track, struct hpci_frame *frame)
+HPCI_INLINE void settle(struct hpci_track *track, struct hpci_open_region *frame)
 {
     const size_t pairs = track->setup->words / 2;
     struct hpci_account *account = frame->account;
@@ -351,7 +354,8 @@ RARELY static int end_out_of_turn(struct hpci_track *track, const char *name)
 int hpci_track_end(struct hpci_track *track, const char *name)
 {
     take_snapshot(track, track->now);
-    struct hpci_frame *frame = track->depth && name ? frame_at(track, track->depth - 1) : NULL;
+    struct hpci_open_region *frame =
+        track->depth && name ? frame_at(track, track->depth - 1) : NULL;
     if (!frame || strcmp(frame->account->name, name) != 0)
         return end_out_of_turn(track, name);
     settle(track, frame);

@@ -13,7 +13,7 @@ enum {
 };
 
 /* An open region. Three spans follow it: see track.c. */
-struct hpci_frame {
+struct hpci_open_region {
     struct hpci_account *account;
     bool has_children;
     uint64_t spans[];

@@ -17,7 +17,7 @@ static int connect_to_tool(int tool)
     int result = -ENOTCONN;
     for (int slot = 0; slot < hpci_address_slots(tool); slot++) {
         int fd = -1;
-        int found = hpci_call_connect(&fd, (struct hpci_address){HPCI_CHANNEL_CONTROL, tool, slot});
+        int found = hpci_call_connect(&fd, (struct hpci_address){HPCI_SOCKET_CONTROL, tool, slot});
         if (found == 0 && hpci_call_peer(fd).pid == tool)
             return fd;
         if (found < 0 && found != -ENOTCONN)

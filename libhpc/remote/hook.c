@@ -25,7 +25,7 @@ enum {
 
 /* One request on its way to every tool. */
 struct broadcast {
-    enum hpci_channel channel;
+    enum hpci_socket_kind channel;
     struct hpci_packet packet;
     int spare; /* a socket that is not connected yet, or -1 */
     int result;
@@ -116,7 +116,7 @@ static int await_tool(int fd, uint64_t deadline)
 static void open_broadcast(struct broadcast *broadcast, enum hpc_request_kind kind,
                            const char *label)
 {
-    broadcast->channel = kind == HPC_REQUEST_HEARTBEAT ? HPCI_CHANNEL_HEARTBEAT : HPCI_CHANNEL_HOOK;
+    broadcast->channel = kind == HPC_REQUEST_HEARTBEAT ? HPCI_SOCKET_HEARTBEAT : HPCI_SOCKET_HOOK;
     broadcast->spare = -1;
     broadcast->result = -ENOTCONN;
     broadcast->count = 0;

@@ -21,7 +21,7 @@ enum {
 /* A listening socket, or a connection that came from one. */
 struct endpoint {
     int fd;
-    enum hpci_channel channel;
+    enum hpci_socket_kind channel;
     int pid;
 };
 
@@ -47,7 +47,7 @@ static int watch(const hpc_listener *listener, int fd, size_t number)
     return epoll_ctl(listener->epoll, EPOLL_CTL_ADD, fd, &event);
 }
 
-static int bind_free_slot(int fd, enum hpci_channel channel, int key)
+static int bind_free_slot(int fd, enum hpci_socket_kind channel, int key)
 {
     for (int slot = 0; slot < hpci_address_slots(key); slot++) {
         struct sockaddr_un name;
@@ -61,7 +61,7 @@ static int bind_free_slot(int fd, enum hpci_channel channel, int key)
                      hpci_address_slots(key));
 }
 
-static int open_door(hpc_listener *listener, enum hpci_channel channel, int key)
+static int open_door(hpc_listener *listener, enum hpci_socket_kind channel, int key)
 {
     int fd = hpci_protocol_socket();
     if (fd < 0 && errno == EMFILE && hpci_raise_descriptor_limit())
@@ -79,7 +79,7 @@ static int open_door(hpc_listener *listener, enum hpci_channel channel, int key)
     return result;
 }
 
-static int open_doors(hpc_listener *listener, enum hpci_channel channel)
+static int open_doors(hpc_listener *listener, enum hpci_socket_kind channel)
 {
     const int *pids;
     size_t count = hpc_target_processes(listener->target, &pids);
@@ -102,10 +102,10 @@ static int set_up(hpc_listener *listener, const struct hpc_listener_opts *opts)
         return hpci_fail_errno("cannot listen for the remote hook");
     int result = hpci_users_find(&listener->users, opts->user);
     if (result == 0)
-        result = open_doors(listener, HPCI_CHANNEL_HOOK);
+        result = open_doors(listener, HPCI_SOCKET_HOOK);
     if (result == 0 && (opts->flags & HPC_LISTENER_HEARTBEATS))
-        result = open_doors(listener, HPCI_CHANNEL_HEARTBEAT);
-    return result < 0 ? result : open_door(listener, HPCI_CHANNEL_CONTROL, listener->owner);
+        result = open_doors(listener, HPCI_SOCKET_HEARTBEAT);
+    return result < 0 ? result : open_door(listener, HPCI_SOCKET_CONTROL, listener->owner);
 }
 
 hpc_listener *hpc_listener_open(const hpc_target *target, const struct hpc_listener_opts *opts)
@@ -158,10 +158,10 @@ static bool has_hung_up(int fd)
     return poll(&state, 1, 0) > 0;
 }
 
-static bool fits_channel(enum hpc_request_kind kind, enum hpci_channel channel)
+static bool fits_channel(enum hpc_request_kind kind, enum hpci_socket_kind channel)
 {
-    return (kind == HPC_REQUEST_HEARTBEAT) == (channel == HPCI_CHANNEL_HEARTBEAT) &&
-           (kind != HPC_REQUEST_TOGGLE || channel == HPCI_CHANNEL_CONTROL);
+    return (kind == HPC_REQUEST_HEARTBEAT) == (channel == HPCI_SOCKET_HEARTBEAT) &&
+           (kind != HPC_REQUEST_TOGGLE || channel == HPCI_SOCKET_CONTROL);
 }
 
 static int check_request(hpc_listener *listener, struct endpoint peer)
@@ -173,7 +173,7 @@ static int check_request(hpc_listener *listener, struct endpoint peer)
     if (kind != HPC_REQUEST_STOP && kind != HPC_REQUEST_HEARTBEAT && has_hung_up(peer.fd))
         return -ETIMEDOUT;
     const bool beat = kind == HPC_REQUEST_HEARTBEAT;
-    if (peer.channel == HPCI_CHANNEL_CONTROL || (beat && peer.pid == listener->beating_pid))
+    if (peer.channel == HPCI_SOCKET_CONTROL || (beat && peer.pid == listener->beating_pid))
         return 0;
     if (!hpci_target_contains(listener->target, peer.pid))
         return -ENOTCONN;
@@ -221,7 +221,7 @@ static bool receive(hpc_listener *listener, struct endpoint peer)
         return false;
     }
     listener->request.pid = peer.pid;
-    listener->request.from_control = peer.channel == HPCI_CHANNEL_CONTROL;
+    listener->request.from_control = peer.channel == HPCI_SOCKET_CONTROL;
     listener->waiting = peer.fd;
     return true;
 }

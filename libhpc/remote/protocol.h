@@ -1,5 +1,5 @@
-/* The remote protocol, as doc/remote-protocol.md describes it. Static programs embed this code, so
- * a later version may only add kinds, and fields at the end of a header. */
+/* The remote protocol, as doc/formats/remote-protocol.md describes it. Static programs embed this
+ * code, so a later version may only add kinds, and fields at the end of a header. */
 #ifndef HPCI_REMOTE_PROTOCOL_H
 #define HPCI_REMOTE_PROTOCOL_H
 
@@ -18,15 +18,15 @@ enum {
 };
 
 /* What a listening socket is for. */
-enum hpci_channel {
-    HPCI_CHANNEL_HOOK,      /* its key is a process at the root of the target */
-    HPCI_CHANNEL_HEARTBEAT, /* likewise */
-    HPCI_CHANNEL_CONTROL,   /* its key is the tool */
+enum hpci_socket_kind {
+    HPCI_SOCKET_HOOK,      /* its key is a process at the root of the target */
+    HPCI_SOCKET_HEARTBEAT, /* likewise */
+    HPCI_SOCKET_CONTROL,   /* its key is the tool */
 };
 
 /* Several tools may watch one key: each takes a free slot. */
 struct hpci_address {
-    enum hpci_channel channel;
+    enum hpci_socket_kind channel;
     int key;
     int slot;
 };

@@ -1,4 +1,4 @@
-/* The kernel's records, as sample/recipe.c asks for them, turned into the public ones. */
+/* The kernel's records, as sample/attributes.c asks for them, turned into the public ones. */
 #ifndef HPCI_SAMPLE_DECODE_H
 #define HPCI_SAMPLE_DECODE_H
 

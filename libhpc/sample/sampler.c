@@ -15,8 +15,8 @@ enum {
 };
 
 struct hpc_sampler {
-    struct hpci_recipe recipe;
-    struct hpci_wiring wiring;
+    struct hpci_sampled_event recipe;
+    struct hpci_descriptors wiring;
     struct hpci_stream stream;
     hpc_target *own_target;
     pid_t process;
@@ -50,8 +50,8 @@ static int choose_target(hpc_sampler *sampler, struct hpc_sampler_opts *opts)
 static int attach_event(hpc_sampler *sampler, const char *event,
                         const struct hpc_sampler_opts *opts)
 {
-    hpci_recipe_free(&sampler->recipe);
-    int status = hpci_recipe_init(&sampler->recipe, event, opts);
+    hpci_sampled_event_free(&sampler->recipe);
+    int status = hpci_sampled_event_init(&sampler->recipe, event, opts);
     return status < 0 ? status : hpci_wire(&sampler->wiring, &sampler->recipe, opts);
 }
 
@@ -67,7 +67,7 @@ static int attach_time(hpc_sampler *sampler, const struct hpc_sampler_opts *opts
 /* With several core types, the least precise speaks for all. */
 static void describe(hpc_sampler *sampler)
 {
-    struct hpci_wiring *wiring = &sampler->wiring;
+    struct hpci_descriptors *wiring = &sampler->wiring;
     struct hpc_sampler_info *info = &sampler->info;
 
     *info = (struct hpc_sampler_info){
@@ -83,9 +83,9 @@ static void describe(hpc_sampler *sampler)
     HPCI_EACH(ask, &wiring->asks) {
         if (ask->role != HPCI_ROLE_SAMPLES || !ask->accepted)
             continue;
-        if (!info->method || hpci_ask_precision(ask) < info->precision) {
-            info->method = hpci_ask_method(ask);
-            info->precision = hpci_ask_precision(ask);
+        if (!info->method || hpci_sample_attr_precision(ask) < info->precision) {
+            info->method = hpci_sample_attr_method(ask);
+            info->precision = hpci_sample_attr_precision(ask);
         }
         info->traits |= ask->left_kernel ? HPC_SAMPLER_IS_USER_ONLY : 0;
     }
@@ -210,7 +210,7 @@ void hpc_sampler_close(hpc_sampler *sampler)
         return;
     hpci_stream_close(&sampler->stream);
     hpci_unwire(&sampler->wiring, sampler->process != getpid());
-    hpci_recipe_free(&sampler->recipe);
+    hpci_sampled_event_free(&sampler->recipe);
     hpc_target_close(sampler->own_target);
     free(sampler);
 }

@@ -20,7 +20,7 @@ int hpci_stream_open(struct hpci_stream *stream)
     if (stream->epoll < 0)
         return hpci_fail_errno("cannot make a descriptor to wait for samples on");
     HPCI_EACH(queue, &stream->wiring->merge.queues) {
-        const struct hpci_channel *channel = (const void *)*queue;
+        const struct hpci_sample_ring *channel = (const void *)*queue;
         struct epoll_event interest = {.events = EPOLLIN | EPOLLET};
         if (epoll_ctl(stream->epoll, EPOLL_CTL_ADD, channel->owner, &interest) < 0)
             return hpci_fail_errno("cannot wait for samples");
@@ -28,7 +28,7 @@ int hpci_stream_open(struct hpci_stream *stream)
     return 0;
 }
 
-static void finish_sample(struct hpci_stream *stream, const struct hpci_channel *channel)
+static void finish_sample(struct hpci_stream *stream, const struct hpci_sample_ring *channel)
 {
     struct hpci_decoded *current = &stream->current;
 
@@ -42,12 +42,12 @@ static void finish_sample(struct hpci_stream *stream, const struct hpci_channel 
     stream->samples++;
 }
 
-static bool has_samples(enum hpci_role role)
+static bool has_samples(enum hpci_record_role role)
 {
     return role == HPCI_ROLE_SAMPLES || role == HPCI_ROLE_SWITCH_STACKS;
 }
 
-static void count_loss(struct hpci_stream *stream, const struct hpci_channel *channel)
+static void count_loss(struct hpci_stream *stream, const struct hpci_sample_ring *channel)
 {
     uint64_t lost = stream->current.record.lost;
 
@@ -96,7 +96,7 @@ static bool give_exit_after_hidden(struct hpc_record *record)
 }
 
 /* Returns whether the record is one for the caller. */
-static bool take_record(struct hpci_stream *stream, const struct hpci_channel *channel)
+static bool take_record(struct hpci_stream *stream, const struct hpci_sample_ring *channel)
 {
     const struct hpc_record *record = &stream->current.record;
 
@@ -128,7 +128,7 @@ static bool take_record(struct hpci_stream *stream, const struct hpci_channel *c
 static bool continue_round(struct hpci_stream *stream)
 {
     for (struct hpci_merge_queue *queue; (queue = hpci_merge_next(&stream->wiring->merge));)
-        if (take_record(stream, (const struct hpci_channel *)queue))
+        if (take_record(stream, (const struct hpci_sample_ring *)queue))
             return true;
     stream->round = HPCI_ROUND_NONE;
     return false;
@@ -183,7 +183,7 @@ static bool may_have_overflowed(struct hpci_stream *stream)
         struct hpci_ring view = (*queue)->ring;
 
         hpci_ring_refresh(&view);
-        if (view.was_full && has_samples(((const struct hpci_channel *)*queue)->role))
+        if (view.was_full && has_samples(((const struct hpci_sample_ring *)*queue)->role))
             return true;
     }
     return false;
@@ -196,7 +196,7 @@ static bool has_unreported_loss(struct hpci_stream *stream)
     HPCI_EACH(queue, &stream->wiring->merge.queues) {
         struct hpci_ring view = (*queue)->ring;
 
-        if (((const struct hpci_channel *)*queue)->role != HPCI_ROLE_SAMPLES)
+        if (((const struct hpci_sample_ring *)*queue)->role != HPCI_ROLE_SAMPLES)
             continue;
         hpci_ring_refresh(&view);
         if (view.head != view.tail)
@@ -210,7 +210,7 @@ static bool has_unreported_loss(struct hpci_stream *stream)
  * within one a thread. A clock's does not, since it runs on in the modes that are left out. */
 static void infer_loss(struct hpci_stream *stream, uint64_t events)
 {
-    const struct hpci_recipe *recipe = stream->recipe;
+    const struct hpci_sampled_event *recipe = stream->recipe;
     const uint64_t due = recipe->period && !recipe->is_clock ? events / recipe->period : 0;
 
     if (due > stream->samples && has_unreported_loss(stream))

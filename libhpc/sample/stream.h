@@ -2,9 +2,9 @@
 #ifndef HPCI_SAMPLE_STREAM_H
 #define HPCI_SAMPLE_STREAM_H
 
+#include "sample/descriptors.h"
 #include "sample/execs.h"
 #include "sample/existing.h"
-#include "sample/wiring.h"
 
 enum hpci_round {
     HPCI_ROUND_NONE,
@@ -14,8 +14,8 @@ enum hpci_round {
 
 /* Set the first three and `epoll` to -1, and leave the rest zero. */
 struct hpci_stream {
-    const struct hpci_recipe *recipe;
-    struct hpci_wiring *wiring;
+    const struct hpci_sampled_event *recipe;
+    struct hpci_descriptors *wiring;
     const hpc_target *target;
     int epoll;
     struct hpci_existing existing; /* goes out first */

@@ -10,7 +10,7 @@
 #include <hpc/target.h>
 
 /* A process or thread that the caller named. */
-struct hpci_member {
+struct hpci_named_task {
     int id;
     int pid;
     uint64_t started;
@@ -19,7 +19,7 @@ struct hpci_member {
 struct hpc_target {
     enum hpc_target_kind kind;
     char *name;
-    struct hpci_member *members; /* by rising ID */
+    struct hpci_named_task *members; /* by rising ID */
     size_t member_count;
     size_t members_ended; /* so many of the first are known to have ended */
     int *ids;             /* those of the members */

@@ -31,7 +31,7 @@ static bool has_ended(enum hpc_target_kind kind, const struct hpci_process *proc
     return process->dead && (kind == HPC_TARGET_THREADS || process->threads <= 1);
 }
 
-static int find_member(enum hpc_target_kind kind, int id, struct hpci_member *member)
+static int find_member(enum hpc_target_kind kind, int id, struct hpci_named_task *member)
 {
     const char *noun = kind == HPC_TARGET_THREADS ? "thread" : "process";
     struct hpci_process process;
@@ -44,7 +44,7 @@ static int find_member(enum hpc_target_kind kind, int id, struct hpci_member *me
     if (kind != HPC_TARGET_THREADS && pid != id)
         return hpci_fail(EINVAL, "%d is a thread of process %d; name that, or give it as a thread",
                          id, pid);
-    *member = (struct hpci_member){id, pid, process.started};
+    *member = (struct hpci_named_task){id, pid, process.started};
     return 0;
 }
 
@@ -212,7 +212,7 @@ static int members_have_ended(hpc_target *target)
 {
     size_t before = target->members_ended;
     for (; target->members_ended < target->member_count; target->members_ended++) {
-        const struct hpci_member *member = &target->members[target->members_ended];
+        const struct hpci_named_task *member = &target->members[target->members_ended];
         struct hpci_process process;
         if (hpci_process_read(member->id, &process) && process.started == member->started &&
             !has_ended(target->kind, &process))

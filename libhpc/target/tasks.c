@@ -41,7 +41,7 @@ int hpci_target_tasks(const hpc_target *target, struct hpci_task **tasks)
     task_list list = {0};
     int result = 0;
     for (size_t i = 0; result == 0 && i < target->member_count; i++) {
-        const struct hpci_member *member = &target->members[i];
+        const struct hpci_named_task *member = &target->members[i];
         if (target->kind == HPC_TARGET_THREADS)
             result = HPCI_PUSH(&list, (struct hpci_task){member->pid, member->id});
         else

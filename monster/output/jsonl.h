@@ -1,4 +1,4 @@
-/* The saved run, as JSON Lines: see doc/saved-runs.md. */
+/* The saved run, as JSON Lines: see doc/formats/saved-runs.md. */
 #ifndef MONSTER_OUTPUT_JSONL_H
 #define MONSTER_OUTPUT_JSONL_H
 

@@ -1,5 +1,13 @@
-bin_PROGRAMS += shikari/shikari
-shikari_shikari_CPPFLAGS = $(SHIKARI_CPPFLAGS)
-shikari_shikari_LDADD = $(LIBSHIKARI)
-shikari_shikari_SOURCES = shikari/commands/main.c shikari/commands/table.c shikari/commands/table.h
-shikari_shikari_SOURCES += shikari/commands/record.c shikari/commands/record.h
+shikari_shikari_SOURCES += \
+	shikari/commands/annotate.c \
+	shikari/commands/commands.h \
+	shikari/commands/compare.c \
+	shikari/commands/export.c \
+	shikari/commands/merge.c \
+	shikari/commands/record.c \
+	shikari/commands/report.c
+if HAVE_NCURSES
+shikari_shikari_SOURCES += shikari/commands/browse.c
+else
+shikari_shikari_SOURCES += shikari/commands/browse_unavailable.c
+endif

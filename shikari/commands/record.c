@@ -1,16 +1,240 @@
-#include "shikari/commands/record.h"
+/* shikari record: samples a target and writes the recording. */
+#include "base/file.h"
+#include "base/number.h"
+#include "base/text.h"
+#include "cli/exit.h"
+#include "cli/status.h"
+#include "shikari/commands/commands.h"
+#include "shikari/read/views/summary.h"
+#include "shikari/record/events.h"
+#include "shikari/record/preset_list.h"
+#include "shikari/record/run.h"
+#include "shikari/record/trace/sources.h"
+#include "shikari/record/waits.h"
+#include "shikari/symbols/naming.h"
 
-#include "shikari/trace/sources.h"
+#include <string.h>
 
-/* The sources that live outside record/. */
-static const struct source *const more_sources[] = {
-    &allocations_source,
-    &files_source,
-    &calls_source,
-    NULL,
+#define USUAL_FILE "shikari.data"
+
+enum {
+    SUMMARY_ROWS = 10,
+    FEWEST_FRAMES_FOR_PROGRESS = 2000
 };
+
+/* Every kind of recording. */
+static const struct source *const sources[] = {
+    &events_source, &waits_source, &kernel_waits_source, &allocations_source, &files_source,
+    &calls_source,  NULL,
+};
+
+static int fail(void)
+{
+    say("%s", hpc_last_error());
+    return EXIT_TOOL_FAILED;
+}
+
+/* A hang is running or blocked, so --hang needs both. */
+static const char *preset_name(const struct record_options *options)
+{
+    if (options->preset)
+        return options->preset;
+    return options->hang_ns && !options->event ? "wall" : "time";
+}
+
+/* What is on the command line overrides the preset. */
+static int make_request(struct run *run, const struct preset *preset)
+{
+    const struct record_options *options = run->options;
+    const struct cli_options *shared = &options->shared;
+    bool has_rate = options->period || options->frequency;
+
+    if (!preset->source->samples_events &&
+        (has_rate || options->event || options->stack_bytes || options->buffer_bytes))
+        return hpci_fail(EINVAL,
+                         "the preset %s records every occurrence and takes no samples; leave out "
+                         "-e, -c, -F, --stack-size and --buffer-size",
+                         preset->name);
+    if (!preset->source->renew_stacks && (options->window_ns || options->hang_ns))
+        return hpci_fail(EINVAL,
+                         "the preset %s cannot keep only a part of a run, as --window and --hang "
+                         "do; choose the part with --paused and the remote hook instead",
+                         preset->name);
+    run->source = preset->source;
+    run->request = (struct source_request){
+        .command = (char *const *)shared->command,
+        .command_only = !shared->pids && !shared->tids && !shared->cpus && !shared->cgroup,
+        .paused = shared->paused || shared->delay_ns,
+        .events = options->event ? options->event : preset->events,
+        .period = has_rate ? options->period : preset->period,
+        .frequency = has_rate ? options->frequency : preset->frequency,
+        .stack_bytes = options->stack_bytes,
+        .buffer_bytes = options->buffer_bytes,
+    };
+    return 0;
+}
+
+static void note_problem(void *writer, const char *sentence)
+{
+    writer_note(writer, sentence);
+}
+
+static void show_naming(void *context, size_t done, size_t count)
+{
+    (void)context;
+    if (count >= FEWEST_FRAMES_FOR_PROGRESS)
+        cli_status_progress("naming functions, %zu%%", 100 * done / count);
+}
+
+/* The samples go out first, so that a kill during the naming loses none. */
+static int complete_file(struct run *run)
+{
+    struct recorder *recorder = run->recorder;
+    struct naming_options naming = {
+        .warn = note_problem,
+        .progress = run->options->quiet ? NULL : show_naming,
+        .context = recorder->writer,
+    };
+
+    if (run->options->window_ns)
+        recorder_note(recorder, "Only the last %s before each stop is kept.",
+                      hpci_format_duration((double)run->options->window_ns).text);
+    if (writer_flush(recorder->writer) >= 0)
+        naming_run(writer_catalog(recorder->writer), recorder->binaries, &naming);
+    cli_status_clear();
+    return writer_finish(recorder->writer);
+}
+
+/* So that the line can be pasted into a shell. */
+static void add_shell_word(struct hpci_buffer *out, const char *word)
+{
+    if (!word[strcspn(word, " \t\n'\"\\$`!*?[]{}()<>|&;#~")]) {
+        hpci_buffer_text(out, word);
+        return;
+    }
+    hpci_buffer_char(out, '\'');
+    for (; *word; word++)
+        if (*word == '\'')
+            hpci_buffer_text(out, "'\\''");
+        else
+            hpci_buffer_char(out, *word);
+    hpci_buffer_char(out, '\'');
+}
+
+static void suggest_next(const struct run *run, const char *path)
+{
+    struct hpci_number size = hpci_format_bytes((double)writer_size(run->recorder->writer));
+    struct hpci_buffer next = {0};
+
+    if (strcmp(path, "-") == 0 || run->recorder->storing.stored == 0) {
+        say("wrote %s to %s", size.text, strcmp(path, "-") == 0 ? "standard output" : path);
+        return;
+    }
+    hpci_buffer_text(&next, "shikari report");
+    if (strcmp(path, USUAL_FILE) != 0) {
+        hpci_buffer_text(&next, " -i ");
+        add_shell_word(&next, path);
+    }
+    /* The overview adds the costliest paths, sizes and other details. */
+    if (run->options->hang_ns)
+        hpci_buffer_text(&next, " --by label");
+    else if (!run->recorder->detail_count)
+        hpci_buffer_text(&next, " --view tree");
+    say("wrote %s to %s; next: %s", size.text, path, hpci_buffer_string(&next));
+    hpci_buffer_free(&next);
+}
+
+/* Returns EXIT_TOOL_FAILED, or 0 to let the session give the status. */
+static int record_to_file(struct run *run, const char *path)
+{
+    int outcome = run_record(run) < 0 ? fail() : 0;
+    bool write_failed = writer_flush(run->recorder->writer) < 0;
+
+    run_release_source(run);
+    if (complete_file(run) < 0)
+        return outcome && write_failed ? outcome : fail();
+    if (!run->options->quiet) {
+        summary_print(writer_digest(run->recorder->writer), SUMMARY_ROWS, stderr);
+        suggest_next(run, path);
+    }
+    return outcome;
+}
+
+static int start_and_record(struct run *run, const char *path)
+{
+    int status = run_prepare(run);
+    int outcome = 0;
+
+    if (status >= 0 && cli_session_launch(run->session) >= 0) {
+        outcome = record_to_file(run, path);
+    } else {
+        fail();
+        writer_discard(run->recorder->writer);
+        outcome = status < 0 ? EXIT_TOOL_FAILED : 0;
+    }
+    run_release_source(run);
+    int exit_status = cli_session_close(run->session);
+    return outcome ? outcome : exit_status;
+}
+
+/* The ranks of one job would overwrite each other's file. */
+static char *output_path(const struct record_options *options)
+{
+    const char *usual = hpci_rank() >= 0 ? "shikari.%r.data" : USUAL_FILE;
+
+    return must(hpci_expand_name(options->shared.output ? options->shared.output : usual));
+}
+
+static int record(const struct record_options *options, const struct presets *presets)
+{
+    const struct preset *namesake = options->event ? presets_find(presets, options->event) : NULL;
+    const struct preset *preset = presets_find(presets, preset_name(options));
+    struct run run = {.options = options};
+
+    if (namesake && namesake->source != &events_source)
+        die("%s is a preset, not an event; give --preset %s", options->event, namesake->name);
+    if (!preset || make_request(&run, preset) < 0)
+        return fail();
+    char *path = output_path(options);
+    struct writer *writer = writer_open(path);
+    if (!writer) {
+        free(path);
+        return fail();
+    }
+    run.recorder = recorder_new(writer, options->window_ns, options->hang_ns);
+    run.recorder->wanted_weight = preset->weight;
+    run.recorder->has_wanted_weight = !preset->weight || hpci_same_name(preset->weight, "samples");
+    recorder_fact(run.recorder, FACT_EVENT, preset->name);
+    int exit_status = start_and_record(&run, path);
+    recorder_free(run.recorder);
+    free(path);
+    return exit_status;
+}
+
+static int record_or_list(const struct record_options *options)
+{
+    struct presets presets;
+    int exit_status = 0;
+
+    if (presets_init(&presets, sources) < 0 || presets_load(&presets, options->presets_file) < 0)
+        exit_status = fail();
+    else if (options->list_presets)
+        exit_status = presets_print(&presets) < 0 ? fail() : finish_stdout(0);
+    else
+        exit_status = record(options, &presets);
+    presets_free(&presets);
+    return exit_status;
+}
 
 int shikari_record(int argc, char **argv)
 {
-    return record_main(argc, argv, more_sources);
+    struct record_options options;
+
+    if (record_options_parse(&options, argc, argv) < 0)
+        return fail();
+    if (options.help) {
+        fputs(record_help, stdout);
+        return finish_stdout(0);
+    }
+    return record_or_list(&options);
 }

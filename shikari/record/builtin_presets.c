@@ -1,6 +1,6 @@
 #include "shikari/record/presets.h"
 
-/* In the format of a user's file, which doc/recording.md describes. */
+/* In the format of a user's file, which doc/guide/recording.md describes. */
 const char builtin_presets[] =
     "version 1\n"
     "cache-misses = dram-loads | cache-misses\n"

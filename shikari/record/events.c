@@ -30,7 +30,7 @@ static int events_attach(void *self, const hpc_target *target, int32_t pid)
 
 static int events_fd(void *self)
 {
-    return pump_fd(((struct feed *)self)->pump);
+    return ring_drainer_fd(((struct feed *)self)->pump);
 }
 
 static int take(void *self, const struct hpc_record *record)
@@ -58,12 +58,12 @@ static int events_poll(void *self)
 static int events_resume(void *self, uint64_t time)
 {
     (void)time;
-    return pump_start(((struct feed *)self)->pump);
+    return ring_drainer_start(((struct feed *)self)->pump);
 }
 
 static int stop_and_drain(struct feed *feed)
 {
-    int status = pump_stop(feed->pump);
+    int status = ring_drainer_stop(feed->pump);
 
     return status < 0 ? status : events_poll(feed);
 }

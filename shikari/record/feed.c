@@ -81,10 +81,10 @@ int feed_open(struct feed *feed, const hpc_target *target, const char *events, u
     };
 
     hpc_sampler *sampler = feed_open_first(events, &opts);
-    feed->pump = sampler ? pump_open(sampler) : NULL;
+    feed->pump = sampler ? ring_drainer_open(sampler) : NULL;
     if (!feed->pump)
         return -errno;
-    feed->info = pump_status(feed->pump);
+    feed->info = ring_drainer_status(feed->pump);
     cpu_time_init(&feed->cpu_time, target);
     state_facts(feed);
     note_limits(feed);
@@ -93,7 +93,7 @@ int feed_open(struct feed *feed, const hpc_target *target, const char *events, u
 
 void feed_close(struct feed *feed)
 {
-    pump_close(feed->pump);
+    ring_drainer_close(feed->pump);
     cpu_time_free(&feed->cpu_time);
 }
 
@@ -129,7 +129,7 @@ static void account(struct feed *feed)
 {
     uint64_t lost_before = feed->info.lost_samples;
 
-    feed->info = pump_status(feed->pump);
+    feed->info = ring_drainer_status(feed->pump);
     recorder_lost(feed->recorder, feed->info.lost_samples - lost_before);
     recorder_figure(feed->recorder, FIGURE_THROTTLED, feed->info.throttles);
     recorder_figure(feed->recorder, FIGURE_SAMPLED_TIME, sampled_time(feed));
@@ -194,7 +194,7 @@ static int follow_route(void *context, const struct hpc_record *record)
 int feed_drain(struct feed *feed, int (*take)(void *self, const struct hpc_record *record),
                void *self)
 {
-    int status = pump_drain(feed->pump, follow_route, &(struct route){feed, take, self});
+    int status = ring_drainer_drain(feed->pump, follow_route, &(struct route){feed, take, self});
     uint64_t now = hpci_now();
     if (now >= feed->next_account) {
         account(feed);

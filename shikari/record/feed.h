@@ -4,14 +4,14 @@
 #define SHIKARI_RECORD_FEED_H
 
 #include "shikari/record/cpu_time.h"
-#include "shikari/record/pump.h"
+#include "shikari/record/ring_drainer.h"
 #include "shikari/record/source.h"
 
 /* Set `recorder` and `request`, and leave the rest zero. */
 struct feed {
     struct recorder *recorder;
     const struct source_request *request;
-    struct pump *pump;
+    struct ring_drainer *pump;
     struct hpc_sampler_info info; /* as of the last accounting */
     struct cpu_time cpu_time;
     uint64_t sampled_events;

@@ -1,5 +1,6 @@
 shikari_libshikari_a_SOURCES += \
 	shikari/record/batch.c shikari/record/batch.h \
+	shikari/record/blocked_thread.c shikari/record/blocked_thread.h \
 	shikari/record/builtin_presets.c \
 	shikari/record/cpu_time.c shikari/record/cpu_time.h \
 	shikari/record/entry.h \
@@ -7,17 +8,15 @@ shikari_libshikari_a_SOURCES += \
 	shikari/record/events.c shikari/record/events.h \
 	shikari/record/feed.c shikari/record/feed.h \
 	shikari/record/hang.c shikari/record/hang.h \
-	shikari/record/main.c \
 	shikari/record/options.c shikari/record/options.h \
 	shikari/record/preset_list.c shikari/record/preset_list.h \
 	shikari/record/presets.c shikari/record/presets.h \
-	shikari/record/pump.c shikari/record/pump.h \
 	shikari/record/recorder.c shikari/record/recorder.h \
+	shikari/record/ring_drainer.c shikari/record/ring_drainer.h \
 	shikari/record/run.c shikari/record/run.h \
 	shikari/record/source.h \
 	shikari/record/stacks.c shikari/record/stacks.h \
 	shikari/record/storing.c shikari/record/storing.h \
-	shikari/record/stuck.c shikari/record/stuck.h \
 	shikari/record/threads.c shikari/record/threads.h \
 	shikari/record/waits.c shikari/record/waits.h \
 	shikari/record/window.c shikari/record/window.h

@@ -57,9 +57,6 @@ struct source {
     void (*renew_stacks)(void *self);
 };
 
-/* Runs `shikari record` with the built-in sources and these, a list that ends with NULL. */
-int record_main(int argc, char **argv, const struct source *const *more_sources);
-
 /* ---- What a source may call. ---- */
 
 /* Sets a variable for the command alone. Only during create. */

@@ -3,8 +3,8 @@
 #include "base/map.h"
 #include "cli/exit.h"
 #include "shikari/record/source.h"
+#include "shikari/record/unwind/unwind.h"
 #include "shikari/symbols/naming.h"
-#include "shikari/unwind/unwind.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,9 +4,9 @@
 #include "base/clock.h"
 #include "base/map.h"
 #include "cli/exit.h"
+#include "shikari/record/blocked_thread.h"
 #include "shikari/record/feed.h"
-#include "shikari/record/stuck.h"
-#include "shikari/unwind/unwind.h"
+#include "shikari/record/unwind/unwind.h"
 
 /* A long wait is stored in pieces, so that a killed recorder loses little of it. */
 #define LONGEST_PIECE HPCI_SECOND
@@ -213,10 +213,10 @@ static int take(void *self, const struct hpc_record *record)
 
 static void look_from_outside(struct waits *waits, struct waiter *waiter)
 {
-    struct stuck stuck;
+    struct blocked_thread stuck;
 
-    if (stuck_find(&stuck, waiter->pid, waiter->tid) > 0)
-        waiter->stack = stuck_unwind(&stuck, waits->feed.recorder, false);
+    if (blocked_thread_find(&stuck, waiter->pid, waiter->tid) > 0)
+        waiter->stack = blocked_thread_unwind(&stuck, waits->feed.recorder, false);
     waiter->looked_at = hpci_now();
 }
 
@@ -261,7 +261,7 @@ static bool is_measured(const hpc_target *target, int32_t tid)
     return hpc_target_kind(target) == HPC_TARGET_PROCESSES;
 }
 
-typedef HPCI_ARRAY(struct stuck) stuck_list;
+typedef HPCI_ARRAY(struct blocked_thread) stuck_list;
 
 /* Before the sampler starts, because an interruption would show as a waking. */
 static stuck_list unwind_blocked(struct waits *waits, const hpc_target *target)
@@ -269,12 +269,12 @@ static stuck_list unwind_blocked(struct waits *waits, const hpc_target *target)
     stuck_list blocked = {0};
 
     HPCI_EACH(waiter, &waits->waiters) {
-        struct stuck stuck = {.pid = waiter->pid, .tid = waiter->tid};
+        struct blocked_thread stuck = {.pid = waiter->pid, .tid = waiter->tid};
         if (!is_measured(target, waiter->tid))
             continue;
-        int found = stuck_find(&stuck, waiter->pid, waiter->tid);
+        int found = blocked_thread_find(&stuck, waiter->pid, waiter->tid);
         if (found > 0)
-            waiter->stack = stuck_unwind(&stuck, waits->feed.recorder, true);
+            waiter->stack = blocked_thread_unwind(&stuck, waits->feed.recorder, true);
         if (found == -EPERM || found == -EACCES)
             recorder_note(waits->feed.recorder,
                           "Threads that were already blocked are missing until they wake: looking "
@@ -291,13 +291,13 @@ static int start_with_blocked(struct waits *waits, const hpc_target *target)
     stuck_list blocked = unwind_blocked(waits, target);
 
     if (status >= 0)
-        status = pump_start(waits->feed.pump);
+        status = ring_drainer_start(waits->feed.pump);
     HPCI_EACH(before, &blocked) {
         struct waiter *waiter = waiter_of(waits, before->pid, before->tid);
-        enum stuck_change change = stuck_check(before);
-        if (change == STUCK_ELSEWHERE)
+        enum blocked_thread_change change = blocked_thread_check(before);
+        if (change == BLOCKED_ELSEWHERE)
             waiter->stack = STACK_EMPTY;
-        enter(waiter, change == STUCK_NO_LONGER ? RUNNING : BLOCKED, hpci_now());
+        enter(waiter, change == BLOCKED_NO_LONGER ? RUNNING : BLOCKED, hpci_now());
     }
     HPCI_ARRAY_FREE(&blocked);
     return status;
@@ -328,7 +328,7 @@ static int waits_attach(void *self, const hpc_target *target, int32_t pid)
 
 static int waits_fd(void *self)
 {
-    return pump_fd(((struct waits *)self)->feed.pump);
+    return ring_drainer_fd(((struct waits *)self)->feed.pump);
 }
 
 static int waits_resume(void *self, uint64_t time)
@@ -353,7 +353,7 @@ static int waits_pause(void *self, uint64_t time)
 static int waits_finish(void *self, uint64_t time)
 {
     struct waits *waits = self;
-    int status = pump_stop(waits->feed.pump);
+    int status = ring_drainer_stop(waits->feed.pump);
 
     if (status >= 0)
         status = feed_drain(&waits->feed, take, waits);

@@ -90,14 +90,14 @@ void chunk_packer_free(struct chunk_packer *packer)
     *packer = (struct chunk_packer){0};
 }
 
-static bool take(struct chunk_source *source, uint8_t *bytes, size_t size)
+static bool take(struct chunk_reader *source, uint8_t *bytes, size_t size)
 {
     size_t taken = fread(bytes, 1, size, source->file);
     source->offset += taken;
     return taken == size;
 }
 
-static int refuse_header(const struct chunk_source *source, const uint8_t *header, const char *name)
+static int refuse_header(const struct chunk_reader *source, const uint8_t *header, const char *name)
 {
     if (ferror(source->file))
         return hpci_fail(errno, "cannot read %s: %s", name, strerror(errno));
@@ -112,7 +112,7 @@ static int refuse_header(const struct chunk_source *source, const uint8_t *heade
     return hpci_fail(EINVAL, "%s is not a recording; make one with `shikari record`", name);
 }
 
-int chunk_source_start(struct chunk_source *source, const char *name)
+int chunk_reader_start(struct chunk_reader *source, const char *name)
 {
     uint8_t header[FILE_HEADER_SIZE] = {0};
     if (!take(source, header, sizeof header) || memcmp(header, magic, MAGIC_SIZE) != 0)
@@ -140,7 +140,7 @@ static bool is_sound(const uint8_t *header)
 }
 
 /* Slides along the file to the next sound header. */
-static void find_header(struct chunk_source *source)
+static void find_header(struct chunk_reader *source)
 {
     uint8_t *header = source->header;
     while (!source->header_waits) {
@@ -151,7 +151,7 @@ static void find_header(struct chunk_source *source)
     }
 }
 
-static enum chunk_result unpack(struct chunk_source *source, struct chunk *chunk)
+static enum chunk_result unpack(struct chunk_reader *source, struct chunk *chunk)
 {
     size_t stored_size = get32(source->header + AT_STORED_SIZE);
     *chunk = (struct chunk){.size = get32(source->header + AT_RAW_SIZE)};
@@ -167,7 +167,7 @@ static enum chunk_result unpack(struct chunk_source *source, struct chunk *chunk
     return size == chunk->size ? CHUNK_READ : CHUNK_DAMAGED;
 }
 
-enum chunk_result chunk_next(struct chunk_source *source, struct chunk *chunk)
+enum chunk_result chunk_next(struct chunk_reader *source, struct chunk *chunk)
 {
     if (!source->header_waits && !take(source, source->header, CHUNK_HEADER_SIZE))
         return CHUNK_NO_MORE;
@@ -180,7 +180,7 @@ enum chunk_result chunk_next(struct chunk_source *source, struct chunk *chunk)
     return result;
 }
 
-void chunk_source_free(struct chunk_source *source)
+void chunk_reader_free(struct chunk_reader *source)
 {
     ZSTD_freeDCtx(source->zstd);
     free(source->packed);

@@ -38,7 +38,7 @@ size_t chunk_pack(struct chunk_packer *packer, const char *tag, const uint8_t *p
 void chunk_packer_free(struct chunk_packer *packer);
 
 /* Set `file` and zero the rest to begin with. */
-struct chunk_source {
+struct chunk_reader {
     FILE *file;
     uint64_t offset;       /* bytes taken from the file */
     uint64_t chunk_offset; /* where the last chunk, or the damage, began */
@@ -56,10 +56,10 @@ enum chunk_result {
 };
 
 /* Checks the file's header. Returns 0, or a negative errno and a message that uses `name`. */
-int chunk_source_start(struct chunk_source *source, const char *name);
+int chunk_reader_start(struct chunk_reader *source, const char *name);
 
 /* The payload is valid until the next call. */
-enum chunk_result chunk_next(struct chunk_source *source, struct chunk *chunk);
-void chunk_source_free(struct chunk_source *source);
+enum chunk_result chunk_next(struct chunk_reader *source, struct chunk *chunk);
+void chunk_reader_free(struct chunk_reader *source);
 
 #endif

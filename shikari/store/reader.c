@@ -39,7 +39,7 @@ static void apply(struct recording *recording, const struct chunk *chunk, uint64
 }
 
 /* Returns whether the closing chunk came. */
-static bool read_chunks(struct recording *recording, struct chunk_source *source)
+static bool read_chunks(struct recording *recording, struct chunk_reader *source)
 {
     struct chunk chunk;
     for (enum chunk_result result; (result = chunk_next(source, &chunk)) != CHUNK_NO_MORE;) {
@@ -89,7 +89,7 @@ static int check_totals(const struct recording *recording, const char *name)
     return 0;
 }
 
-static int read_source(struct recording *recording, struct chunk_source *source, const char *name)
+static int read_source(struct recording *recording, struct chunk_reader *source, const char *name)
 {
     if (!read_chunks(recording, source))
         note_damage(recording, ferror(source->file) ? "cannot be read" : "is cut short",
@@ -104,12 +104,12 @@ static int read_source(struct recording *recording, struct chunk_source *source,
 
 int recording_read(struct recording *recording, FILE *file, const char *name)
 {
-    struct chunk_source source = {.file = file};
+    struct chunk_reader source = {.file = file};
     recording_init(recording);
-    int error = chunk_source_start(&source, name);
+    int error = chunk_reader_start(&source, name);
     if (!error)
         error = read_source(recording, &source, name);
-    chunk_source_free(&source);
+    chunk_reader_free(&source);
     if (error)
         recording_free(recording);
     return error;

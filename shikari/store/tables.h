@@ -1,4 +1,5 @@
-/* The kinds of chunk and the layout of their records, as doc/recording-format.md gives them. */
+/* The kinds of chunk and the layout of their records, as doc/formats/recording-format.md gives
+ * them. */
 #ifndef SHIKARI_STORE_TABLES_H
 #define SHIKARI_STORE_TABLES_H
 

@@ -1,4 +1,4 @@
-/* Writes a recording as it is made; doc/recording-format.md specifies the file.
+/* Writes a recording as it is made; doc/formats/recording-format.md specifies the file.
  *
  *     struct writer *writer = writer_open("shikari.data");
  *     struct catalog *catalog = writer_catalog(writer);

@@ -4,10 +4,10 @@
 #include "cli/exit.h"
 #include "shikari/symbols/elf_symbols.h"
 #include "shikari/symbols/kallsyms.h"
+#include "shikari/symbols/line_index.h"
 #include "shikari/symbols/perf_map.h"
 #include "shikari/symbols/plt.h"
 #include "shikari/symbols/search.h"
-#include "shikari/symbols/source.h"
 
 #include <elfutils/libdwelf.h>
 #include <hpc/common.h>
@@ -265,7 +265,7 @@ const struct symbol_table *binary_slots(struct binary *binary)
     return &binary->names.slots;
 }
 
-struct source_index *binary_source(struct binary *binary)
+struct line_index *binary_source(struct binary *binary)
 {
     struct names *names = &binary->names;
     enum binary_kind kind = binary->identity.kind;
@@ -274,7 +274,7 @@ struct source_index *binary_source(struct binary *binary)
     names->has_source = true;
     const struct elf_file *file = debug_file(binary, true);
     if (has_debug_info(file) && open_dwarf(binary, file) && attach_shared_dwarf(binary, file))
-        names->source = source_index_new(binary->set, file, names->dwarf);
+        names->source = line_index_new(binary->set, file, names->dwarf);
     return names->source;
 }
 
@@ -288,7 +288,7 @@ void binary_forget_names(struct binary *binary)
     symbol_table_free(&names->bounds);
     symbol_table_free(&names->slots);
     symbol_table_free(&names->stubs);
-    source_index_free(names->source);
+    line_index_free(names->source);
     dwarf_end(names->dwarf);
     dwarf_end(names->shared_dwarf);
     elf_file_close(&names->debug_file);

@@ -1,7 +1,7 @@
 #include "shikari/symbols/jit.h"
 
 #include "base/file.h"
-#include "shikari/symbols/held.h"
+#include "shikari/symbols/binary_private.h"
 
 #include <fcntl.h>
 #include <stdio.h>

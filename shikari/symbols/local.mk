@@ -1,6 +1,7 @@
 shikari_libshikari_a_SOURCES += \
 	shikari/symbols/attribute.c shikari/symbols/attribute.h \
 	shikari/symbols/binary.h \
+	shikari/symbols/binary_private.c shikari/symbols/binary_private.h \
 	shikari/symbols/contents.c shikari/symbols/contents.h \
 	shikari/symbols/debuginfod.c shikari/symbols/debuginfod.h \
 	shikari/symbols/demangle.c shikari/symbols/demangle.h \
@@ -8,9 +9,9 @@ shikari_libshikari_a_SOURCES += \
 	shikari/symbols/elf_file.c shikari/symbols/elf_file.h \
 	shikari/symbols/elf_symbols.c shikari/symbols/elf_symbols.h \
 	shikari/symbols/go_table.c shikari/symbols/go_table.h \
-	shikari/symbols/held.c shikari/symbols/held.h \
 	shikari/symbols/jit.c shikari/symbols/jit.h \
 	shikari/symbols/kallsyms.c shikari/symbols/kallsyms.h \
+	shikari/symbols/line_index.c shikari/symbols/line_index.h \
 	shikari/symbols/mapped.c shikari/symbols/mapped.h \
 	shikari/symbols/namer.c shikari/symbols/namer.h \
 	shikari/symbols/naming.c shikari/symbols/naming.h \
@@ -19,7 +20,6 @@ shikari_libshikari_a_SOURCES += \
 	shikari/symbols/safe_open.c shikari/symbols/safe_open.h \
 	shikari/symbols/search.c shikari/symbols/search.h \
 	shikari/symbols/set.c \
-	shikari/symbols/source.c shikari/symbols/source.h \
 	shikari/symbols/source_path.c shikari/symbols/source_path.h \
 	shikari/symbols/spaces.c shikari/symbols/spaces.h \
 	shikari/symbols/split_unit.c shikari/symbols/split_unit.h \

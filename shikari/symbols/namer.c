@@ -4,7 +4,7 @@
 #include "shikari/store/memory.h"
 #include "shikari/symbols/contents.h"
 #include "shikari/symbols/demangle.h"
-#include "shikari/symbols/source.h"
+#include "shikari/symbols/line_index.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -82,12 +82,12 @@ static const char *function_name(struct binary *binary, const struct machine_fun
     return keep_buffer(binary, &text);
 }
 
-static uint32_t frames_at(struct binary *binary, uint64_t address, struct source_frame *frames)
+static uint32_t frames_at(struct binary *binary, uint64_t address, struct line_frame *frames)
 {
-    struct source_index *source = binary_source(binary);
-    uint32_t depth = source ? source_frames_at(source, address, frames) : 0;
+    struct line_index *source = binary_source(binary);
+    uint32_t depth = source ? line_index_frames_at(source, address, frames) : 0;
     if (depth == 0)
-        frames[depth++] = (struct source_frame){0};
+        frames[depth++] = (struct line_frame){0};
     for (uint32_t i = 0; i + 1 < depth; i++)
         if (!frames[i].function)
             frames[i].function = "[inlined]";
@@ -109,7 +109,7 @@ void name_address(struct code_address where, struct address_name *name)
     name->size = function.size;
     name->module = function.module ? binaries_keep(binary->set, function.module) : NULL;
     name->depth = frames_at(binary, is_known ? address : 0, name->frames);
-    struct source_frame *outer = &name->frames[name->depth - 1];
+    struct line_frame *outer = &name->frames[name->depth - 1];
     name->has_symbol = function.symbol || outer->function;
     if (function.symbol || !outer->function)
         outer->function = function_name(binary, &function);
@@ -123,12 +123,12 @@ static bool is_same_line(const struct code_line *a, const struct code_line *b)
 
 void function_code_read_lines(struct binary *binary, struct function_code *code)
 {
-    struct source_index *source = binary_source(binary);
+    struct line_index *source = binary_source(binary);
     uint32_t count = 0;
     for (uint64_t at = code->start; source && at - code->start < code->size;
-         at = source_next_change(source, at)) {
-        struct source_frame frames[INLINE_DEPTH_MAX];
-        const struct source_frame *outer = &frames[frames_at(binary, at, frames) - 1];
+         at = line_index_next_change(source, at)) {
+        struct line_frame frames[INLINE_DEPTH_MAX];
+        const struct line_frame *outer = &frames[frames_at(binary, at, frames) - 1];
         struct code_line row = {.address = at,
                                 .file = frames->file,
                                 .line = frames->line,

@@ -7,7 +7,7 @@
 
 #define INLINE_DEPTH_MAX 64
 
-struct source_frame {
+struct line_frame {
     const char *function;        /* demangled; never NULL */
     const char *file;            /* NULL without debug information */
     const char *definition_file; /* or NULL */
@@ -21,7 +21,7 @@ struct address_name {
     bool has_symbol;      /* false for a made-up name, such as "libfoo.so.1+0x1a40" */
     const char *module;   /* the kernel module, such as "[ext4]", or NULL */
     uint32_t depth;       /* 1 or more */
-    struct source_frame frames[INLINE_DEPTH_MAX]; /* innermost first, the machine function last */
+    struct line_frame frames[INLINE_DEPTH_MAX]; /* innermost first, the machine function last */
 };
 
 /* Always gives a name. */

@@ -1,8 +1,8 @@
 #include "shikari/symbols/naming.h"
 
 #include "shikari/store/memory.h"
+#include "shikari/symbols/binary_private.h"
 #include "shikari/symbols/contents.h"
-#include "shikari/symbols/held.h"
 #include "shikari/symbols/kallsyms.h"
 #include "shikari/symbols/mapped.h"
 #include "shikari/symbols/namer.h"
@@ -216,7 +216,7 @@ static uint32_t library_of(struct catalog *catalog, uint32_t binary, const char 
 }
 
 static struct site make_site(struct catalog *catalog, uint32_t library,
-                             const struct source_frame *frame, bool has_symbol)
+                             const struct line_frame *frame, bool has_symbol)
 {
     struct function function = {.binary = library, .flags = has_symbol ? 0 : FUNCTION_UNNAMED};
     function.name = catalog_add_text(catalog, frame->function);

@@ -2,7 +2,7 @@
 #ifndef SHIKARI_SYMBOLS_SEARCH_H
 #define SHIKARI_SYMBOLS_SEARCH_H
 
-#include "shikari/symbols/held.h"
+#include "shikari/symbols/binary_private.h"
 
 /* The binary itself: by build ID or, if it has none, by size and time. */
 bool search_binary(const struct binary *binary, struct elf_file *found);

@@ -4,7 +4,7 @@
 #include "base/maps_line.h"
 #include "cli/exit.h"
 #include "shikari/store/memory.h"
-#include "shikari/symbols/held.h"
+#include "shikari/symbols/binary_private.h"
 #include "shikari/symbols/jit.h"
 #include "shikari/symbols/mapped.h"
 

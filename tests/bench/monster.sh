@@ -1,8 +1,8 @@
 #!/bin/bash
 # monster at 100 us, and at 1 ms beside `perf stat -I 1`: rows delivered, jitter, how much the
 # target is slowed, and memory. Jitter is how far each row's length is from the interval.
-# shellcheck source=tests/cli/lib.sh
-. "$SRCDIR/tests/cli/lib.sh"
+# shellcheck source=tests/support/lib.sh
+. "$SRCDIR/tests/support/lib.sh"
 need_perf
 need python3
 

@@ -1,9 +1,9 @@
 #!/bin/bash
 # A region's begin + end beside PAPI's high-level pair, on the same four software events.
-# shellcheck source=tests/cli/own-network.sh
-. "$SRCDIR/tests/cli/own-network.sh"
-# shellcheck source=tests/cli/lib.sh
-. "$SRCDIR/tests/cli/lib.sh"
+# shellcheck source=tests/support/own_network.sh
+. "$SRCDIR/tests/support/own_network.sh"
+# shellcheck source=tests/support/lib.sh
+. "$SRCDIR/tests/support/lib.sh"
 need python3
 need_perf
 [[ -x $BUILDDIR/tests/bench/regions ]] || skip "built without PAPI (libpapi-dev)"

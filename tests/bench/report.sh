@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # A tree report on the compiler beside perf's, and reports on one and ten million samples.
-. "$SRCDIR/tests/cli/lib.sh"
+. "$SRCDIR/tests/support/lib.sh"
 need perf gcc /usr/bin/time
 need_perf
 
@@ -28,9 +28,9 @@ awk -v ours="$ours" -v peer="$peer" -v samples="$(shikari report | grep -o '^[0-
     printf "tree of cc1, %s: shikari %.3f s, perf %.3f s, ratio %.3f (target: at most 0.2)\n", samples, ours, peer, ours / peer }'
 
 # 5,000 functions, stacks of up to 64 frames, and a new stack for every fourth sample.
-make-recording million.data 1000000 5000 4
+make_recording million.data 1000000 5000 4
 read -r seconds megabytes < <(measure 3 shikari report million.data --view tree)
 echo "tree of a million samples: $seconds s, $megabytes MB (target: about 1 s and 200 MB)"
-make-recording ten.data 10000000 5000 4
+make_recording ten.data 10000000 5000 4
 read -r seconds megabytes < <(measure 1 shikari report ten.data --view tree)
 echo "tree of ten million samples: $seconds s, $megabytes MB (target: at most 10 s and 2,000 MB)"

@@ -1,8 +1,8 @@
 #!/usr/bin/env bash
 # Time and memory at the usual size and at ten times it. Each result is checked against its known
 # value. The figures include the measured program, so its cost alone is given too.
-# shellcheck source=tests/cli/record-lib.sh
-. "$SRCDIR/tests/cli/record-lib.sh"
+# shellcheck source=tests/support/record.sh
+. "$SRCDIR/tests/support/record.sh"
 need /usr/bin/time python3
 
 hits=mem:$(row_counts address):x

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # The preloaded presets beside heaptrack and uftrace. Each time is the best of three, in seconds.
-. "$SRCDIR/tests/cli/lib.sh"
+. "$SRCDIR/tests/support/lib.sh"
 need heaptrack uftrace /usr/bin/python3
 
 best() {

@@ -1,6 +1,6 @@
 # shellcheck shell=bash
 # Our unwinder beside libdw's, on the same samples of distribution programs at 10 kHz.
-. "$SRCDIR/tests/cli/lib.sh"
+. "$SRCDIR/tests/support/lib.sh"
 need_perf
 
 figure() { grep -oP "\b$2=\K\S+" "$1.out"; }

@@ -3,9 +3,9 @@
  * line of NAME=VALUE figures, and the first few stacks that are cut or disputed to stderr. */
 #include "base/clock.h"
 #include "cli/exit.h"
+#include "shikari/record/unwind/unwind.h"
 #include "shikari/symbols/contents.h"
 #include "shikari/symbols/namer.h"
-#include "shikari/unwind/unwind.h"
 #include "tests/bench/unwind_oracle.h"
 
 #include <hpc/hpc.h>

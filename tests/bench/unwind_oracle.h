@@ -3,7 +3,7 @@
 #define HPC_TESTS_UNWIND_ORACLE_H
 
 #include "base/map.h"
-#include "shikari/unwind/unwind.h"
+#include "shikari/record/unwind/unwind.h"
 
 struct oracle {
     struct hpci_map processes;

@@ -1,10 +1,10 @@
 #!/usr/bin/env bash
 # Faults that users of such tools meet, where no test of one subject has them end to end.
-# doc/testing.md lists the tests of each kind.
-# shellcheck source=tests/cli/own-network.sh
-. "$SRCDIR/tests/cli/own-network.sh"
-# shellcheck source=tests/cli/record-lib.sh
-. "$SRCDIR/tests/cli/record-lib.sh"
+# doc/development/testing.md lists the tests of each kind.
+# shellcheck source=tests/support/own_network.sh
+. "$SRCDIR/tests/support/own_network.sh"
+# shellcheck source=tests/support/record.sh
+. "$SRCDIR/tests/support/record.sh"
 need python3
 lend_to_user monster shikari markers
 

@@ -1,7 +1,7 @@
 #!/bin/bash
 # --hotkey in a real pseudo-terminal, for both tools.
-# shellcheck source=tests/cli/lib.sh
-. "$SRCDIR/tests/cli/lib.sh"
+# shellcheck source=tests/support/lib.sh
+. "$SRCDIR/tests/support/lib.sh"
 need python3
 need_perf
 

@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # Each stated limit, through the tools: an input at the limit works, and one past it is refused by
 # name. Small inputs that expand are here too. All run under a cap on memory and CPU time.
-. "$SRCDIR/tests/cli/lib.sh"
+. "$SRCDIR/tests/support/lib.sh"
 need python3
 
 # A sanitizer reserves terabytes of addresses, so it watches the memory itself.
@@ -177,7 +177,7 @@ preset_files() {
     refused 'own:1: the line is longer than 4096 bytes' "${list[@]}"
 }
 
-forge() { python3 -S "$SRCDIR/tests/cli/forge_recording.py" "$@" >shikari.data; }
+forge() { python3 -S "$SRCDIR/tests/support/forge_recording.py" "$@" >shikari.data; }
 # holds KIND MOST EXCESS: leaves the one at the limit in full.data.
 holds() {
     forge "$1" "$2"

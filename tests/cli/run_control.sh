@@ -1,10 +1,10 @@
 #!/bin/bash
 # What both tools promise of a launched command, of signals, and of -d and --delay.
 # shellcheck disable=SC2016
-# shellcheck source=tests/cli/own-network.sh
-. "$SRCDIR/tests/cli/own-network.sh"
-# shellcheck source=tests/cli/lib.sh
-. "$SRCDIR/tests/cli/lib.sh"
+# shellcheck source=tests/support/own_network.sh
+. "$SRCDIR/tests/support/own_network.sh"
+# shellcheck source=tests/support/lib.sh
+. "$SRCDIR/tests/support/lib.sh"
 need python3
 need_perf
 

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # What every command of both tools has in common: its help, its options and its output file.
-. "$SRCDIR/tests/cli/lib.sh"
+. "$SRCDIR/tests/support/lib.sh"
 
 commands=(monster 'monster '{run,show,compare,list,info,ctl})
 if have shikari; then commands+=('shikari '{record,report,annotate,export,compare,merge}); fi

@@ -1,12 +1,12 @@
 /* The parts of a binary that shikari decodes itself: unwind entries, PLT stubs, symbols and code.
  */
-#include "shikari/annotate/listing.h"
+#include "shikari/read/annotate/listing.h"
+#include "shikari/record/unwind/program.h"
 #include "shikari/store/memory.h"
 #include "shikari/symbols/eh_frame.h"
 #include "shikari/symbols/elf_symbols.h"
 #include "shikari/symbols/go_table.h"
 #include "shikari/symbols/plt.h"
-#include "shikari/unwind/program.h"
 
 #include <stdlib.h>
 

@@ -3,15 +3,15 @@
  * An input that begins like a recording is read as one. No fuzzer guesses checksums, so any other
  * is a list of chunks for this file to frame: a table's number, a length, and that many bytes. */
 #include "base/buffer.h"
-#include "shikari/analyze/difference.h"
-#include "shikari/analyze/mining.h"
-#include "shikari/analyze/profile.h"
+#include "shikari/read/analyze/difference.h"
+#include "shikari/read/analyze/mining.h"
+#include "shikari/read/analyze/profile.h"
+#include "shikari/read/views/summary.h"
+#include "shikari/read/views/view.h"
 #include "shikari/store/chunk.h"
 #include "shikari/store/merge.h"
 #include "shikari/store/reader.h"
 #include "shikari/store/tables.h"
-#include "shikari/views/summary.h"
-#include "shikari/views/view.h"
 
 #include <fcntl.h>
 

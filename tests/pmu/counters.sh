@@ -3,7 +3,7 @@
 # shellcheck source=tests/pmu/lib.sh
 . "$SRCDIR/tests/pmu/lib.sh"
 
-# field NAME NUMBER: of the line that count-loop wrote to the file "out" for that column.
+# field NAME NUMBER: of the line that count_loop wrote to the file "out" for that column.
 field() { awk -v name="$1" -v at="$2" '$1 == name { print $at }' out; }
 value() { field "$1" 2; }
 coverage() { field "$1" 3; }
@@ -14,11 +14,11 @@ overhead=300 slack=10
 is_emulated || overhead=1000 slack=200
 
 check_bracket() {
-    count-loop instructions:u 1000000 >out
+    count_loop instructions:u 1000000 >out
     assert_between "a loop of 1,000,000 instructions $1" "$(value instructions:u)" 1000000 \
         $((1000000 + overhead))
     assert_between "its flags" "$(flags instructions:u)" 0 0
-    count-loop instructions:u 1000000 tare >out
+    count_loop instructions:u 1000000 tare >out
     assert_between "the same less the tare" "$(value instructions:u)" $((1000000 - slack)) \
         $((1000000 + slack))
 }
@@ -28,11 +28,11 @@ is_emulated || exit 0
 
 allow_user_reads
 check_bracket "read in user space"
-assert_between "instructions of start + stop + read" "$(count-loop cost instructions)" 50 500
+assert_between "instructions of start + stop + read" "$(count_loop cost instructions)" 50 500
 
-count-loop cycles,instructions,cpi 20000000 >out
+count_loop cycles,instructions,cpi 20000000 >out
 assert_between "cpi" "$(value cpi)" 1.995 2.005
-su user -c "$WORKLOADS/count-loop cpi 20000000" >out
+su user -c "$WORKLOADS/count_loop cpi 20000000" >out
 assert_between "cpi without privilege" "$(value cpi)" 1.995 2.005
 assert_between "its flags (user mode only)" "$(flags cpi)" 2 2
 
@@ -41,7 +41,7 @@ events() { seq "$1" | sed "s|.*|$pmu/event=0x8,name=e&/u|" | tr '\n' , | sed 's/
 
 for access in 0 1; do
     echo $access >/proc/sys/kernel/perf_user_access
-    count-loop "$(events 12)" 200000000 >out
+    count_loop "$(events 12)" 200000000 >out
     for n in $(seq 12); do
         assert_between "event $n of 12" "$(value "e$n")" 196000000 204000000
         assert_between "its coverage" "$(coverage "e$n")" 0.3 0.7
@@ -52,9 +52,9 @@ for access in 0 1; do
 done
 
 # Too short for the second half to get a turn: absent, never 0.
-count-loop "$(events 12)" 1000 >out
+count_loop "$(events 12)" 1000 >out
 assert_between "events without a turn" "$(grep -c 'nan 0.0000 4$' out)" 6 6
 
 # This group opens, because its leader is disabled, and would never run.
-if count-loop "{$(events 7)}" 1000 >out 2>err; then fail "seven events ran on six counters"; fi
+if count_loop "{$(events 7)}" 1000 >out 2>err; then fail "seven events ran on six counters"; fi
 assert_has err 'group'

@@ -11,19 +11,19 @@ of_part() {
     csv_column part.csv "$2"
 }
 
-monster --every 10M:cycles:u -e instructions:u -o rows.csv -- count-loop run 52000000 2>err
+monster --every 10M:cycles:u -e instructions:u -o rows.csv -- count_loop run 52000000 2>err
 assert_between "rows of 10,000,000 cycles and 5,000,000 instructions" \
     "$(csv_column rows.csv instructions:u | awk '$1 > 4990000 && $1 < 5010000' | wc -l)" 10 10
 
 monster --split process -I 0 -e instructions:u,cpi:u -o rows.csv -- \
-    sh -c 'count-loop run 2000000; count-loop run 30000000; :' 2>err
+    sh -c 'count_loop run 2000000; count_loop run 30000000; :' 2>err
 assert_between "the short process's instructions" \
-    "$(of_part count-loop- instructions:u | sort -n | head -n 1)" 2000000 2300000
+    "$(of_part count_loop- instructions:u | sort -n | head -n 1)" 2000000 2300000
 assert_between "the long one's" \
-    "$(of_part count-loop- instructions:u | sort -n | tail -n 1)" 30000000 30300000
-assert_between "its cpi" "$(of_part count-loop- cpi:u | tail -n 1)" 1.995 2.005
+    "$(of_part count_loop- instructions:u | sort -n | tail -n 1)" 30000000 30300000
+assert_between "its cpi" "$(of_part count_loop- cpi:u | tail -n 1)" 1.995 2.005
 
-monster --split cpu -I 0 -e instructions:u -o rows.csv -- count-loop run 2000000 2>err
+monster --split cpu -I 0 -e instructions:u -o rows.csv -- count_loop run 2000000 2>err
 assert_between "a task's instructions on its CPU" "$(of_part cpu0 instructions:u)" 2000000 2300000
 assert_between "their coverage" "$(of_part cpu0 coverage)" 1 1
 
@@ -39,7 +39,7 @@ rmdir cgroups/early
 echo '+memory +io' >cgroups/cgroup.subtree_control
 mkdir cgroups/inner cgroups/inner/bare
 monster -G "$PWD/cgroups/inner" -I 0 -e instructions:u,user-time,private-memory,page-ins -o rows.csv -- \
-    sh -c 'count-loop run 50000000; echo $$ >cgroups/inner/cgroup.procs; count-loop run 40000000' 2>err
+    sh -c 'count_loop run 50000000; echo $$ >cgroups/inner/cgroup.procs; count_loop run 40000000' 2>err
 assert_between "a cgroup's instructions" "$(sum instructions:u)" 40000000 40500000
 assert_between "its user time" "$(sum user-time)" 70000000 90000000
 if monster -G "$PWD/cgroups/inner/bare" -e resident-memory -- true 2>err; then
@@ -50,7 +50,7 @@ rmdir cgroups/inner/bare cgroups/inner
 umount cgroups
 
 # The kernel takes a user's events away from a set-uid program: that is not a count of 0.
-cp "$WORKLOADS/count-loop" privileged
+cp "$WORKLOADS/count_loop" privileged
 chmod 4755 privileged
 su user -c "$BUILDDIR/monster/monster -I 0 -e instructions --format csv -o - -- ./privileged run 1000" \
     >rows.csv 2>err
@@ -67,11 +67,11 @@ for script in 'exec ./privileged run 1000' './privileged run 100000000; :'; do
     [ "$(as_user "$script")" = estimated ] || fail "$script passed for exact: $(cat rows.csv)"
     assert_has err 'leave out part of sh'
 done
-[ -z "$(as_user "$WORKLOADS/count-loop run 100000000; :")" ] || fail "nothing was hidden: $(cat err)"
+[ -z "$(as_user "$WORKLOADS/count_loop run 100000000; :")" ] || fail "nothing was hidden: $(cat err)"
 
 # A throttled counter stands still.
 echo 1000 >/proc/sys/kernel/perf_event_max_sample_rate
-monster --every 20000:cycles:u -o rows.csv -- count-loop run 20000000 2>err
+monster --every 20000:cycles:u -o rows.csv -- count_loop run 20000000 2>err
 echo 100000 >/proc/sys/kernel/perf_event_max_sample_rate
 assert_has err 'throttled'
 assert_has rows.csv 'estimated'

@@ -1,6 +1,6 @@
 /* arena_noise FIFO: under a preloaded preset, fills channels of the shared memory with messages of
  * every type and random contents, names FIFO as its code, and tries to shrink the memory. */
-#include "shikari/preload/protocol.h"
+#include "shikari/record/preload/protocol.h"
 
 #include <fcntl.h>
 #include <stdio.h>

@@ -1,0 +1,21 @@
+LIBCLI = cli/libcli.a $(LIBHPC) $(XCB_LIBS) -lm
+noinst_LIBRARIES += cli/libcli.a
+cli_libcli_a_CPPFLAGS = $(AM_CPPFLAGS) $(XCB_CFLAGS)
+cli_libcli_a_SHORTNAME = cli
+cli_libcli_a_SOURCES = \
+	cli/chart.c cli/chart.h \
+	cli/chart_axis.c cli/chart_axis.h \
+	cli/exit.c cli/exit.h \
+	cli/global_key.c cli/global_key.h \
+	cli/hotkeys.c cli/hotkeys.h \
+	cli/key_name.c cli/key_name.h \
+	cli/options.c cli/options.h \
+	cli/output.c cli/output.h \
+	cli/session.c cli/session.h \
+	cli/signals.c cli/signals.h \
+	cli/spans.c cli/spans.h \
+	cli/status.c cli/status.h \
+	cli/steering.c cli/steering.h \
+	cli/svg.c cli/svg.h \
+	cli/syntax.c cli/syntax.h \
+	cli/terminal.c cli/terminal.h

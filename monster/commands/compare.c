@@ -1,0 +1,234 @@
+/* monster compare: two commands, run in turn, or two saved runs. */
+#include <inttypes.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli/exit.h"
+#include "cli/status.h"
+#include "monster/commands/commands.h"
+#include "monster/run/gate.h"
+#include "monster/run/measurement.h"
+#include "monster/run/operands.h"
+#include "monster/run/replay.h"
+
+enum {
+    DEFAULT_REPEATS = 10
+};
+
+static const char help[] =
+    "  monster compare './old input' './new input'\n"
+    "  monster compare -e instructions -r 20 -- ./old input -- ./new input\n"
+    "  monster -r 10 -o new.json -- ./app\n"
+    "  monster compare old.json new.json --fail-above instructions=2\n"
+    "\n"
+    "Usage: monster compare [OPTIONS] OLD NEW\n"
+    "Runs two commands in turn, or reads two saved runs, and shows each column's\n"
+    "change with its 99% confidence interval.\n"
+    "  -e EVENTS, -s SHORTCUT|NAME=FORMULA   the columns\n"
+    "  --fail-above COLUMN=PERCENT   exit 1 on a greater rise that is not noise\n"
+    "  -o FILE, --format table|csv|json\n"
+    "  --shortcut-file FILE   read more shortcuts\n"
+    "For commands:\n"
+    "  -r N                   run each N times (10)\n"
+    "  -I TIME                how often to look for the peak of a level (100ms)\n"
+    "  -a, -C CPUS, -G CGROUP   measure these while each command runs\n"
+    "  --paused               measure only what hpc_remote_start() asks for\n"
+    "  --allow-absent         leave empty what cannot be counted here\n"
+    "For saved runs:\n"
+    "  --from TIME, --to TIME   compare the rows whose middle lies between\n";
+
+static const struct option options[] = {
+    REQUEST_LONG_OPTIONS,
+    {"output", required_argument, NULL, 'o'},
+    {"repeat", required_argument, NULL, 'r'},
+    {"fail-above", required_argument, NULL, KEY_FAIL_ABOVE},
+    {"all-cpus", no_argument, NULL, 'a'},
+    {"cpu", required_argument, NULL, 'C'},
+    {"cgroup", required_argument, NULL, 'G'},
+    {"paused", no_argument, NULL, CLI_OPTION_PAUSED},
+    {"allow-absent", no_argument, NULL, KEY_ALLOW_ABSENT},
+    {"from", required_argument, NULL, KEY_FROM},
+    {"to", required_argument, NULL, KEY_TO},
+    {0},
+};
+
+/* Closes the stream. */
+static int conclude(const struct request *request, const struct comparison *comparison,
+                    struct stream *stream)
+{
+    comparison_write(comparison, stream, request->view.format);
+    return stream_close(stream) < 0 ? report_failure() : gate_judge(request, comparison);
+}
+
+static int compare_replays(const struct request *request, const struct replay *replays)
+{
+    const struct comparison comparison = {{replays[0].digest, replays[1].digest},
+                                          {replays[0].name, replays[1].name}};
+    struct stream stream;
+
+    if (gate_check(request, replays[0].run) < 0 ||
+        stream_open(&stream, request->view.path, STDOUT_FILENO) < 0)
+        return report_failure();
+
+    const int status = conclude(request, &comparison, &stream);
+
+    return status == 0 && (replays[0].is_partial || replays[1].is_partial) ? EXIT_PARTIAL : status;
+}
+
+static int compare_files(const struct request *request, const struct operands *operands)
+{
+    struct replay replays[2] = {{.fd = -1}, {.fd = -1}};
+    int status = EXIT_TOOL_FAILED;
+
+    if (request->repeats || request->session.cpus || request->session.cgroup ||
+        request->session.paused)
+        say("-r, -a, -C, -G and --paused are for commands; these runs are measured already");
+    else if (replay_digest(&replays[0], request, operands->texts[0]) &&
+             replay_digest(&replays[1], request, operands->texts[1]))
+        status = compare_replays(request, replays);
+    replay_close(&replays[0]);
+    replay_close(&replays[1]);
+    return status;
+}
+
+/* Two commands that share one set of columns. */
+struct contest {
+    struct request *request;
+    const struct operands *operands;
+    struct run run;
+    struct digest *digests[2];
+    uint64_t times_ns[2];
+    char *names[2];
+    struct stream stream;
+    bool has_stream;
+};
+
+/* What needs the columns, which are known once the first command is held. */
+static int prepare(struct contest *contest)
+{
+    const struct request *request = contest->request;
+
+    if (gate_check(request, &contest->run) < 0 ||
+        stream_open(&contest->stream, request->view.path, STDERR_FILENO) < 0)
+        return -EINVAL;
+    contest->has_stream = true;
+    contest->digests[0] = digest_new(&contest->run);
+    contest->digests[1] = digest_new(&contest->run);
+    return 0;
+}
+
+/* A command's own failure must not look like an exceeded limit or a damaged file. */
+static int take_turn(struct contest *contest, int side)
+{
+    contest->request->session.command = contest->operands->commands[side];
+
+    struct measurement *measurement = measurement_open(contest->request, &contest->run);
+
+    if (!measurement)
+        return report_failure();
+    if (!contest->has_stream && prepare(contest) < 0) {
+        report_failure();
+        return measurement_close(measurement).status;
+    }
+
+    const struct consumer consumer = {.add = digest_add, .context = contest->digests[side]};
+    const struct outcome outcome =
+        measurement_take_whole(measurement, &consumer, &contest->times_ns[side]);
+
+    if (outcome.status == 0 && !outcome.interrupted)
+        return 0;
+    say("nothing was compared: '%s' %s with status %d%s", contest->names[side],
+        outcome.interrupted ? "was interrupted," : "ended", outcome.status,
+        outcome.interrupted || outcome.status >= EXIT_TOOL_FAILED
+            ? ""
+            : "; if that is its usual status, compare 'COMMAND || true'");
+    return outcome.status > EXIT_TOOL_FAILED ? outcome.status : EXIT_TOOL_FAILED;
+}
+
+static char *name_of(const struct operands *operands, int side)
+{
+    struct hpci_buffer name = {0};
+
+    if (operands->texts[side])
+        return must(strdup(operands->texts[side]));
+    for (const char *const *word = operands->commands[side]; *word; word++)
+        hpci_buffer_printf(&name, "%s%s", name.size ? " " : "", *word);
+    return must(hpci_buffer_take(&name));
+}
+
+static int run_contest(struct contest *contest)
+{
+    const struct request *request = contest->request;
+    int status = 0;
+
+    for (uint64_t turn = 0; turn < 2 * request->repeats && status == 0; turn++) {
+        cli_status_progress("run %" PRIu64 " of %" PRIu64, turn + 1, 2 * request->repeats);
+        status = take_turn(contest, (int)(turn % 2));
+    }
+    cli_status_clear();
+    if (status != 0) {
+        if (contest->has_stream)
+            stream_close(&contest->stream);
+        return status;
+    }
+    if (request->view.path || request->view.format == FORMAT_TABLE)
+        HPCI_EACH(note, &contest->run.notes)
+            say("%s", *note);
+    return conclude(request,
+                    &(struct comparison){{contest->digests[0], contest->digests[1]},
+                                         {contest->names[0], contest->names[1]}},
+                    &contest->stream);
+}
+
+static int compare_commands(struct request *request, const struct operands *operands)
+{
+    if (request->from_ns || request->to_ns != UINT64_MAX) {
+        say("--from and --to are for saved runs");
+        return EXIT_TOOL_FAILED;
+    }
+
+    struct contest contest = {.request = request,
+                              .operands = operands,
+                              .names = {name_of(operands, 0), name_of(operands, 1)}};
+
+    if (!request->repeats)
+        request->repeats = DEFAULT_REPEATS;
+    if (!request->has_interval)
+        request->interval_ns = FINE_INTERVAL_NS;
+    run_init(&contest.run);
+
+    const int status = run_contest(&contest);
+
+    for (int side = 0; side < 2; side++) {
+        digest_free(contest.digests[side]);
+        free(contest.names[side]);
+    }
+    run_free(&contest.run);
+    return status;
+}
+
+static int compare(struct request *request)
+{
+    struct operands operands;
+    int status = EXIT_TOOL_FAILED;
+
+    request->view.format = format_choose(request->view.format, request->view.path);
+    if (operands_parse(&operands, request->operands) < 0)
+        report_failure();
+    else if (request->view.format == FORMAT_SVG)
+        say("a comparison is a table, CSV or JSON, not SVG");
+    else if (operands.are_files)
+        status = compare_files(request, &operands);
+    else
+        status = compare_commands(request, &operands);
+    operands_free(&operands);
+    return status;
+}
+
+int monster_compare(int argc, char **argv)
+{
+    static const struct command_line line = {
+        help, {"monster compare", ":o:r:aC:G:" REQUEST_SHORT_OPTIONS, options, NULL}, compare};
+
+    return request_serve(&line, argc, argv);
+}

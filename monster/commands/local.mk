@@ -1,0 +1,9 @@
+monster_libmonster_a_SOURCES += \
+	monster/commands/commands.h \
+	monster/commands/compare.c \
+	monster/commands/ctl.c \
+	monster/commands/dispatch.c \
+	monster/commands/info.c \
+	monster/commands/list.c \
+	monster/commands/run.c \
+	monster/commands/show.c

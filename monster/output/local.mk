@@ -1,0 +1,20 @@
+monster_libmonster_a_SOURCES += \
+	monster/output/caveats.c monster/output/caveats.h \
+	monster/output/choice.c monster/output/choice.h \
+	monster/output/comparison.c monster/output/comparison.h \
+	monster/output/csv.c monster/output/csv.h \
+	monster/output/digits.c monster/output/digits.h \
+	monster/output/display.c monster/output/display.h \
+	monster/output/graph.c monster/output/graph.h \
+	monster/output/histogram.c monster/output/histogram.h \
+	monster/output/jsonl.c monster/output/jsonl.h \
+	monster/output/picture.c monster/output/picture.h \
+	monster/output/quantity.c monster/output/quantity.h \
+	monster/output/ranks.c monster/output/ranks.h \
+	monster/output/relay.c monster/output/relay.h \
+	monster/output/report.c monster/output/report.h \
+	monster/output/sheet.c monster/output/sheet.h \
+	monster/output/stream.c monster/output/stream.h \
+	monster/output/summary.c monster/output/summary.h \
+	monster/output/table.c monster/output/table.h \
+	monster/output/table_layout.c monster/output/table_layout.h

@@ -1,9 +1,0 @@
-/* The rows of a function in the order of its source. */
-#ifndef SHIKARI_ANNOTATE_BY_LINE_H
-#define SHIKARI_ANNOTATE_BY_LINE_H
-
-#include "shikari/annotate/draft.h"
-
-void add_rows_by_line(struct draft *draft);
-
-#endif

@@ -1,0 +1,226 @@
+#include "shikari/commands/commands.h"
+
+#include "base/intern.h"
+#include "base/json.h"
+#include "base/table.h"
+#include "base/text.h"
+#include "cli/exit.h"
+#include "shikari/read/analyze/flat.h"
+#include "shikari/read/analyze/match.h"
+#include "shikari/read/annotate/print.h"
+#include "shikari/read/views/grid.h"
+#include "shikari/read/views/reading.h"
+#include "shikari/store/memory.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+static const char help[] =
+    "  shikari annotate                          the costliest function\n"
+    "  shikari annotate --mode source main       where main's time goes, by line\n"
+    "  shikari annotate --source-map /build=. f  with sources that have moved\n"
+    "\n"
+    "Usage: shikari annotate [FILE] [FUNCTION] [-o FILE] [OPTIONS]\n"
+    "Shows a function's source and instructions, with the cost of each.\n"
+    "  --mode both|source|assembly  what to show; both, interleaved, by default\n"
+    "  --all                        do not fold the cold parts of a long function\n"
+    "  --source-map OLD=NEW|DIR     replace the start of source paths, or search DIR\n"
+    "  --format table|csv|json\n"
+    "  --color auto|always|never\n";
+
+enum option_code {
+    OPTION_MODE = 256,
+    OPTION_ALL,
+    OPTION_SOURCE_MAP,
+    OPTION_FORMAT,
+    OPTION_COLOR,
+};
+
+enum colour {
+    COLOUR_AUTO,
+    COLOUR_ALWAYS,
+    COLOUR_NEVER,
+};
+
+struct request {
+    int mode, colour;
+    const char *format_name;
+    enum format format;
+    bool whole;
+    const char **source_maps;
+    uint32_t source_map_count;
+};
+
+static int choose(const char *option, const char *given, const char *const names[3], int *choice)
+{
+    for (int i = 0; i < 3; i++) {
+        if (hpci_same_name(given, names[i])) {
+            *choice = i;
+            return 0;
+        }
+    }
+    return hpci_fail(EINVAL, "%s cannot be '%s'; give %s, %s or %s", option, given, names[0],
+                     names[1], names[2]);
+}
+
+static int add_source_map(struct request *request, const char *map)
+{
+    const char *equals = strchr(map, '=');
+    const char *directory = equals ? equals + 1 : map;
+    struct stat status;
+    if (stat(directory, &status) != 0 || !S_ISDIR(status.st_mode))
+        return hpci_fail(ENOENT, "--source-map: '%s' is not a directory; give OLD=NEW or DIR",
+                         directory);
+    APPEND(request->source_maps, request->source_map_count, map);
+    return 0;
+}
+
+static int take_option(void *context, int code, const char *argument)
+{
+    static const char *const modes[] = {"both", "source", "assembly"};
+    static const char *const colours[] = {"auto", "always", "never"};
+    struct request *request = context;
+    switch (code) {
+    case OPTION_MODE:
+        return choose("--mode", argument, modes, &request->mode);
+    case OPTION_FORMAT:
+        request->format_name = argument;
+        return 0;
+    case OPTION_COLOR:
+        return choose("--color", argument, colours, &request->colour);
+    case OPTION_SOURCE_MAP:
+        return add_source_map(request, argument);
+    default:
+        request->whole = true;
+        return 0;
+    }
+}
+
+/* Lists the functions that match and have weight, costliest first; with no pattern, the costliest
+ * of all. */
+static int choose_functions(const struct mined *mined, const char *pattern, uint32_t **functions,
+                            uint32_t *count)
+{
+    bool *matches = pattern ? match_functions(mined->catalog, pattern) : NULL;
+    if (pattern && !matches)
+        return -ENOENT;
+    struct flat flat;
+    flat_build(mined, GROUP_FUNCTION, &flat);
+    for (uint32_t i = 0; i < flat.count; i++) {
+        uint32_t function = mined->catalog->sites[flat.rows[i].example].function;
+        if (function >= BUILT_IN_FRAMES && (matches ? matches[function] : *count == 0))
+            APPEND(*functions, *count, function);
+    }
+    flat_free(&flat);
+    free(matches);
+    if (*count)
+        return 0;
+    if (pattern)
+        return hpci_fail(ENOENT,
+                         "'%s' has no weight in the samples that are left; drop a filter, "
+                         "or try another --weight",
+                         pattern);
+    return hpci_fail(ENOENT, "there are no samples in any function; record for longer");
+}
+
+static void say_once(struct hpci_intern *said, const char *warning)
+{
+    size_t count = said->all.count;
+    if (hpci_intern_text(said, warning) == (int64_t)count)
+        say("%s", warning);
+}
+
+static void render(const struct reading *reading, const struct request *request,
+                   const struct annotation *annotation, struct hpci_intern *said,
+                   struct hpci_buffer *out)
+{
+    int fd = fileno(reading->out);
+    struct annotation_style style = {
+        .colour = request->colour == COLOUR_AUTO ? hpci_terminal_has_colour(fd)
+                                                 : request->colour == COLOUR_ALWAYS,
+        .whole = request->whole,
+        .width = hpci_terminal_width(fd),
+    };
+    if (request->format == FORMAT_TABLE) {
+        hpci_buffer_text(out, out->size ? "\n" : "");
+        annotation_table(&reading->mined, annotation, &style, out);
+    } else if (request->format == FORMAT_JSON) {
+        annotation_json(&reading->mined, annotation, out);
+    } else {
+        annotation_csv(&reading->mined, annotation, out);
+        for (uint32_t i = 0; i < annotation->warning_count; i++)
+            say_once(said, annotation->warnings[i]);
+    }
+}
+
+static void begin_json(const struct mined *mined, struct hpci_buffer *out)
+{
+    hpci_json_object(out, NULL);
+    hpci_json_string(out, "format", "shikari-annotation");
+    hpci_json_unsigned(out, "version", 1);
+    hpci_json_string(out, "weight", mined->weight_name);
+    hpci_json_string(out, "unit", mined->weight_unit);
+    hpci_json_unsigned(out, "total", mined->total);
+    hpci_json_object_end(out);
+    hpci_buffer_char(out, '\n');
+}
+
+static int show(const struct reading *reading, const struct request *request)
+{
+    uint32_t *functions = NULL;
+    uint32_t count = 0;
+    const char *pattern = reading->operand_count ? reading->operands[0] : NULL;
+    int error = choose_functions(&reading->mined, pattern, &functions, &count);
+    if (error)
+        return error;
+    const struct annotation_options options = {(enum annotation_mode)request->mode,
+                                               request->source_maps, request->source_map_count};
+    struct hpci_buffer out = {0};
+    struct hpci_intern said = {0};
+    if (request->format == FORMAT_CSV)
+        annotation_csv_header(&out);
+    if (request->format == FORMAT_JSON)
+        begin_json(&reading->mined, &out);
+    for (uint32_t i = 0; i < count; i++) {
+        struct annotation annotation;
+        annotation_build(&reading->mined, functions[i], &options, &annotation);
+        render(reading, request, &annotation, &said, &out);
+        annotation_free(&annotation);
+    }
+    error = hpci_buffer_status(&out);
+    fputs(hpci_buffer_string(&out), reading->out);
+    hpci_buffer_free(&out);
+    hpci_intern_free(&said);
+    free(functions);
+    reading_warn(reading);
+    return error;
+}
+
+int shikari_annotate(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"mode", required_argument, NULL, OPTION_MODE},
+        {"all", no_argument, NULL, OPTION_ALL},
+        {"source-map", required_argument, NULL, OPTION_SOURCE_MAP},
+        {"format", required_argument, NULL, OPTION_FORMAT},
+        {"color", required_argument, NULL, OPTION_COLOR},
+        {0},
+    };
+    struct request request = {0};
+    const struct reading_command command = {.name = "annotate",
+                                            .help = help,
+                                            .options = options,
+                                            .take_option = take_option,
+                                            .context = &request,
+                                            .max_operands = 1};
+    struct reading reading;
+    int status = reading_parse(&reading, &command, argc, argv);
+    if (status == READING_GO_ON) {
+        int error = grid_choose_format(request.format_name, reading.output, &request.format);
+        if (!error)
+            error = reading_open(&reading);
+        status = reading_close(&reading, error ? error : show(&reading, &request));
+    }
+    free(request.source_maps);
+    return status;
+}

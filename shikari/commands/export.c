@@ -1,0 +1,205 @@
+#include "shikari/commands/commands.h"
+
+#include "base/array.h"
+#include "base/text.h"
+#include "cli/exit.h"
+#include "shikari/read/export/formats.h"
+#include "shikari/read/export/html.h"
+#include "shikari/read/export/pictures.h"
+#include "shikari/read/views/reading.h"
+
+#include <fnmatch.h>
+#include <hpc/common.h>
+#include <string.h>
+#include <unistd.h>
+
+#define FORMAT_NAMES "folded, pprof, firefox, callgrind, svg or html"
+
+static const char help[] =
+    "  shikari export -o report.html                 one page with every view\n"
+    "  shikari export -o flame.svg --focus main      a flame graph\n"
+    "  shikari export -o heap.svg --chart heap       the size of the heap over time\n"
+    "  shikari export --format folded | grep malloc\n"
+    "\n"
+    "Usage: shikari export [FILE] [--format FORMAT] [-o FILE] [OPTIONS]\n"
+    "  --format FORMAT       " FORMAT_NAMES ";\n"
+    "                        by default, what the name after -o suggests\n"
+    "  --chart NAME          what svg draws: flame (the default), stacks, or a series\n"
+    "  --source-map OLD=NEW  where html finds sources that have moved\n";
+
+enum format {
+    FORMAT_FOLDED,
+    FORMAT_PPROF,
+    FORMAT_FIREFOX,
+    FORMAT_CALLGRIND,
+    FORMAT_SVG,
+    FORMAT_HTML,
+    FORMAT_UNKNOWN
+};
+
+static const struct {
+    const char *name;
+    const char *files; /* an extended shell pattern */
+    void (*write)(const struct mined *mined, FILE *out);
+} formats[] = {
+    [FORMAT_FOLDED] = {"folded", "*.folded", folded_write},
+    [FORMAT_PPROF] = {"pprof", "*.@(pprof|pb.gz)", pprof_write},
+    [FORMAT_FIREFOX] = {"firefox", "*.json", firefox_write},
+    [FORMAT_CALLGRIND] = {"callgrind", "@(callgrind.out*|*.callgrind)", callgrind_write},
+    [FORMAT_SVG] = {"svg", "*.svg", NULL},
+    [FORMAT_HTML] = {"html", "*.htm?(l)", NULL},
+};
+
+struct request {
+    enum format format;
+    const char *chart;
+    uint32_t series; /* where the chart is one */
+    HPCI_ARRAY(const char *) source_maps;
+};
+
+static int take_format(struct request *request, const char *name)
+{
+    for (request->format = 0; request->format < FORMAT_UNKNOWN; request->format++) {
+        if (hpci_same_name(name, formats[request->format].name))
+            return 0;
+    }
+    return hpci_fail(EINVAL, "there is no format '%s'; use " FORMAT_NAMES, name);
+}
+
+static int take_option(void *context, int code, const char *argument)
+{
+    struct request *request = context;
+
+    if (code == 'f')
+        return take_format(request, argument);
+    if (code == 'm')
+        return HPCI_PUSH(&request->source_maps, argument);
+    request->chart = argument;
+    return 0;
+}
+
+static enum format format_of_file(const char *path)
+{
+    enum format format = 0;
+
+    while (format < FORMAT_UNKNOWN &&
+           fnmatch(formats[format].files, hpci_base_name(path), FNM_EXTMATCH | FNM_CASEFOLD) != 0)
+        format++;
+    return format;
+}
+
+static int settle_format(struct request *request, const char *output)
+{
+    bool to_stdout = !output || strcmp(output, "-") == 0;
+
+    if (request->format == FORMAT_UNKNOWN && !to_stdout)
+        request->format = format_of_file(output);
+    if (request->format == FORMAT_UNKNOWN && request->chart)
+        request->format = FORMAT_SVG;
+    if (request->format == FORMAT_UNKNOWN)
+        return hpci_fail(EINVAL, "no format was chosen; add --format with " FORMAT_NAMES
+                                 ", or a name such as -o report.html");
+    if (request->chart && request->format != FORMAT_SVG)
+        return hpci_fail(EINVAL, "--chart chooses an SVG picture; use it with --format svg");
+    if (request->format == FORMAT_PPROF && to_stdout && isatty(STDOUT_FILENO))
+        return hpci_fail(EINVAL, "pprof's format is not text; add -o profile.pb.gz");
+    return 0;
+}
+
+static bool is_series(const char *chart)
+{
+    return chart && !hpci_same_name(chart, "flame") && !hpci_same_name(chart, "stacks");
+}
+
+static int find_series(const struct recording *recording, const char *wanted, uint32_t *series)
+{
+    struct hpci_buffer names = {0};
+
+    for (*series = 0; *series < recording->series_count; ++*series) {
+        const char *name = catalog_text(&recording->catalog, recording->series[*series].name);
+
+        if (hpci_same_name(name, wanted)) {
+            hpci_buffer_free(&names);
+            return 0;
+        }
+        hpci_buffer_printf(&names, ", %s", name);
+    }
+    int error = hpci_fail(ENOENT, "this recording has no chart '%s'; it has flame, stacks%s",
+                          wanted, hpci_buffer_string(&names));
+    hpci_buffer_free(&names);
+    return error;
+}
+
+/* The output is opened last, so that a mistyped chart leaves an earlier file alone. */
+static int open_files(struct request *request, struct reading *reading)
+{
+    const char *output = reading->output;
+
+    reading->output = NULL;
+    int error = reading_open(reading);
+    reading->output = output;
+    if (!error && is_series(request->chart))
+        error = find_series(&reading->recording, request->chart, &request->series);
+    return error ? error : reading_open_output(reading);
+}
+
+static void write_picture(const struct request *request, const struct mined *mined, FILE *out)
+{
+    struct canvas canvas;
+
+    if (is_series(request->chart)) {
+        series_chart_write(mined->recording, request->series,
+                           recording_fact(mined->recording, FACT_COMMAND), out);
+        return;
+    }
+    canvas_init(&canvas, mined, out);
+    if (request->chart && hpci_same_name(request->chart, "stacks"))
+        stack_chart_write(&canvas);
+    else
+        flame_graph_write(&canvas);
+    canvas_free(&canvas);
+}
+
+static void write_export(const struct request *request, const struct reading *reading)
+{
+    const struct annotation_options sources = {.source_maps = request->source_maps.items,
+                                               .source_map_count = request->source_maps.count};
+
+    reading_warn(reading);
+    if (request->format == FORMAT_SVG)
+        write_picture(request, &reading->mined, reading->out);
+    else if (request->format == FORMAT_HTML)
+        html_write(&reading->mined, &reading->mining, &sources, reading->out);
+    else
+        formats[request->format].write(&reading->mined, reading->out);
+}
+
+int shikari_export(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"format", required_argument, NULL, 'f'},
+        {"chart", required_argument, NULL, 'c'},
+        {"source-map", required_argument, NULL, 'm'},
+        {0},
+    };
+    struct request request = {.format = FORMAT_UNKNOWN};
+    const struct reading_command command = {.name = "export",
+                                            .help = help,
+                                            .options = options,
+                                            .take_option = take_option,
+                                            .context = &request};
+    struct reading reading;
+    int status = reading_parse(&reading, &command, argc, argv);
+
+    if (status == READING_GO_ON) {
+        int error = settle_format(&request, reading.output);
+
+        if (!error)
+            error = open_files(&request, &reading);
+        if (!error)
+            write_export(&request, &reading);
+        status = reading_close(&reading, error);
+    }
+    HPCI_ARRAY_FREE(&request.source_maps);
+    return status;
+}

@@ -1,0 +1,46 @@
+/* What changed between two profiles, and whether sampling alone could explain it. */
+#ifndef SHIKARI_READ_ANALYZE_DIFFERENCE_H
+#define SHIKARI_READ_ANALYZE_DIFFERENCE_H
+
+#include "shikari/read/analyze/mined.h"
+#include "shikari/read/analyze/pairing.h"
+
+#define NO_FUNCTION UINT32_MAX
+
+struct change {
+    uint64_t weights[SIDE_COUNT];
+    bool is_noise;
+};
+
+struct difference_row {
+    struct change self, total;
+    uint32_t functions[SIDE_COUNT]; /* one of the row's on each side, or NO_FUNCTION */
+};
+
+/* Rows by the size of their change in self, then in total; those within the noise come last. */
+struct difference {
+    struct change whole;
+    struct difference_row *rows;
+    uint32_t count;
+    struct pairing pairing;
+    uint32_t *row_of_number; /* by the pairing's number; `count` or more if there is none */
+};
+
+void difference_build(const struct mined *const sides[SIDE_COUNT], bool by_library,
+                      struct difference *difference);
+void difference_free(struct difference *difference);
+
+static inline int64_t change_size(const struct change *change)
+{
+    return (int64_t)(change->weights[SIDE_NEW] - change->weights[SIDE_OLD]);
+}
+
+static inline uint64_t change_magnitude(const struct change *change)
+{
+    return change_size(change) < 0 ? -change_size(change) : change_size(change);
+}
+
+/* Relative to the old weight; infinite if that is 0 and the new one is not. */
+double change_percent(const struct change *change);
+
+#endif

@@ -1,0 +1,49 @@
+/* Flat profiles: weight summed by function, line, thread or anything else. */
+#ifndef SHIKARI_READ_ANALYZE_FLAT_H
+#define SHIKARI_READ_ANALYZE_FLAT_H
+
+#include "shikari/read/analyze/mined.h"
+
+enum group {
+    /* By a part of the stack. A row's `example` is a site. */
+    GROUP_FUNCTION,
+    GROUP_LIBRARY,
+    GROUP_FILE,
+    GROUP_LINE,
+    GROUP_ADDRESS,
+    /* By a property of the sample. A row's `example` is a sample, and self equals total. */
+    GROUP_THREAD,
+    GROUP_PROCESS,
+    GROUP_CPU,
+    GROUP_LABEL,
+    GROUP_HOST,
+    GROUP_RANK,
+    GROUP_DETAIL, /* the recording's first detail; the others follow */
+};
+
+struct flat_row {
+    uint64_t self;
+    uint64_t total; /* a stack counts once, however often it holds the row */
+    uint32_t example;
+};
+
+/* Rows by falling self, then total. */
+struct flat {
+    struct flat_row *rows;
+    uint32_t count;
+};
+
+void flat_build(const struct mined *mined, enum group group, struct flat *flat);
+
+/* The functions that call, or are called by, the flagged ones (analyze/match.h). A row's total is
+ * the weight of the stacks that hold such a call, and its self that of those that end in the called
+ * function of that call. */
+void flat_callers(const struct mined *mined, const bool *functions, struct flat *flat);
+void flat_callees(const struct mined *mined, const bool *functions, struct flat *flat);
+/* The rows of the flagged functions themselves. */
+void flat_of_functions(const struct mined *mined, const bool *functions, struct flat *flat);
+
+void flat_sort_by_total(struct flat *flat);
+void flat_free(struct flat *flat);
+
+#endif

@@ -1,0 +1,18 @@
+shikari_libshikari_a_SOURCES += \
+	shikari/read/analyze/difference.c shikari/read/analyze/difference.h \
+	shikari/read/analyze/flat.c shikari/read/analyze/flat.h \
+	shikari/read/analyze/forest.c shikari/read/analyze/forest.h \
+	shikari/read/analyze/keys.c shikari/read/analyze/keys.h \
+	shikari/read/analyze/lanes.c shikari/read/analyze/lanes.h \
+	shikari/read/analyze/match.c shikari/read/analyze/match.h \
+	shikari/read/analyze/mined.h \
+	shikari/read/analyze/mining.c shikari/read/analyze/mining.h \
+	shikari/read/analyze/pairing.c shikari/read/analyze/pairing.h \
+	shikari/read/analyze/profile.c shikari/read/analyze/profile.h \
+	shikari/read/analyze/recursion.c \
+	shikari/read/analyze/sample_steps.c \
+	shikari/read/analyze/share.c shikari/read/analyze/share.h \
+	shikari/read/analyze/stack_steps.c \
+	shikari/read/analyze/steps.h \
+	shikari/read/analyze/timeline.c shikari/read/analyze/timeline.h \
+	shikari/read/analyze/tree.c shikari/read/analyze/tree.h

@@ -1,0 +1,230 @@
+#include "shikari/read/analyze/match.h"
+
+#include "base/escape.h"
+#include "base/text.h"
+#include "shikari/store/memory.h"
+
+#include <ctype.h>
+#include <fnmatch.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    TASK_NAME_LENGTH = 15,
+    NAMES_WORTH_LISTING = 8
+};
+
+typedef bool likeness_fn(const char *name, const char *pattern);
+
+static bool is_equal(const char *name, const char *pattern)
+{
+    return strcmp(name, pattern) == 0;
+}
+
+static bool fits_pattern(const char *name, const char *pattern)
+{
+    return fnmatch(pattern, name, 0) == 0;
+}
+
+static bool has_stem(const char *name, const char *stem, const char *separators)
+{
+    size_t length = strlen(stem);
+    return length && strncmp(name, stem, length) == 0 && name[length] &&
+           strchr(separators, name[length]);
+}
+
+/* Node writes "JS:*fib app.js:1:13" or "JS:~fib ...", with a sign for each tier. */
+static bool is_like_script_function(const char *name, const char *pattern)
+{
+    const char *colon = strchr(name, ':');
+    return colon && colon[1] && strchr("*~^+", colon[1]) && has_stem(colon + 2, pattern, " ");
+}
+
+/* Java's methods and C++ templates begin with their type: "int Maths.fib(int)". */
+static bool is_like_typed_function(const char *name, const char *pattern)
+{
+    const char *space = strchr(name, ' ');
+    return space && has_stem(space + 1, pattern, "(");
+}
+
+/* The dot is that of the compiler's copies, such as work.constprop.0. */
+static bool is_like_function(const char *name, const char *pattern)
+{
+    return has_stem(name, pattern, "(.") || fits_pattern(name, pattern) ||
+           is_like_typed_function(name, pattern) || is_like_script_function(name, pattern);
+}
+
+static bool is_library(const char *path, const char *pattern)
+{
+    return is_equal(path, pattern) || is_equal(hpci_base_name(path), pattern);
+}
+
+static bool is_like_library(const char *path, const char *pattern)
+{
+    const char *name = hpci_base_name(path);
+    return has_stem(name, pattern, ".-") || fits_pattern(name, pattern) ||
+           fits_pattern(path, pattern) || (*name == '[' && has_stem(name + 1, pattern, "]"));
+}
+
+static bool is_like_task(const char *name, const char *pattern)
+{
+    return fits_pattern(name, pattern) ||
+           (strlen(name) == TASK_NAME_LENGTH && hpci_starts_with(pattern, name));
+}
+
+struct candidates {
+    const char *const *names;
+    uint32_t count;
+    const char *what;
+    likeness_fn *exact, *loose;
+};
+
+static bool flag(const struct candidates *all, likeness_fn *likeness, const char *pattern,
+                 bool *flags)
+{
+    bool any = false;
+    for (uint32_t i = 0; i < all->count; i++) {
+        flags[i] = all->names[i] && likeness(all->names[i], pattern);
+        any |= flags[i];
+    }
+    return any;
+}
+
+static const char *shown_name(const struct candidates *all, uint32_t i)
+{
+    return all->exact == is_library ? hpci_base_name(all->names[i]) : all->names[i];
+}
+
+static void list_some(const struct candidates *all, struct hpci_buffer *out)
+{
+    const char *listed[NAMES_WORTH_LISTING];
+    size_t count = 0;
+    for (uint32_t i = 0; i < all->count; i++) {
+        bool skip = !all->names[i] || !*all->names[i];
+        for (size_t j = 0; j < count && !skip; j++)
+            skip = is_equal(listed[j], shown_name(all, i));
+        if (skip)
+            continue;
+        if (count == NAMES_WORTH_LISTING) {
+            hpci_buffer_text(out, " and more");
+            return;
+        }
+        listed[count] = shown_name(all, i);
+        hpci_buffer_printf(out, "%s%.80s", count ? ", " : "; the recording has ", listed[count]);
+        count++;
+    }
+    if (!count)
+        hpci_buffer_text(out, "; the recording has none");
+}
+
+static void explain(const struct candidates *all, const char *pattern)
+{
+    struct hpci_nearest nearest = {.wanted = pattern};
+    struct hpci_buffer hint = {0}, safe = {0};
+    for (uint32_t i = 0; i < all->count; i++)
+        if (all->names[i] && *all->names[i])
+            hpci_nearest_offer(&nearest, shown_name(all, i));
+    hpci_buffer_text(&hint, hpci_nearest_hint(&nearest));
+    if (!hint.size)
+        list_some(all, &hint);
+    hpci_escape_terminal(&safe, hpci_buffer_string(&hint));
+    hpci_fail(ENOENT, "no %s matches \"%.200s\"%s", all->what, pattern, hpci_buffer_string(&safe));
+    hpci_buffer_free(&safe);
+    hpci_buffer_free(&hint);
+}
+
+static bool *match(const struct candidates *all, const char *pattern)
+{
+    bool *flags = NEW_ARRAY(bool, all->count);
+    if (flag(all, all->exact, pattern, flags) || flag(all, all->loose, pattern, flags))
+        return flags;
+    free(flags);
+    explain(all, pattern);
+    return NULL;
+}
+
+bool *match_names(const char *const *names, uint32_t count, const char *pattern, const char *what)
+{
+    return match(&(struct candidates){names, count, what, is_equal, fits_pattern}, pattern);
+}
+
+int match_refuse(const char *const *names, uint32_t count, const char *name, const char *what)
+{
+    explain(&(struct candidates){.names = names, .count = count, .what = what}, name);
+    return -ENOENT;
+}
+
+bool *match_task_names(const char *const *names, uint32_t count, const char *pattern,
+                       const char *what)
+{
+    return match(&(struct candidates){names, count, what, is_equal, is_like_task}, pattern);
+}
+
+bool *match_functions(const struct catalog *catalog, const char *pattern)
+{
+    uint32_t count = catalog->function_count;
+    const char **names = NEW_ARRAY(const char *, count);
+    /* The built-in frames are found by their exact names only. */
+    for (uint32_t i = 0; i < count; i++)
+        if (i >= BUILT_IN_FRAMES || is_equal(catalog_function_name(catalog, i), pattern))
+            names[i] = catalog_function_name(catalog, i);
+    bool *flags =
+        match(&(struct candidates){names, count, "function", is_equal, is_like_function}, pattern);
+    free((void *)names);
+    return flags;
+}
+
+bool *match_libraries(const struct catalog *catalog, const char *pattern)
+{
+    uint32_t count = catalog->binary_count;
+    const char **paths = NEW_ARRAY(const char *, count);
+    for (uint32_t i = BUILT_IN_FRAMES; i < catalog->function_count; i++) {
+        uint32_t binary = catalog->functions[i].binary, path = catalog->binaries[binary].path;
+        paths[binary] = path ? catalog_text(catalog, path) : catalog_library(catalog, binary);
+    }
+    bool *binaries =
+        match(&(struct candidates){paths, count, "library", is_library, is_like_library}, pattern);
+    bool *flags = binaries ? NEW_ARRAY(bool, catalog->function_count) : NULL;
+    for (uint32_t i = BUILT_IN_FRAMES; flags && i < catalog->function_count; i++)
+        flags[i] = binaries[catalog->functions[i].binary];
+    free(binaries);
+    free((void *)paths);
+    return flags;
+}
+
+static bool take_number(const char **text, uint64_t *number)
+{
+    char *end;
+    *text += strspn(*text, " ");
+    if (!isdigit((unsigned char)**text))
+        return false;
+    *number = strtoull(*text, &end, 10);
+    *text = end + strspn(end, " ");
+    return true;
+}
+
+/* Returns whether the list is well formed. */
+static bool scan_list(const char *list, uint64_t number, bool *found)
+{
+    for (uint64_t low, high; take_number(&list, &low); list++) {
+        high = low;
+        if (*list == '-' && (list++, !take_number(&list, &high)))
+            return false;
+        *found |= low <= number && number <= high;
+        if (*list != ',')
+            return !*list;
+    }
+    return false;
+}
+
+bool is_number_list(const char *list)
+{
+    bool found = false;
+    return scan_list(list, 0, &found);
+}
+
+bool number_list_has(const char *list, uint64_t number)
+{
+    bool found = false;
+    return scan_list(list, number, &found) && found;
+}

@@ -1,0 +1,284 @@
+/* The steps that choose samples by thread, CPU, time, label and detail. */
+#include "base/number.h"
+#include "cli/exit.h"
+#include "shikari/read/analyze/match.h"
+#include "shikari/read/analyze/steps.h"
+#include "shikari/store/memory.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef bool test_fn(const struct recording *recording, uint32_t sample, const void *context);
+
+static void keep_if(struct mined *mined, test_fn *test, const void *context)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < mined->sample_count; i++)
+        if (test(mined->recording, mined->samples[i], context))
+            mined->samples[kept++] = mined->samples[i];
+    mined->sample_count = kept;
+}
+
+/* ---- By thread: each thread has a name, and may have a number. ---- */
+
+enum owner {
+    OWNER_PROCESS,
+    OWNER_THREAD,
+    OWNER_HOST,
+    OWNER_RANK
+};
+
+static const char *owner_name(const struct recording *recording, const struct thread *thread,
+                              enum owner owner)
+{
+    const uint32_t *facts = recording->origins[thread->origin].facts;
+    const uint32_t texts[] = {thread->process, thread->name, facts[FACT_HOST], facts[FACT_RANK]};
+    return catalog_text(&recording->catalog, texts[owner]);
+}
+
+static bool has_number_in(const struct recording *recording, const struct thread *thread,
+                          enum owner owner, const char *list)
+{
+    uint64_t number = owner == OWNER_PROCESS ? thread->pid : thread->tid;
+    if (owner == OWNER_HOST ||
+        (owner == OWNER_RANK && hpci_parse_u64(owner_name(recording, thread, owner), &number) < 0))
+        return false;
+    return number_list_has(list, number);
+}
+
+/* NULL if the list has no thread's number. */
+static bool *match_numbers(const struct recording *recording, enum owner owner, const char *list)
+{
+    const struct catalog *catalog = &recording->catalog;
+    bool *flags = NEW_ARRAY(bool, catalog->thread_count), any = false;
+    for (uint32_t i = 0; i < catalog->thread_count; i++) {
+        flags[i] = has_number_in(recording, &catalog->threads[i], owner, list);
+        any |= flags[i];
+    }
+    if (any)
+        return flags;
+    free(flags);
+    return NULL;
+}
+
+static bool has_flagged_thread(const struct recording *recording, uint32_t sample,
+                               const void *flags)
+{
+    return ((const bool *)flags)[recording->samples[sample].thread];
+}
+
+static int keep_owner(struct mined *mined, enum owner owner, const char *argument)
+{
+    static const char *const words[] = {"process", "thread", "host", "rank"};
+    const struct catalog *catalog = mined->catalog;
+    const char **names = NEW_ARRAY(const char *, catalog->thread_count);
+    for (uint32_t i = 0; i < catalog->thread_count; i++)
+        names[i] = owner_name(mined->recording, &catalog->threads[i], owner);
+    bool *flags = match_numbers(mined->recording, owner, argument);
+    if (!flags)
+        flags = (owner <= OWNER_THREAD ? match_task_names : match_names)(
+            names, catalog->thread_count, argument, words[owner]);
+    free((void *)names);
+    if (!flags)
+        return -ENOENT;
+    keep_if(mined, has_flagged_thread, flags);
+    free(flags);
+    return 0;
+}
+
+int step_process(struct mined *mined, const char *argument)
+{
+    return keep_owner(mined, OWNER_PROCESS, argument);
+}
+
+int step_thread(struct mined *mined, const char *argument)
+{
+    return keep_owner(mined, OWNER_THREAD, argument);
+}
+
+int step_host(struct mined *mined, const char *argument)
+{
+    return keep_owner(mined, OWNER_HOST, argument);
+}
+
+int step_rank(struct mined *mined, const char *argument)
+{
+    return keep_owner(mined, OWNER_RANK, argument);
+}
+
+/* ---- By CPU. ---- */
+
+static bool is_on_cpus(const struct recording *recording, uint32_t sample, const void *list)
+{
+    uint32_t cpu = recording->samples[sample].cpu;
+    return cpu != SAMPLE_NO_CPU && number_list_has(list, cpu);
+}
+
+int step_cpu(struct mined *mined, const char *argument)
+{
+    if (!is_number_list(argument))
+        return hpci_fail(EINVAL, "\"%s\" is not a list of CPUs; write it like 0,2-5", argument);
+    for (uint32_t i = 0; i < mined->recording->sample_count; i++)
+        if (is_on_cpus(mined->recording, i, argument)) {
+            keep_if(mined, is_on_cpus, argument);
+            return 0;
+        }
+    return hpci_fail(ENOENT, "no sample is from CPU %s; `shikari report --by cpu` lists the CPUs",
+                     argument);
+}
+
+/* ---- By time: each origin has a span, with its start and without its end. ---- */
+
+struct span {
+    uint64_t from, to;
+};
+
+static bool is_in_span(const struct recording *recording, uint32_t index, const void *spans)
+{
+    const struct sample *sample = &recording->samples[index];
+    const struct span *span =
+        (const struct span *)spans + recording->catalog.threads[sample->thread].origin;
+    return span->from <= sample->time && sample->time < span->to;
+}
+
+static struct span *new_spans(const struct recording *recording, struct span span)
+{
+    struct span *spans = NEW_ARRAY(struct span, recording->origin_count);
+    for (uint32_t i = 0; i < recording->origin_count; i++)
+        spans[i] = span;
+    return spans;
+}
+
+static int parse_end(const char *text, uint64_t *time)
+{
+    return text[strspn(text, " ")] ? hpci_parse_duration(text, time) : 0;
+}
+
+static int parse_span(const char *text, struct span *span)
+{
+    const char *dash = strchr(text, '-');
+    if (!dash)
+        return hpci_fail(EINVAL, "\"%s\" is not a range of time; write it like 1s-2.5s, 1s- or -2s",
+                         text);
+    char *from = must(strndup(text, dash - text));
+    int error = parse_end(from, &span->from);
+    free(from);
+    if (!error)
+        error = parse_end(dash + 1, &span->to);
+    if (!error && span->from >= span->to)
+        return hpci_fail(EINVAL, "\"%s\" is empty; put the earlier time first", text);
+    return error;
+}
+
+int step_time(struct mined *mined, const char *argument)
+{
+    struct span span = {0, UINT64_MAX};
+    int error = parse_span(argument, &span);
+    if (error)
+        return error;
+    struct span *spans = new_spans(mined->recording, span);
+    keep_if(mined, is_in_span, spans);
+    free(spans);
+    return 0;
+}
+
+/* A mark that never came lies at the end of time. */
+static int keep_by_mark(struct mined *mined, const char *argument, bool since)
+{
+    const struct recording *recording = mined->recording;
+    const char **names = NEW_ARRAY(const char *, recording->mark_count);
+    for (uint32_t i = 0; i < recording->mark_count; i++)
+        names[i] = catalog_text(mined->catalog, recording->marks[i].name);
+    bool *flags = match_names(names, recording->mark_count, argument, "mark");
+    free((void *)names);
+    if (!flags)
+        return -ENOENT;
+    struct span *spans = new_spans(recording, (struct span){since ? UINT64_MAX : 0, UINT64_MAX});
+    for (uint32_t i = 0; i < recording->mark_count; i++) {
+        const struct mark *mark = &recording->marks[i];
+        uint64_t *end = since ? &spans[mark->origin].from : &spans[mark->origin].to;
+        if (flags[i] && mark->time < *end)
+            *end = mark->time;
+    }
+    keep_if(mined, is_in_span, spans);
+    free(spans);
+    free(flags);
+    return 0;
+}
+
+int step_since(struct mined *mined, const char *argument)
+{
+    return keep_by_mark(mined, argument, true);
+}
+
+int step_until(struct mined *mined, const char *argument)
+{
+    return keep_by_mark(mined, argument, false);
+}
+
+/* ---- By a text of the sample. ---- */
+
+enum {
+    THE_LABEL = RECORDING_MAX_DETAILS
+};
+
+struct text_test {
+    uint32_t detail; /* or THE_LABEL */
+    bool *flags;     /* by text */
+};
+
+static uint32_t text_of(const struct recording *recording, uint32_t sample, uint32_t detail)
+{
+    return detail == THE_LABEL ? recording->samples[sample].label
+                               : recording_detail(recording, sample, detail);
+}
+
+static bool has_flagged_text(const struct recording *recording, uint32_t sample,
+                             const void *context)
+{
+    const struct text_test *test = context;
+    return test->flags[text_of(recording, sample, test->detail)];
+}
+
+static int keep_text(struct mined *mined, uint32_t detail, const char *pattern, const char *what)
+{
+    const struct catalog *catalog = mined->catalog;
+    const char **names = NEW_ARRAY(const char *, catalog->text_count);
+    for (uint32_t i = 0; i < mined->recording->sample_count; i++) {
+        uint32_t text = text_of(mined->recording, i, detail);
+        names[text] = text || !*pattern ? catalog_text(catalog, text) : NULL;
+    }
+    struct text_test test = {detail, match_names(names, catalog->text_count, pattern, what)};
+    free((void *)names);
+    if (!test.flags)
+        return -ENOENT;
+    keep_if(mined, has_flagged_text, &test);
+    free(test.flags);
+    return 0;
+}
+
+int step_label(struct mined *mined, const char *argument)
+{
+    return keep_text(mined, THE_LABEL, argument, "label");
+}
+
+static int refuse_detail(const struct recording *recording, const char *name)
+{
+    const char *names[RECORDING_MAX_DETAILS];
+    for (uint32_t i = 0; i < recording->detail_count; i++)
+        names[i] = catalog_text(&recording->catalog, recording->details[i]);
+    return match_refuse(names, recording->detail_count, name, "detail");
+}
+
+int step_where(struct mined *mined, const char *argument)
+{
+    const char *equals = strchr(argument, '=');
+    if (!equals)
+        return hpci_fail(EINVAL, "\"%s\" has no =; write it like path='/tmp/*'", argument);
+    char *name = must(strndup(argument, equals - argument));
+    uint32_t detail = recording_find_detail(mined->recording, name);
+    int error = detail < mined->recording->detail_count ? keep_text(mined, detail, equals + 1, name)
+                                                        : refuse_detail(mined->recording, name);
+    free(name);
+    return error;
+}

@@ -1,0 +1,178 @@
+#include "shikari/read/annotate/annotation.h"
+
+#include "base/array.h"
+#include "base/map.h"
+#include "shikari/read/annotate/by_address.h"
+#include "shikari/read/annotate/by_line.h"
+#include "shikari/store/memory.h"
+
+#include <elf.h>
+#include <math.h>
+
+enum {
+    MAX_PIECES = 64 /* the costliest; a small function may be inlined in thousands of places */
+};
+
+struct piece {
+    const struct code *code;
+    uint64_t weight;
+};
+
+static int by_weight(const void *left, const void *right)
+{
+    const struct piece *a = left;
+    const struct piece *b = right;
+    return a->weight != b->weight ? HPCI_COMPARE(b->weight, a->weight)
+                                  : HPCI_COMPARE(a->code->address, b->code->address);
+}
+
+static uint64_t weight_in(const struct cost_list *list, const struct code *code)
+{
+    uint64_t weight = 0;
+    for (uint32_t i = 0; i < list->count; i++)
+        if (list->costs[i].address - code->address < code->size)
+            weight += list->costs[i].self + list->costs[i].calls;
+    return weight;
+}
+
+/* The function's own pieces, and those that it was sampled in as inlined code; costliest first. */
+static struct piece *find_pieces(const struct draft *draft, uint32_t *count)
+{
+    const struct cost_list *list = &draft->costs.by_address;
+    struct hpci_map hosts = {0};
+    for (uint32_t i = 0; i < list->count; i++)
+        hpci_map_put(&hosts, list->costs[i].host, 0);
+    struct piece *pieces = NULL;
+    for (uint32_t i = 0; i < draft->catalog->code_count; i++) {
+        const struct code *code = &draft->catalog->codes[i];
+        uint64_t weight = hpci_map_find(&hosts, code->function) ? weight_in(list, code) : 0;
+        if (weight || code->function == draft->annotation->function)
+            APPEND(pieces, *count, (struct piece){code, weight});
+    }
+    hpci_map_free(&hosts);
+    hpci_sort(pieces, *count, sizeof *pieces, by_weight);
+    return pieces;
+}
+
+static void warn_of_no_code(struct draft *draft, bool has_code)
+{
+    const struct image *binary = &draft->catalog->binaries[draft->function->binary];
+    if (has_code && binary->machine == EM_AARCH64)
+        draft_warn(draft, "this build cannot disassemble arm64; rebuild with libcapstone-dev");
+    else if (has_code && (binary->machine == EM_X86_64 || binary->machine == EM_386))
+        draft_warn(draft, "this build cannot disassemble x86; rebuild with libzydis-dev");
+    else if (has_code)
+        draft_warn(draft, "only x86 and arm64 code can be disassembled");
+    else if (binary->kind == IMAGE_KERNEL || binary->kind == IMAGE_JIT)
+        draft_warn(draft, "a recording holds no instructions of the kernel or of JIT code");
+    else
+        draft_warn(draft, "the recording holds no instructions of this function: its binary could "
+                          "not be read, or does not say where the function ends");
+}
+
+static void make_listings(struct draft *draft)
+{
+    uint32_t count = 0;
+    struct piece *pieces = find_pieces(draft, &count);
+    uint32_t machine = draft->catalog->binaries[draft->function->binary].machine;
+    struct decoder *decoder = count ? decoder_new(machine) : NULL;
+    uint32_t labels = 0;
+    for (uint32_t i = 0; decoder && i < count && i < MAX_PIECES; i++) {
+        struct listing listing;
+        listing_build(decoder, pieces[i].code, &labels, &listing);
+        APPEND(draft->listings, draft->listing_count, listing);
+    }
+    if (!decoder && draft->options->mode != ANNOTATE_SOURCE)
+        warn_of_no_code(draft, count > 0);
+    decoder_free(decoder);
+    free(pieces);
+}
+
+static bool has_lines(const struct draft *draft)
+{
+    for (uint32_t i = 0; i < draft->costs.by_line.count; i++)
+        if (draft->costs.by_line.costs[i].line)
+            return true;
+    return draft->function->line != 0;
+}
+
+static enum annotation_mode choose_mode(struct draft *draft)
+{
+    enum annotation_mode wanted = draft->options->mode;
+    if (wanted == ANNOTATE_ASSEMBLY)
+        return wanted;
+    if (has_lines(draft))
+        return draft->listing_count ? wanted : ANNOTATE_SOURCE;
+    if (draft->catalog->binaries[draft->function->binary].kind <= IMAGE_UNREAD)
+        draft_warn(draft,
+                   "%s has no source lines here; build it with -g, or name its debug files with "
+                   "--debug-dir or --debuginfod",
+                   catalog_library(draft->catalog, draft->function->binary));
+    return ANNOTATE_ASSEMBLY;
+}
+
+static void finish_rows(struct annotation *annotation)
+{
+    for (uint32_t i = 0; i < annotation->count; i++) {
+        struct annotation_row *row = &annotation->rows[i];
+        uint32_t before = i > 0 ? row[-1].loop_depth : 0;
+        uint32_t after = i + 1 < annotation->count ? row[1].loop_depth : 0;
+        row->loops_begun = row->loop_depth > before ? row->loop_depth - before : 0;
+        row->loops_ended = row->loop_depth > after ? row->loop_depth - after : 0;
+        if (row->self + row->calls > annotation->hottest)
+            annotation->hottest = row->self + row->calls;
+    }
+}
+
+static void release(struct draft *draft)
+{
+    for (uint32_t i = 0; i < draft->listing_count; i++)
+        listing_free(&draft->listings[i]);
+    for (uint32_t i = 0; i < draft->source_count; i++)
+        source_file_close(&draft->sources[i].file);
+    free(draft->listings);
+    free(draft->sources);
+    costs_free(&draft->costs);
+}
+
+void annotation_build(const struct mined *mined, uint32_t function,
+                      const struct annotation_options *options, struct annotation *annotation)
+{
+    static const struct annotation_options defaults;
+    struct draft draft = {.catalog = mined->catalog,
+                          .options = options ? options : &defaults,
+                          .annotation = annotation,
+                          .function = &mined->catalog->functions[function]};
+    costs_build(mined, function, &draft.costs);
+    *annotation = (struct annotation){
+        .function = function, .self = draft.costs.self, .total = draft.costs.total};
+    if (annotation->self && !*recording_fact(mined->recording, FACT_PRECISION) &&
+        mined->weight != recording_exact_weight(mined->recording))
+        draft_warn(&draft, "samples may have skidded: the cost shown at an instruction often "
+                           "belongs to one shortly before it");
+    make_listings(&draft);
+    annotation->mode = choose_mode(&draft);
+    if (annotation->mode == ANNOTATE_SOURCE)
+        add_rows_by_line(&draft);
+    else
+        add_rows_by_address(&draft, annotation->mode == ANNOTATE_BOTH);
+    finish_rows(annotation);
+    release(&draft);
+}
+
+void annotation_free(struct annotation *annotation)
+{
+    for (uint32_t i = 0; i < annotation->count; i++)
+        free(annotation->rows[i].text);
+    for (uint32_t i = 0; i < annotation->warning_count; i++)
+        free(annotation->warnings[i]);
+    free(annotation->rows);
+    *annotation = (struct annotation){0};
+}
+
+/* The root keeps a row with a tenth of the hottest's weight clearly warm. */
+double annotation_heat(const struct annotation *annotation, const struct annotation_row *row)
+{
+    uint64_t weight = row->self + row->calls;
+    return weight ? sqrt((double)weight / (double)annotation->hottest) : 0;
+}

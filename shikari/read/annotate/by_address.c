@@ -1,0 +1,169 @@
+#include "shikari/read/annotate/by_address.h"
+
+#include "base/text.h"
+#include "shikari/store/memory.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    COMMENT_COLUMN = 40
+};
+
+/* One listing on its way into rows. */
+struct layout {
+    struct draft *draft;
+    const struct listing *listing;
+    bool with_source;
+    struct cost *costs; /* by instruction */
+    uint32_t *rows;     /* by instruction; ANNOTATION_NONE for one that is left out */
+    struct place place; /* of the source row above */
+    uint32_t source_row;
+    const struct line_row *commented; /* the inlined line that was last named */
+};
+
+static void spread_costs(struct layout *layout, bool *is_placed)
+{
+    const struct cost_list *list = &layout->draft->costs.by_address;
+    for (uint32_t i = 0; i < list->count; i++) {
+        const struct cost *cost = &list->costs[i];
+        uint32_t at = listing_find(layout->listing, cost->address);
+        if (at == NO_INSTRUCTION || is_placed[i])
+            continue;
+        struct cost sum = layout->costs[at];
+        if (cost->callee_weight >= sum.callee_weight)
+            layout->costs[at] = *cost;
+        layout->costs[at].self = sum.self + cost->self;
+        layout->costs[at].calls = sum.calls + cost->calls;
+        is_placed[i] = true;
+    }
+}
+
+static void add_heading(struct layout *layout)
+{
+    struct draft *draft = layout->draft;
+    const struct code *code = layout->listing->code;
+    struct hpci_buffer text = {0};
+    hpci_buffer_printf(&text, "%s%s at 0x%" PRIx64 ", %u bytes",
+                       draft_owns(draft, layout->listing) ? "" : "inlined into ",
+                       catalog_function_name(draft->catalog, code->function), code->address,
+                       code->size);
+    draft_add_row(draft, ANNOTATION_HEADING, &text);
+}
+
+static void start_line(struct layout *layout, struct place place, uint32_t loop_depth)
+{
+    struct draft *draft = layout->draft;
+    if (!layout->with_source ||
+        (place.file == layout->place.file && place.line == layout->place.line))
+        return;
+    layout->place = place;
+    layout->source_row = draft->annotation->count;
+    layout->commented = NULL;
+    draft_add_source_row(draft, place)->loop_depth = loop_depth;
+}
+
+static void comment_on_inlining(struct layout *layout, const struct line_row *line,
+                                struct hpci_buffer *text)
+{
+    const struct catalog *catalog = layout->draft->catalog;
+    bool is_new = line != layout->commented;
+    layout->commented = line;
+    if (!layout->with_source || !is_new || !line || !line->inlined ||
+        line->inlined == layout->draft->function->name)
+        return;
+    hpci_buffer_repeat(text, " ", text->size < COMMENT_COLUMN ? COMMENT_COLUMN - text->size : 1);
+    hpci_buffer_printf(text, "; %s:%u %s", hpci_base_name(catalog_text(catalog, line->file)),
+                       line->line, catalog_text(catalog, line->inlined));
+}
+
+static void add_instruction(struct layout *layout, uint32_t at, struct place place)
+{
+    struct draft *draft = layout->draft;
+    const struct instruction *instruction = &layout->listing->instructions[at];
+    const struct cost *cost = &layout->costs[at];
+    start_line(layout, place, instruction->loop_depth);
+
+    struct hpci_buffer text = {0};
+    const char *callee = cost->calls ? catalog_function_name(draft->catalog, cost->callee) : NULL;
+    listing_format(layout->listing, at, draft->catalog, callee, &text);
+    comment_on_inlining(layout, instruction->line, &text);
+    layout->rows[at] = draft->annotation->count;
+    struct annotation_row *row = draft_add_row(draft, ANNOTATION_INSTRUCTION, &text);
+    row->address = instruction->address;
+    row->file = catalog_text(draft->catalog, place.file);
+    row->line = place.line;
+    row->label = instruction->label;
+    row->loop_depth = instruction->loop_depth;
+    row_add_cost(row, cost);
+    if (layout->source_row != ANNOTATION_NONE)
+        row_add_cost(&draft->annotation->rows[layout->source_row], cost);
+}
+
+static void add_instructions(struct layout *layout)
+{
+    struct draft *draft = layout->draft;
+    const struct listing *listing = layout->listing;
+    for (uint32_t at = 0; at < listing->count; at++) {
+        const struct cost *cost = &layout->costs[at];
+        struct place place = draft_place(draft, listing, at);
+        if (!place.line && cost->line)
+            place = (struct place){cost->file, cost->line};
+        layout->rows[at] = ANNOTATION_NONE;
+        if (draft_owns(draft, listing) || place.line || cost->self || cost->calls)
+            add_instruction(layout, at, place);
+        else
+            draft_add_gap(draft);
+    }
+    for (uint32_t at = 0; at < listing->count; at++) {
+        uint32_t target = listing->instructions[at].goes_to;
+        if (target != NO_INSTRUCTION && layout->rows[at] != ANNOTATION_NONE)
+            draft->annotation->rows[layout->rows[at]].target_row = layout->rows[target];
+    }
+}
+
+/* So that no weight goes unshown where the recording holds no code. */
+static void add_bare_addresses(struct draft *draft, const bool *is_placed)
+{
+    struct hpci_buffer text = {0};
+    bool has_heading = false;
+    for (uint32_t i = 0; i < draft->costs.by_address.count; i++) {
+        const struct cost *cost = &draft->costs.by_address.costs[i];
+        if (is_placed[i])
+            continue;
+        if (!has_heading) {
+            hpci_buffer_text(&text, "sampled addresses");
+            draft_add_row(draft, ANNOTATION_HEADING, &text);
+            has_heading = true;
+        }
+        if (cost->calls)
+            hpci_buffer_printf(&text, "-> %s", catalog_function_name(draft->catalog, cost->callee));
+        struct annotation_row *row = draft_add_row(draft, ANNOTATION_INSTRUCTION, &text);
+        row->address = cost->address;
+        row->file = catalog_text(draft->catalog, cost->file);
+        row->line = cost->line;
+        row_add_cost(row, cost);
+    }
+}
+
+void add_rows_by_address(struct draft *draft, bool with_source)
+{
+    bool *is_placed = NEW_ARRAY(bool, draft->costs.by_address.count);
+    for (uint32_t i = 0; i < draft->listing_count; i++) {
+        const struct listing *listing = &draft->listings[i];
+        struct layout layout = {.draft = draft,
+                                .listing = listing,
+                                .with_source = with_source,
+                                .costs = NEW_ARRAY(struct cost, listing->count),
+                                .rows = NEW_ARRAY(uint32_t, listing->count),
+                                .source_row = ANNOTATION_NONE};
+        spread_costs(&layout, is_placed);
+        add_heading(&layout);
+        add_instructions(&layout);
+        free(layout.costs);
+        free(layout.rows);
+    }
+    add_bare_addresses(draft, is_placed);
+    free(is_placed);
+}

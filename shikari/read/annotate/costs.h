@@ -1,0 +1,30 @@
+/* The weight of one function, by instruction and by line. */
+#ifndef SHIKARI_READ_ANNOTATE_COSTS_H
+#define SHIKARI_READ_ANNOTATE_COSTS_H
+
+#include "shikari/read/annotate/annotation.h"
+
+struct cost {
+    uint64_t address;    /* by address only */
+    uint32_t host;       /* by address only: the machine function that holds it */
+    uint32_t file, line; /* in the annotated function itself */
+    uint64_t self, calls;
+    uint32_t callee; /* the costliest, or ANNOTATION_NONE */
+    uint64_t callee_weight;
+};
+
+struct cost_list {
+    struct cost *costs;
+    uint32_t count;
+};
+
+struct costs {
+    struct cost_list by_address; /* ascending */
+    struct cost_list by_line;    /* ascending by file and line */
+    uint64_t self, total;
+};
+
+void costs_build(const struct mined *mined, uint32_t function, struct costs *costs);
+void costs_free(struct costs *costs);
+
+#endif

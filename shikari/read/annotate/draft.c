@@ -1,0 +1,129 @@
+#include "shikari/read/annotate/draft.h"
+
+#include "cli/exit.h"
+#include "shikari/store/memory.h"
+
+#include <string.h>
+
+struct annotation_row *draft_add_row(struct draft *draft, enum annotation_kind kind,
+                                     struct hpci_buffer *text)
+{
+    struct annotation *annotation = draft->annotation;
+    APPEND(annotation->rows, annotation->count,
+           (struct annotation_row){.kind = kind,
+                                   .text = must(hpci_buffer_take(text)),
+                                   .file = "",
+                                   .callee = ANNOTATION_NONE,
+                                   .target_row = ANNOTATION_NONE});
+    return &annotation->rows[annotation->count - 1];
+}
+
+void draft_add_gap(struct draft *draft)
+{
+    const struct annotation *annotation = draft->annotation;
+    if (annotation->count && annotation->rows[annotation->count - 1].kind == ANNOTATION_GAP)
+        return;
+    struct hpci_buffer text = {0};
+    hpci_buffer_text(&text, "...");
+    draft_add_row(draft, ANNOTATION_GAP, &text);
+}
+
+void draft_warn(struct draft *draft, const char *format, ...)
+{
+    struct annotation *annotation = draft->annotation;
+    if (annotation->warning_count == ANNOTATION_MAX_WARNINGS)
+        return;
+    struct hpci_buffer text = {0};
+    va_list arguments;
+    va_start(arguments, format);
+    hpci_buffer_vprintf(&text, format, arguments);
+    va_end(arguments);
+    annotation->warnings[annotation->warning_count++] = must(hpci_buffer_take(&text));
+}
+
+static const char *why_unread(int error)
+{
+    if (error == -EPERM)
+        return "it is private, and root does not take a recording's word for such a file";
+    return error == -EINVAL ? "not a regular file" : strerror(-error);
+}
+
+static struct open_source *source_at(struct draft *draft, uint32_t path)
+{
+    for (uint32_t i = 0; i < draft->source_count; i++)
+        if (draft->sources[i].path == path)
+            return &draft->sources[i];
+    const struct image *binary = &draft->catalog->binaries[draft->function->binary];
+    const char *name = catalog_text(draft->catalog, path);
+    struct open_source source = {.path = path};
+    source.error = source_file_open(&source.file, name, binary->uid, draft->options);
+    if (source.error)
+        draft_warn(draft, "cannot read the source %s (%s); say where it is with --source-map", name,
+                   why_unread(source.error));
+    /* Reproducible builds date their output at the epoch or a second after. */
+    else if (binary->mtime_ns > 1000000000 && source.file.mtime_ns > (int64_t)binary->mtime_ns)
+        draft_warn(draft,
+                   "the source %s is newer than the binary, so its lines may have moved; rebuild "
+                   "and record again",
+                   name);
+    APPEND(draft->sources, draft->source_count, source);
+    return &draft->sources[draft->source_count - 1];
+}
+
+const char *draft_source_problem(struct draft *draft, uint32_t path)
+{
+    int error = source_at(draft, path)->error;
+    return error ? why_unread(error) : NULL;
+}
+
+bool draft_has_text(struct draft *draft, struct place place)
+{
+    if (!place.line)
+        return false;
+    struct open_source *source = source_at(draft, place.file);
+    if (place.line <= source->file.line_count)
+        return true;
+    if (!source->error && !source->is_short)
+        draft_warn(draft,
+                   "the source %s has no line %u, so it is not the one that was compiled; say "
+                   "where that is with --source-map",
+                   catalog_text(draft->catalog, place.file), place.line);
+    source->is_short = true;
+    return false;
+}
+
+struct annotation_row *draft_add_source_row(struct draft *draft, struct place place)
+{
+    struct hpci_buffer text = {0};
+    if (draft_has_text(draft, place))
+        source_file_line(&source_at(draft, place.file)->file, place.line, &text);
+    else if (!place.line)
+        hpci_buffer_text(&text, "(no line)");
+    struct annotation_row *row = draft_add_row(draft, ANNOTATION_SOURCE, &text);
+    row->file = catalog_text(draft->catalog, place.file);
+    row->line = place.line;
+    return row;
+}
+
+bool draft_owns(const struct draft *draft, const struct listing *listing)
+{
+    return listing->code->function == draft->annotation->function;
+}
+
+struct place draft_place(const struct draft *draft, const struct listing *listing, uint32_t index)
+{
+    const struct line_row *row = listing->instructions[index].line;
+    if (row && draft_owns(draft, listing))
+        return (struct place){row->outer_file, row->outer_line};
+    if (row && row->inlined == draft->function->name)
+        return (struct place){row->file, row->line};
+    return (struct place){0};
+}
+
+void row_add_cost(struct annotation_row *row, const struct cost *cost)
+{
+    if (cost->callee_weight > row->calls)
+        row->callee = cost->callee;
+    row->self += cost->self;
+    row->calls += cost->calls;
+}

@@ -1,0 +1,40 @@
+/* A piece of code as instructions, with its branches and loops worked out. */
+#ifndef SHIKARI_READ_ANNOTATE_LISTING_H
+#define SHIKARI_READ_ANNOTATE_LISTING_H
+
+#include "base/buffer.h"
+#include "shikari/read/annotate/decoder.h"
+#include "shikari/store/catalog.h"
+
+#define NO_INSTRUCTION UINT32_MAX
+
+struct instruction {
+    uint64_t address;
+    struct decoded decoded;
+    const struct line_row *line; /* or NULL */
+    uint32_t goes_to;            /* the index of a branch's target, or NO_INSTRUCTION */
+    uint32_t label;              /* counted from 1 in branch targets; otherwise 0 */
+    uint32_t loop_depth;
+    bool is_jumped_back_to;
+};
+
+struct listing {
+    const struct code *code;
+    struct instruction *instructions;
+    uint32_t count;
+};
+
+/* Labels continue from *label_count. */
+void listing_build(struct decoder *decoder, const struct code *code, uint32_t *label_count,
+                   struct listing *listing);
+void listing_free(struct listing *listing);
+
+/* The instruction that holds the address, or NO_INSTRUCTION. */
+uint32_t listing_find(const struct listing *listing, uint64_t address);
+
+/* Appends an instruction's text with its target replaced by a label or a name. Where there is none,
+ * `fallback`, unless NULL, follows the text as what was seen to be called. */
+void listing_format(const struct listing *listing, uint32_t index, const struct catalog *catalog,
+                    const char *fallback, struct hpci_buffer *out);
+
+#endif

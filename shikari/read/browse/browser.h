@@ -1,0 +1,42 @@
+/* The browser's state: its widgets, and which of them has the keys. */
+#ifndef SHIKARI_READ_BROWSE_BROWSER_H
+#define SHIKARI_READ_BROWSE_BROWSER_H
+
+#include "base/error.h"
+#include "shikari/read/browse/code_view.h"
+#include "shikari/read/browse/depth_chart.h"
+#include "shikari/read/browse/history.h"
+#include "shikari/read/browse/outline.h"
+#include "shikari/read/browse/prompt.h"
+
+enum focus {
+    FOCUS_OUTLINE,
+    FOCUS_SEARCH,
+    FOCUS_CHART,
+    FOCUS_CODE,
+};
+
+struct browser {
+    struct history history;
+    const struct mined *mined;
+    struct annotation_options sources;
+    struct palette palette;
+
+    struct outline outline;
+    struct depth_chart chart;
+    struct code_view code; /* open only while it has the focus */
+    struct prompt search;
+
+    enum focus focus;
+    bool shows_help, has_ended;
+    int help_scroll;
+    unsigned warning_count;
+    char message[HPCI_ERROR_SIZE]; /* shown until the next key */
+};
+
+void browser_init(struct browser *browser, struct reading *reading, enum outline_view view,
+                  const struct annotation_options *sources);
+void browser_free(struct browser *browser);
+void browser_take_key(struct browser *browser, int key);
+
+#endif

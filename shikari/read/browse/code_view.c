@@ -1,0 +1,215 @@
+#include "shikari/read/browse/code_view.h"
+
+#include "cli/exit.h"
+#include "shikari/read/browse/pane.h"
+#include "shikari/read/views/amount.h"
+
+#include <inttypes.h>
+#include <sys/param.h>
+
+enum {
+    SHARE_WIDTH = 7,
+    LABEL_WIDTH = 6,
+    MOST_LOOP_BARS = 6,
+    MODE_COUNT = ANNOTATE_ASSEMBLY + 1,
+};
+
+static uint64_t cost_of(const struct code_view *view, uint32_t row)
+{
+    return view->annotation.rows[row].self + view->annotation.rows[row].calls;
+}
+
+static void go_to_hottest(struct code_view *view)
+{
+    view->cursor.row = 0;
+    for (uint32_t row = 1; row < view->annotation.count; row++) {
+        if (cost_of(view, row) > cost_of(view, view->cursor.row))
+            view->cursor.row = row;
+    }
+}
+
+static void go_to_next_cost(struct code_view *view, int direction)
+{
+    for (uint32_t row = view->cursor.row + direction; row < view->annotation.count;
+         row += direction) {
+        if (cost_of(view, row)) {
+            view->cursor.row = row;
+            return;
+        }
+    }
+}
+
+static void load(struct code_view *view, uint32_t function)
+{
+    annotation_build(view->mined, function, &view->options, &view->annotation);
+    view->cursor = (struct cursor){0};
+    go_to_hottest(view);
+}
+
+static void reload(struct code_view *view, uint32_t function, enum annotation_mode mode)
+{
+    annotation_free(&view->annotation);
+    view->options.mode = mode;
+    load(view, function);
+}
+
+void code_view_open(struct code_view *view, const struct mined *mined, uint32_t function,
+                    const struct annotation_options *options)
+{
+    *view = (struct code_view){.mined = mined, .options = *options};
+    load(view, function);
+}
+
+void code_view_close(struct code_view *view)
+{
+    annotation_free(&view->annotation);
+    HPCI_ARRAY_FREE(&view->trail);
+}
+
+static void follow(struct code_view *view)
+{
+    if (view->annotation.count == 0)
+        return;
+    const struct annotation_row *row = &view->annotation.rows[view->cursor.row];
+    if (row->callee == ANNOTATION_NONE && row->target_row == ANNOTATION_NONE)
+        return;
+    or_die(HPCI_PUSH(&view->trail, (struct code_place){view->annotation.function,
+                                                       view->options.mode, view->cursor}));
+    if (row->callee == ANNOTATION_NONE)
+        view->cursor.row = row->target_row;
+    else
+        reload(view, row->callee, view->options.mode);
+}
+
+static bool go_back(struct code_view *view)
+{
+    if (view->trail.count == 0)
+        return false;
+    const struct code_place *place = &view->trail.items[--view->trail.count];
+    reload(view, place->function, place->mode);
+    /* The source may have been edited meanwhile. */
+    if (place->cursor.row < view->annotation.count)
+        view->cursor = place->cursor;
+    return true;
+}
+
+bool code_view_take_key(struct code_view *view, int key)
+{
+    if (key == KEY_LEFT || key == KEY_BACKSPACE)
+        return go_back(view);
+    if (key == '\n' || key == KEY_RIGHT)
+        follow(view);
+    else if (key == 'm')
+        reload(view, view->annotation.function, (view->options.mode + 1) % MODE_COUNT);
+    else if (key == 'p')
+        go_to_hottest(view);
+    else if (key == 'n' || key == 'N')
+        go_to_next_cost(view, key == 'n' ? 1 : -1);
+    else
+        cursor_take_key(&view->cursor, view->annotation.count, key);
+    return true;
+}
+
+/* The widths that depend on the whole function. */
+struct gutter {
+    int place, loops;
+};
+
+static int format_place(const struct annotation_row *row, char *text, size_t size)
+{
+    if (row->kind == ANNOTATION_INSTRUCTION)
+        return snprintf(text, size, "%" PRIx64, row->address);
+    if (row->kind == ANNOTATION_SOURCE)
+        return snprintf(text, size, "%" PRIu32, row->line);
+    return snprintf(text, size, "%s", "");
+}
+
+static struct gutter measure(const struct annotation *annotation)
+{
+    struct gutter gutter = {0, 0};
+
+    for (uint32_t i = 0; i < annotation->count; i++) {
+        int place = format_place(&annotation->rows[i], NULL, 0);
+
+        gutter.place = MAX(gutter.place, place);
+        gutter.loops = MAX(gutter.loops, (int)MIN(annotation->rows[i].loop_depth, MOST_LOOP_BARS));
+    }
+    return gutter;
+}
+
+static const char *loop_bar(const struct annotation_row *row, uint32_t level)
+{
+    if (level >= row->loop_depth)
+        return " ";
+    if (level + row->loops_begun >= row->loop_depth)
+        return screen_glyph("┌", ",");
+    if (level + row->loops_ended >= row->loop_depth)
+        return screen_glyph("└", "`");
+    return screen_glyph("│", "|");
+}
+
+static void draw_share(const struct code_view *view, uint64_t weight, attr_t style)
+{
+    screen_right(weight ? amount_share(weight, view->mined->total).text : "", SHARE_WIDTH, style);
+}
+
+static void draw_row(const struct code_view *view, uint32_t at, struct gutter gutter, int y)
+{
+    const struct annotation_row *row = &view->annotation.rows[at];
+    attr_t plain = at == view->cursor.row ? A_REVERSE : A_NORMAL;
+    attr_t hot = plain ? plain : screen_heat(annotation_heat(&view->annotation, row));
+    char text[24];
+
+    screen_row(y, plain);
+    draw_share(view, row->self, hot);
+    draw_share(view, row->calls, hot);
+    format_place(row, text, sizeof text);
+    screen_right(text, gutter.place + 2, plain ? plain : A_DIM);
+    screen_text(" ", plain);
+    for (int level = 0; level < gutter.loops; level++)
+        screen_text(loop_bar(row, (uint32_t)level), plain);
+    screen_text(" ", plain);
+    if (row->kind == ANNOTATION_INSTRUCTION) {
+        snprintf(text, sizeof text, "L%" PRIu32 ":", row->label);
+        screen_left(row->label ? text : "", LABEL_WIDTH, plain);
+    }
+    screen_text(row->text, row->kind == ANNOTATION_HEADING ? plain | A_UNDERLINE : hot);
+}
+
+static void draw_title(const struct code_view *view, int y)
+{
+    const struct catalog *catalog = view->mined->catalog;
+
+    screen_row(y, A_NORMAL);
+    screen_right("Self", SHARE_WIDTH, A_BOLD);
+    screen_right("Calls", SHARE_WIDTH, A_BOLD);
+    screen_text("  ", A_NORMAL);
+    screen_text(catalog_function_name(catalog, view->annotation.function), A_BOLD);
+    screen_text(" in ", A_NORMAL);
+    screen_text(catalog_function_library(catalog, view->annotation.function), A_NORMAL);
+}
+
+/* Returns the lines that they need. */
+static int draw_warnings(const struct annotation *annotation, struct band band)
+{
+    struct pane pane = {band, 0};
+
+    for (uint32_t i = 0; i < annotation->warning_count; i++)
+        pane_paragraph(&pane, "Note:", annotation->warnings[i]);
+    return pane.line;
+}
+
+void code_view_draw(struct code_view *view, struct band band)
+{
+    const struct annotation *annotation = &view->annotation;
+    int needed = draw_warnings(annotation, (struct band){0, 0});
+    int warnings = MIN(needed, band.height / 3);
+    int height = band.height - 1 - warnings;
+    struct gutter gutter = measure(annotation);
+
+    draw_title(view, band.top);
+    cursor_show(&view->cursor, annotation->count, height);
+    for (int i = 0; i < height && view->cursor.first_shown + i < annotation->count; i++)
+        draw_row(view, view->cursor.first_shown + i, gutter, band.top + 1 + i);
+    draw_warnings(annotation, (struct band){band.top + 1 + height, warnings});
+}

@@ -1,0 +1,104 @@
+#include "shikari/read/browse/outline_draw.h"
+
+#include "shikari/read/views/amount.h"
+
+#include <sys/param.h>
+
+enum {
+    SHARE_WIDTH = 7,
+    AMOUNT_WIDTH = 11,
+    NARROW_SCREEN = 60, /* has no room for amounts */
+    SHIFT_STEP = 8,
+};
+
+static int library_width(void)
+{
+    return MIN(COLS / 5, 28);
+}
+
+static void draw_numbers(const char *self, const char *total, const char *amount, attr_t style)
+{
+    screen_right(self, SHARE_WIDTH, style);
+    screen_right(total, SHARE_WIDTH, style);
+    if (COLS >= NARROW_SCREEN)
+        screen_right(amount, AMOUNT_WIDTH, style);
+    screen_text("  ", style);
+}
+
+static void draw_names(const char *function, const char *library, attr_t style)
+{
+    screen_left(function, screen_room() - library_width() - 1, style);
+    screen_text(" ", style);
+    screen_text(library, style);
+}
+
+/* At the top of the heavy tree, a node's weight is its function's own. */
+static uint64_t self_of(const struct outline *outline, const struct tree_node *node)
+{
+    if (outline->view != OUTLINE_HEAVY)
+        return node->self;
+    return node->depth == 1 ? node->total : 0;
+}
+
+/* Levels that are scrolled off to the left, so that a deep selected row keeps room for its name. */
+static uint32_t levels_hidden(const struct outline *outline)
+{
+    uint32_t depth = outline->tree.nodes[outline->rows[outline->cursor.row]].depth;
+    uint32_t fitting = (uint32_t)MAX(COLS / 4, SHIFT_STEP);
+
+    return depth > fitting ? roundup(depth - fitting, SHIFT_STEP) : 0;
+}
+
+static void draw_twist(const struct outline *outline, uint32_t at, attr_t style)
+{
+    const struct tree_node *node = &outline->tree.nodes[at];
+    uint32_t hidden = levels_hidden(outline);
+    int indent = node->depth > hidden ? (int)(node->depth - hidden - 1) : 0;
+
+    screen_left("", MIN(indent, COLS / 3), style);
+    if (node->depth <= hidden)
+        screen_text("< ", style);
+    else if (!node->first_child)
+        screen_text("  ", style);
+    else
+        screen_text(outline->is_open[at] ? screen_glyph("▾ ", "- ") : screen_glyph("▸ ", "+ "),
+                    style);
+}
+
+static void draw_row(const struct outline *outline, const struct palette *palette, uint32_t row,
+                     int y)
+{
+    const struct mined *mined = outline->mined;
+    const struct tree_node *node = &outline->tree.nodes[outline->rows[row]];
+    attr_t style = row == outline->cursor.row ? A_REVERSE : A_NORMAL;
+    attr_t hue = screen_hue(palette->hues[mined->catalog->functions[node->function].binary]);
+    uint64_t self = self_of(outline, node);
+
+    screen_row(y, style);
+    draw_numbers(self ? amount_share(self, mined->total).text : "",
+                 amount_share(node->total, mined->total).text,
+                 amount_of(node->total, mined->weight_unit).text, style);
+    if (outline->view != OUTLINE_FLAT)
+        draw_twist(outline, outline->rows[row], style);
+    draw_names(catalog_function_name(mined->catalog, node->function),
+               catalog_function_library(mined->catalog, node->function), style ? style : hue);
+}
+
+void outline_draw(struct outline *outline, const struct palette *palette, struct band band)
+{
+    screen_row(band.top, A_NORMAL);
+    draw_numbers("Self", "Total", "", A_BOLD);
+    draw_names(outline->view == OUTLINE_HEAVY ? "Function, then its callers" : "Function",
+               "Library", A_BOLD);
+    cursor_show(&outline->cursor, outline->row_count, band.height - 1);
+    for (int y = 1; y < band.height; y++) {
+        uint32_t row = outline->cursor.first_shown + (uint32_t)y - 1;
+
+        if (row < outline->row_count)
+            draw_row(outline, palette, row, band.top + y);
+    }
+    if (outline->row_count == 0 && band.height > 1) {
+        screen_row(band.top + 1, A_NORMAL);
+        screen_text("  no samples", A_NORMAL);
+    }
+}

@@ -1,0 +1,188 @@
+/* The Firefox Profiler's "processed" format. Version 60 is the first whose threads share their
+ * tables; the profiler upgrades it on loading. */
+#include "shikari/read/export/formats.h"
+
+#include "base/number.h"
+#include "cli/exit.h"
+#include "shikari/read/analyze/lanes.h"
+#include "shikari/read/export/firefox_tables.h"
+#include "shikari/read/views/output.h"
+#include "shikari/read/views/palette.h"
+#include "shikari/store/caveats.h"
+#include "shikari/store/progress.h"
+
+#include <string.h>
+
+enum {
+    PROCESSED_VERSION = 60,
+    GECKO_VERSION = 33,
+    MARKER_INSTANT = 0,
+};
+
+static int64_t mark_name(struct firefox *file, uint32_t row)
+{
+    return numbering_of(&file->texts, file->mined->recording->marks[row].name);
+}
+
+static void add_markers(struct firefox *file, uint32_t rows)
+{
+    firefox_begin_table(file, "markers", rows);
+    firefox_column(file, "name", rows, mark_name);
+    hpci_json_array(&file->json, "startTime");
+    for (uint32_t row = 0; row < rows; row++)
+        firefox_milliseconds(file, NULL, file->mined->recording->marks[row].time);
+    hpci_json_array_end(&file->json);
+    firefox_constant(file, "endTime", rows, "null");
+    firefox_constant(file, "phase", rows, hpci_format_exact(MARKER_INSTANT).text);
+    firefox_constant(file, "category", rows, hpci_format_exact(CODE_OTHER).text);
+    firefox_constant(file, "data", rows, "null");
+    hpci_json_object_end(&file->json);
+}
+
+static void add_samples(struct firefox *file, const struct lane *lane)
+{
+    const struct mined *mined = file->mined;
+    bool is_time = strcmp(mined->weight_unit, "ns") == 0;
+    bool is_bytes = strcmp(mined->weight_unit, "bytes") == 0;
+
+    firefox_begin_table(file, "samples", lane->count);
+    firefox_text(file, "weightType", is_time ? "tracing-ms" : is_bytes ? "bytes" : "samples");
+    hpci_json_array(&file->json, "stack");
+    for (uint32_t i = 0; i < lane->count; i++, output_spill(&file->json, file->out))
+        hpci_json_unsigned(&file->json, NULL, mined_node_of(mined, lane->samples[i]) - 1);
+    hpci_json_array_end(&file->json);
+    hpci_json_array(&file->json, "time");
+    for (uint32_t i = 0; i < lane->count; i++, output_spill(&file->json, file->out)) {
+        firefox_milliseconds(file, NULL, mined->recording->samples[lane->samples[i]].time);
+        progress_step("writing", file->samples_written++, "samples");
+    }
+    hpci_json_array_end(&file->json);
+    hpci_json_array(&file->json, "weight");
+    for (uint32_t i = 0; i < lane->count; i++, output_spill(&file->json, file->out)) {
+        if (is_time)
+            firefox_milliseconds(file, NULL, mined_weight_of(mined, lane->samples[i]));
+        else
+            hpci_json_unsigned(&file->json, NULL, mined_weight_of(mined, lane->samples[i]));
+    }
+    hpci_json_array_end(&file->json);
+    hpci_json_object_end(&file->json);
+}
+
+/* Ids repeat across merged recordings and after an exec, and the profiler needs them unique. */
+static void add_id(struct firefox *file, const char *key, uint32_t id, uint32_t repeat)
+{
+    char text[32];
+
+    snprintf(text, sizeof text, repeat ? "%u.%u" : "%u", id, repeat);
+    firefox_text(file, key, text);
+}
+
+static void add_thread(struct firefox *file, const struct lane *lane, uint32_t repeat, bool first)
+{
+    const struct thread *thread = lane->thread;
+
+    hpci_json_object(&file->json, NULL);
+    firefox_text(file, "name", lane_name(file->mined, lane));
+    firefox_text(file, "processName", catalog_text(file->catalog, thread->process));
+    add_id(file, "pid", thread->pid, thread->origin);
+    add_id(file, "tid", thread->tid, repeat);
+    hpci_json_bool(&file->json, "isMainThread", thread->pid == thread->tid && !repeat);
+    hpci_buffer_text(&file->json, ",\"processType\":\"default\",\"processStartupTime\":0,"
+                                  "\"processShutdownTime\":null,\"registerTime\":0,"
+                                  "\"unregisterTime\":null,\"pausedRanges\":[]");
+    add_samples(file, lane);
+    add_markers(file, first ? file->mined->recording->mark_count : 0);
+    hpci_json_object_end(&file->json);
+}
+
+static void add_threads(struct firefox *file, const struct lanes *lanes)
+{
+    struct hpci_map repeats = {0};
+
+    hpci_json_array(&file->json, "threads");
+    for (uint32_t i = 0; i < lanes->count; i++) {
+        uint64_t *repeat = must(hpci_map_slot(&repeats, lanes->items[i].thread->tid));
+
+        add_thread(file, &lanes->items[i], (uint32_t)(*repeat)++, i == 0);
+    }
+    hpci_json_array_end(&file->json);
+    hpci_map_free(&repeats);
+}
+
+static void add_categories(struct firefox *file)
+{
+    static const char *const categories[CODE_KIND_COUNT][2] = {
+        [CODE_OTHER] = {"Other", "grey"},     [CODE_PROGRAM] = {"Program", "orange"},
+        [CODE_KERNEL] = {"Kernel", "purple"}, [CODE_JIT] = {"JIT", "green"},
+        [CODE_LIBRARY] = {"Library", "blue"},
+    };
+
+    hpci_json_array(&file->json, "categories");
+    for (size_t kind = 0; kind < CODE_KIND_COUNT; kind++) {
+        hpci_json_object(&file->json, NULL);
+        firefox_text(file, "name", categories[kind][0]);
+        firefox_text(file, "color", categories[kind][1]);
+        firefox_constant(file, "subcategories", 1, "\"Other\"");
+        hpci_json_object_end(&file->json);
+    }
+    hpci_json_array_end(&file->json);
+}
+
+static void add_entry(struct firefox *file, const char *label, const char *value)
+{
+    hpci_json_object(&file->json, NULL);
+    firefox_text(file, "label", label);
+    firefox_text(file, "format", "string");
+    firefox_text(file, "value", value);
+    hpci_json_object_end(&file->json);
+}
+
+static void add_warning(void *file, const char *text)
+{
+    add_entry(file, "Warning", text);
+}
+
+static void add_meta(struct firefox *file, uint64_t interval)
+{
+    const struct recording *recording = file->mined->recording;
+
+    hpci_json_object(&file->json, "meta");
+    hpci_json_unsigned(&file->json, "version", GECKO_VERSION);
+    hpci_json_unsigned(&file->json, "preprocessedProfileVersion", PROCESSED_VERSION);
+    hpci_json_unsigned(&file->json, "startTime",
+                       recording_figure(recording, FIGURE_STARTED) * 1000);
+    firefox_milliseconds(file, "interval", interval ? interval : 1000000);
+    firefox_text(file, "product", recording_fact(recording, FACT_COMMAND));
+    add_categories(file);
+    hpci_buffer_text(&file->json,
+                     ",\"importedFrom\":\"shikari\",\"processType\":0,\"stackwalk\":1,"
+                     "\"symbolicated\":true,\"symbolicationNotSupported\":true,"
+                     "\"usesOnlyOneStackType\":true,\"sourceCodeIsNotOnSearchfox\":true,"
+                     "\"markerSchema\":[],\"extra\":[{\"label\":\"shikari\",\"entries\":[");
+    add_entry(file, "Event", recording_fact(recording, FACT_EVENT));
+    add_entry(file, "Weight", file->mined->weight_name);
+    caveats_each(recording, add_warning, file);
+    hpci_buffer_text(&file->json, "]}]}");
+}
+
+void firefox_write(const struct mined *mined, FILE *out)
+{
+    struct firefox file = {.mined = mined, .catalog = mined->catalog, .out = out};
+    struct lanes lanes;
+
+    lanes_build(mined, &lanes);
+    hpci_json_object(&file.json, NULL);
+    add_meta(&file, lanes.count ? lane_interval(mined, &lanes.items[0]) : 0);
+    add_threads(&file, &lanes);
+    firefox_add_tables(&file);
+    hpci_buffer_text(&file.json, "}\n");
+    output_finish(&file.json, out);
+
+    lanes_free(&lanes);
+    hpci_buffer_free(&file.scratch);
+    numbering_free(&file.sites);
+    numbering_free(&file.functions);
+    numbering_free(&file.binaries);
+    numbering_free(&file.files);
+    numbering_free(&file.texts);
+}

@@ -1,0 +1,66 @@
+/* The flame graph: callees stand on their callers, each as wide as its weight, costliest first. */
+#include "shikari/read/export/pictures.h"
+
+#include "cli/svg.h"
+#include "shikari/read/views/amount.h"
+#include "shikari/store/memory.h"
+
+#include <stdlib.h>
+#include <sys/param.h>
+
+/* In pixels. */
+#define NARROWEST_BOX 0.3
+#define SLIVER 8
+
+static double width_of(const struct tree *tree, uint32_t node)
+{
+    return (double)tree->nodes[node].total / (double)tree->nodes[0].total * CANVAS_INNER_WIDTH;
+}
+
+static struct rows count_rows(const struct tree *tree)
+{
+    struct rows rows = {1, 1, CANVAS_ROW_HEIGHT};
+
+    for (uint32_t at = 1; at < tree->count; at++) {
+        if (width_of(tree, at) >= NARROWEST_BOX)
+            rows.count = MAX(rows.count, tree->nodes[at].depth);
+        if (width_of(tree, at) > SLIVER)
+            rows.tall = MAX(rows.tall, tree->nodes[at].depth);
+    }
+    return rows;
+}
+
+static void draw_node(struct canvas *canvas, uint32_t at, double x, struct rows rows)
+{
+    const struct tree_node *node = &canvas->tree.nodes[at];
+    int top = rows_extent(rows, node->depth);
+    struct box box = {x, rows_extent(rows, rows.count) - top, width_of(&canvas->tree, at),
+                      top - rows_extent(rows, node->depth - 1)};
+    char detail[2 * sizeof(struct amount) + 2];
+
+    snprintf(detail, sizeof detail, "%s, %s", amount_share(node->total, canvas->mined->total).text,
+             amount_of(node->total, canvas->mined->weight_unit).text);
+    canvas_box(canvas, box, node->function, detail);
+}
+
+void flame_graph_write(struct canvas *canvas)
+{
+    const struct tree *tree = &canvas->tree;
+    struct rows rows = count_rows(tree);
+    double *next_child_x = NEW_ARRAY(double, tree->count);
+
+    canvas_begin(canvas, rows_extent(rows, rows.count));
+    if (tree->count == 1)
+        svg_label(canvas->out, 0, 14, CANVAS_FAINT, "no samples");
+    for (uint32_t at = tree_next(tree, 0, true); at;) {
+        bool visible = width_of(tree, at) >= NARROWEST_BOX;
+
+        next_child_x[at] = next_child_x[tree->nodes[at].parent];
+        next_child_x[tree->nodes[at].parent] += width_of(tree, at);
+        if (visible)
+            draw_node(canvas, at, next_child_x[at], rows);
+        at = tree_next(tree, at, visible);
+    }
+    canvas_end(canvas);
+    free(next_child_x);
+}

@@ -1,0 +1,56 @@
+#include "shikari/read/export/gzip.h"
+
+#include "cli/exit.h"
+#include "shikari/store/memory.h"
+
+#include <stdlib.h>
+#include <zlib.h>
+
+enum {
+    WITH_GZIP_WRAPPER = 16,
+    DEFAULT_MEMORY_LEVEL = 8,
+};
+
+struct gzip {
+    z_stream stream;
+    FILE *out;
+};
+
+struct gzip *gzip_open(FILE *out)
+{
+    struct gzip *gzip = NEW_ARRAY(struct gzip, 1);
+
+    gzip->out = out;
+    if (deflateInit2(&gzip->stream, Z_BEST_SPEED, Z_DEFLATED, MAX_WBITS + WITH_GZIP_WRAPPER,
+                     DEFAULT_MEMORY_LEVEL, Z_DEFAULT_STRATEGY) != Z_OK)
+        die_out_of_memory();
+    return gzip;
+}
+
+static void drain(struct gzip *gzip, int flush)
+{
+    unsigned char block[1 << 14];
+
+    do {
+        gzip->stream.next_out = block;
+        gzip->stream.avail_out = sizeof block;
+        deflate(&gzip->stream, flush);
+        fwrite(block, 1, sizeof block - gzip->stream.avail_out, gzip->out);
+    } while (gzip->stream.avail_out == 0);
+}
+
+void gzip_take(struct gzip *gzip, struct hpci_buffer *buffer)
+{
+    or_die(hpci_buffer_status(buffer));
+    gzip->stream.next_in = (unsigned char *)buffer->data;
+    gzip->stream.avail_in = (unsigned)buffer->size;
+    drain(gzip, Z_NO_FLUSH);
+    hpci_buffer_truncate(buffer, 0);
+}
+
+void gzip_close(struct gzip *gzip)
+{
+    drain(gzip, Z_FINISH);
+    deflateEnd(&gzip->stream);
+    free(gzip);
+}

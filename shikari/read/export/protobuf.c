@@ -1,0 +1,42 @@
+#include "shikari/read/export/protobuf.h"
+
+#include "cli/exit.h"
+
+enum wire_type {
+    WIRE_VARINT = 0,
+    WIRE_LENGTH_DELIMITED = 2,
+};
+
+void protobuf_varint(struct hpci_buffer *list, uint64_t value)
+{
+    for (; value >= 0x80; value >>= 7)
+        hpci_buffer_char(list, (char)(value | 0x80));
+    hpci_buffer_char(list, (char)value);
+}
+
+static void add_tag(struct hpci_buffer *message, unsigned field, enum wire_type type)
+{
+    protobuf_varint(message, field << 3 | type);
+}
+
+void protobuf_number(struct hpci_buffer *message, unsigned field, uint64_t value)
+{
+    if (value == 0)
+        return;
+    add_tag(message, field, WIRE_VARINT);
+    protobuf_varint(message, value);
+}
+
+void protobuf_bytes(struct hpci_buffer *message, unsigned field, const void *bytes, size_t size)
+{
+    add_tag(message, field, WIRE_LENGTH_DELIMITED);
+    protobuf_varint(message, size);
+    hpci_buffer_add(message, bytes, size);
+}
+
+void protobuf_nest(struct hpci_buffer *message, unsigned field, struct hpci_buffer *inner)
+{
+    or_die(hpci_buffer_status(inner));
+    protobuf_bytes(message, field, hpci_buffer_string(inner), inner->size);
+    hpci_buffer_truncate(inner, 0);
+}

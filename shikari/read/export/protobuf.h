@@ -1,0 +1,19 @@
+/* The two wire types of protocol buffers that pprof's format uses. */
+#ifndef SHIKARI_READ_EXPORT_PROTOBUF_H
+#define SHIKARI_READ_EXPORT_PROTOBUF_H
+
+#include "base/buffer.h"
+
+#include <stdint.h>
+
+/* One item of a packed list, which then goes into its message through protobuf_nest. */
+void protobuf_varint(struct hpci_buffer *list, uint64_t value);
+
+/* Writes nothing for 0, which is what a reader takes an absent field for. */
+void protobuf_number(struct hpci_buffer *message, unsigned field, uint64_t value);
+void protobuf_bytes(struct hpci_buffer *message, unsigned field, const void *bytes, size_t size);
+
+/* Moves a message or a packed list into a field, leaving `inner` empty for the next one. */
+void protobuf_nest(struct hpci_buffer *message, unsigned field, struct hpci_buffer *inner);
+
+#endif

@@ -1,0 +1,25 @@
+#include "shikari/read/views/amount.h"
+
+#include "base/number.h"
+
+#include <string.h>
+
+struct amount amount_of(uint64_t value, const char *unit)
+{
+    struct hpci_number number = hpci_format_grouped(value);
+    if (strcmp(unit, "ns") == 0)
+        number = hpci_format_duration((double)value);
+    else if (strcmp(unit, "bytes") == 0)
+        number = hpci_format_bytes((double)value);
+    struct amount amount;
+    hpci_snprintf(amount.text, sizeof amount.text, "%s", number.text);
+    return amount;
+}
+
+struct amount amount_share(uint64_t part, uint64_t whole)
+{
+    struct amount amount;
+    hpci_snprintf(amount.text, sizeof amount.text, "%.1f%%",
+                  whole ? 100.0 * (double)part / (double)whole : 0);
+    return amount;
+}

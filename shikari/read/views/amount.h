@@ -1,0 +1,17 @@
+/* Weights as people read them. */
+#ifndef SHIKARI_READ_VIEWS_AMOUNT_H
+#define SHIKARI_READ_VIEWS_AMOUNT_H
+
+#include <stdint.h>
+
+struct amount {
+    char text[32];
+};
+
+/* "1.25 s" for the unit "ns", "3.4 MB" for "bytes", and otherwise a count such as "21,891". */
+struct amount amount_of(uint64_t value, const char *unit);
+
+/* "12.5%". */
+struct amount amount_share(uint64_t part, uint64_t whole);
+
+#endif

@@ -1,0 +1,55 @@
+/* The flat view, and the callers and callees of one function. */
+#include "shikari/read/views/view.h"
+
+/* Takes over `flat`. `relation` is NULL where there is no such column. */
+static void put_rows(struct view *view, struct flat *flat, const char *relation)
+{
+    for (const struct flat_row *row = flat->rows; row < flat->rows + flat->count; row++) {
+        if (view->skips_callers && !row->self) {
+            view->legend = "Rows with no cost of their own are left out; --sort total shows them.";
+            break;
+        }
+        if (!view_admits(view, view->by_total || relation ? row->total : row->self))
+            break;
+        cost_cells_first(view, row->self, row->total);
+        if (relation)
+            grid_text(&view->grid, relation);
+        group_cells(view, view->group, row->example);
+        cost_cells_last(view, row->self, row->total);
+    }
+    flat_free(flat);
+}
+
+void view_flat(struct view *view)
+{
+    struct flat flat;
+    flat_build(view->mined, view->group, &flat);
+    if (view->by_total)
+        flat_sort_by_total(&flat);
+    cost_columns_first(view);
+    group_columns(view, view->group);
+    cost_columns_last(view);
+    put_rows(view, &flat, NULL);
+}
+
+static void put_relatives(struct view *view, const char *relation,
+                          void (*find)(const struct mined *, const bool *, struct flat *))
+{
+    struct flat flat;
+    find(view->mined, view->chosen, &flat);
+    view->rows = 0; /* the limit holds for each part */
+    put_rows(view, &flat, relation);
+}
+
+void view_calls(struct view *view)
+{
+    cost_columns_first(view);
+    grid_column(&view->grid, "relation", HPCI_LEFT);
+    group_columns(view, GROUP_FUNCTION);
+    cost_columns_last(view);
+    if (view->callers)
+        put_relatives(view, "caller", flat_callers);
+    put_relatives(view, "itself", flat_of_functions);
+    if (view->callees)
+        put_relatives(view, "callee", flat_callees);
+}

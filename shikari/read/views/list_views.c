@@ -1,0 +1,207 @@
+/* The views that list what a recording holds, and add nothing up. */
+#include "shikari/read/views/view.h"
+#include "shikari/store/memory.h"
+
+#include <time.h>
+
+static const char *text_of(const struct view *view, uint32_t text)
+{
+    return catalog_text(view->mined->catalog, text);
+}
+
+static bool is_table(const struct view *view)
+{
+    return view->grid.format == FORMAT_TABLE;
+}
+
+static bool has_labels(const struct mined *mined)
+{
+    for (uint32_t i = 0; i < mined->sample_count; i++)
+        if (mined->recording->samples[mined->samples[i]].label)
+            return true;
+    return false;
+}
+
+/* The columns of a log. A table leaves out what says little, so that a path has room. */
+struct log_layout {
+    uint32_t weights[RECORDING_MAX_WEIGHTS];
+    enum group groups[RECORDING_MAX_DETAILS + 4];
+    uint32_t weight_count, group_count;
+};
+
+enum {
+    MOST_WEIGHTS_IN_A_TABLE = 4
+};
+
+static struct log_layout lay_out_log(const struct view *view)
+{
+    const struct recording *recording = view->mined->recording;
+    bool in_full = !is_table(view), has_few = recording->weight_count <= MOST_WEIGHTS_IN_A_TABLE;
+    struct log_layout layout = {0};
+    for (uint32_t i = 0; i < recording->weight_count; i++)
+        if (in_full || i == view->mined->weight || (has_few && i != WEIGHT_SAMPLES))
+            layout.weights[layout.weight_count++] = i;
+    for (uint32_t i = 0; i < recording->detail_count; i++)
+        layout.groups[layout.group_count++] = GROUP_DETAIL + i;
+    if (in_full)
+        layout.groups[layout.group_count++] = GROUP_FUNCTION;
+    if (in_full || recording->catalog.thread_count > 1)
+        layout.groups[layout.group_count++] = in_full ? GROUP_THREAD : GROUP_PROCESS;
+    if (in_full)
+        layout.groups[layout.group_count++] = GROUP_CPU;
+    if (in_full || has_labels(view->mined))
+        layout.groups[layout.group_count++] = GROUP_LABEL;
+    return layout;
+}
+
+static void put_log_row(struct view *view, const struct log_layout *layout, uint32_t sample)
+{
+    const struct mined *mined = view->mined;
+    const struct recording *recording = mined->recording;
+    uint32_t node = mined_node_of(mined, sample);
+    grid_seconds(&view->grid, recording->samples[sample].time);
+    for (uint32_t i = 0; i < layout->weight_count; i++)
+        grid_amount(&view->grid, recording_weight(recording, sample, layout->weights[i]),
+                    text_of(view, recording->weights[layout->weights[i]].unit));
+    for (uint32_t i = 0; i < layout->group_count; i++)
+        group_cells(view, layout->groups[i],
+                    layout->groups[i] == GROUP_FUNCTION ? mined->nodes[node].site : sample);
+    if (is_table(view))
+        grid_text(&view->grid, catalog_function_name(mined->catalog, mined_function(mined, node)));
+}
+
+void view_log(struct view *view)
+{
+    const struct mined *mined = view->mined;
+    const struct log_layout layout = lay_out_log(view);
+    grid_column(&view->grid, "at", HPCI_RIGHT);
+    for (uint32_t i = 0; i < layout.weight_count; i++)
+        grid_column(&view->grid, text_of(view, mined->recording->weights[layout.weights[i]].name),
+                    HPCI_RIGHT);
+    for (uint32_t i = 0; i < layout.group_count; i++)
+        group_columns(view, layout.groups[i]);
+    if (is_table(view))
+        grid_column(&view->grid, "function", HPCI_LEFT_CUT);
+    for (uint32_t i = 0; i < mined->sample_count; i++)
+        if (view_admits(view, mined_weight_of(mined, mined->samples[i])))
+            put_log_row(view, &layout, mined->samples[i]);
+}
+
+static void origin_columns(struct view *view)
+{
+    if (view->mined->recording->origin_count == 1)
+        return;
+    grid_column(&view->grid, "host", HPCI_LEFT);
+    grid_column(&view->grid, "rank", HPCI_RIGHT);
+}
+
+static void origin_cells(struct view *view, uint32_t origin)
+{
+    const struct recording *recording = view->mined->recording;
+    if (recording->origin_count == 1)
+        return;
+    grid_text(&view->grid, text_of(view, recording->origins[origin].facts[FACT_HOST]));
+    grid_text(&view->grid, text_of(view, recording->origins[origin].facts[FACT_RANK]));
+}
+
+static int compare_marks(const void *a, const void *b)
+{
+    const struct mark *x = a, *y = b;
+    if (x->time != y->time)
+        return x->time < y->time ? -1 : 1;
+    return (x->name > y->name) - (x->name < y->name);
+}
+
+void view_marks(struct view *view)
+{
+    const struct recording *recording = view->mined->recording;
+    grid_column(&view->grid, "at", HPCI_RIGHT);
+    grid_column(&view->grid, "mark", HPCI_LEFT_CUT);
+    origin_columns(view);
+    /* A hang is marked only once it is known, and a merge puts one run after another. */
+    struct mark *marks = NEW_ARRAY(struct mark, recording->mark_count);
+    for (uint32_t i = 0; i < recording->mark_count; i++)
+        marks[i] = recording->marks[i];
+    qsort(marks, recording->mark_count, sizeof *marks, compare_marks);
+    for (uint32_t i = 0; i < recording->mark_count && view_admits(view, UINT64_MAX); i++) {
+        grid_seconds(&view->grid, marks[i].time);
+        grid_text(&view->grid, text_of(view, marks[i].name));
+        origin_cells(view, marks[i].origin);
+    }
+    free(marks);
+}
+
+void view_series(struct view *view)
+{
+    const struct recording *recording = view->mined->recording;
+    grid_column(&view->grid, "at", HPCI_RIGHT);
+    grid_column(&view->grid, "value", HPCI_RIGHT);
+    grid_column(&view->grid, "series", HPCI_LEFT_CUT);
+    origin_columns(view);
+    for (uint32_t i = 0; i < recording->point_count && view_admits(view, UINT64_MAX); i++) {
+        const struct point *point = &recording->points[i];
+        const struct quantity *series = &recording->series[point->series];
+        grid_seconds(&view->grid, point->time);
+        grid_amount(&view->grid, point->value, text_of(view, series->unit));
+        grid_text(&view->grid, text_of(view, series->name));
+        origin_cells(view, point->origin);
+    }
+}
+
+static void info_row(struct view *view, const char *kind, const char *name, const char *value)
+{
+    grid_text(&view->grid, kind);
+    grid_text(&view->grid, name);
+    grid_text(&view->grid, value);
+}
+
+static void info_amount(struct view *view, const char *kind, const char *name, uint64_t value,
+                        const char *unit)
+{
+    grid_text(&view->grid, kind);
+    grid_text(&view->grid, name);
+    grid_amount(&view->grid, value, unit);
+}
+
+static void info_date(struct view *view, const char *name, uint64_t seconds)
+{
+    char text[64] = "";
+    struct tm date;
+    if (gmtime_r(&(time_t){(time_t)seconds}, &date))
+        strftime(text, sizeof text, "%Y-%m-%d %H:%M:%S UTC", &date);
+    info_row(view, "figure", name, text);
+}
+
+static void info_on_origin(struct view *view, const struct origin *origin)
+{
+    for (enum fact fact = 0; fact < FACT_COUNT; fact++)
+        if (origin->facts[fact])
+            info_row(view, "fact", fact_names[fact], text_of(view, origin->facts[fact]));
+    for (enum figure i = 0; i < FIGURE_COUNT; i++) {
+        bool is_time = i == FIGURE_DURATION || i == FIGURE_PAUSED ||
+                       (i >= FIGURE_USER_TIME && i <= FIGURE_SAMPLED_TIME);
+        if (i == FIGURE_STARTED && origin->figures[i] && view->grid.format == FORMAT_TABLE)
+            info_date(view, figure_names[i], origin->figures[i]);
+        else if (origin->figures[i])
+            info_amount(view, "figure", figure_names[i], origin->figures[i], is_time ? "ns" : "");
+    }
+}
+
+void view_info(struct view *view)
+{
+    const struct recording *recording = view->mined->recording;
+    const struct catalog *catalog = &recording->catalog;
+    grid_column(&view->grid, "kind", HPCI_LEFT);
+    grid_column(&view->grid, "name", HPCI_LEFT_CUT);
+    grid_column(&view->grid, "value", HPCI_LEFT_CUT);
+    for (uint32_t i = 0; i < recording->weight_count; i++)
+        info_amount(view, "weight", text_of(view, recording->weights[i].name),
+                    recording_total(recording, i), text_of(view, recording->weights[i].unit));
+    for (uint32_t i = 0; i < recording->detail_count; i++)
+        info_row(view, "detail", text_of(view, recording->details[i]), "");
+    for (uint32_t i = 0; i < recording->origin_count; i++)
+        info_on_origin(view, &recording->origins[i]);
+    for (uint32_t i = 1; i < catalog->binary_count; i++)
+        info_row(view, "binary", text_of(view, catalog->binaries[i].path),
+                 text_of(view, catalog->binaries[i].build_id));
+}

@@ -1,0 +1,115 @@
+#include "shikari/read/views/reading.h"
+
+#include "base/file.h"
+#include "cli/exit.h"
+#include "cli/output.h"
+#include "shikari/store/caveats.h"
+#include "shikari/store/progress.h"
+
+#include <hpc/common.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static bool is_same_file(const char *a, const char *b)
+{
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && S_ISREG(first.st_mode) &&
+           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+}
+
+int reading_check_output(const struct reading *reading, const char *path)
+{
+    bool is_input = is_same_file(path, reading->input);
+    for (int i = 0; i < reading->operand_count; i++)
+        is_input |= is_same_file(path, reading->operands[i]);
+    if (is_input)
+        return hpci_fail(EINVAL, "writing to %s would destroy an input; give -o another name",
+                         path);
+    return 0;
+}
+
+static int open_file(struct reading *reading, const char *path)
+{
+    struct stat found;
+    int fd = cli_output_open(path);
+    if (fd < 0)
+        return fd;
+    if (fstat(fd, &found) == 0 && (!S_ISREG(found.st_mode) || ftruncate(fd, 0) == 0))
+        reading->out = fdopen(fd, "w");
+    if (reading->out)
+        return 0;
+    hpci_close(&fd);
+    return hpci_fail_errno("cannot write to %s", path);
+}
+
+int reading_open_output(struct reading *reading)
+{
+    if (!reading->output || strcmp(reading->output, "-") == 0) {
+        reading->out = stdout;
+        return 0;
+    }
+    char *path = must(hpci_expand_name(reading->output));
+    int error = reading_check_output(reading, path);
+    if (!error)
+        error = open_file(reading, path);
+    free(path);
+    return error;
+}
+
+int reading_open(struct reading *reading)
+{
+    progress_enable(true);
+    int error = profile_open(&reading->recording, reading->input, &reading->names);
+    if (!error)
+        error = mining_run(&reading->recording, &reading->mining, &reading->mined);
+    return error ? error : reading_open_output(reading);
+}
+
+static void warn(void *context, const char *text)
+{
+    (void)context;
+    say("%s", text);
+}
+
+void reading_warn(const struct reading *reading)
+{
+    caveats_each(&reading->recording, warn, NULL);
+}
+
+bool reading_tell_damage(const struct recording *recording, const char *path)
+{
+    if (*recording->damage)
+        say("%s %s; only the part that could be read was used",
+            strcmp(path, "-") == 0 ? "standard input" : path, recording->damage);
+    return *recording->damage;
+}
+
+static int close_output(struct reading *reading)
+{
+    if (!reading->out)
+        return 0;
+    bool is_file = reading->out != stdout;
+    bool failed = fflush(reading->out) == EOF || ferror(reading->out);
+    failed |= is_file && fclose(reading->out) == EOF;
+    reading->out = NULL;
+    return failed ? hpci_fail_errno("cannot write %s", is_file ? reading->output : "the output")
+                  : 0;
+}
+
+int reading_close(struct reading *reading, int error)
+{
+    progress_enable(false);
+    if (error < 0)
+        say("%s", hpc_last_error());
+    int closed = close_output(reading);
+    if (closed < 0 && error >= 0)
+        say("%s", hpc_last_error());
+    bool is_damaged = reading_tell_damage(&reading->recording, reading->input);
+    mined_free(&reading->mined);
+    recording_free(&reading->recording);
+    if (error < 0 || closed < 0)
+        return EXIT_TOOL_FAILED;
+    return is_damaged ? EXIT_PARTIAL : EXIT_SUCCESS;
+}

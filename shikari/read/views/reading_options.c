@@ -1,0 +1,175 @@
+/* The command line of a command that reads recordings. */
+#include "base/text.h"
+#include "cli/exit.h"
+#include "cli/syntax.h"
+#include "shikari/read/views/reading.h"
+#include "shikari/store/memory.h"
+
+#include <hpc/common.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    OPTION_WEIGHT = 1000,
+    OPTION_DEBUG_DIR,
+    OPTION_SYSROOT,
+    OPTION_DEBUGINFOD,
+    OPTION_FIRST_STEP,
+};
+
+static const struct option shared_options[] = {
+    {"input", required_argument, NULL, 'i'},
+    {"output", required_argument, NULL, 'o'},
+    {"help", no_argument, NULL, 'h'},
+    {"weight", required_argument, NULL, OPTION_WEIGHT},
+    {"debug-dir", required_argument, NULL, OPTION_DEBUG_DIR},
+    {"sysroot", required_argument, NULL, OPTION_SYSROOT},
+    {"debuginfod", no_argument, NULL, OPTION_DEBUGINFOD},
+    {0},
+};
+
+static const struct cli_habit habits[] = {
+    {"--tree", "`shikari report --view tree` shows the call tree"},
+    {"--children", "every row shows both self and total"},
+    {"--stdio", "`shikari report` always prints text"},
+    {"--from", "--time FROM-TO chooses the samples"},
+    {"--to", "--time FROM-TO chooses the samples"},
+    {0},
+};
+
+static const char default_input[] = "shikari.data";
+
+static const char shared_help[] =
+    "Also -i FILE, --weight NAME, --process NAME|PID, --focus FUNCTION,\n"
+    "--charge-library LIB, --flatten-library LIB and more: `shikari help mining`.\n";
+
+const char reading_mining_help[] =
+    "  shikari report --focus parse --charge-system --view tree\n"
+    "  shikari export --process nginx --time 2s-3s --format svg -o flames.svg\n"
+    "\n"
+    "All reading commands but merge apply these, in order. Names may be patterns.\n"
+    "  --charge FUNCTION, --charge-library LIB  give its cost to its callers\n"
+    "  --charge-system, --charge-no-debug       the same for system libraries, for\n"
+    "  --charge-inlined                         code without lines, for inlined code\n"
+    "  --flatten-library LIB                    keep only its entry points\n"
+    "  --focus FUNCTION, --focus-library LIB    keep the stacks in it, rooted there\n"
+    "  --keep FUNCTION, --drop FUNCTION         keep or drop the stacks that hold it\n"
+    "  --collapse-recursion                     each function once in a stack\n"
+    "  --trim PERCENT, --fold-chains            fold light or pass-through calls\n"
+    "  --process NAME|PID, --thread NAME|TID, --cpu LIST, --host NAME, --rank LIST\n"
+    "  --time 1s-2s, --since MARK, --until MARK, --label NAME, --where DETAIL=VALUE\n"
+    "\n"
+    "  -i FILE        the recording (shikari.data); - is standard input\n"
+    "  --weight NAME  what to add up; `report --view info` lists the weights\n"
+    "  --debug-dir DIR, --sysroot DIR, --debuginfod  look there for missing names\n";
+
+static struct option *all_options(const struct reading_command *command)
+{
+    struct option *options = NULL;
+    uint32_t count = 0;
+    for (const struct option *option = command->options; option && option->name; option++)
+        APPEND(options, count, *option);
+    for (const struct option *option = shared_options; option->name; option++)
+        APPEND(options, count, *option);
+    for (enum step_kind kind = 0; kind < STEP_KIND_COUNT; kind++)
+        APPEND(options, count,
+               (struct option){mining_step_name(kind), mining_step_takes_argument(kind), NULL,
+                               OPTION_FIRST_STEP + (int)kind});
+    APPEND(options, count, (struct option){0});
+    return options;
+}
+
+static int take_option(struct reading *reading, const struct reading_command *command, int code)
+{
+    if (code >= OPTION_FIRST_STEP)
+        return mining_add(&reading->mining, code - OPTION_FIRST_STEP, optarg);
+    if (code == 'i')
+        reading->input = optarg;
+    else if (code == 'o')
+        reading->output = optarg;
+    else if (code == OPTION_WEIGHT)
+        reading->mining.weight = optarg;
+    else if (code == OPTION_DEBUG_DIR)
+        reading->names.debug_dir = optarg;
+    else if (code == OPTION_SYSROOT)
+        reading->names.sysroot = optarg;
+    else if (code == OPTION_DEBUGINFOD)
+        reading->names.debuginfod = true;
+    else
+        return command->take_option(command->context, code, optarg);
+    return 0;
+}
+
+/* Where a function's name may stand too, a recording is known by its file. */
+static bool names_recording(const char *word)
+{
+    return strstr(word, ".data") && access(word, F_OK) == 0;
+}
+
+static int take_operands(struct reading *reading, const struct reading_command *command, int count,
+                         char **words)
+{
+    bool is_input = count > command->max_operands ||
+                    (command->max_operands == 1 && count == 1 && names_recording(words[0]));
+    bool takes_one = command->max_operands < 2 && reading->input == default_input;
+    if (takes_one && is_input) {
+        reading->input = *words++;
+        count--;
+    }
+    reading->operands = words;
+    reading->operand_count = count;
+    if (count <= command->max_operands)
+        return 0;
+    const char *extra = words[command->max_operands];
+    if (command->max_operands < 2 && names_recording(extra))
+        return hpci_fail(EINVAL, "%s reads one recording; `shikari merge` adds several together",
+                         command->name);
+    return hpci_fail(EINVAL, "\"%s\" is one word too many; see `shikari %s --help`", extra,
+                     command->name);
+}
+
+/* Returns 1 after --help. */
+static int take_options(struct reading *reading, const struct reading_command *command,
+                        const struct option *options, int argc, char **argv)
+{
+    char name[32], letters[128];
+    snprintf(name, sizeof name, "shikari %s", command->name);
+    snprintf(letters, sizeof letters, ":i:o:h%s",
+             command->short_options ? command->short_options : "");
+    const struct cli_syntax syntax = {name, letters, options, habits};
+    optind = 0;
+    for (int code; (code = cli_next_option(&syntax, argc, argv)) != 0;) {
+        if (code == 'h')
+            return 1;
+        int error = code < 0 ? code : take_option(reading, command, code);
+        if (error < 0)
+            return error;
+    }
+    return take_operands(reading, command, argc - optind, argv + optind);
+}
+
+int reading_parse(struct reading *reading, const struct reading_command *command, int argc,
+                  char **argv)
+{
+    *reading = (struct reading){.command = command->name, .input = default_input};
+    struct option *options = all_options(command);
+    int result = take_options(reading, command, options, argc, argv);
+    free(options);
+    if (result < 0) {
+        say("%s", hpc_last_error());
+        return EXIT_TOOL_FAILED;
+    }
+    if (!result)
+        return READING_GO_ON;
+    printf("%s%s", command->help, command->does_not_mine ? "" : shared_help);
+    return finish_stdout(EXIT_SUCCESS);
+}
+
+int reading_take_only_operands(struct reading *reading)
+{
+    if (reading->input != default_input)
+        return hpci_fail(EINVAL, "%s takes no -i; list the files after it", reading->command);
+    reading->input = "";
+    return 0;
+}

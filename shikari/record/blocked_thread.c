@@ -1,0 +1,196 @@
+#include "shikari/record/blocked_thread.h"
+
+#include "base/array.h"
+#include "base/clock.h"
+#include "base/file.h"
+#include "cli/exit.h"
+#include "shikari/record/unwind/unwind.h"
+
+#include <elf.h>
+#include <fcntl.h>
+#include <inttypes.h>
+#include <pthread.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ptrace.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+#include <sys/uio.h>
+#include <sys/user.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+#define LONGEST_STOP (HPCI_SECOND / 4)
+
+enum {
+    PATH_SIZE = 80,
+    STACK_BYTES = 256 * 1024,
+    MOST_FIELDS = 9,  /* the call, six arguments, the stack pointer and the program counter */
+    UNKNOWN_VALUE = 8 /* not 0, which as a frame pointer or return address would mean the root */
+};
+
+int blocked_thread_find(struct blocked_thread *stuck, int32_t pid, int32_t tid)
+{
+    char path[PATH_SIZE];
+    struct hpci_buffer text = {0};
+    uint64_t fields[MOST_FIELDS];
+    size_t count = 0;
+
+    snprintf(path, sizeof path, "/proc/%d/task/%d/syscall", pid, tid);
+    int status = hpci_read_file(path, 1024, &text);
+    for (char *at = text.data, *end; status >= 0 && at && count < MOST_FIELDS; at = end) {
+        fields[count] = strtoull(at, &end, 0);
+        if (end == at)
+            break;
+        count++;
+    }
+    hpci_buffer_free(&text);
+    /* It reads "running" for a thread that is, and zeroes for one that has ended. */
+    if (status < 0 || count < 3 || fields[count - 1] == 0)
+        return status < 0 ? status : 0;
+    *stuck = (struct blocked_thread){
+        pid, tid, (int64_t)fields[0], fields[1], fields[count - 2], fields[count - 1]};
+    return 1;
+}
+
+enum blocked_thread_change blocked_thread_check(const struct blocked_thread *stuck)
+{
+    struct blocked_thread now = {0};
+
+    if (blocked_thread_find(&now, stuck->pid, stuck->tid) <= 0)
+        return BLOCKED_NO_LONGER;
+    bool same =
+        now.stack_pointer == stuck->stack_pointer && now.program_counter == stuck->program_counter;
+    return same ? BLOCKED_STILL : BLOCKED_ELSEWHERE;
+}
+
+static bool reads_a_pipe(const struct blocked_thread *stuck)
+{
+    char path[PATH_SIZE];
+    struct stat file;
+
+    snprintf(path, sizeof path, "/proc/%d/fd/%" PRIu64, stuck->pid, stuck->argument);
+    return stuck->call == SYS_read && stat(path, &file) == 0 && S_ISFIFO(file.st_mode);
+}
+
+/* Others, such as epoll_wait or a socket's with a timeout, would fail with EINTR: see signal(7). */
+static bool restarts_unnoticed(const struct blocked_thread *stuck)
+{
+    static const int64_t calls[] = {
+        SYS_futex,
+        SYS_nanosleep,
+        SYS_clock_nanosleep,
+        SYS_ppoll,
+        SYS_pselect6,
+        SYS_wait4,
+        SYS_waitid,
+        SYS_rt_sigsuspend,
+        SYS_flock,
+        SYS_fcntl,
+#if defined(__x86_64__)
+        SYS_poll,
+        SYS_select,
+        SYS_pause,
+#endif
+    };
+
+    for (size_t i = 0; i < HPCI_COUNT_OF(calls); i++)
+        if (calls[i] == stuck->call)
+            return true;
+    return reads_a_pipe(stuck);
+}
+
+struct interruption {
+    int32_t tid;
+    bool succeeded;
+    struct user_regs_struct registers;
+};
+
+static bool await_stop(int32_t tid, int *status)
+{
+    uint64_t deadline = hpci_now() + LONGEST_STOP;
+    pid_t result;
+
+    while ((result = waitpid(tid, status, __WALL | WNOHANG)) == 0 && hpci_now() < deadline)
+        usleep(50);
+    return result == tid && WIFSTOPPED(*status);
+}
+
+/* On a thread of its own: one that never stops cannot be detached, except by its tracer's end. */
+static void *interrupt(void *argument)
+{
+    struct interruption *job = argument;
+    struct iovec registers = {&job->registers, sizeof job->registers};
+    int status = 0;
+
+    if (ptrace(PTRACE_SEIZE, job->tid, NULL, NULL) < 0 ||
+        ptrace(PTRACE_INTERRUPT, job->tid, NULL, NULL) < 0 || !await_stop(job->tid, &status))
+        return NULL;
+    job->succeeded = ptrace(PTRACE_GETREGSET, job->tid, (void *)NT_PRSTATUS, &registers) == 0 &&
+                     registers.iov_len == sizeof job->registers;
+    /* If a signal stopped it before we did, the signal must still arrive. */
+    uintptr_t signal = status >> 16 == PTRACE_EVENT_STOP ? 0 : WSTOPSIG(status);
+    ptrace(PTRACE_DETACH, job->tid, NULL, (void *)signal);
+    return NULL;
+}
+
+static void to_dwarf(uint64_t *dwarf, const struct user_regs_struct *r)
+{
+#if defined(__x86_64__)
+    const uint64_t ordered[UNWIND_REGISTERS] = {r->rax, r->rdx, r->rcx, r->rbx, r->rsi, r->rdi,
+                                                r->rbp, r->rsp, r->r8,  r->r9,  r->r10, r->r11,
+                                                r->r12, r->r13, r->r14, r->r15, r->rip};
+    memcpy(dwarf, ordered, sizeof ordered);
+#else
+    memcpy(dwarf, r, UNWIND_REGISTERS * sizeof *dwarf);
+#endif
+}
+
+static bool read_all_registers(const struct blocked_thread *stuck, uint64_t *registers)
+{
+    struct interruption job = {.tid = stuck->tid};
+    pthread_t tracer;
+
+    if (!restarts_unnoticed(stuck) || pthread_create(&tracer, NULL, interrupt, &job) != 0)
+        return false;
+    pthread_join(tracer, NULL);
+    to_dwarf(registers, &job.registers);
+    return job.succeeded && registers[UNWIND_SP] == stuck->stack_pointer;
+}
+
+/* The read ends where the stack's mapping does. */
+static size_t read_stack(const struct blocked_thread *stuck, void *copy)
+{
+    char path[PATH_SIZE];
+
+    snprintf(path, sizeof path, "/proc/%d/task/%d/mem", stuck->pid, stuck->tid);
+    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    ssize_t size = fd < 0 ? 0 : pread(fd, copy, STACK_BYTES, (off_t)stuck->stack_pointer);
+    hpci_close(&fd);
+    return size > 0 ? (size_t)size : 0;
+}
+
+uint32_t blocked_thread_unwind(const struct blocked_thread *stuck, struct recorder *recorder,
+                               bool may_interrupt)
+{
+    uint64_t registers[UNWIND_REGISTERS];
+    void *copy = must(malloc(STACK_BYTES));
+    struct hpc_sample sample = {
+        .address = stuck->program_counter,
+        .registers = registers,
+        .register_count = UNWIND_REGISTERS,
+        .stack = copy,
+        .stack_bytes = read_stack(stuck, copy),
+    };
+    bool truncated = false;
+
+    for (size_t i = 0; i < UNWIND_REGISTERS; i++)
+        registers[i] = UNKNOWN_VALUE;
+    registers[UNWIND_SP] = stuck->stack_pointer;
+    registers[UNWIND_PC] = stuck->program_counter;
+    int64_t stack = recorder_unwind(recorder, stuck->pid, &sample, &truncated);
+    if (truncated && may_interrupt && read_all_registers(stuck, registers))
+        stack = recorder_unwind(recorder, stuck->pid, &sample, NULL);
+    free(copy);
+    return (uint32_t)stack;
+}

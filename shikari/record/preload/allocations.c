@@ -1,0 +1,166 @@
+/* The malloc family. A free is sent before the block is given back and an allocation after it is
+ * taken, so that two owners of one address arrive in their true order. */
+#include <malloc.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unwind.h>
+
+#include "base/clock.h"
+#include "shikari/record/preload/channel.h"
+#include "shikari/record/preload/exiting.h"
+#include "shikari/record/preload/stack.h"
+
+/* The C++ library's operator new calls malloc, so it needs no stand-in, only leaving out. */
+static const char *const new_names[] = {
+    "_Znwm",
+    "_Znam",
+    "_ZnwmRKSt9nothrow_t",
+    "_ZnamRKSt9nothrow_t",
+    "_ZnwmSt11align_val_t",
+    "_ZnamSt11align_val_t",
+    "_ZnwmSt11align_val_tRKSt9nothrow_t",
+    "_ZnamSt11align_val_tRKSt9nothrow_t",
+};
+static void *new_functions[LENGTH_OF(new_names)];
+
+static struct allocator {
+    __typeof__(malloc) *malloc;
+    __typeof__(calloc) *calloc;
+    __typeof__(realloc) *realloc;
+    __typeof__(free) *free;
+} next;
+
+/* dlsym may itself call these four, so all are found at the first call of any, before there are
+ * threads. Meanwhile they fail, which dlsym puts up with. */
+static bool have_allocator(void)
+{
+    static volatile bool finding;
+
+    if (next.free || finding)
+        return !finding;
+    finding = true;
+    next = (struct allocator){NEXT(malloc), NEXT(calloc), NEXT(realloc), NEXT(free)};
+    finding = false;
+    return true;
+}
+
+__attribute__((constructor)) static void find_operator_new(void)
+{
+    if (!channel_enter())
+        return;
+    for (size_t i = 0; i < LENGTH_OF(new_names); i++)
+        new_functions[i] = find_next(new_names[i]);
+    channel_leave();
+}
+
+static bool is_operator_new(uint64_t return_address)
+{
+    const void *const function = _Unwind_FindEnclosingFunction((void *)return_address);
+
+    for (size_t i = 0; function && i < LENGTH_OF(new_functions); i++)
+        if (function == new_functions[i])
+            return true;
+    return false;
+}
+
+/* Blocks are sent while paused too: one of them may hold the only pointer to a measured one. */
+static void *allocated(void *block, size_t size, struct caller caller)
+{
+    if (!block || !channel_enter())
+        return block;
+    exiting_watch_thread();
+    const uint64_t stack = is_measuring() ? stack_send(&caller, is_operator_new) : 0;
+    struct allocate_message *const message = channel_reserve(MESSAGE_ALLOCATE, sizeof *message);
+    message->time = hpci_now();
+    message->address = (uint64_t)block;
+    message->size = size;
+    message->stack = stack;
+    channel_send(&message->header);
+    channel_leave();
+    return block;
+}
+
+static void announce(enum message_type type, uint64_t block)
+{
+    if (block && channel_enter()) {
+        channel_send_value(type, block);
+        channel_leave();
+    }
+}
+
+static void *resize(void *block, size_t size, struct caller caller)
+{
+    const uint64_t address = (uint64_t)block;
+
+    if (!have_allocator())
+        return NULL;
+    announce(MESSAGE_RESIZING, address);
+    void *const resized = next.realloc(block, size);
+    if (!resized && size)
+        announce(MESSAGE_KEPT, address);
+    return allocated(resized, size, caller);
+}
+
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's are reserved. */
+EXPORTED void *malloc(size_t size)
+{
+    return have_allocator() ? allocated(next.malloc(size), size, CALLER()) : NULL;
+}
+
+EXPORTED void *calloc(size_t count, size_t size)
+{
+    return have_allocator() ? allocated(next.calloc(count, size), count * size, CALLER()) : NULL;
+}
+
+EXPORTED void *realloc(void *block, size_t size)
+{
+    return resize(block, size, CALLER());
+}
+
+EXPORTED void *reallocarray(void *block, size_t count, size_t size)
+{
+    size_t bytes;
+
+    if (!__builtin_mul_overflow(count, size, &bytes))
+        return resize(block, bytes, CALLER());
+    errno = ENOMEM;
+    return NULL;
+}
+
+EXPORTED void free(void *block)
+{
+    if (!have_allocator())
+        return;
+    announce(MESSAGE_FREE, (uint64_t)block);
+    next.free(block);
+}
+
+EXPORTED int posix_memalign(void **block, size_t alignment, size_t size)
+{
+    const int error = NEXT(posix_memalign)(block, alignment, size);
+
+    if (!error)
+        allocated(*block, size, CALLER());
+    return error;
+}
+
+EXPORTED void *aligned_alloc(size_t alignment, size_t size)
+{
+    return allocated(NEXT(aligned_alloc)(alignment, size), size, CALLER());
+}
+
+EXPORTED void *memalign(size_t alignment, size_t size)
+{
+    return allocated(NEXT(memalign)(alignment, size), size, CALLER());
+}
+
+EXPORTED void *valloc(size_t size)
+{
+    return allocated(NEXT(valloc)(size), size, CALLER());
+}
+
+EXPORTED void *pvalloc(size_t size)
+{
+    return allocated(NEXT(pvalloc)(size), size, CALLER());
+}
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

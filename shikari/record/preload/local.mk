@@ -1,0 +1,44 @@
+# Plain shared objects that are loaded by path, so libtool has nothing to add. They run inside other
+# people's programs: no sanitizer, and no library but libc.
+preloaddir = $(pkglibdir)
+preload_PROGRAMS = shikari/record/preload/shikari-allocations.so shikari/record/preload/shikari-files.so \
+	shikari/record/preload/shikari-calls.so
+PRELOAD_CFLAGS = -std=gnu11 -pthread $(WARNINGS) -fPIC -fvisibility=hidden -fno-builtin \
+	-fasynchronous-unwind-tables -fno-plt
+PRELOAD_CPPFLAGS = $(AM_CPPFLAGS) $(DW_CFLAGS) -U_FORTIFY_SOURCE -U_FILE_OFFSET_BITS
+PRELOAD_LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -shared -static-libgcc -Wl,-z,now,-Bsymbolic -o $@
+PRELOAD_COMMON = shikari/record/preload/libcommon.a
+
+noinst_LIBRARIES += shikari/record/preload/libcommon.a
+shikari_record_preload_libcommon_a_CFLAGS = $(PRELOAD_CFLAGS)
+shikari_record_preload_libcommon_a_CPPFLAGS = $(PRELOAD_CPPFLAGS)
+shikari_record_preload_libcommon_a_SOURCES = shikari/record/preload/protocol.h \
+	shikari/record/preload/interpose.c shikari/record/preload/interpose.h \
+	shikari/record/preload/channel.c shikari/record/preload/channel.h \
+	shikari/record/preload/frame_rule.c shikari/record/preload/frame_rule.h \
+	shikari/record/preload/mappings.c shikari/record/preload/mappings.h \
+	shikari/record/preload/stack.c shikari/record/preload/stack.h \
+	shikari/record/preload/unloads.c shikari/record/preload/unloads.h \
+	shikari/record/unwind/program.c
+
+shikari_record_preload_shikari_allocations_so_CFLAGS = $(PRELOAD_CFLAGS)
+shikari_record_preload_shikari_allocations_so_CPPFLAGS = $(PRELOAD_CPPFLAGS)
+shikari_record_preload_shikari_allocations_so_LINK = $(PRELOAD_LINK)
+shikari_record_preload_shikari_allocations_so_LDADD = $(PRELOAD_COMMON) -ldl
+shikari_record_preload_shikari_allocations_so_SOURCES = \
+	shikari/record/preload/allocations.c shikari/record/preload/exiting.c shikari/record/preload/exiting.h
+
+shikari_record_preload_shikari_files_so_CFLAGS = $(PRELOAD_CFLAGS)
+shikari_record_preload_shikari_files_so_CPPFLAGS = $(PRELOAD_CPPFLAGS)
+shikari_record_preload_shikari_files_so_LINK = $(PRELOAD_LINK)
+shikari_record_preload_shikari_files_so_LDADD = $(PRELOAD_COMMON) -ldl
+shikari_record_preload_shikari_files_so_SOURCES = \
+	shikari/record/preload/files.c shikari/record/preload/streams.c shikari/record/preload/file_call.c \
+	shikari/record/preload/file_call.h
+
+shikari_record_preload_shikari_calls_so_CFLAGS = $(PRELOAD_CFLAGS)
+shikari_record_preload_shikari_calls_so_CPPFLAGS = $(PRELOAD_CPPFLAGS)
+shikari_record_preload_shikari_calls_so_LINK = $(PRELOAD_LINK)
+shikari_record_preload_shikari_calls_so_LDADD = $(PRELOAD_COMMON) -ldl
+shikari_record_preload_shikari_calls_so_SOURCES = \
+	shikari/record/preload/calls.c shikari/record/preload/probe_clock.h

@@ -1,0 +1,68 @@
+#include "shikari/record/preload/mappings.h"
+
+#include <fcntl.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "shikari/record/preload/channel.h"
+
+static void cover(uint64_t address)
+{
+    atomic_store_explicit(page_slot(address), page_key(address), memory_order_release);
+}
+
+static void send_if_code(const char *line, size_t length)
+{
+    char *rest;
+    const uint64_t start = strtoull(line, &rest, 16);
+    const uint64_t end = strtoull(rest + 1, &rest, 16);
+
+    if (rest + 4 > line + length || rest[3] != 'x')
+        return;
+    struct mapping_message *const message =
+        channel_reserve(MESSAGE_MAPPING, sizeof *message + length + 1);
+    memcpy(message->line, line, length);
+    message->line[length] = '\0';
+    channel_send(&message->header);
+    for (uint64_t page = 0; page < SENT_PAGE_SLOTS / 4 && start + (page << 12) < end; page++)
+        cover(start + (page << 12));
+}
+
+static void send_mappings(void)
+{
+    char *const text = channel_scratch()->text;
+    const long fd = syscall(SYS_openat, AT_FDCWD, "/proc/self/maps", O_RDONLY | O_CLOEXEC);
+    size_t held = 0;
+
+    if (fd < 0) {
+        channel_ask(channel_reserve(MESSAGE_NO_MAPS, sizeof(struct message)));
+        return;
+    }
+    for (long got; (got = syscall(SYS_read, fd, text + held, MAX_TEXT - held)) > 0;) {
+        const char *line = text;
+        held += (size_t)got;
+        for (const char *end; (end = memchr(line, '\n', held)); line = end + 1) {
+            send_if_code(line, (size_t)(end - line));
+            held -= (size_t)(end + 1 - line);
+        }
+        memmove(text, line, held);
+    }
+    syscall(SYS_close, fd);
+}
+
+void mappings_cover(const uint64_t *addresses, uint32_t count)
+{
+    uint32_t at = 0;
+
+    while (at < count && mappings_are_covering(addresses[at]))
+        at++;
+    if (at == count)
+        return;
+    const uint64_t stalled_before = sender.stalled_ns;
+    const uint64_t start = hpci_now();
+    send_mappings();
+    sender.stalled_ns = stalled_before + hpci_now() - start;
+    for (; at < count; at++)
+        cover(addresses[at]);
+}

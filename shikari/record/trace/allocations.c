@@ -1,0 +1,378 @@
+/* The preset `allocations`: sums by stack and size, and the heap's size over time. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "cli/exit.h"
+#include "shikari/record/trace/leaks.h"
+#include "shikari/record/trace/sources.h"
+#include "shikari/record/trace/tracer.h"
+
+enum {
+    BYTES,
+    ALLOCATIONS,
+    PEAK_BYTES,
+    PEAK_BLOCKS,
+    LIVE_BYTES,
+    LIVE_BLOCKS,
+    LEAKED_BYTES,
+    LEAKED_BLOCKS
+};
+
+static const struct tracer_weight weights[] = {
+    [BYTES] = {"bytes", "bytes"},
+    [ALLOCATIONS] = {"allocations", "count"},
+    [PEAK_BYTES] = {"peak-bytes", "bytes"},
+    [PEAK_BLOCKS] = {"peak-blocks", "count"},
+    [LIVE_BYTES] = {"live-bytes", "bytes"},
+    [LIVE_BLOCKS] = {"live-blocks", "count"},
+    [LEAKED_BYTES] = {"leaked-bytes", "bytes"},
+    [LEAKED_BLOCKS] = {"leaked-blocks", "count"},
+};
+
+enum {
+    LARGEST_EXACT_SIZE = 256,
+    REPORT_NS = 250 * 1000 * 1000,
+    SHORTEST_POINT_NS = 20 * 1000,
+};
+
+struct process_heap {
+    struct heap heap;
+    bool searched;
+};
+
+struct thread_state {
+    bool resizing; /* the block that realloc has taken */
+    uint64_t address, block;
+    bool exiting;
+    struct exiting_message exit;
+};
+
+struct allocations {
+    struct tracer tracer;
+    uint32_t period;
+    uint64_t reported_at, started_at, latest;
+    uint32_t exiting_count, unsearched_count;
+    bool saw_blocks, missed_threads;
+    int series;
+    uint64_t bytes; /* in all heaps */
+    uint64_t point_at, highest, highest_at;
+};
+
+static uint32_t class_of(uint64_t size)
+{
+    return size <= LARGEST_EXACT_SIZE
+               ? (uint32_t)size
+               : LARGEST_EXACT_SIZE + 64 - (uint32_t)__builtin_clzll(size - 1);
+}
+
+static void emit(struct allocations *self, const struct traced_process *process,
+                 const struct heap_site *site, struct recorder_sample *sample)
+{
+    char size[48];
+
+    if (site->key.size_class <= LARGEST_EXACT_SIZE) {
+        snprintf(size, sizeof size, "%" PRIu32, site->key.size_class);
+    } else {
+        const uint64_t below = UINT64_C(1) << (site->key.size_class - LARGEST_EXACT_SIZE - 1);
+        snprintf(size, sizeof size, "%" PRIu64 "-%" PRIu64, below + 1, below * 2);
+    }
+    sample->pid = process->pid;
+    sample->tid = site->key.tid;
+    sample->cpu = RECORDER_NO_CPU;
+    sample->stack = site->key.stack;
+    sample->details[0] = size;
+    sample->summed = true;
+    tracer_check(&self->tracer, recorder_emit(self->tracer.recorder, sample));
+    sample->details[0] = NULL;
+}
+
+static void report_fresh(struct allocations *self, const struct traced_process *process)
+{
+    struct heap *const heap = process->data;
+
+    HPCI_EACH(index, &heap->fresh_sites) {
+        struct heap_site *const site = &heap->sites.items[*index];
+        emit(self, process, site,
+             &(struct recorder_sample){
+                 .time = site->fresh_time,
+                 .samples = site->fresh.blocks,
+                 .weights = {[BYTES] = site->fresh.bytes, [ALLOCATIONS] = site->fresh.blocks}});
+        site->fresh = (struct amount){0};
+    }
+    heap->fresh_sites.count = 0;
+}
+
+static void report_all_fresh(struct allocations *self)
+{
+    HPCI_EACH(process, &self->tracer.processes)
+        if ((*process)->data)
+            report_fresh(self, *process);
+    self->reported_at = hpci_now();
+}
+
+/* They bear the time of the site's first block, so that --since MARK selects them too. */
+static void report_levels(struct allocations *self, const struct traced_process *process)
+{
+    const struct heap *const heap = process->data;
+
+    HPCI_EACH(site, &heap->sites) {
+        const struct amount peak = heap_site_peak(heap, site);
+        const struct amount live = process->replaced ? (struct amount){0} : site->live;
+        if (peak.blocks || live.blocks)
+            emit(self, process, site,
+                 &(struct recorder_sample){.time = site->time,
+                                           .weights = {[PEAK_BYTES] = peak.bytes,
+                                                       [PEAK_BLOCKS] = peak.blocks,
+                                                       [LIVE_BYTES] = live.bytes,
+                                                       [LIVE_BLOCKS] = live.blocks,
+                                                       [LEAKED_BYTES] = site->leaked.bytes,
+                                                       [LEAKED_BLOCKS] = site->leaked.blocks}});
+    }
+}
+
+/* The highest level since the last point is kept too, so that the chart misses no peak. */
+static void add_point(struct allocations *self, uint64_t time)
+{
+    struct recorder *const recorder = self->tracer.recorder;
+
+    if (self->highest > self->bytes)
+        tracer_check(&self->tracer,
+                     recorder_point(recorder, self->series, self->highest_at, 0, self->highest));
+    tracer_check(&self->tracer, recorder_point(recorder, self->series, time, 0, self->bytes));
+    self->point_at = time;
+    self->highest = 0;
+}
+
+/* Points thin out as the run goes on: about 500 each time that its length doubles. */
+static void follow_size(struct allocations *self, uint64_t time)
+{
+    if (time > self->latest)
+        self->latest = time;
+    if (self->bytes > self->highest) {
+        self->highest = self->bytes;
+        self->highest_at = self->latest;
+    }
+    if (self->latest - self->point_at > SHORTEST_POINT_NS + (self->latest - self->started_at) / 700)
+        add_point(self, self->latest);
+}
+
+static void allocate(struct allocations *self, const struct traced_thread *thread,
+                     const struct allocate_message *message)
+{
+    struct heap *const heap = thread->process->data;
+    uint32_t site = 0;
+
+    if (message->stack) {
+        const struct site_key key = {tracer_stack(&self->tracer, thread->process, message->stack),
+                                     thread->tid, class_of(message->size), self->period};
+        site = heap_site(heap, &key, message->time);
+        if (!site)
+            tracer_check(&self->tracer,
+                         hpci_fail(E2BIG,
+                                   "a process allocated from more than %d places; record "
+                                   "a shorter stretch",
+                                   HEAP_MAX_SITES));
+    }
+    heap_allocate(heap, message->address, message->size, site, message->time);
+    self->saw_blocks = true;
+}
+
+static void take_message(struct tracer *tracer, struct traced_thread *thread,
+                         const struct message *message)
+{
+    struct allocations *const self = (struct allocations *)tracer;
+    const uint64_t address = ((const struct value_message *)message)->value;
+
+    if (!thread->data)
+        thread->data = must(calloc(1, sizeof(struct thread_state)));
+    if (!thread->process->data)
+        thread->process->data = must(calloc(1, sizeof(struct process_heap)));
+    struct thread_state *const state = thread->data;
+    struct heap *const heap = thread->process->data;
+    self->bytes -= heap->bytes;
+    if (message->type == MESSAGE_ALLOCATE) {
+        allocate(self, thread, (const struct allocate_message *)message);
+    } else if (message->type == MESSAGE_FREE || message->type == MESSAGE_RESIZING) {
+        state->address = address;
+        state->resizing = heap_take(heap, address, &state->block);
+    } else if (message->type == MESSAGE_KEPT && state->resizing) {
+        heap_put_back(heap, state->address, state->block);
+    } else if (message->type == MESSAGE_EXITING) {
+        self->exiting_count += !state->exiting;
+        state->exiting = true;
+        state->exit = *(const struct exiting_message *)message;
+    }
+    self->bytes += heap->bytes;
+    if (message->type == MESSAGE_ALLOCATE)
+        follow_size(self, ((const struct allocate_message *)message)->time);
+}
+
+/* A thread that is exiting waits by itself, and has said where its live stack begins. */
+static void search_for_leaks(struct allocations *self, const struct traced_thread *thread,
+                             const struct exiting_message *exit)
+{
+    const uint64_t inode = arena_inode(self->tracer.arena);
+    const int32_t pid = thread->process->pid;
+    struct freeze threads = {0};
+    struct memory memory;
+
+    if (!memory_open(&memory, pid, thread->tid, inode))
+        return;
+    memory_close(&memory);
+    freeze_process(&threads, pid, exit ? thread->tid : 0);
+    for (size_t i = 0; exit && i < SAVED_REGISTERS; i++)
+        or_die(HPCI_PUSH(&threads.registers, exit->registers[i]));
+    if (exit)
+        or_die(HPCI_PUSH(&threads.stack_pointers, exit->stack_pointer));
+    /* What the other threads did until they stopped; it may be that all were killed. */
+    tracer_poll(self);
+    if (thread->process && thread->process->pid == pid &&
+        memory_open(&memory, pid, thread->tid, inode)) {
+        struct process_heap *const owned = thread->process->data;
+        leaks_find(&owned->heap, &memory, &threads, thread->process->forked);
+        owned->searched = true;
+        self->missed_threads |= threads.incomplete;
+        memory_close(&memory);
+    }
+    freeze_release(&threads);
+}
+
+static void serve_exits(struct allocations *self)
+{
+    for (uint32_t i = 0; self->exiting_count && i < MAX_CHANNELS; i++) {
+        const struct traced_thread *const thread = &self->tracer.threads[i];
+        struct thread_state *const state = thread->process ? thread->data : NULL;
+        if (!state || !state->exiting)
+            continue;
+        const struct exiting_message exit = state->exit;
+        state->exiting = false;
+        self->exiting_count--;
+        if (((const struct heap *)thread->process->data)->measured_bytes)
+            search_for_leaks(self, thread, &exit);
+        arena_answer(self->tracer.arena, i);
+    }
+}
+
+static void end_thread(struct tracer *tracer, struct traced_thread *thread)
+{
+    const struct thread_state *const state = thread->data;
+
+    ((struct allocations *)tracer)->exiting_count -= state && state->exiting;
+    free(thread->data);
+}
+
+static void end_process(struct tracer *tracer, struct traced_process *process)
+{
+    struct allocations *const self = (struct allocations *)tracer;
+    struct process_heap *const owned = process->data;
+
+    if (!owned)
+        return;
+    report_fresh(self, process);
+    report_levels(self, process);
+    self->unsearched_count += !owned->searched && !process->replaced && owned->heap.measured_bytes;
+    add_point(self, self->latest);
+    self->bytes -= owned->heap.bytes;
+    heap_free(&owned->heap);
+    free(owned);
+}
+
+static void *create(struct recorder *recorder, const struct source_request *request)
+{
+    static const struct tracer_kind kind = {"allocations", sizeof(struct allocations), take_message,
+                                            end_thread, end_process};
+
+    return tracer_create(&kind, recorder, request);
+}
+
+static int attach(void *source, const struct hpc_target *target, int32_t pid)
+{
+    struct allocations *const self = source;
+
+    (void)target;
+    (void)pid;
+    self->started_at = self->latest = hpci_now();
+    self->series =
+        (int)tracer_check(source, recorder_add_series(self->tracer.recorder, "heap", "bytes"));
+    tracer_check(source, recorder_add_detail(self->tracer.recorder, "size"));
+    return tracer_add_weights(source, weights, HPCI_COUNT_OF(weights));
+}
+
+static int poll_heaps(void *source)
+{
+    struct allocations *const self = source;
+    const uint64_t now = hpci_now();
+
+    tracer_poll(source);
+    serve_exits(self);
+    /* A free carries no time, so a fall with no allocation after it is noticed here. */
+    if (now - self->reported_at > REPORT_NS)
+        report_all_fresh(self);
+    if (now > self->latest + 10 * HPCI_MILLISECOND)
+        follow_size(self, now);
+    return self->tracer.status;
+}
+
+static int mark(void *source, uint64_t time, const char *label)
+{
+    (void)time;
+    (void)label;
+    ((struct allocations *)source)->period++;
+    return 0;
+}
+
+static int resume(void *source, uint64_t time)
+{
+    mark(source, time, NULL);
+    return tracer_resume(source, time);
+}
+
+static void add_notes(struct allocations *self)
+{
+    struct recorder *const recorder = self->tracer.recorder;
+
+    if (self->unsearched_count)
+        recorder_note(recorder,
+                      "Leaks are missing for %" PRIu32 " process%s, killed or with memory that "
+                      "could not be read; live-bytes shows all that was held.",
+                      self->unsearched_count, self->unsearched_count == 1 ? "" : "es");
+    if (self->missed_threads)
+        recorder_note(recorder,
+                      "Some threads could not be stopped for the leak search, because "
+                      "ptrace was refused; a block held only in a register shows as leaked.");
+    if (!self->saw_blocks)
+        recorder_note(recorder,
+                      "No allocation was seen. A program that has its own allocator linked "
+                      "in does not call malloc; build it with the system's.");
+}
+
+static int finish(void *source, uint64_t time)
+{
+    struct allocations *const self = source;
+
+    for (uint32_t i = 0; i < MAX_CHANNELS; i++) {
+        const struct traced_thread *const thread = &self->tracer.threads[i];
+        const struct process_heap *const owned = thread->process ? thread->process->data : NULL;
+        if (owned && !owned->searched && owned->heap.measured_bytes)
+            search_for_leaks(self, thread, NULL);
+    }
+    const int status = tracer_finish(source, time);
+    add_notes(self);
+    return status;
+}
+
+const struct source allocations_source = {
+    .name = "allocations",
+    .description = "heap memory: total, peak, live at exit and leaked",
+    .create = create,
+    .attach = attach,
+    .fd = tracer_fd,
+    .poll = poll_heaps,
+    .resume = resume,
+    .pause = tracer_pause,
+    .mark = mark,
+    .finish = finish,
+    .destroy = tracer_destroy,
+};

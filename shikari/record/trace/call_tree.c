@@ -1,0 +1,145 @@
+#include "shikari/record/trace/call_tree.h"
+
+#include "cli/exit.h"
+
+/* A frame this far above another is on a different stack, such as a signal handler's. */
+#define OTHER_STACK_BYTES (UINT64_C(1) << 30)
+
+void call_tree_init(struct call_tree *tree)
+{
+    *tree = (struct call_tree){0};
+    or_die(HPCI_RESIZE(&tree->nodes, CALL_ROOT + 1));
+}
+
+void call_tree_free(struct call_tree *tree)
+{
+    HPCI_ARRAY_FREE(&tree->nodes);
+    HPCI_ARRAY_FREE(&tree->open);
+    HPCI_ARRAY_FREE(&tree->changed);
+    hpci_map_free(&tree->node_by_hash);
+}
+
+static uint32_t innermost(const struct call_tree *tree)
+{
+    return tree->open.count ? tree->open.items[tree->open.count - 1].node : CALL_ROOT;
+}
+
+static __attribute__((noinline)) uint32_t look_up_child(struct call_tree *tree, uint32_t parent,
+                                                        uint64_t function)
+{
+    uint64_t hash = function ^ (uint64_t)parent << 40;
+
+    for (const uint64_t *known; (known = hpci_map_find(&tree->node_by_hash, hash)); hash++)
+        if (tree->nodes.items[*known].function == function &&
+            tree->nodes.items[*known].parent == parent)
+            return (uint32_t)*known;
+    or_die(hpci_map_put(&tree->node_by_hash, hash, tree->nodes.count));
+    const struct call_node node = {function, parent, .depth = tree->nodes.items[parent].depth + 1};
+    or_die(HPCI_PUSH(&tree->nodes, node));
+    return (uint32_t)tree->nodes.count - 1;
+}
+
+/* Past the deepest stack, a call takes its caller's place: each function's totals stay exact. */
+static inline uint32_t child_of(struct call_tree *tree, uint32_t parent, uint64_t function)
+{
+    if (tree->nodes.items[parent].depth == MAX_FRAMES) {
+        parent = tree->nodes.items[parent].parent;
+        tree->too_deep = true;
+    }
+    const uint32_t last = tree->nodes.items[parent].last_child;
+    if (last && tree->nodes.items[last].function == function)
+        return last;
+    const uint32_t child = look_up_child(tree, parent, function);
+    tree->nodes.items[parent].last_child = child;
+    return child;
+}
+
+static inline struct call_node *touch(struct call_tree *tree, uint32_t index, uint64_t time)
+{
+    struct call_node *const node = &tree->nodes.items[index];
+
+    if (!node->listed) {
+        node->listed = true;
+        node->first_time = time;
+        or_die(HPCI_PUSH(&tree->changed, index));
+    }
+    return node;
+}
+
+static inline void charge(struct call_tree *tree, uint64_t time, const struct call_meter *meter)
+{
+    if (time < tree->time)
+        time = tree->time;
+    if (meter->measuring && tree->open.count)
+        touch(tree, innermost(tree), tree->time)->ns +=
+            (double)(int64_t)(time - tree->time) - tree->owed_ns;
+    tree->time = time;
+    tree->owed_ns = 0;
+}
+
+void call_tree_charge(struct call_tree *tree, uint64_t time, const struct call_meter *meter)
+{
+    charge(tree, time, meter);
+}
+
+static bool is_below(const struct open_call *call, const struct probe_message *probe)
+{
+    return call->frame && call->frame < probe->frame &&
+           probe->frame - call->frame < OTHER_STACK_BYTES;
+}
+
+/* longjmp, and exceptions in clang's code, leave functions without their probes. Inlined functions
+ * share their host's frame and call site, but no two open ones have the same probe. */
+static inline void close_abandoned(struct call_tree *tree, const struct probe_message *probe)
+{
+    const struct open_call *const open = tree->open.items;
+
+    while (tree->open.count && is_below(&open[tree->open.count - 1], probe))
+        tree->open.count--;
+    if (probe->header.type != MESSAGE_ENTER || !probe->frame)
+        return;
+    for (size_t at = tree->open.count; at-- && open[at].frame == probe->frame;)
+        if (open[at].call_site != probe->call_site || open[at].probe_site == probe->probe_site)
+            tree->open.count = at;
+}
+
+void call_tree_enter(struct call_tree *tree, const struct probe_message *probe,
+                     const struct call_meter *meter)
+{
+    close_abandoned(tree, probe);
+    tree->owed_ns += meter->probe_ns;
+    charge(tree, probe->time, meter);
+    const uint32_t node = child_of(tree, innermost(tree), probe->function);
+    if (meter->measuring)
+        touch(tree, node, probe->time)->calls++;
+    if (tree->open.count == MAX_OPEN_CALLS)
+        return;
+    if (tree->open.count == tree->open.capacity)
+        or_die(HPCI_RESERVE(&tree->open, tree->open.count + 1));
+    tree->open.items[tree->open.count++] =
+        (struct open_call){probe->frame, node, probe->call_site, probe->probe_site};
+}
+
+void call_tree_leave(struct call_tree *tree, const struct probe_message *probe,
+                     const struct call_meter *meter)
+{
+    close_abandoned(tree, probe);
+    size_t at = tree->open.count;
+    while (at && tree->nodes.items[tree->open.items[at - 1].node].function != probe->function)
+        at--;
+    if (!at)
+        return;
+    tree->open.count = at;
+    tree->owed_ns += meter->probe_ns;
+    charge(tree, probe->time, meter);
+    tree->open.count--;
+}
+
+void call_tree_inherit(struct call_tree *tree, const struct call_tree *parent)
+{
+    HPCI_EACH(call, &parent->open) {
+        struct open_call copy = *call;
+        copy.node = child_of(tree, innermost(tree), parent->nodes.items[call->node].function);
+        or_die(HPCI_PUSH(&tree->open, copy));
+    }
+}

@@ -1,0 +1,293 @@
+/* The preset `calls`: exact counts and times from the probes of -finstrument-functions. */
+#include "base/clock.h"
+#include "cli/exit.h"
+#include "shikari/record/trace/call_tree.h"
+#include "shikari/record/trace/sources.h"
+#include "shikari/record/trace/tracer.h"
+
+enum {
+    TIME,
+    CALLS
+};
+
+static const struct tracer_weight weights[] = {
+    [TIME] = {"time", "ns"}, [CALLS] = {"calls", "count"}};
+
+enum {
+    REPORT_NS = 250 * 1000 * 1000,
+    CALIBRATION_GAPS = 2 * CALIBRATION_CALLS - 1,
+};
+
+struct thread_calls {
+    struct call_tree tree;
+    size_t named_nodes; /* those below have their stack id */
+    uint64_t calibrated_at;
+    HPCI_ARRAY(uint64_t) gaps; /* between the probes of empty calls */
+};
+
+struct calls {
+    struct tracer tracer;
+    struct call_meter meter;
+    struct hpci_map forks; /* the parent's open calls, by token, until the child claims them */
+    uint64_t reported_at;
+    bool saw_probes, too_deep;
+};
+
+/* Done at once, while the process's mappings are still the ones that the addresses mean. */
+static void name_new_nodes(struct calls *self, const struct traced_thread *thread)
+{
+    struct thread_calls *const state = thread->data;
+    struct call_node *const nodes = state->tree.nodes.items;
+    uint64_t addresses[MAX_FRAMES];
+
+    for (; state->named_nodes < state->tree.nodes.count; state->named_nodes++) {
+        size_t depth = 0;
+        /* One past each entry, since the recorder steps back from a return address. */
+        for (size_t at = state->named_nodes; at != CALL_ROOT; at = nodes[at].parent)
+            addresses[depth++] = nodes[at].function + 1;
+        nodes[state->named_nodes].stack =
+            tracer_check(&self->tracer, recorder_stack(self->tracer.recorder, thread->process->pid,
+                                                       addresses, depth, 0));
+    }
+}
+
+static void report_thread(struct calls *self, const struct traced_thread *thread)
+{
+    struct call_tree *const tree = thread->data;
+
+    name_new_nodes(self, thread);
+    HPCI_EACH(index, &tree->changed) {
+        struct call_node *const node = &tree->nodes.items[*index];
+        const uint64_t ns = node->ns > 0 && node->ns < 0x1p63 ? (uint64_t)node->ns : 0;
+        const struct recorder_sample sample = {
+            .time = node->first_time,
+            .pid = thread->process->pid,
+            .tid = thread->tid,
+            .cpu = RECORDER_NO_CPU,
+            .stack = node->stack,
+            .summed = true,
+            .samples = node->calls,
+            .weights = {[TIME] = ns, [CALLS] = node->calls},
+        };
+        if (ns || node->calls)
+            tracer_check(&self->tracer, recorder_emit(self->tracer.recorder, &sample));
+        node->ns -= (double)ns;
+        node->calls = 0;
+        node->listed = false;
+    }
+    tree->changed.count = 0;
+    self->too_deep |= tree->too_deep;
+}
+
+/* With a time, open calls are charged up to it first. */
+static void report_all(struct calls *self, uint64_t time)
+{
+    for (uint32_t i = 0; i < MAX_CHANNELS; i++) {
+        const struct traced_thread *const thread = &self->tracer.threads[i];
+        if (!thread->process || !thread->data)
+            continue;
+        if (time)
+            call_tree_charge(thread->data, time, &self->meter);
+        report_thread(self, thread);
+    }
+    self->reported_at = hpci_now();
+}
+
+static int by_value(const void *a, const void *b)
+{
+    return HPCI_COMPARE(*(const uint64_t *)a, *(const uint64_t *)b);
+}
+
+/* The mean of the middle half: an interrupt or a page fault is not the probe's cost. */
+static void calibrate(struct calls *self, struct thread_calls *state, uint64_t time)
+{
+    double sum = 0;
+
+    if (state->calibrated_at) {
+        or_die(HPCI_PUSH(&state->gaps, time - state->calibrated_at));
+        state->tree.owed_ns += (double)(time - state->calibrated_at);
+    }
+    state->calibrated_at = time;
+    if (state->gaps.count < CALIBRATION_GAPS)
+        return;
+    hpci_sort(state->gaps.items, state->gaps.count, sizeof(uint64_t), by_value);
+    const uint64_t *const middle = state->gaps.items + CALIBRATION_CALLS / 2;
+    for (size_t i = 0; i < CALIBRATION_CALLS; i++)
+        sum += (double)middle[i];
+    self->meter.probe_ns = sum / CALIBRATION_CALLS;
+    state->gaps.count = state->calibrated_at = 0;
+}
+
+static void take_probe(struct calls *self, struct traced_thread *thread,
+                       const struct probe_message *probe)
+{
+    struct thread_calls *const state = thread->data;
+
+    self->saw_probes = true;
+    if (!probe->function)
+        calibrate(self, state, probe->time);
+    else if (probe->header.type == MESSAGE_LEAVE)
+        call_tree_leave(&state->tree, probe, &self->meter);
+    else
+        call_tree_enter(&state->tree, probe, &self->meter);
+    if (state->named_nodes < state->tree.nodes.count && probe->function)
+        name_new_nodes(self, thread);
+}
+
+static void drop_fork(struct calls *self, uint64_t token)
+{
+    const uint64_t *const saved = hpci_map_find(&self->forks, token);
+
+    if (!saved)
+        return;
+    call_tree_free((struct call_tree *)*saved);
+    free((void *)*saved);
+    hpci_map_remove(&self->forks, token);
+}
+
+static void save_fork(struct calls *self, const struct call_tree *parent, uint64_t token)
+{
+    struct call_tree *const saved = must(malloc(sizeof *saved));
+
+    call_tree_init(saved);
+    call_tree_inherit(saved, parent);
+    drop_fork(self, token);
+    or_die(hpci_map_put(&self->forks, token, (uint64_t)saved));
+}
+
+static void claim_fork(struct calls *self, struct traced_thread *thread, uint64_t token)
+{
+    const uint64_t *const saved = hpci_map_find(&self->forks, token);
+    struct call_tree *const tree = thread->data;
+
+    if (saved)
+        call_tree_inherit(tree, (const struct call_tree *)*saved);
+    tree->time = thread->started;
+    drop_fork(self, token);
+}
+
+static void take_message(struct tracer *tracer, struct traced_thread *thread,
+                         const struct message *message)
+{
+    struct calls *const self = (struct calls *)tracer;
+    const uint64_t value = ((const struct value_message *)message)->value;
+
+    if (!thread->data) {
+        struct thread_calls *const state = thread->data = must(calloc(1, sizeof *state));
+        call_tree_init(&state->tree);
+        state->named_nodes = CALL_ROOT + 1;
+    }
+    if (message->type == MESSAGE_ENTER || message->type == MESSAGE_LEAVE)
+        take_probe(self, thread, (const struct probe_message *)message);
+    else if (message->type == MESSAGE_STALLED)
+        ((struct call_tree *)thread->data)->owed_ns += (double)value;
+    else if (message->type == MESSAGE_CLOCK)
+        call_tree_charge(thread->data, value, &self->meter);
+    else if (message->type == MESSAGE_FORKING)
+        save_fork(self, thread->data, value);
+    else if (message->type == MESSAGE_FORKED)
+        claim_fork(self, thread, value);
+}
+
+static void end_thread(struct tracer *tracer, struct traced_thread *thread)
+{
+    struct thread_calls *const state = thread->data;
+
+    if (!state)
+        return;
+    report_thread((struct calls *)tracer, thread);
+    call_tree_free(&state->tree);
+    HPCI_ARRAY_FREE(&state->gaps);
+    free(state);
+}
+
+static void *create(struct recorder *recorder, const struct source_request *request)
+{
+    static const struct tracer_kind kind = {"calls", sizeof(struct calls), take_message, end_thread,
+                                            NULL};
+
+    return tracer_create(&kind, recorder, request);
+}
+
+static int attach(void *source, const struct hpc_target *target, int32_t pid)
+{
+    (void)target;
+    (void)pid;
+    return tracer_add_weights(source, weights, HPCI_COUNT_OF(weights));
+}
+
+static int poll_calls(void *source)
+{
+    struct calls *const self = source;
+
+    tracer_poll(source);
+    if (hpci_now() - self->reported_at > REPORT_NS)
+        report_all(self, 0);
+    return self->tracer.status;
+}
+
+static int mark(void *source, uint64_t time, const char *label)
+{
+    (void)label;
+    report_all(source, time);
+    return 0;
+}
+
+static int resume(void *source, uint64_t time)
+{
+    report_all(source, time);
+    ((struct calls *)source)->meter.measuring = true;
+    return tracer_resume(source, time);
+}
+
+static int pause_calls(void *source, uint64_t time)
+{
+    report_all(source, time);
+    ((struct calls *)source)->meter.measuring = false;
+    return tracer_pause(source, time);
+}
+
+static int finish(void *source, uint64_t time)
+{
+    struct calls *const self = source;
+    struct recorder *const recorder = self->tracer.recorder;
+
+    report_all(self, time);
+    const int status = tracer_finish(source, time);
+    if (status < 0)
+        return status;
+    if (!self->saw_probes)
+        return hpci_fail(ENODATA,
+                         "the command called no function that has probes; compile it with "
+                         "-finstrument-functions, or use the preset time, which needs none");
+    recorder_note(recorder,
+                  "Each call's probes took about %.0f ns, which is left out of the times.",
+                  2 * self->meter.probe_ns);
+    if (self->too_deep)
+        recorder_note(recorder, "Calls more than %d deep are shown at that depth.", MAX_FRAMES);
+    return status;
+}
+
+static void destroy(void *source)
+{
+    struct calls *const self = source;
+
+    while (self->forks.count)
+        drop_fork(self, hpci_map_next(&self->forks, &(size_t){0})->key);
+    hpci_map_free(&self->forks);
+    tracer_destroy(source);
+}
+
+const struct source calls_source = {
+    .name = "calls",
+    .description = "exact call counts and times, for code built with -finstrument-functions",
+    .create = create,
+    .attach = attach,
+    .fd = tracer_fd,
+    .poll = poll_calls,
+    .resume = resume,
+    .pause = pause_calls,
+    .mark = mark,
+    .finish = finish,
+    .destroy = destroy,
+};

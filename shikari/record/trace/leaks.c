@@ -1,0 +1,212 @@
+#include "shikari/record/trace/leaks.h"
+
+#include <string.h>
+#include <sys/param.h>
+
+#include "cli/exit.h"
+
+enum {
+    WORD = sizeof(uint64_t),
+    WINDOW_BYTES = 16 * 1024,
+    THREAD_HEAP_BYTES = 64 << 20, /* glibc's heaps for threads are aligned to their largest size */
+};
+
+struct block {
+    uint64_t start, size;
+    uint32_t site;
+    bool reached;
+};
+
+struct search {
+    const struct memory *memory;
+    HPCI_ARRAY(struct block) blocks; /* by address */
+    HPCI_ARRAY(size_t) unread;       /* reached, but not yet looked into */
+    bool in_allocator;               /* the words being read may be malloc's own */
+    uint64_t window_start;
+    uint64_t window[WINDOW_BYTES / WORD];
+};
+
+static int by_start(const void *a, const void *b)
+{
+    return HPCI_COMPARE(((const struct block *)a)->start, ((const struct block *)b)->start);
+}
+
+/* The program states the addresses: one in the kernel's half is false, and its end could wrap. */
+static void list_blocks(struct search *search, const struct heap *heap)
+{
+    size_t cursor = 0;
+
+    for (const struct hpci_map_entry *entry; (entry = hpci_map_next(&heap->blocks, &cursor));)
+        if (entry->key <= INT64_MAX)
+            or_die(HPCI_PUSH(&search->blocks, (struct block){entry->key, block_size(entry->value),
+                                                             block_site(entry->value), false}));
+    hpci_sort(search->blocks.items, search->blocks.count, sizeof(struct block), by_start);
+}
+
+static uint64_t end_of(const struct block *block)
+{
+    return block->start + (block->size ? block->size : 1);
+}
+
+/* The index of the first block that ends after the address. */
+static size_t first_block_past(const struct search *search, uint64_t address)
+{
+    size_t low = 0;
+
+    for (size_t high = search->blocks.count; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+        if (end_of(&search->blocks.items[middle]) <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* glibc's pointer to a chunk is to the last word of the block before it, which the two share. */
+static bool points_to_next_chunk(const struct block *block, uint64_t word)
+{
+    return word != block->start && word % 16 == 0 && word + WORD >= end_of(block);
+}
+
+static void follow(struct search *search, uint64_t word)
+{
+    const struct block *const blocks = search->blocks.items;
+
+    if (word < blocks[0].start || word >= end_of(&blocks[search->blocks.count - 1]))
+        return;
+    const size_t index = first_block_past(search, word);
+    if (index == search->blocks.count || blocks[index].reached || word < blocks[index].start ||
+        (search->in_allocator && points_to_next_chunk(&blocks[index], word)))
+        return;
+    search->blocks.items[index].reached = true;
+    or_die(HPCI_PUSH(&search->unread, index));
+}
+
+/* Reads a window at a time, since blocks that point to each other tend to lie together. */
+static void read_range(struct search *search, uint64_t start, uint64_t end)
+{
+    for (uint64_t at = (start + WORD - 1) & -(uint64_t)WORD; at < end && end - at >= WORD;
+         at += WORD) {
+        if (at - search->window_start >= WINDOW_BYTES) {
+            if (end - at > WINDOW_BYTES &&
+                (at = memory_skip_untouched(search->memory, at, end)) == end)
+                return;
+            search->window_start = at & -(uint64_t)4096;
+            memory_read(search->memory, search->window_start, search->window, WINDOW_BYTES);
+        }
+        follow(search, search->window[(at - search->window_start) / WORD]);
+    }
+}
+
+/* A block counts only once something reaches it, wherever it lies. */
+static void read_between_blocks(struct search *search, uint64_t start, uint64_t end)
+{
+    for (size_t i = first_block_past(search, start);
+         i < search->blocks.count && search->blocks.items[i].start < end; i++) {
+        read_range(search, start, search->blocks.items[i].start);
+        start = MAX(start, end_of(&search->blocks.items[i]));
+    }
+    read_range(search, start, end);
+}
+
+/* The size of the thread heap that starts here, known by its header; or 0. */
+static uint64_t thread_heap_size(const struct memory *memory, uint64_t address)
+{
+    struct {
+        uint64_t arena, previous, size, mapped_size;
+    } header;
+
+    memory_read(memory, address, &header, sizeof header);
+    const bool fits = header.arena && header.arena % THREAD_HEAP_BYTES < 128 &&
+                      header.previous % THREAD_HEAP_BYTES == 0 && header.size &&
+                      header.size <= header.mapped_size && header.mapped_size <= THREAD_HEAP_BYTES;
+    return fits ? header.mapped_size : 0;
+}
+
+/* Freed chunks hold stale pointers, so malloc's heaps are no roots. */
+static void read_around_thread_heaps(struct search *search, uint64_t start, uint64_t end)
+{
+    for (uint64_t at = (start + THREAD_HEAP_BYTES - 1) & -(uint64_t)THREAD_HEAP_BYTES; at < end;
+         at += THREAD_HEAP_BYTES) {
+        const uint64_t size = thread_heap_size(search->memory, at);
+        if (size) {
+            read_between_blocks(search, start, at);
+            start = at + size;
+        }
+    }
+    read_between_blocks(search, start, end);
+}
+
+/* What lies below a stack pointer is dead, unless the stack is a block or a variable. */
+static uint64_t live_start(const struct search *search, const struct region *region,
+                           const struct freeze *threads)
+{
+    uint64_t lowest = region->end;
+    const size_t first = first_block_past(search, region->start);
+
+    if (!region->anonymous || !region->guarded ||
+        (first < search->blocks.count && search->blocks.items[first].start < region->end))
+        return region->start;
+    HPCI_EACH(pointer, &threads->stack_pointers)
+        if (*pointer >= region->start && *pointer < lowest)
+            lowest = *pointer;
+    return lowest < region->end ? lowest : region->start;
+}
+
+static void read_roots(struct search *search, const struct freeze *threads, bool forked)
+{
+    HPCI_EACH(word, &threads->registers)
+        follow(search, *word);
+    HPCI_EACH(region, &search->memory->regions) {
+        search->in_allocator = forked || region->kind == REGION_LIBC;
+        /* The parent's blocks are not listed, so in a child the heaps must count as roots. */
+        if (forked || !region->anonymous)
+            read_between_blocks(search, live_start(search, region, threads), region->end);
+        else if (region->kind != REGION_BREAK)
+            read_around_thread_heaps(search, live_start(search, region, threads), region->end);
+    }
+    search->in_allocator = false;
+}
+
+/* True blocks fit in the process's memory, so false sizes cannot make the search endless. The
+ * margin is for blocks whose release was missed. */
+static void read_reached(struct search *search)
+{
+    for (uint64_t room = 2 * search->memory->readable_bytes; search->unread.count;) {
+        const struct block block =
+            search->blocks.items[search->unread.items[--search->unread.count]];
+        if (block.size > room)
+            continue;
+        room -= block.size;
+        read_range(search, block.start, block.start + block.size);
+    }
+}
+
+static void charge_unreached(const struct search *search, struct heap *heap)
+{
+    HPCI_EACH(site, &heap->sites)
+        site->leaked = (struct amount){0};
+    HPCI_EACH(block, &search->blocks) {
+        if (!block->reached && block->site) {
+            heap->sites.items[block->site].leaked.bytes += block->size;
+            heap->sites.items[block->site].leaked.blocks++;
+        }
+    }
+}
+
+void leaks_find(struct heap *heap, const struct memory *memory, const struct freeze *threads,
+                bool forked)
+{
+    struct search *const search = must(calloc(1, sizeof *search));
+
+    search->memory = memory;
+    list_blocks(search, heap);
+    if (search->blocks.count)
+        read_roots(search, threads, forked);
+    read_reached(search);
+    charge_unreached(search, heap);
+    HPCI_ARRAY_FREE(&search->blocks);
+    HPCI_ARRAY_FREE(&search->unread);
+    free(search);
+}

@@ -1,0 +1,13 @@
+shikari_libshikari_a_SOURCES += \
+	shikari/record/trace/allocations.c \
+	shikari/record/trace/arena.c shikari/record/trace/arena.h \
+	shikari/record/trace/call_tree.c shikari/record/trace/call_tree.h \
+	shikari/record/trace/calls.c \
+	shikari/record/trace/files.c \
+	shikari/record/trace/freeze.c shikari/record/trace/freeze.h \
+	shikari/record/trace/heap.c shikari/record/trace/heap.h \
+	shikari/record/trace/leaks.c shikari/record/trace/leaks.h \
+	shikari/record/trace/memory.c shikari/record/trace/memory.h \
+	shikari/record/trace/preloading.c shikari/record/trace/preloading.h \
+	shikari/record/trace/sources.h \
+	shikari/record/trace/tracer.c shikari/record/trace/tracer.h

@@ -1,0 +1,251 @@
+#include "shikari/record/trace/tracer.h"
+
+#include <inttypes.h>
+#include <signal.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/maps_line.h"
+#include "cli/exit.h"
+#include "shikari/record/trace/memory.h"
+#include "shikari/record/trace/preloading.h"
+
+uint32_t tracer_check(struct tracer *tracer, int64_t result)
+{
+    if (result < 0 && tracer->status == 0)
+        tracer->status = (int)result;
+    return result < 0 ? 0 : (uint32_t)result;
+}
+
+void *tracer_create(const struct tracer_kind *kind, struct recorder *recorder,
+                    const struct source_request *request)
+{
+    if (preloading_check(request, kind->preset) < 0 ||
+        preloading_arrange(recorder, kind->preset) < 0)
+        return NULL;
+    struct tracer *const tracer = must(calloc(1, kind->size));
+    tracer->kind = kind;
+    tracer->recorder = recorder;
+    recorder_fact(recorder, FACT_PRECISION, "exact");
+    tracer->arena = arena_open();
+    if (tracer->arena && recorder_setenv(recorder, ARENA_VARIABLE, arena_path(tracer->arena)) == 0)
+        return tracer;
+    tracer_destroy(tracer);
+    return NULL;
+}
+
+int tracer_add_weights(struct tracer *tracer, const struct tracer_weight *weights, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        tracer_check(tracer,
+                     recorder_add_weight(tracer->recorder, weights[i].name, weights[i].unit));
+    return tracer->status;
+}
+
+static struct traced_process *find_or_add_process(struct tracer *tracer,
+                                                  const struct thread_message *message)
+{
+    char name[sizeof message->process_name + 1] = "";
+
+    HPCI_EACH(known, &tracer->processes) {
+        if ((*known)->number == message->process)
+            return *known;
+        (*known)->replaced |= (*known)->pid == message->pid && (*known)->number < message->process;
+    }
+    struct traced_process *const process = must(calloc(1, sizeof *process));
+    process->number = message->process;
+    process->pid = message->pid;
+    process->forked = message->forked;
+    or_die(HPCI_PUSH(&tracer->processes, process));
+    memcpy(name, message->process_name, sizeof message->process_name);
+    tracer_check(tracer, recorder_exec(tracer->recorder, message->time, process->pid, name));
+    tracer->anyone_joined = true;
+    return process;
+}
+
+static void add_thread(struct tracer *tracer, uint32_t channel,
+                       const struct thread_message *message)
+{
+    struct traced_process *const process = find_or_add_process(tracer, message);
+    char name[sizeof message->thread_name + 1] = "";
+
+    process->thread_count++;
+    tracer->threads[channel] = (struct traced_thread){process, message->tid, message->time, NULL};
+    memcpy(name, message->thread_name, sizeof message->thread_name);
+    if (message->tid != process->pid)
+        tracer_check(tracer, recorder_name(tracer->recorder, process->pid, message->tid, name));
+}
+
+static void add_mapping(struct tracer *tracer, const struct traced_process *process,
+                        const struct mapping_message *message)
+{
+    struct hpci_maps_line line;
+
+    if (hpci_maps_line_parse(message->line, &line))
+        tracer_check(tracer, recorder_map(tracer->recorder, process->pid, &line.mapping));
+}
+
+/* For a process that has no free descriptor, or has left /proc behind. */
+static void read_mappings(struct tracer *tracer, const struct traced_thread *thread)
+{
+    const int32_t pid = thread->process->pid;
+    struct memory memory;
+
+    if (!memory_open(&memory, pid, thread->tid, arena_inode(tracer->arena))) {
+        tracer->missed_mappings = true;
+        return;
+    }
+    HPCI_EACH(mapping, &memory.code)
+        tracer_check(tracer, recorder_map(tracer->recorder, pid, mapping));
+    memory_close(&memory);
+}
+
+static void add_stack(struct tracer *tracer, struct traced_process *process,
+                      const struct stack_message *message)
+{
+    if (message->depth > MAX_FRAMES || hpci_map_find(&process->stacks, message->key))
+        return;
+    const int64_t stack =
+        recorder_stack(tracer->recorder, process->pid, message->frames, message->depth,
+                       message->truncated ? RECORDER_STACK_TRUNCATED : 0);
+    or_die(hpci_map_put(&process->stacks, message->key, tracer_check(tracer, stack)));
+}
+
+uint32_t tracer_stack(struct tracer *tracer, const struct traced_process *process, uint64_t key)
+{
+    const uint64_t *const stack = hpci_map_find(&process->stacks, key);
+
+    if (stack)
+        return (uint32_t)*stack;
+    return tracer_check(tracer, recorder_placeholder(tracer->recorder, "[no stack]"));
+}
+
+static void take_message(void *context, uint32_t channel, const struct message *message)
+{
+    struct tracer *const tracer = context;
+    struct traced_thread *const thread = &tracer->threads[channel];
+
+    if (!thread->process) {
+        if (message->type == MESSAGE_THREAD)
+            add_thread(tracer, channel, (const struct thread_message *)message);
+    } else if (message->type == MESSAGE_MAPPING) {
+        add_mapping(tracer, thread->process, (const struct mapping_message *)message);
+    } else if (message->type == MESSAGE_NO_MAPS) {
+        read_mappings(tracer, thread);
+        arena_answer(tracer->arena, channel);
+    } else if (message->type == MESSAGE_STACK) {
+        add_stack(tracer, thread->process, (const struct stack_message *)message);
+    } else {
+        tracer->kind->message(tracer, thread, message);
+    }
+}
+
+static void end_thread(void *context, uint32_t channel)
+{
+    struct tracer *const tracer = context;
+    struct traced_thread *const thread = &tracer->threads[channel];
+
+    if (!thread->process)
+        return;
+    if (tracer->kind->thread_ended)
+        tracer->kind->thread_ended(tracer, thread);
+    thread->process->thread_count--;
+    thread->process = NULL;
+}
+
+static void end_process(struct tracer *tracer, size_t index)
+{
+    struct traced_process *const process = tracer->processes.items[index];
+
+    if (tracer->kind->process_ended)
+        tracer->kind->process_ended(tracer, process);
+    if (!process->replaced)
+        tracer_check(tracer,
+                     recorder_exit(tracer->recorder, hpci_now(), process->pid, process->pid));
+    tracer->processes.items[index] = tracer->processes.items[--tracer->processes.count];
+    hpci_map_free(&process->stacks);
+    free(process);
+}
+
+/* With no channel it may still have threads that have sent nothing yet. */
+static bool has_ended(const struct traced_process *process)
+{
+    return !process->thread_count && (process->replaced || process->pid <= 0 ||
+                                      (kill(process->pid, 0) < 0 && errno == ESRCH));
+}
+
+int tracer_poll(void *self)
+{
+    struct tracer *const tracer = self;
+
+    arena_drain(tracer->arena, &(struct arena_reader){tracer, take_message, end_thread});
+    for (size_t i = tracer->processes.count; i--;)
+        if (has_ended(tracer->processes.items[i]))
+            end_process(tracer, i);
+    return tracer->status;
+}
+
+int tracer_fd(void *self)
+{
+    return arena_fd(((struct tracer *)self)->arena);
+}
+
+int tracer_resume(void *self, uint64_t time)
+{
+    (void)time;
+    arena_set_state(((struct tracer *)self)->arena, ARENA_MEASURING);
+    return 0;
+}
+
+int tracer_pause(void *self, uint64_t time)
+{
+    (void)time;
+    arena_set_state(((struct tracer *)self)->arena, ARENA_PAUSED);
+    return 0;
+}
+
+static void end_all(struct tracer *tracer)
+{
+    for (uint32_t channel = 0; channel < MAX_CHANNELS; channel++)
+        end_thread(tracer, channel);
+    while (tracer->processes.count)
+        end_process(tracer, tracer->processes.count - 1);
+}
+
+int tracer_finish(void *self, uint64_t time)
+{
+    struct tracer *const tracer = self;
+    const uint64_t lost = arena_lost(tracer->arena);
+
+    (void)time;
+    arena_set_state(tracer->arena, ARENA_ENDED);
+    end_all(tracer);
+    if (lost)
+        tracer_check(tracer, recorder_note(tracer->recorder,
+                                           "%" PRIu64 " events are missing: they came in a signal "
+                                           "handler that interrupted the tracing, or from more "
+                                           "threads than can be traced at once.",
+                                           lost));
+    if (tracer->missed_mappings)
+        tracer_check(tracer,
+                     recorder_note(tracer->recorder,
+                                   "Some frames may be [unknown], because neither a process "
+                                   "nor shikari could open its /proc/PID/maps; leave it a "
+                                   "free descriptor (ulimit -n), or run as root."));
+    if (tracer->status == 0 && !tracer->anyone_joined)
+        return hpci_fail(ENOEXEC,
+                         "the command never loaded the library of the preset %s; it must "
+                         "be dynamically linked with glibc and able to read /proc",
+                         tracer->kind->preset);
+    return tracer->status;
+}
+
+void tracer_destroy(void *self)
+{
+    struct tracer *const tracer = self;
+
+    end_all(tracer);
+    arena_close(tracer->arena);
+    HPCI_ARRAY_FREE(&tracer->processes);
+    free(tracer);
+}

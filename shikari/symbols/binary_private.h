@@ -1,0 +1,110 @@
+/* What is behind the handles of binary.h. For symbols/ alone. */
+#ifndef SHIKARI_SYMBOLS_BINARY_PRIVATE_H
+#define SHIKARI_SYMBOLS_BINARY_PRIVATE_H
+
+#include "base/intern.h"
+#include "shikari/symbols/eh_frame.h"
+
+enum {
+    LOST_ROOT = -2
+};
+
+struct segment {
+    uint64_t offset, size, address;
+};
+
+/* Each part is read when it is first asked for; see contents.h. */
+struct names {
+    bool has_symbols, has_stubs, has_debug_file, has_dwarf, has_source;
+    struct symbol_table symbols, bounds, slots, stubs;
+    struct elf_file debug_file, embedded, shared_file;
+    Dwarf *dwarf, *shared_dwarf;
+    struct line_index *source;
+};
+
+struct binary {
+    struct binaries *set;
+    struct binary_identity identity;
+    uint32_t index;
+    const char *problem;
+
+    struct elf_file file;
+    struct elf_file overwritten; /* the former `file`, kept for the rules that point into it */
+    struct segment *segments;    /* the executable ones */
+    uint32_t segment_count;
+    int root;        /* the process's root, or for JIT code its /tmp, if not negative */
+    bool was_mapped; /* seen in a process, rather than described by a recording */
+    bool is_used;    /* an address has pointed to it */
+
+    bool has_eh_table, has_eh_frame, has_debug_frame, has_plt_bounds; /* each was looked for */
+    struct symbol_table plt_bounds;
+    struct eh_table eh_table;
+    bool knows_language, is_go;
+    Dwarf_CFI *eh_frame, *debug_frame;
+    struct names names;
+
+    const void *catalog; /* the last that it was added to, and its id there */
+    uint32_t catalog_id;
+    const char *catalog_path; /* tells a new catalog at the same address from the old one */
+};
+
+struct root {
+    int fd;
+    uint64_t device, inode;
+};
+
+struct binaries {
+    struct binary **all;
+    uint32_t count;
+    struct binary *kernel, *unknown, *vdso;
+    struct hpci_intern texts;
+    int64_t created_ns;
+
+    struct hpci_intern file_keys; /* of mapped files; by_key has the binary of each */
+    struct binary **by_key;
+    uint32_t key_count;
+    uint32_t opened_since_sweep;
+    size_t copied_bytes;
+    struct root *roots; /* of containers, and private /tmp directories */
+    uint32_t root_count;
+
+    const char **debug_dirs;
+    uint32_t debug_dir_count;
+    int sysroot;
+    bool debuginfod;
+    bool has_debug_index;
+    struct hpci_map debug_index; /* from the hash of a build ID to the text of a path */
+};
+
+/* A copy that lives as long as the set. */
+const char *binaries_keep(struct binaries *set, const char *text);
+
+/* Takes over `fd`, which may be negative, and returns the set's one descriptor for that directory.
+ * Returns ANY_ROOT if it is the tool's `own`, and LOST_ROOT if the set holds too many. */
+int binaries_keep_directory(struct binaries *set, int fd, const char *own);
+
+/* Sets the problem, unless the binary has one. */
+void binary_complain(struct binary *binary, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+struct binary *binary_add(struct binaries *set, const struct binary_identity *identity);
+
+/* Takes over the file. */
+void binary_attach(struct binary *binary, const struct elf_file *file);
+
+/* The linker's address for a file offset in an executable segment. */
+static inline uint64_t binary_address_at(const struct binary *binary, uint64_t offset)
+{
+    if (!binary->segment_count)
+        return offset;
+    const struct segment *segment = binary->segments + binary->segment_count - 1;
+    while (segment > binary->segments && offset < segment->offset)
+        segment--;
+    return offset - segment->offset + segment->address;
+}
+
+/* Puts the ID of this boot in place of a build ID. */
+void identity_set_boot(struct binary_identity *identity);
+bool identity_is_this_boot(const struct binary_identity *identity);
+
+#endif

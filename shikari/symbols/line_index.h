@@ -1,0 +1,21 @@
+/* Source lines and inlined calls, from DWARF. */
+#ifndef SHIKARI_SYMBOLS_LINE_INDEX_H
+#define SHIKARI_SYMBOLS_LINE_INDEX_H
+
+#include "shikari/symbols/binary_private.h"
+#include "shikari/symbols/namer.h"
+
+/* Units are indexed one by one, as addresses fall in them. `dwarf` is that of `file`. Texts are
+ * kept in `set`. */
+struct line_index *line_index_new(struct binaries *set, const struct elf_file *file, Dwarf *dwarf);
+void line_index_free(struct line_index *index);
+
+/* Fills at most INLINE_DEPTH_MAX frames, innermost first, and returns how many. If a line is known
+ * but no function, as in assembly code, the one frame's function is NULL. */
+uint32_t line_index_frames_at(struct line_index *index, uint64_t address,
+                              struct line_frame *frames);
+
+/* The next address at which the line or the inlined function may change, or UINT64_MAX. */
+uint64_t line_index_next_change(struct line_index *index, uint64_t address);
+
+#endif

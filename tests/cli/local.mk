@@ -1,0 +1,15 @@
+UNIT_TESTS += tests/cli/unit
+tests_cli_unit_SOURCES = $(UNIT_MAIN) \
+	tests/cli/session.c
+tests_cli_unit_LDADD = $(LIBCLI) $(CHECK_LIBS)
+TESTS += \
+	tests/cli/hotkey.sh \
+	tests/cli/run_control.sh \
+	tests/cli/usage.sh
+CONSUMER_TESTS += \
+	tests/cli/global_key.sh
+
+if SHIKARI
+TESTS += tests/cli/faults.sh tests/cli/limits.sh
+CONSUMER_TESTS += tests/cli/mpi.sh tests/cli/ssh.sh
+endif

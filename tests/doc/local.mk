@@ -1,0 +1,5 @@
+if SHIKARI
+TESTS += \
+	tests/doc/readme.sh \
+	tests/doc/tutorial.sh
+endif

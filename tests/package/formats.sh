@@ -1,0 +1,60 @@
+#!/usr/bin/env bash
+# What users stored with a release opens whole. Never regenerate these files, nor loosen a line here.
+. "$SRCDIR/tests/support/report.sh"
+cp "$SRCDIR"/tests/fixtures/formats/* .
+
+# assert_shown COLUMNS DUE OPTION...
+assert_shown() {
+    expect_status 0 monster show --format csv "${@:3}"
+    assert_equal "show ${*:3}" "$(cells "$1" <out)" "$2"
+    assert_equal "its warnings" "$(cat err)" ""
+}
+
+assert_shown label,page-faults 'load,13401 load,15016 load,6400 compute,0 compute,0 compute,0' run-v1.json
+assert_shown column,total 'page-faults,34817 task-clock,241351652 resident-memory, faults-per-ms,144.2583869282983' \
+    run-v1.json --summary
+assert_shown pages '4096 4096' run-v1.json -I 0 -s pages=page-size
+assert_shown label,part,page-faults span,traced_spans-20733,1 run-v1-split.json
+expect_status 0 monster show run-v1-split.json
+assert_has out 'mark +late'
+assert_shown time,page-faults '0.004396694,353 0.013416787,357 0.022634231,352' run-v1-repeated.json
+assert_shown column 'page-faults seconds' run-v1-repeated.json --summary
+
+own=(run-v1.json -I 0 --shortcut-file shortcuts-v1)
+assert_shown capped,quoted '20000,34801 0,-16' "${own[@]}" -s capped,quoted
+assert_shown chosen 2 run-v1-split.json --shortcut-file shortcuts-v1 -s chosen
+expect_status 0 monster list --shortcut-file shortcuts-v1 --format json --all
+assert_has out '"name":"faults-per-ms","kind":"shortcut","unit":"/ms","description":"Page faults for each m'
+assert_has out '"name":"mine","kind":"set"[^}]*"faults-per-ms, capped, quoted"'
+assert_has out '"name":"touches"'
+expect_status 125 monster --shortcut-file shortcuts-v1 -s other-thing -- true
+assert_has err 'this file says so'
+
+have shikari || exit 0
+
+# From tests/workloads/known_split.c. The C library's code is left out of both recordings.
+assert_rows function,total 'main,800 heavy,600 touch,600' -i recording-v1.data --focus main --view hot-path
+assert_rows self,function,line '800,touch,24' -i recording-v1.data --focus touch --by line
+assert_has err 'system time'
+expect_status 0 shikari annotate recording-v1.data touch --mode assembly
+if grep -q 'cannot disassemble' out; then
+    skip_part "this build cannot disassemble x86"
+else
+    assert_has out 'mmap'
+fi
+
+# Two ranks of tests/workloads/traced_spans.c under the preset allocations.
+merged=(-i recording-v1-merged.data)
+assert_rows self,rank '6,0 6,1' "${merged[@]}" --by rank
+assert_rows self,size 12,513-1024 "${merged[@]}" --by size --label span --host example
+assert_rows self,function,line 8000,work,12 "${merged[@]}" --by line -n 1 --weight live-bytes --since late
+assert_rows mark 'late late' "${merged[@]}" --view marks
+assert_rows value '1000 2000 4000 8000 15000 1000 2000 4000 8000 15000' "${merged[@]}" --view series
+
+expect_status 0 shikari record --preset-file presets-v1 --preset counted -- ls
+assert_has err ' calls .*function'
+need_perf
+expect_status 0 shikari record --preset-file presets-v1 --preset few-faults -- true
+assert_has err 'page-faults \(every 1,?000\)'
+expect_status 0 shikari record --preset-file presets-v1 --preset fast -- true
+assert_has err '2,?000 Hz'

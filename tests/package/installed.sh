@@ -1,0 +1,76 @@
+#!/usr/bin/env bash
+# Run by `make installcheck`: the installed files work alone, and programs build against them.
+. "$SRCDIR/tests/support/lib.sh"
+: "${PREFIX:?}" "${LIBDIR:?}" "${MANDIR:?}" "${DOCDIR:?}"
+need_perf
+
+PATH=$PREFIX/bin:${PATH#*"$WORKLOADS":}
+export PKG_CONFIG_PATH=$LIBDIR/pkgconfig LD_LIBRARY_PATH=$LIBDIR
+cp "$DOCDIR"/examples/*.c .
+read -ra flags < <(pkg-config --cflags --libs libhpc)
+read -ra static_flags < <(pkg-config --static --cflags --libs libhpc)
+
+# With the build and the sources covered, where this user may mount.
+alone() {
+    if unshare -m true 2>/dev/null; then
+        # shellcheck disable=SC2016
+        unshare -m sh -c 'for folder in "$BUILDDIR" "$SRCDIR"/libhpc "$SRCDIR"/monster "$SRCDIR"/shikari
+            do mount -t tmpfs none "$folder" || exit; done; exec "$@"' - "$@"
+    else
+        "$@"
+    fi
+}
+
+for header in "$PREFIX"/include/hpc/*.h; do
+    $CC -std=c99 -pedantic -Wall -Wextra -Werror -I"$PREFIX/include" -fsyntax-only -include "$header" \
+        -x c - <<<'int x;'
+    $CXX -std=c++11 -pedantic -Wall -Wextra -Wshadow -Werror -I"$PREFIX/include" -fsyntax-only \
+        -include "$header" -x c++ /dev/null
+done
+
+for example in *.c; do $CC -O2 "$example" "${flags[@]}" -lm -ldl -pthread -o "${example%.c}"; done
+$CC -static bracket.c "${static_flags[@]}" -o static-bracket 2>/dev/null ||
+    $CC bracket.c -I"$PREFIX/include" "$LIBDIR/libhpc.a" -lpfm -o static-bracket
+for program in bracket static-bracket; do
+    expect_status 0 alone "./$program"
+    assert_has out 'task-clock'
+done
+
+expect_status 0 alone monster -s fault-rate --format csv -o - -- true
+assert_has out 'fault-rate'
+if have shikari; then
+    expect_status 0 alone shikari record --preset allocations -- ls
+    expect_status 0 alone shikari export -o report.html
+    assert_has report.html '<svg|<canvas'
+fi
+
+if [[ -d $MANDIR/man3 ]]; then
+    nm -D --defined-only "$LIBDIR/libhpc.so" | sed -n 's/.* T \(hpc_[a-z_0-9]*\).*/\1/p' >functions
+    while read -r function; do
+        assert_has "$MANDIR/$(cut -d' ' -f2 "$MANDIR/man3/$function.3")" "$function\("
+    done <functions
+    assert_has "$MANDIR/man1/monster.1" 'fail.?-above'
+    for page in "$MANDIR"/man1/{monster,shikari}.1; do assert_has "$page" SYNOPSIS; done
+    grep -ohE '\b(hpc_|libhpc|monster|shikari)[a-z_.-]*\([1357]\)' -r "$MANDIR" | sort -u >references
+    while IFS='()' read -r name section _; do
+        [[ -e $MANDIR/man$section/$name.$section ]] || fail "there is no man page $name($section)"
+    done <references
+fi
+
+# The build files that the manual shows.
+snippet() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/ { /^\`/!p }" "$SRCDIR/doc/guide/installing.md"; }
+cp bracket.c app.c
+if have cmake; then
+    snippet cmake >CMakeLists.txt
+    cmake -B by-cmake >cmake.log && MAKEFLAGS='' cmake --build by-cmake >>cmake.log
+    by-cmake/app >/dev/null
+else
+    skip_part "cmake is not installed"
+fi
+if have meson; then
+    snippet meson >meson.build
+    meson setup by-meson >meson.log && meson compile -C by-meson >>meson.log
+    by-meson/app >/dev/null
+else
+    skip_part "meson is not installed"
+fi

@@ -1,0 +1,86 @@
+UNIT_TESTS += tests/shikari/store/unit
+tests_shikari_store_unit_SOURCES = $(UNIT_MAIN) \
+	tests/shikari/store/damage.c \
+	tests/shikari/store/round_trip.c
+tests_shikari_store_unit_CPPFLAGS = $(SHIKARI_CPPFLAGS)
+tests_shikari_store_unit_LDADD = $(SYNTHETIC) $(LIBSHIKARI) $(CHECK_LIBS)
+TESTS += \
+	tests/shikari/store/files.sh
+
+UNIT_TESTS += tests/shikari/symbols/unit
+tests_shikari_symbols_unit_SOURCES = $(UNIT_MAIN) \
+	tests/shikari/symbols/symbols.c
+tests_shikari_symbols_unit_CPPFLAGS = $(SHIKARI_CPPFLAGS)
+tests_shikari_symbols_unit_LDADD = $(LIBSHIKARI) $(CHECK_LIBS)
+TESTS += \
+	tests/shikari/symbols/names.sh \
+	tests/shikari/symbols/perf_maps.sh \
+	tests/shikari/symbols/planted_files.sh
+CONSUMER_TESTS += \
+	tests/shikari/symbols/runtimes.sh
+
+UNIT_TESTS += tests/shikari/record/unit
+tests_shikari_record_unit_SOURCES = $(UNIT_MAIN) \
+	tests/shikari/record/record.c
+tests_shikari_record_unit_CPPFLAGS = $(SHIKARI_CPPFLAGS)
+tests_shikari_record_unit_LDADD = $(LIBSHIKARI) $(CHECK_LIBS)
+TESTS += \
+	tests/shikari/record/caveats.sh \
+	tests/shikari/record/remote_hook.sh \
+	tests/shikari/record/samples.sh \
+	tests/shikari/record/waits.sh
+CONSUMER_TESTS += \
+	tests/shikari/record/limits.sh \
+	tests/shikari/record/programs.sh
+
+UNIT_TESTS += tests/shikari/record/unwind/unit
+tests_shikari_record_unwind_unit_SOURCES = $(UNIT_MAIN) \
+	tests/shikari/record/unwind/unwind.c
+tests_shikari_record_unwind_unit_CPPFLAGS = $(SHIKARI_CPPFLAGS)
+tests_shikari_record_unwind_unit_LDADD = $(LIBSHIKARI) $(CHECK_LIBS)
+TESTS += \
+	tests/shikari/record/unwind/stacks.sh
+
+TESTS += \
+	tests/shikari/record/trace/allocations.sh \
+	tests/shikari/record/trace/calls.sh \
+	tests/shikari/record/trace/files.sh \
+	tests/shikari/record/trace/spans.sh
+CONSUMER_TESTS += \
+	tests/shikari/record/trace/peers.sh
+
+UNIT_TESTS += tests/shikari/read/analyze/unit
+tests_shikari_read_analyze_unit_SOURCES = $(UNIT_MAIN) \
+	tests/shikari/read/analyze/mining.c \
+	tests/shikari/read/analyze/pairing.c \
+	tests/shikari/read/analyze/properties.c
+tests_shikari_read_analyze_unit_CPPFLAGS = $(SHIKARI_CPPFLAGS)
+tests_shikari_read_analyze_unit_LDADD = $(SYNTHETIC) $(LIBSHIKARI) $(CHECK_LIBS)
+
+TESTS += \
+	tests/shikari/read/views/compare_merge.sh \
+	tests/shikari/read/views/real_recordings.sh \
+	tests/shikari/read/views/views.sh
+
+UNIT_TESTS += tests/shikari/read/annotate/unit
+tests_shikari_read_annotate_unit_SOURCES = $(UNIT_MAIN) \
+	tests/shikari/read/annotate/listing.c
+tests_shikari_read_annotate_unit_CPPFLAGS = $(SHIKARI_CPPFLAGS)
+tests_shikari_read_annotate_unit_LDADD = $(LIBSHIKARI) $(CHECK_LIBS)
+TESTS += \
+	tests/shikari/read/annotate/annotate.sh
+CONSUMER_TESTS += \
+	tests/shikari/read/annotate/binutils.sh
+
+TESTS += \
+	tests/shikari/read/export/export.sh
+CONSUMER_TESTS += \
+	tests/shikari/read/export/callgrind.sh \
+	tests/shikari/read/export/firefox.sh \
+	tests/shikari/read/export/flamegraph.sh \
+	tests/shikari/read/export/html.sh \
+	tests/shikari/read/export/pprof.sh
+
+if HAVE_NCURSES
+CONSUMER_TESTS += tests/shikari/read/browse/browse.sh
+endif

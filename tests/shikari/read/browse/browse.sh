@@ -1,0 +1,201 @@
+#!/bin/bash
+# shikari browse in a real terminal.
+. "$SRCDIR/tests/support/consumers.sh"
+need_consumer tmux
+
+terminal() { tmux -u -f /dev/null -S "$TMP/tmux" "$@"; }
+press() { terminal send-keys "$@"; }
+
+# shows PATTERN: on the screen, which is left in the file "screen".
+shows() { terminal capture-pane -p >screen && grep -Eq -- "$1" screen; }
+# has_selected PATTERN: on the one row below the title that is in reverse video.
+has_selected() {
+    terminal capture-pane -p >screen
+    terminal capture-pane -p -e -S 1 | grep -aE $'\033\\[([0-9]+;)?7m' | sed $'s/\033\\[[0-9;]*m//g' |
+        grep -Eq -- "$1"
+}
+expect() {
+    local pattern
+    for pattern; do (wait_for shows "$pattern") || fail "$(<screen)"; done
+}
+expect_selected() { (wait_for has_selected "$1") || fail "$(<screen)"; }
+
+# start COMMAND: a shell line. When it ends, the screen shows its status and the terminal's modes.
+start() {
+    terminal respawn-pane -k "trap : INT; $1; echo status \$? \$(stty -a | grep -oE -- '-?(icanon|echo) '); read -r"
+}
+finish() {
+    press q
+    expect '^status 0 icanon echo$'
+}
+
+views_agree() {
+    start 'shikari browse'
+    expect '\[flat\].*time: 1(\.00)? s +2 warnings' '5.0% +25.0% +250 ms +solve +shop$' 'q quit'
+    expect_selected '30.0% +30.0% +300 ms +read_token'
+    press Down h Right
+    expect '\[heavy\]' '^ +20.0% +200 ms +▸ solve'
+    expect_selected '▾ step'
+    press t Home Left
+    expect '\[tree\]' '73.0% +730 ms +▸ main'
+    assert_lacks screen parse
+    press e
+    expect ' malloc +libc.so.6$'
+    press Tab Home
+    expect '\[flat\]'
+    press End p
+    expect_selected '30.0% +30.0% .* read_token'
+    expect '\[tree\]'
+    finish
+}
+
+search_opens_branches() {
+    start 'shikari browse --view tree'
+    expect '\[tree\]'
+    press / SYS_x BSpace w Enter
+    expect_selected '6.0% .* sys_write +\[kernel\]'
+    press / solve Enter n
+    expect_selected '5.0% +25.0% .* solve'
+    press N N
+    expect_selected '^ +20.0% .* solve'
+    press / 関 Enter
+    expect_selected 'größe_関数'
+    press / nonesuch Enter
+    expect "no function here matches 'nonesuch'"
+    finish
+}
+
+mining_is_undone() {
+    start 'shikari browse'
+    expect '\[flat\]'
+    press / malloc Enter C
+    expect '^ --charge-library libc.so.6$' '10.0% +40.0% .* parse' '19.0% +19.0% .* compress'
+    press / parse Enter o
+    expect 'time: 400 ms \(40.0%\)' '--focus parse$' '75.0% +75.0% .* read_token'
+    press D
+    expect 'would leave no samples'
+    press u u u
+    expect 'nothing to undo' '10.0% +10.0% .* malloc'
+    press w
+    expect 'live-bytes: 4.10 MB'
+    press / '<img' Enter K
+    expect '\(1.0%\)' '--keep <img src'
+    finish
+}
+
+chart_selects_a_range() {
+    start 'shikari browse --thread 100'
+    expect 'stack depth, 0 to 5' '█'
+    # 79 columns over 730 ms: the 61st to the 66th lie within the time of step().
+    press g '>' '>' '>' '>' '>' '>' Space Right Right Right Right Right
+    expect '^ {60}━{5}▲$' '^554 ms to 610 ms'
+    press Left Left Enter
+    expect '--time 55[0-9]+ns-59[0-9]+ns' '100.0% +100.0% +37(\.0)? ms +step'
+    press u
+    expect 'time: 730 ms'
+    finish
+}
+
+names_stay_text() {
+    local title
+    title=$(terminal display-message -p '#{pane_title}')
+    start 'shikari browse --focus main'
+    expect 'red\\x1b\[31m\\x1b\]0;title' 'two\\nlines' '</script><script>' 'bad\\xff-byte'
+    assert_equal "the window's title" "$(terminal display-message -p '#{pane_title}')" "$title"
+    finish
+}
+
+# colour_of NAME: the code just before it.
+colour_of() { terminal capture-pane -p -e | sed -nE "s/.*"$'\033'"\[([0-9;]+)m$1 .*/\1/p"; }
+
+libraries_have_colours() {
+    start 'shikari browse'
+    expect 'q quit'
+    assert_equal "malloc's colour" "$(colour_of malloc)" "$(colour_of memcpy)"
+    assert_equal 'colours' "$(for name in step malloc sys_write; do colour_of $name; done | sort -u | wc -l)" 3
+    finish
+    start 'NO_COLOR=1 LC_ALL=C shikari browse --view tree'
+    expect '- main' '####' 'gr\?\?e_\?\?' 'q quit'
+    terminal capture-pane -p -e >coloured
+    assert_lacks coloured $'\033\\[3[0-8]'
+    finish
+}
+
+resizes_cleanly() {
+    start 'shikari browse'
+    expect 'q quit'
+    press '?' NPage
+    expect 'Warning' 'lost'
+    for key in x g Escape a q; do
+        terminal resize-window -x 9 -y 3
+        expect '^the'
+        press "$key"
+        terminal resize-window -x 9 -y 8
+        expect '^\[flat\]'
+    done
+    terminal resize-window -x 140 -y 40
+    expect '^.{105,} libc.so.6$' '^.{130,} 730 ms$' 'deliver'
+    terminal resize-window -x 80 -y 24
+    finish
+}
+
+survives_extremes() {
+    known_profile empty empty.data
+    known_profile deep deep.data
+    start 'shikari browse -i empty.data'
+    press h t p e Right Left End c C r / x Enter g Space End Enter Enter
+    expect 'no samples' 'this row has no code'
+    finish
+    start 'cat deep.data | shikari browse -i - --view tree'
+    expect_selected '60.0% +60.0% .* bottom'
+    press C-c
+    expect '^status [0-9]+ icanon echo$'
+    start 'TERM=dumb shikari browse'
+    expect "cannot draw on a terminal of type 'dumb'" 'status 125'
+    expect_status 125 setsid -w shikari browse
+    assert_has err "needs a terminal; over ssh use 'ssh -t'"
+}
+
+has_ended() { ! kill -0 "$1" 2>/dev/null || grep -q '^State:.Z' "/proc/$1/status"; }
+
+# As under nohup, when ssh drops.
+ends_with_its_terminal() {
+    start "trap '' HUP; echo \$\$ >pid; exec shikari browse"
+    expect 'q quit'
+    end_at_exit "$(<pid)"
+    start true
+    wait_for has_ended "$(<pid)"
+}
+
+code_follows_calls() {
+    record_mandelbrot
+    start 'shikari browse -i mandelbrot.data'
+    expect 'q quit'
+    press / escape_time Enter Enter
+    expect 'Calls +escape_time in mandelbrot' '(call|bl) .*hypot'
+    press m
+    expect_selected 'while \(steps < LIMIT'
+    press Enter
+    expect 'Calls +.*hypot.* in libm'
+    press Left
+    expect_selected 'while \(steps < LIMIT'
+    press Left
+    expect_selected 'escape_time +mandelbrot'
+    finish
+}
+
+known_profile shop shikari.data
+SHELL=$BASH terminal new-session -d -x 80 -y 24 \; set status off \; set escape-time 0
+end_at_exit "$(terminal display-message -p '#{pid}')"
+terminal resize-window -x 80 -y 24
+
+views_agree
+search_opens_branches
+mining_is_undone
+chart_selects_a_range
+names_stay_text
+libraries_have_colours
+resizes_cleanly
+survives_extremes
+ends_with_its_terminal
+code_follows_calls
