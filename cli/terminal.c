@@ -4,6 +4,7 @@
 #include "base/file.h"
 
 #include <fcntl.h>
+#include <pthread.h>
 #include <signal.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -172,16 +173,4 @@ void cli_terminal_close(void)
     terminal.guardian = 0;
     hpci_close(&terminal.lifeline);
     hpci_close(&terminal.fd);
-}
-
-int cli_terminal_start_thread(pthread_t *thread, void *(*run)(void *), void *argument)
-{
-    sigset_t job_control, before;
-    sigemptyset(&job_control);
-    sigaddset(&job_control, SIGTSTP);
-    sigaddset(&job_control, SIGCONT);
-    pthread_sigmask(SIG_BLOCK, &job_control, &before);
-    const int error = pthread_create(thread, NULL, run, argument);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return error;
 }

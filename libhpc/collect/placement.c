@@ -1,7 +1,7 @@
 #include "collect/placement.h"
 
 #include "base/clock.h"
-#include "kernel/procfs.h"
+#include "base/procfs.h"
 
 #include <sys/prctl.h>
 #include <sys/syscall.h>

@@ -1,11 +1,11 @@
 #include "collect/ticker.h"
 
 #include "base/clock.h"
+#include "base/thread.h"
 #include "collect/event_rows.h"
 #include "collect/placement.h"
 #include "count/span.h"
 
-#include <signal.h>
 #include <string.h>
 
 #define CHORE_NS (10 * HPCI_MILLISECOND)
@@ -149,11 +149,7 @@ int hpci_ticker_start(hpc_collector *collector)
 {
     if (collector->interval == 0 && !hpci_span_needs_polling(collector->rows.set))
         return 0;
-    sigset_t all, before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int error = pthread_create(&collector->thread, NULL, run, collector);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    int error = hpci_thread_start(&collector->thread, run, collector);
     if (error)
         return hpci_fail(
             error,

@@ -1,9 +1,9 @@
 #include "count/accounts.h"
 
+#include "base/own_reads.h"
 #include "count/parts.h"
 #include "count/place.h"
 #include "kernel/family.h"
-#include "kernel/own_reads.h"
 #include "kernel/switch_log.h"
 #include "kernel/system_usage.h"
 #include "machine/explain.h"

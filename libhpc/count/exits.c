@@ -1,6 +1,6 @@
 #include "count/exits.h"
 
-#include "kernel/limits.h"
+#include "base/limits.h"
 
 #include <unistd.h>
 

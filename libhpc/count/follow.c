@@ -1,12 +1,12 @@
 #include "count/follow.h"
 
+#include "base/procfs.h"
 #include "count/attach.h"
 #include "count/exits.h"
 #include "count/parts.h"
 #include "count/place.h"
 #include "count/reading.h"
 #include "kernel/family.h"
-#include "kernel/procfs.h"
 
 #include <string.h>
 

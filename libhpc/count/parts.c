@@ -1,7 +1,7 @@
 #include "count/parts.h"
 
+#include "base/procfs.h"
 #include "base/text.h"
-#include "kernel/procfs.h"
 #include "kernel/sysfs.h"
 
 #include <string.h>

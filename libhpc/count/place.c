@@ -1,6 +1,6 @@
 #include "count/place.h"
 
-#include "kernel/limits.h"
+#include "base/limits.h"
 #include "kernel/perf.h"
 #include "kernel/switch_log.h"
 #include "machine/explain.h"

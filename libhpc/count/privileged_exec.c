@@ -1,6 +1,6 @@
 #include "count/privileged_exec.h"
 
-#include "kernel/procfs.h"
+#include "base/procfs.h"
 
 #include <unistd.h>
 

@@ -1,8 +1,8 @@
 #include "kernel/family.h"
 
 #include "base/clock.h"
-#include "kernel/own_reads.h"
-#include "kernel/procfs.h"
+#include "base/own_reads.h"
+#include "base/procfs.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -41,13 +41,19 @@ static struct member *find(struct hpci_family *family, int pid)
     return NULL;
 }
 
+static int open_io(int pid)
+{
+    int fd = hpci_proc_open(pid, 0, "io");
+    return fd == -EACCES ? hpci_proc_open(hpci_proc_live_id(pid), 0, "io") : fd;
+}
+
 static void add(struct hpci_family *family, int pid, const struct hpci_task_stat *stat,
                 bool founder)
 {
     family->members[family->count++] = (struct member){
         .pid = pid,
         .parent = stat->parent,
-        .io_fd = founder ? hpci_proc_open(pid, 0, "io") : -1,
+        .io_fd = founder ? open_io(pid) : -1,
         .started = stat->started,
     };
     family->grew = true;
@@ -134,7 +140,7 @@ static void search(struct hpci_family *family)
 
 static void read_io(struct member *member, bool own)
 {
-    int fd = member->io_fd >= 0 ? member->io_fd : hpci_proc_open(member->pid, 0, "io");
+    int fd = member->io_fd >= 0 ? member->io_fd : open_io(member->pid);
     hpci_usage_io(fd, own ? hpci_own_reads_of_process() : 0, &member->usage);
     if (fd >= 0 && fd != member->io_fd)
         close(fd);

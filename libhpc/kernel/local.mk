@@ -2,11 +2,8 @@ libhpc_libcore_la_SOURCES += \
 	libhpc/kernel/cpulist.c libhpc/kernel/cpulist.h \
 	libhpc/kernel/family.c libhpc/kernel/family.h \
 	libhpc/kernel/fork_guard.c libhpc/kernel/fork_guard.h \
-	libhpc/kernel/limits.c libhpc/kernel/limits.h \
-	libhpc/kernel/own_reads.c libhpc/kernel/own_reads.h \
 	libhpc/kernel/perf.c libhpc/kernel/perf.h \
 	libhpc/kernel/perf_abi.h \
-	libhpc/kernel/procfs.c libhpc/kernel/procfs.h \
 	libhpc/kernel/ring.c libhpc/kernel/ring.h \
 	libhpc/kernel/span_clock.h \
 	libhpc/kernel/switch_log.c libhpc/kernel/switch_log.h \

@@ -1,7 +1,7 @@
 #include "kernel/perf.h"
 
-#include "kernel/limits.h"
-#include "kernel/own_reads.h"
+#include "base/limits.h"
+#include "base/own_reads.h"
 
 #include <errno.h>
 #include <sys/ioctl.h>

@@ -1,9 +1,9 @@
 #include "kernel/switch_log.h"
 
 #include "base/clock.h"
-#include "kernel/limits.h"
+#include "base/limits.h"
+#include "base/procfs.h"
 #include "kernel/perf.h"
-#include "kernel/procfs.h"
 
 #include <errno.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 #include "kernel/system_usage.h"
 
 #include "base/clock.h"
-#include "kernel/procfs.h"
+#include "base/procfs.h"
 
 #include <fcntl.h>
 #include <stdlib.h>

@@ -1,8 +1,8 @@
 #include "kernel/usage.h"
 
 #include "base/clock.h"
-#include "kernel/own_reads.h"
-#include "kernel/procfs.h"
+#include "base/own_reads.h"
+#include "base/procfs.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -25,6 +25,8 @@ void hpci_usage_memory(int pid, struct hpci_usage *usage)
     char text[160];
     char *at = text;
     hpci_proc_read(pid, 0, "statm", text, sizeof text);
+    if (text[0] == '0')
+        hpci_proc_read(hpci_proc_live_id(pid), 0, "statm", text, sizeof text);
     if (strtoull(at, &at, 10) == 0)
         return;
     uint64_t resident = strtoull(at, &at, 10);

@@ -2,6 +2,7 @@
 #include "base/deadline.h"
 #include "base/file.h"
 #include "base/map.h"
+#include "base/procfs.h"
 #include "remote/call.h"
 #include "target/process.h"
 
@@ -90,8 +91,8 @@ static void send_to_all(struct broadcast *broadcast)
     for (int step = 0; pid > 0 && step < HPCI_MAX_ANCESTORS; step++) {
         if (pid != root)
             send_to_key(broadcast, pid);
-        struct hpci_process process;
-        pid = pid > 1 && hpci_process_read(pid, &process) ? process.parent : 0;
+        struct hpci_task_stat process;
+        pid = pid > 1 && hpci_proc_stat(pid, pid, &process) == 0 ? process.parent : 0;
     }
 }
 

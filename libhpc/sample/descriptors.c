@@ -1,7 +1,7 @@
 #include "sample/descriptors.h"
 
 #include "base/error.h"
-#include "kernel/limits.h"
+#include "base/limits.h"
 #include "kernel/perf.h"
 #include "machine/explain.h"
 #include "sample/decode.h"

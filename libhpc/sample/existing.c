@@ -1,16 +1,16 @@
 #include "sample/existing.h"
 
 #include "base/clock.h"
-#include "base/file.h"
 #include "base/maps_line.h"
+#include "base/procfs.h"
 #include "target/target.h"
 
-#include <dirent.h>
-#include <stdio.h>
+#include <string.h>
 
-enum {
-    PATH_SIZE = 64,
-    NAME_LIMIT = 256
+/* The process whose threads are being listed. */
+struct listing {
+    struct hpci_existing *existing;
+    int pid;
 };
 
 static int add(struct hpci_existing *existing, struct hpci_existing_entry entry, const char *text)
@@ -21,89 +21,52 @@ static int add(struct hpci_existing *existing, struct hpci_existing_entry entry,
     return status < 0 ? status : HPCI_PUSH(&existing->entries, entry);
 }
 
-static int add_name(struct hpci_existing *existing, int pid, int tid)
+static int add_name(int tid, void *context)
 {
-    char path[PATH_SIZE];
-    struct hpci_buffer name = {0};
-    int status = 0;
+    const struct listing *listing = context;
+    char name[256];
+    int length = hpci_proc_read(listing->pid, tid, "comm", name, sizeof name);
 
-    snprintf(path, sizeof path, "/proc/%d/task/%d/comm", pid, tid);
-    if (hpci_read_file(path, NAME_LIMIT, &name) >= 0 && name.size > 0) {
-        hpci_buffer_truncate(&name, name.size - 1);
-        status = add(existing, (struct hpci_existing_entry){.pid = pid, .tid = tid}, name.data);
-    }
-    hpci_buffer_free(&name);
-    return status;
+    if (length <= 0)
+        return 0;
+    name[length - 1] = '\0';
+    return add(listing->existing, (struct hpci_existing_entry){.pid = listing->pid, .tid = tid},
+               name);
 }
 
-/* Through a thread, because a process whose first thread has exited shows no maps of its own. */
-static int add_mappings(struct hpci_existing *existing, int pid, int tid)
+static int add_mappings(struct hpci_existing *existing, int pid)
 {
-    char path[PATH_SIZE], *line = NULL;
-    size_t capacity = 0;
+    struct hpci_buffer maps = {0};
     int status = 0;
 
-    snprintf(path, sizeof path, "/proc/%d/task/%d/maps", pid, tid);
-    FILE *maps = fopen(path, "re");
-    if (!maps)
-        return 0;
-    while (status >= 0 && getline(&line, &capacity, maps) > 0) {
+    hpci_proc_load(hpci_proc_live_id(pid), 0, "maps", &maps);
+    for (char *rest = maps.data; rest && status >= 0;) {
         struct hpci_maps_line parsed;
 
-        line[strcspn(line, "\n")] = '\0';
-        if (!hpci_maps_line_parse(line, &parsed) || !parsed.executable)
+        if (!hpci_maps_line_parse(strsep(&rest, "\n"), &parsed) || !parsed.executable)
             continue;
         struct hpci_existing_entry entry = {.pid = pid, .tid = pid, .mapping = parsed.mapping};
         status = add(existing, entry, parsed.mapping.path);
     }
-    free(line);
-    fclose(maps);
+    hpci_buffer_free(&maps);
     return status;
 }
 
-/* The next entry of a /proc folder that is a number, or 0. */
-static int next_id(DIR *folder)
+static int add_process(int pid, void *existing)
 {
-    for (const struct dirent *entry; (entry = readdir(folder));) {
-        long id = strtol(entry->d_name, NULL, 10);
-        if (id > 0)
-            return (int)id;
-    }
-    return 0;
-}
+    int status = hpci_proc_each(pid, add_name, &(struct listing){existing, pid});
 
-static int add_process(struct hpci_existing *existing, int pid)
-{
-    char path[PATH_SIZE];
-    bool mapped = false;
-    int status = 0;
-
-    snprintf(path, sizeof path, "/proc/%d/task", pid);
-    DIR *threads = opendir(path);
-    if (!threads)
-        return 0;
-    for (int tid; status >= 0 && (tid = next_id(threads));) {
-        status = add_name(existing, pid, tid);
-        size_t before = existing->entries.count;
-        if (status >= 0 && !mapped)
-            status = add_mappings(existing, pid, tid);
-        mapped |= existing->entries.count > before;
-    }
-    closedir(threads);
-    return status;
+    return status == -ENOMEM ? status : add_mappings(existing, pid);
 }
 
 static int add_every_process(struct hpci_existing *existing)
 {
-    DIR *processes = opendir("/proc");
-    int status = 0;
+    int status = hpci_proc_each(0, add_process, existing);
 
-    if (!processes)
-        return hpci_fail_errno("cannot list the running processes in /proc");
-    for (int pid; status >= 0 && (pid = next_id(processes));)
-        status = add_process(existing, pid);
-    closedir(processes);
-    return status;
+    if (status < 0)
+        return hpci_fail(-status, "cannot list the running processes in /proc: %s",
+                         strerror(-status));
+    return 0;
 }
 
 int hpci_existing_read(struct hpci_existing *existing, const hpc_target *target)
@@ -118,7 +81,7 @@ int hpci_existing_read(struct hpci_existing *existing, const hpc_target *target)
     if (count == 0)
         return add_every_process(existing);
     for (size_t i = 0; i < count && status >= 0; i++)
-        status = add_process(existing, pids[i]);
+        status = add_process(pids[i], existing);
     return status;
 }
 

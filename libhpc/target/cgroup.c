@@ -1,6 +1,7 @@
 #include "target/cgroup.h"
 
 #include "base/error.h"
+#include "base/procfs.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -97,18 +98,12 @@ static bool line_matches(const struct hpci_cgroup *cgroup, char *line)
 
 bool hpci_cgroup_contains(const struct hpci_cgroup *cgroup, int pid)
 {
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/cgroup", pid);
-    FILE *file = fopen(path, "re");
-    if (!file)
-        return false;
-    char *line = NULL;
-    size_t capacity = 0;
+    struct hpci_buffer text = {0};
     bool inside = false;
-    while (!inside && getline(&line, &capacity, file) > 0)
-        inside = line_matches(cgroup, line);
-    free(line);
-    fclose(file);
+    hpci_proc_load(hpci_proc_live_id(pid), 0, "cgroup", &text);
+    for (char *rest = text.data; rest && !inside;)
+        inside = line_matches(cgroup, strsep(&rest, "\n"));
+    hpci_buffer_free(&text);
     return inside;
 }
 

@@ -1,7 +1,7 @@
 #include "target/command.h"
 
 #include "base/error.h"
-#include "kernel/limits.h"
+#include "base/limits.h"
 #include "target/process.h"
 
 #include <errno.h>

@@ -1,4 +1,5 @@
 /* Whether a target covers a process. */
+#include "base/procfs.h"
 #include "target/private.h"
 #include "target/process.h"
 #include "target/target.h"
@@ -16,8 +17,9 @@ static bool is_root(const hpc_target *target, int pid)
 /* Events are inherited at fork, so children older than the target are not measured. */
 static bool descends_from_root(const hpc_target *target, int pid)
 {
-    struct hpci_process process;
-    for (int step = 0; step < HPCI_MAX_ANCESTORS && hpci_process_read(pid, &process); step++) {
+    struct hpci_task_stat process;
+    for (int step = 0; step < HPCI_MAX_ANCESTORS && hpci_proc_stat(pid, pid, &process) == 0;
+         step++) {
         if (process.started < target->opened)
             return false;
         if (is_root(target, process.parent))

@@ -25,7 +25,7 @@ struct hpc_target {
     int *ids;             /* those of the members */
     int *pids;            /* ascending, without repeats */
     size_t pid_count;
-    uint64_t opened; /* hpci_process_now() */
+    uint64_t opened; /* hpci_proc_now() */
     struct hpci_cpulist cpus;
     bool all_cpus;
     struct hpci_cgroup cgroup;

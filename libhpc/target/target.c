@@ -4,9 +4,9 @@
 #include "base/buffer.h"
 #include "base/deadline.h"
 #include "base/opts.h"
+#include "base/procfs.h"
 #include "base/text.h"
 #include "target/private.h"
-#include "target/process.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -26,17 +26,18 @@ static size_t sort_unique(int *numbers, size_t count)
     return kept;
 }
 
-static bool has_ended(enum hpc_target_kind kind, const struct hpci_process *process)
+static bool has_ended(enum hpc_target_kind kind, const struct hpci_task_stat *process)
 {
-    return process->dead && (kind == HPC_TARGET_THREADS || process->threads <= 1);
+    return kind == HPC_TARGET_THREADS ? hpci_thread_has_ended(process)
+                                      : hpci_process_has_ended(process);
 }
 
 static int find_member(enum hpc_target_kind kind, int id, struct hpci_named_task *member)
 {
     const char *noun = kind == HPC_TARGET_THREADS ? "thread" : "process";
-    struct hpci_process process;
-    int pid = id > 0 ? hpci_process_of_thread(id) : 0;
-    if (!pid || !hpci_process_read(id, &process))
+    struct hpci_task_stat process;
+    int pid = hpci_proc_process_of(id);
+    if (!pid || hpci_proc_stat(id, id, &process) < 0)
         return hpci_fail(ESRCH, "there is no %s %d in /proc; `ps -eL` lists those that run", noun,
                          id);
     if (has_ended(kind, &process))
@@ -178,7 +179,7 @@ static int set_up(hpc_target *target, const struct hpc_target_opts *opts)
     if ((opts->pid_count > 0) + (opts->tid_count > 0) + (opts->cpus || opts->cgroup) > 1)
         return hpci_fail(EINVAL, "processes, threads, and CPUs or a cgroup cannot be mixed in one "
                                  "target; choose one kind");
-    target->opened = hpci_process_now();
+    target->opened = hpci_proc_now();
     result = set_cpus(target, opts->cpus);
     if (result == 0 && opts->command)
         result = hpci_command_fork(&target->command, opts);
@@ -213,9 +214,9 @@ static int members_have_ended(hpc_target *target)
     size_t before = target->members_ended;
     for (; target->members_ended < target->member_count; target->members_ended++) {
         const struct hpci_named_task *member = &target->members[target->members_ended];
-        struct hpci_process process;
-        if (hpci_process_read(member->id, &process) && process.started == member->started &&
-            !has_ended(target->kind, &process))
+        struct hpci_task_stat process;
+        if (hpci_proc_stat(member->id, member->id, &process) == 0 &&
+            process.started == member->started && !has_ended(target->kind, &process))
             return target->members_ended == before ? 0 : aim_watch(target);
     }
     return 1;

@@ -1,34 +1,31 @@
 /* The threads of a target. */
 #include "base/array.h"
 #include "base/error.h"
-#include "kernel/limits.h"
+#include "base/procfs.h"
 #include "target/private.h"
 #include "target/target.h"
 
-#include <dirent.h>
-#include <stdio.h>
+#include <string.h>
 
 typedef HPCI_ARRAY(struct hpci_task) task_list;
 
+struct listing {
+    task_list *list;
+    int pid;
+};
+
+static int add_thread(int tid, void *context)
+{
+    const struct listing *listing = context;
+    return HPCI_PUSH(listing->list, (struct hpci_task){listing->pid, tid});
+}
+
 static int add_threads_of(task_list *list, int pid)
 {
-    char path[64];
-    snprintf(path, sizeof path, "/proc/%d/task", pid);
-    DIR *directory = opendir(path);
-    if (!directory && errno == EMFILE && hpci_raise_descriptor_limit())
-        directory = opendir(path);
-    if (!directory)
-        return errno == ENOENT || errno == ESRCH
-                   ? 0
-                   : hpci_fail_errno("cannot list the threads of process %d", pid);
-    int result = 0;
-    for (const struct dirent *entry; result == 0 && (entry = readdir(directory));) {
-        int tid = (int)strtol(entry->d_name, NULL, 10);
-        if (tid > 0)
-            result = HPCI_PUSH(list, (struct hpci_task){pid, tid});
-    }
-    closedir(directory);
-    return result;
+    int status = hpci_proc_each(pid, add_thread, &(struct listing){list, pid});
+    if (status >= 0 || status == -ENOENT || status == -ESRCH)
+        return 0;
+    return hpci_fail(-status, "cannot list the threads of process %d: %s", pid, strerror(-status));
 }
 
 static int compare_tasks(const void *a, const void *b)

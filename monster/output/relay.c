@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "base/thread.h"
 #include "cli/exit.h"
 #include "cli/status.h"
-#include "cli/terminal.h"
 
 struct relay {
     int fd;
@@ -59,7 +59,7 @@ struct relay *relay_start(int fd)
     pthread_mutex_init(&relay->lock, NULL);
     pthread_cond_init(&relay->changed, NULL);
 
-    const int error = cli_terminal_start_thread(&relay->thread, write_batches, relay);
+    const int error = hpci_thread_start(&relay->thread, write_batches, relay);
 
     if (error)
         die("cannot start a thread: %s; check `ulimit -u`", strerror(error));

@@ -6,9 +6,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/thread.h"
 #include "cli/exit.h"
 #include "cli/session.h"
-#include "cli/terminal.h"
 #include "monster/data/digest.h"
 #include "monster/run/describe.h"
 
@@ -205,7 +205,7 @@ const struct ending *measurement_take(struct measurement *measurement,
         return NULL;
     }
 
-    const int error = cli_terminal_start_thread(&thread, take_rows, measurement);
+    const int error = hpci_thread_start(&thread, take_rows, measurement);
 
     if (error) {
         say("cannot start a thread: %s; check `ulimit -u`", strerror(error));

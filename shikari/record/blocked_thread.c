@@ -3,21 +3,17 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/procfs.h"
+#include "base/thread.h"
 #include "cli/exit.h"
+#include "shikari/record/thread_stop.h"
 #include "shikari/record/unwind/unwind.h"
 
-#include <elf.h>
-#include <fcntl.h>
 #include <inttypes.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/ptrace.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
-#include <sys/uio.h>
-#include <sys/user.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 #define LONGEST_STOP (HPCI_SECOND / 4)
@@ -31,20 +27,17 @@ enum {
 
 int blocked_thread_find(struct blocked_thread *stuck, int32_t pid, int32_t tid)
 {
-    char path[PATH_SIZE];
-    struct hpci_buffer text = {0};
+    char text[256];
     uint64_t fields[MOST_FIELDS];
     size_t count = 0;
 
-    snprintf(path, sizeof path, "/proc/%d/task/%d/syscall", pid, tid);
-    int status = hpci_read_file(path, 1024, &text);
-    for (char *at = text.data, *end; status >= 0 && at && count < MOST_FIELDS; at = end) {
+    int status = hpci_proc_read(pid, tid, "syscall", text, sizeof text);
+    for (char *at = text, *end; count < MOST_FIELDS; at = end) {
         fields[count] = strtoull(at, &end, 0);
         if (end == at)
             break;
         count++;
     }
-    hpci_buffer_free(&text);
     /* It reads "running" for a thread that is, and zeroes for one that has ended. */
     if (status < 0 || count < 3 || fields[count - 1] == 0)
         return status < 0 ? status : 0;
@@ -69,7 +62,7 @@ static bool reads_a_pipe(const struct blocked_thread *stuck)
     char path[PATH_SIZE];
     struct stat file;
 
-    snprintf(path, sizeof path, "/proc/%d/fd/%" PRIu64, stuck->pid, stuck->argument);
+    snprintf(path, sizeof path, "/proc/%d/fd/%" PRIu64, stuck->tid, stuck->argument);
     return stuck->call == SYS_read && stat(path, &file) == 0 && S_ISFIFO(file.st_mode);
 }
 
@@ -101,36 +94,18 @@ static bool restarts_unnoticed(const struct blocked_thread *stuck)
 }
 
 struct interruption {
-    int32_t tid;
+    struct thread_stop stop;
     bool succeeded;
     struct user_regs_struct registers;
 };
-
-static bool await_stop(int32_t tid, int *status)
-{
-    uint64_t deadline = hpci_now() + LONGEST_STOP;
-    pid_t result;
-
-    while ((result = waitpid(tid, status, __WALL | WNOHANG)) == 0 && hpci_now() < deadline)
-        usleep(50);
-    return result == tid && WIFSTOPPED(*status);
-}
 
 /* On a thread of its own: one that never stops cannot be detached, except by its tracer's end. */
 static void *interrupt(void *argument)
 {
     struct interruption *job = argument;
-    struct iovec registers = {&job->registers, sizeof job->registers};
-    int status = 0;
 
-    if (ptrace(PTRACE_SEIZE, job->tid, NULL, NULL) < 0 ||
-        ptrace(PTRACE_INTERRUPT, job->tid, NULL, NULL) < 0 || !await_stop(job->tid, &status))
-        return NULL;
-    job->succeeded = ptrace(PTRACE_GETREGSET, job->tid, (void *)NT_PRSTATUS, &registers) == 0 &&
-                     registers.iov_len == sizeof job->registers;
-    /* If a signal stopped it before we did, the signal must still arrive. */
-    uintptr_t signal = status >> 16 == PTRACE_EVENT_STOP ? 0 : WSTOPSIG(status);
-    ptrace(PTRACE_DETACH, job->tid, NULL, (void *)signal);
+    job->succeeded = thread_stop(&job->stop, LONGEST_STOP, &job->registers) == 0;
+    thread_resume(&job->stop, 0);
     return NULL;
 }
 
@@ -148,10 +123,10 @@ static void to_dwarf(uint64_t *dwarf, const struct user_regs_struct *r)
 
 static bool read_all_registers(const struct blocked_thread *stuck, uint64_t *registers)
 {
-    struct interruption job = {.tid = stuck->tid};
+    struct interruption job = {.stop = {.pid = stuck->pid, .tid = stuck->tid}};
     pthread_t tracer;
 
-    if (!restarts_unnoticed(stuck) || pthread_create(&tracer, NULL, interrupt, &job) != 0)
+    if (!restarts_unnoticed(stuck) || hpci_thread_start(&tracer, interrupt, &job) != 0)
         return false;
     pthread_join(tracer, NULL);
     to_dwarf(registers, &job.registers);
@@ -161,10 +136,7 @@ static bool read_all_registers(const struct blocked_thread *stuck, uint64_t *reg
 /* The read ends where the stack's mapping does. */
 static size_t read_stack(const struct blocked_thread *stuck, void *copy)
 {
-    char path[PATH_SIZE];
-
-    snprintf(path, sizeof path, "/proc/%d/task/%d/mem", stuck->pid, stuck->tid);
-    int fd = open(path, O_RDONLY | O_CLOEXEC);
+    int fd = hpci_proc_open(stuck->pid, stuck->tid, "mem");
     ssize_t size = fd < 0 ? 0 : pread(fd, copy, STACK_BYTES, (off_t)stuck->stack_pointer);
     hpci_close(&fd);
     return size > 0 ? (size_t)size : 0;

@@ -17,6 +17,7 @@ shikari_libshikari_a_SOURCES += \
 	shikari/record/source.h \
 	shikari/record/stacks.c shikari/record/stacks.h \
 	shikari/record/storing.c shikari/record/storing.h \
+	shikari/record/thread_stop.c shikari/record/thread_stop.h \
 	shikari/record/threads.c shikari/record/threads.h \
 	shikari/record/waits.c shikari/record/waits.h \
 	shikari/record/window.c shikari/record/window.h

@@ -1,12 +1,12 @@
 #include "shikari/record/ring_drainer.h"
 
 #include "base/file.h"
+#include "base/thread.h"
 #include "cli/exit.h"
 #include "shikari/record/batch.h"
 
 #include <poll.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
@@ -54,15 +54,9 @@ static void *work(void *argument)
     return NULL;
 }
 
-/* Signals are for the main thread. */
 static int start_thread(struct ring_drainer *pump)
 {
-    sigset_t all, before;
-
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    int error = pthread_create(&pump->thread, NULL, work, pump);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    int error = hpci_thread_start(&pump->thread, work, pump);
     pump->has_thread = error == 0;
     return error ? hpci_fail(error, "cannot start a thread to read samples: %s", strerror(error))
                  : 0;

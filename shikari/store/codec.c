@@ -1,5 +1,6 @@
 #include "shikari/store/codec.h"
 
+#include "base/leb128.h"
 #include "cli/exit.h"
 
 #include <stdlib.h>
@@ -17,24 +18,19 @@ static bool has_room(struct codec *codec, size_t size)
 
 static void put_number(struct codec *codec, uint64_t value)
 {
-    for (; has_room(codec, 1); value >>= 7) {
-        codec->data[codec->at++] = (uint8_t)(value > 127 ? value | 128 : value);
-        if (value <= 127)
-            return;
-    }
+    if (has_room(codec, HPCI_LEB128_MAX_BYTES))
+        codec->at += hpci_leb128_put(codec->data + codec->at, value);
 }
 
 static uint64_t get_number(struct codec *codec)
 {
     uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64 && has_room(codec, 1); shift += 7) {
-        uint8_t byte = codec->data[codec->at++];
-        value |= (uint64_t)(byte & 127) << shift;
-        if (byte <= 127)
-            return value;
-    }
-    codec->bad = true;
-    return 0;
+    if (!has_room(codec, 1))
+        return 0;
+    size_t used = hpci_leb128_get(codec->data + codec->at, codec->size - codec->at, &value);
+    codec->at += used;
+    codec_expect(codec, used > 0);
+    return value;
 }
 
 void codec_u64(struct codec *codec, uint64_t *value)

@@ -1,5 +1,7 @@
 #include "shikari/symbols/go_table.h"
 
+#include "base/leb128.h"
+
 #include <string.h>
 
 #define MAGIC_1_18 UINT32_C(0xfffffff0)
@@ -93,12 +95,11 @@ void go_table_read(const struct elf_file *file, struct symbol_table *table)
 
 static uint32_t take_varint(const Elf_Data *data, uint64_t *offset)
 {
-    uint32_t value = 0;
-    uint8_t byte = 0x80;
-    for (int shift = 0; shift < 32 && (byte & 0x80) && read_at(data, (*offset)++, &byte, 1);
-         shift += 7)
-        value |= (uint32_t)(byte & 0x7f) << shift;
-    return value;
+    uint64_t value = 0;
+    if (*offset < data->d_size)
+        *offset +=
+            hpci_leb128_get((const uint8_t *)data->d_buf + *offset, data->d_size - *offset, &value);
+    return (uint32_t)value;
 }
 
 /* Pairs of a zigzag change of the size, which starts at -1, and the instructions that it holds

@@ -2,6 +2,7 @@ shikari_libshikari_a_SOURCES += \
 	shikari/symbols/attribute.c shikari/symbols/attribute.h \
 	shikari/symbols/binary.h \
 	shikari/symbols/binary_private.c shikari/symbols/binary_private.h \
+	shikari/symbols/c_library.h \
 	shikari/symbols/contents.c shikari/symbols/contents.h \
 	shikari/symbols/debuginfod.c shikari/symbols/debuginfod.h \
 	shikari/symbols/demangle.c shikari/symbols/demangle.h \

@@ -1,6 +1,7 @@
 #include "shikari/symbols/mapped.h"
 
 #include "base/file.h"
+#include "base/procfs.h"
 #include "base/text.h"
 #include "cli/exit.h"
 #include "shikari/store/memory.h"
@@ -68,23 +69,31 @@ static bool try_file(const struct map_event *event, int fd, struct elf_file *fil
 /* These links lead to the very file, deleted or not. map_files needs privilege. */
 static bool try_proc_links(const struct map_event *event, struct elf_file *file)
 {
+    const int id = hpci_proc_live_id((int)event->pid);
     char link[80];
-    snprintf(link, sizeof link, "/proc/%u/map_files/%" PRIx64 "-%" PRIx64, event->pid, event->start,
+    snprintf(link, sizeof link, "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, id, event->start,
              event->start + event->length);
     if (try_file(event, open_in_root(ANY_ROOT, link, true), file))
         return true;
-    snprintf(link, sizeof link, "/proc/%u/exe", event->pid);
+    snprintf(link, sizeof link, "/proc/%d/exe", id);
     return (event->inode || event->build_id_size) &&
            try_file(event, open_in_root(ANY_ROOT, link, true), file);
+}
+
+static int open_root(int pid)
+{
+    char link[32];
+    snprintf(link, sizeof link, "/proc/%d/root", pid);
+    return open(link, O_PATH | O_DIRECTORY | O_CLOEXEC);
 }
 
 /* The kernel's paths hold no symbolic link, so one that appears there is not followed. */
 static bool open_mapped(struct binaries *set, const struct map_event *event, struct elf_file *file,
                         int *kept_root)
 {
-    char link[32];
-    snprintf(link, sizeof link, "/proc/%u/root", event->pid);
-    int root = open(link, O_PATH | O_DIRECTORY | O_CLOEXEC);
+    int root = open_root((int)event->pid);
+    if (root < 0)
+        root = open_root(hpci_proc_live_id((int)event->pid));
     bool found = (root >= 0 && try_file(event, open_in_root(root, event->path, false), file)) ||
                  try_proc_links(event, file) ||
                  try_file(event, open_in_root(ANY_ROOT, event->path, false), file);

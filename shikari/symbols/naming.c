@@ -1,5 +1,6 @@
 #include "shikari/symbols/naming.h"
 
+#include "base/thread.h"
 #include "shikari/store/memory.h"
 #include "shikari/symbols/binary_private.h"
 #include "shikari/symbols/contents.h"
@@ -305,7 +306,7 @@ static void start_kernel_reader(struct run *run)
     struct binary *kernel = last->is_kernel ? run->live[last->binary] : NULL;
     if (kernel && !run->tasks[0].is_kernel && !kernel->names.has_symbols)
         run->has_kernel_reader =
-            pthread_create(&run->kernel_reader, NULL, read_kernel, &kernel->names.symbols) == 0;
+            hpci_thread_start(&run->kernel_reader, read_kernel, &kernel->names.symbols) == 0;
 }
 
 void naming_run(struct catalog *catalog, struct binaries *binaries,

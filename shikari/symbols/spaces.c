@@ -1,7 +1,7 @@
 #include "shikari/symbols/spaces.h"
 
-#include "base/file.h"
 #include "base/maps_line.h"
+#include "base/procfs.h"
 #include "cli/exit.h"
 #include "shikari/store/memory.h"
 #include "shikari/symbols/binary_private.h"
@@ -15,7 +15,6 @@
 enum {
     /* Processes remembered after their exit, for samples that come late. */
     LINGERING = 512,
-    MAX_MAPS_BYTES = 256 << 20,
 };
 
 struct mapping {
@@ -204,10 +203,8 @@ static void map_line(struct spaces *spaces, uint32_t pid, const char *text)
 
 int spaces_read_process(struct spaces *spaces, uint32_t pid)
 {
-    char path[32];
-    snprintf(path, sizeof path, "/proc/%u/maps", pid);
     struct hpci_buffer text = {0};
-    int error = hpci_read_file(path, MAX_MAPS_BYTES, &text);
+    int error = hpci_proc_load(hpci_proc_live_id((int)pid), 0, "maps", &text);
     for (char *rest = text.data, *line; !error && (line = strsep(&rest, "\n"));)
         map_line(spaces, pid, line);
     hpci_buffer_free(&text);

@@ -1,5 +1,6 @@
 #include "shikari/read/export/protobuf.h"
 
+#include "base/leb128.h"
 #include "cli/exit.h"
 
 enum wire_type {
@@ -9,9 +10,9 @@ enum wire_type {
 
 void protobuf_varint(struct hpci_buffer *list, uint64_t value)
 {
-    for (; value >= 0x80; value >>= 7)
-        hpci_buffer_char(list, (char)(value | 0x80));
-    hpci_buffer_char(list, (char)value);
+    uint8_t bytes[HPCI_LEB128_MAX_BYTES];
+
+    hpci_buffer_add(list, bytes, hpci_leb128_put(bytes, value));
 }
 
 static void add_tag(struct hpci_buffer *message, unsigned field, enum wire_type type)

@@ -2,6 +2,7 @@
 
 #include <dwarf.h>
 
+#include "base/leb128.h"
 #include "shikari/record/unwind/program.h"
 
 /* libgcc exports these, but no header declares them. */
@@ -21,18 +22,12 @@ static uint32_t word_at(const uint8_t *at)
     return word;
 }
 
-static uint64_t take_leb(const uint8_t **at, bool is_signed)
+static uint64_t take_uleb(const uint8_t **at)
 {
-    uint64_t value = 0;
-    uint32_t shift = 0;
-    uint8_t byte;
+    uint64_t value;
 
-    do {
-        byte = *(*at)++;
-        value |= (uint64_t)(byte & 0x7f) << (shift & 63);
-        shift += 7;
-    } while (byte & 0x80);
-    return is_signed && (byte & 0x40) && shift < 64 ? value | UINT64_MAX << shift : value;
+    *at += hpci_leb128_get(*at, HPCI_LEB128_MAX_BYTES, &value);
+    return value;
 }
 
 static void skip_pointer(const uint8_t **at, uint8_t encoding)
@@ -40,7 +35,7 @@ static void skip_pointer(const uint8_t **at, uint8_t encoding)
     static const uint8_t sizes[8] = {8, 0, 2, 4, 8};
 
     if ((encoding & 7) == DW_EH_PE_uleb128)
-        take_leb(at, false);
+        take_uleb(at);
     else
         *at += sizes[encoding & 7];
 }
@@ -64,10 +59,10 @@ static bool read_common_entry(const uint8_t *entry, Dwarf_CIE *common)
     if (entry[8] > 3 || common->augmentation[0] != 'z')
         return false;
     const uint8_t *at = entry + 9 + strlen(common->augmentation) + 1;
-    common->code_alignment_factor = take_leb(&at, false);
-    common->data_alignment_factor = (int64_t)take_leb(&at, true);
-    common->return_address_register = take_leb(&at, false);
-    common->augmentation_data_size = take_leb(&at, false);
+    common->code_alignment_factor = take_uleb(&at);
+    at += hpci_leb128_get_signed(at, HPCI_LEB128_MAX_BYTES, &common->data_alignment_factor);
+    common->return_address_register = take_uleb(&at);
+    common->augmentation_data_size = take_uleb(&at);
     common->augmentation_data = at;
     common->initial_instructions = at + common->augmentation_data_size;
     common->initial_instructions_end = entry + 4 + word_at(entry);

@@ -1,7 +1,6 @@
 #include "shikari/record/trace/arena.h"
 
 #include <fcntl.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +11,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "base/thread.h"
 #include "cli/exit.h"
 
 enum {
@@ -70,14 +70,8 @@ static void *answer_doorbell(void *argument)
 
 static int start_porter(struct arena *arena)
 {
-    sigset_t all;
-    sigset_t before;
-
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    errno = pthread_create(&arena->porter, NULL, answer_doorbell, arena);
+    errno = hpci_thread_start(&arena->porter, answer_doorbell, arena);
     arena->has_porter = errno == 0;
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
     return arena->has_porter ? 0 : hpci_fail_errno("cannot start a thread");
 }
 

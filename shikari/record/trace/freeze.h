@@ -1,4 +1,4 @@
-/* Holds the threads of a traced process still, and reads their registers. */
+/* Stops the threads of a traced process, and reads their registers. */
 #ifndef SHIKARI_RECORD_TRACE_FREEZE_H
 #define SHIKARI_RECORD_TRACE_FREEZE_H
 
@@ -6,15 +6,11 @@
 #include <stdint.h>
 
 #include "base/array.h"
-
-struct held_thread {
-    int32_t tid;
-    int signal; /* that it was about to take */
-};
+#include "shikari/record/thread_stop.h"
 
 struct freeze {
     int32_t pid;
-    HPCI_ARRAY(struct held_thread) threads;
+    HPCI_ARRAY(struct thread_stop) threads;
     HPCI_ARRAY(uint64_t) registers; /* of all threads together */
     HPCI_ARRAY(uint64_t) stack_pointers;
     bool incomplete; /* a thread could not be stopped */

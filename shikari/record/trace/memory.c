@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "cli/exit.h"
 #include "shikari/record/preload/protocol.h"
+#include "shikari/symbols/c_library.h"
 
 enum {
     LARGEST_MAPS_FILE = 256 << 20
@@ -16,12 +17,9 @@ enum {
 
 static enum region_kind kind_of(const char *path)
 {
-    const char *const name = hpci_base_name(path);
-
     if (strcmp(path, "[heap]") == 0)
         return REGION_BREAK;
-    return hpci_starts_with(name, "libc.so") || hpci_starts_with(name, "libc-2") ? REGION_LIBC
-                                                                                 : REGION_OTHER;
+    return is_c_library(path) ? REGION_LIBC : REGION_OTHER;
 }
 
 /* Shared files and devices are left out: reading a device's memory can have effects. */

@@ -1,7 +1,7 @@
 #include "shikari/record/unwind/chain.h"
 
 #include "base/map.h"
-#include "base/text.h"
+#include "shikari/symbols/c_library.h"
 #include "shikari/symbols/contents.h"
 
 /* The index in the chain of the last frame's return address, or 0 if the chain went another way.
@@ -52,14 +52,6 @@ static const struct tail *find_tail(const struct walk *walk)
     return NULL;
 }
 
-/* Before 2.34, glibc's files have its version in their names, and threads start in libpthread. */
-static bool is_c_library(struct code_address where)
-{
-    const char *name = hpci_base_name(binary_identity(where.binary)->path);
-    return hpci_starts_with(name, "libc.so") || hpci_starts_with(name, "libc-2.") ||
-           hpci_starts_with(name, "libpthread") || hpci_starts_with(name, "ld-musl");
-}
-
 /* glibc reaches main in three frames, or before 2.34 in two, the outermost in the program. It
  * reaches a thread's function in two of its own. */
 void chain_learn_tail(const struct walk *walk)
@@ -67,7 +59,8 @@ void chain_learn_tail(const struct walk *walk)
     if (walk->depth < MAX_TAIL)
         return;
     const struct code_address *end = walk->frames + walk->depth;
-    bool is_thread = end[-1].binary == end[-2].binary || is_c_library(end[-1]);
+    bool is_thread =
+        end[-1].binary == end[-2].binary || is_c_library(binary_identity(end[-1].binary)->path);
     struct binary *program = is_thread ? NULL : end[-1].binary;
     size_t depth = program && end[-3].binary == end[-2].binary ? 3 : 2;
     const struct code_address *first = end - depth;

@@ -1,5 +1,7 @@
 #include "shikari/record/unwind/program.h"
 
+#include "base/leb128.h"
+
 #include <dwarf.h>
 
 enum {
@@ -33,15 +35,11 @@ static inline uint64_t take_uleb(struct program *program)
 {
     if (program->at < program->end && *program->at < 0x80)
         return *program->at++;
-    uint64_t value = 0;
-    for (unsigned shift = 0; shift < 64 && program->at < program->end; shift += 7) {
-        uint8_t byte = *program->at++;
-        value |= (uint64_t)(byte & 0x7f) << shift;
-        if (!(byte & 0x80))
-            return value;
-    }
-    program->failed = true;
-    return 0;
+    uint64_t value;
+    size_t used = hpci_leb128_get(program->at, (size_t)(program->end - program->at), &value);
+    program->at += used;
+    program->failed |= !used;
+    return value;
 }
 
 /* TRACKED_COUNT for a register that no rule restores. */

@@ -1,5 +1,5 @@
 #include "target/target.h"
-#include "kernel/limits.h"
+#include "base/limits.h"
 #include "target/private.h"
 #include "tests/support/unit.h"
 

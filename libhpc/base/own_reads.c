@@ -1,4 +1,4 @@
-#include "kernel/own_reads.h"
+#include "base/own_reads.h"
 
 atomic_bool hpci_own_reads_wanted;
 

@@ -1,4 +1,4 @@
-#include "kernel/limits.h"
+#include "base/limits.h"
 
 #include <errno.h>
 #include <stdatomic.h>

@@ -1,6 +1,6 @@
 /* Soft resource limits that the library raises for itself, and not for the commands it starts. */
-#ifndef HPCI_KERNEL_LIMITS_H
-#define HPCI_KERNEL_LIMITS_H
+#ifndef HPC_BASE_LIMITS_H
+#define HPC_BASE_LIMITS_H
 
 #include <stdbool.h>
 

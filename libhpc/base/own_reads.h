@@ -1,7 +1,7 @@
 /* The bytes that the library itself has read from counters and procfs. The kernel charges them to
  * the reader, so a program that measures its own bytes-read must have them taken off. */
-#ifndef HPCI_KERNEL_OWN_READS_H
-#define HPCI_KERNEL_OWN_READS_H
+#ifndef HPC_BASE_OWN_READS_H
+#define HPC_BASE_OWN_READS_H
 
 #include <stdatomic.h>
 #include <stdint.h>

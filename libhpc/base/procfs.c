@@ -1,8 +1,9 @@
-#include "kernel/procfs.h"
+#include "base/procfs.h"
 
 #include "base/clock.h"
-#include "kernel/limits.h"
-#include "kernel/own_reads.h"
+#include "base/file.h"
+#include "base/limits.h"
+#include "base/own_reads.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -21,9 +22,14 @@ enum {
     STAT_SYSTEM = 15,
     STAT_CHILD_USER = 16,
     STAT_CHILD_SYSTEM = 17,
+    STAT_THREADS = 20,
     STAT_STARTED = 22,
     STAT_IGNORED_SIGNALS = 33,
     STAT_CPU = 39,
+};
+
+enum {
+    LARGEST_FILE = 256 << 20
 };
 
 static int open_path(const char *path)
@@ -64,6 +70,16 @@ int hpci_proc_read(int pid, int tid, const char *name, char *text, size_t size)
     return length;
 }
 
+int hpci_proc_load(int pid, int tid, const char *name, struct hpci_buffer *text)
+{
+    int fd = hpci_proc_open(pid, tid, name);
+    if (fd < 0)
+        return hpci_fail(-fd, "cannot open /proc/%d/%s: %s", tid ? tid : pid, name, strerror(-fd));
+    int status = hpci_read_fd(fd, name, LARGEST_FILE, text);
+    close(fd);
+    return status;
+}
+
 bool hpci_proc_field(const char *text, const char *key, uint64_t *value)
 {
     size_t length = strlen(key);
@@ -101,6 +117,7 @@ int hpci_proc_stat(int pid, int tid, struct hpci_task_stat *stat)
     for (int field = STAT_PARENT; field <= STAT_CPU; field++)
         fields[field] = strtoull(at, &at, 10);
     stat->parent = (int)fields[STAT_PARENT];
+    stat->threads = (int)fields[STAT_THREADS];
     stat->cpu = (int)fields[STAT_CPU];
     stat->ignores_children = fields[STAT_IGNORED_SIGNALS] >> (SIGCHLD - 1) & 1;
     stat->started = fields[STAT_STARTED];
@@ -109,6 +126,37 @@ int hpci_proc_stat(int pid, int tid, struct hpci_task_stat *stat)
     stat->child_user_ns = hpci_ticks_to_ns(fields[STAT_CHILD_USER]);
     stat->child_system_ns = hpci_ticks_to_ns(fields[STAT_CHILD_SYSTEM]);
     return 0;
+}
+
+static int stop_at_live_thread(int tid, void *found)
+{
+    struct hpci_task_stat stat;
+    if (hpci_proc_stat(tid, tid, &stat) < 0 || hpci_thread_has_ended(&stat))
+        return 0;
+    *(int *)found = tid;
+    return -ECANCELED;
+}
+
+int hpci_proc_live_id(int pid)
+{
+    int found = pid;
+    if (pid > 0 && stop_at_live_thread(pid, &found) == 0)
+        hpci_proc_each(pid, stop_at_live_thread, &found);
+    return found;
+}
+
+int hpci_proc_process_of(int tid)
+{
+    char text[512];
+    uint64_t pid = 0;
+    if (tid > 0 && hpci_proc_read(tid, 0, "status", text, sizeof text) > 0)
+        hpci_proc_field(text, "Tgid", &pid);
+    return (int)pid;
+}
+
+uint64_t hpci_proc_now(void)
+{
+    return hpci_clock_ns(CLOCK_BOOTTIME) / hpci_ticks_to_ns(1);
 }
 
 static bool differ(const char *ours, const char *theirs, const char *key)
