@@ -51,7 +51,7 @@ struct cli_session {
     bool launched;
     bool hides_status;
     bool finish_given;
-    bool wound_up;
+    bool closed_down;
 };
 
 static int watch(const struct cli_session *session, int fd)
@@ -330,11 +330,11 @@ static void end_command(struct cli_session *session)
 }
 
 /* The listener goes first, so that a command that calls the hook on its way out is not held up. */
-static void wind_up(struct cli_session *session)
+static void close_down(struct cli_session *session)
 {
-    if (session->wound_up)
+    if (session->closed_down)
         return;
-    session->wound_up = true;
+    session->closed_down = true;
     hpc_listener_close(session->listener);
     session->listener = NULL;
     cli_status_clear();
@@ -348,7 +348,7 @@ static void wind_up(struct cli_session *session)
 void cli_session_done(struct cli_session *session)
 {
     if (session->finish_given)
-        wind_up(session);
+        close_down(session);
     else if (cli_steering_is_settled(&session->steering))
         reply_to_peer(session);
     if (!cli_steering_is_settled(&session->steering) || session->options.hotkey)
@@ -373,7 +373,7 @@ int cli_session_close(struct cli_session *session)
 {
     if (!session)
         return EXIT_TOOL_FAILED;
-    wind_up(session);
+    close_down(session);
     const int status = exit_status(session);
     hpc_target_close(session->target);
     cli_signals_close();

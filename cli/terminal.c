@@ -25,9 +25,9 @@ static struct {
     volatile sig_atomic_t taken;
     struct termios saved;
     struct sigaction before[HPCI_COUNT_OF(handled)];
-    int guardian;
-    int lifeline;
-} terminal = {.fd = -1, .lifeline = -1};
+    int restorer;
+    int restorer_pipe;
+} terminal = {.fd = -1, .restorer_pipe = -1};
 
 bool cli_terminal_is_ours(int fd)
 {
@@ -88,17 +88,17 @@ static void on_signal(int number)
 
 /* Outlives a tool that is killed outright. If the settings are no longer ours, a shell has seen to
  * them already. */
-static _Noreturn void guard(int lifeline)
+static _Noreturn void restore_at_end_of_pipe(int restorer_pipe)
 {
     sigset_t all;
     sigfillset(&all);
     sigprocmask(SIG_SETMASK, &all, NULL);
     setpgid(0, 0);
     const int tty = fcntl(terminal.fd, F_DUPFD, STDERR_FILENO + 1);
-    dup2(lifeline, STDIN_FILENO);
+    dup2(restorer_pipe, STDIN_FILENO);
     dup2(tty, STDOUT_FILENO);
     if (syscall(SYS_close_range, STDERR_FILENO, ~0U, 0) < 0)
-        for (int fd = STDERR_FILENO; fd <= lifeline + 1 || fd <= tty; fd++)
+        for (int fd = STDERR_FILENO; fd <= restorer_pipe + 1 || fd <= tty; fd++)
             close(fd);
     char nothing;
     struct termios now;
@@ -108,18 +108,18 @@ static _Noreturn void guard(int lifeline)
     _exit(0);
 }
 
-static void start_guardian(void)
+static void start_restorer(void)
 {
     int ends[2];
     if (pipe2(ends, O_CLOEXEC) < 0)
         return;
-    terminal.guardian = fork();
-    if (terminal.guardian == 0) {
+    terminal.restorer = fork();
+    if (terminal.restorer == 0) {
         close(ends[1]);
-        guard(ends[0]);
+        restore_at_end_of_pipe(ends[0]);
     }
     close(ends[0]);
-    terminal.lifeline = ends[1];
+    terminal.restorer_pipe = ends[1];
 }
 
 /* Opened afresh, since O_NONBLOCK on a shared descriptor would reach the command and the shell. */
@@ -140,7 +140,7 @@ int cli_terminal_open(void)
         atexit(cli_terminal_close);
     terminal.owner = getpid();
     tcgetattr(terminal.fd, &terminal.saved);
-    start_guardian();
+    start_restorer();
     const struct sigaction action = {.sa_handler = on_signal, .sa_flags = SA_RESTART};
     for (size_t i = 0; i < HPCI_COUNT_OF(handled); i++)
         sigaction(handled[i], &action, &terminal.before[i]);
@@ -166,11 +166,11 @@ void cli_terminal_close(void)
         sigaction(handled[i], &terminal.before[i], NULL);
     give_back();
     terminal.taken = false;
-    if (terminal.guardian > 0) {
-        kill(terminal.guardian, SIGKILL);
-        TEMP_FAILURE_RETRY(waitpid(terminal.guardian, NULL, 0));
+    if (terminal.restorer > 0) {
+        kill(terminal.restorer, SIGKILL);
+        TEMP_FAILURE_RETRY(waitpid(terminal.restorer, NULL, 0));
     }
-    terminal.guardian = 0;
-    hpci_close(&terminal.lifeline);
+    terminal.restorer = 0;
+    hpci_close(&terminal.restorer_pipe);
     hpci_close(&terminal.fd);
 }

@@ -11,8 +11,8 @@ static int64_t search(const struct hpci_intern *set, const void *bytes, size_t s
         const uint64_t *const number = hpci_map_find(&set->by_hash, *key);
         if (!number)
             return -1;
-        const struct hpci_interned *const held = &set->all.items[*number];
-        if (held->size == size && (size == 0 || memcmp(held->bytes, bytes, size) == 0))
+        const struct hpci_interned *const item = &set->all.items[*number];
+        if (item->size == size && (size == 0 || memcmp(item->bytes, bytes, size) == 0))
             return (int64_t)*number;
     }
 }
@@ -51,8 +51,8 @@ int64_t hpci_intern_text(struct hpci_intern *set, const char *text)
 
 void hpci_intern_free(struct hpci_intern *set)
 {
-    HPCI_EACH(held, &set->all)
-        free(held->bytes);
+    HPCI_EACH(item, &set->all)
+        free(item->bytes);
     HPCI_ARRAY_FREE(&set->all);
     hpci_map_free(&set->by_hash);
 }

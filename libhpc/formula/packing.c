@@ -51,29 +51,31 @@ static bool is_packed(const struct hpci_event *event)
            !event->encodings[0].attr.pinned && !metric_encoding(event);
 }
 
-static int find_seat(const struct packer *packer, size_t event, int group)
+static int find_member(const struct packer *packer, size_t event, int group)
 {
-    for (size_t i = 0; i < packer->packing->seats.count; i++) {
-        const struct hpci_seat *const seat = &packer->packing->seats.items[i];
-        if (seat->event == event && (group == ANY_GROUP || seat->group == group))
+    for (size_t i = 0; i < packer->packing->members.count; i++) {
+        const struct hpci_packed_member *const member = &packer->packing->members.items[i];
+        if (member->event == event && (group == ANY_GROUP || member->group == group))
             return (int)i;
     }
     return -1;
 }
 
-/* Returns the seat that the event has or now gets in the group, or a negative errno. */
-static int seat_in(struct packer *packer, size_t event, int group)
+/* Returns the event's index among the members, after adding it to the group if need be, or a
+ * negative errno. */
+static int join_group(struct packer *packer, size_t event, int group)
 {
     struct hpci_packing *const packing = packer->packing;
-    const int seat = find_seat(packer, event, group);
+    const int member = find_member(packer, event, group);
 
-    if (seat >= 0)
-        return seat;
-    if (packing->seats.count == HPCI_MAX_EVENTS)
+    if (member >= 0)
+        return member;
+    if (packing->members.count == HPCI_MAX_EVENTS)
         return hpci_fail(E2BIG, "a set may have at most %d events", HPCI_MAX_EVENTS);
-    if (HPCI_PUSH(&packing->seats, (struct hpci_seat){event, group == ANY_GROUP ? -1 : group}) < 0)
+    if (HPCI_PUSH(&packing->members,
+                  (struct hpci_packed_member){event, group == ANY_GROUP ? -1 : group}) < 0)
         return hpci_fail_memory();
-    return (int)packing->seats.count - 1;
+    return (int)packing->members.count - 1;
 }
 
 static int new_group(struct packer *packer, bool required)
@@ -102,7 +104,7 @@ static int slots_for(struct packer *packer, size_t metric)
     return hpci_leaves_intern(packer->leaves, &slots);
 }
 
-static int seat_under_slots(struct packer *packer, size_t metric)
+static int join_slots_group(struct packer *packer, size_t metric)
 {
     const struct hpci_packing *const packing = packer->packing;
     const int slots = slots_for(packer, metric);
@@ -111,15 +113,16 @@ static int seat_under_slots(struct packer *packer, size_t metric)
         return slots;
     for (size_t group = 0; group < packing->required.count; group++) {
         size_t leader = 0;
-        while (leader < packing->seats.count && packing->seats.items[leader].group != (int)group)
+        while (leader < packing->members.count &&
+               packing->members.items[leader].group != (int)group)
             leader++;
-        if (packing->required.items[group] && leader < packing->seats.count &&
-            packing->seats.items[leader].event == (size_t)slots)
-            return seat_in(packer, metric, (int)group);
+        if (packing->required.items[group] && leader < packing->members.count &&
+            packing->members.items[leader].event == (size_t)slots)
+            return join_group(packer, metric, (int)group);
     }
     const int group = new_group(packer, true);
-    const int status = group < 0 ? group : seat_in(packer, slots, group);
-    return status < 0 ? status : seat_in(packer, metric, group);
+    const int status = group < 0 ? group : join_group(packer, slots, group);
+    return status < 0 ? status : join_group(packer, metric, group);
 }
 
 static void look_at_machine(struct packer *packer)
@@ -167,11 +170,11 @@ static bool has_room(struct packer *packer, int group)
         .instructions_taken = !packer->intel,
     };
 
-    HPCI_EACH(seat, &packer->packing->seats)
-        if (seat->group == group)
-            add_load(packer, &load, seat->event);
+    HPCI_EACH(member, &packer->packing->members)
+        if (member->group == group)
+            add_load(packer, &load, member->event);
     HPCI_EACH(event, &packer->wanted)
-        if (find_seat(packer, *event, group) < 0)
+        if (find_member(packer, *event, group) < 0)
             add_load(packer, &load, *event);
     return load.general <= (packer->amd || packer->arm ? AMD_ARM_COUNTERS : INTEL_COUNTERS);
 }
@@ -186,10 +189,11 @@ static int choose_group(struct packer *packer)
     for (int group = 0; (size_t)group < packing->required.count && fewest_missing; group++) {
         size_t missing = 0;
         HPCI_EACH(event, &packer->wanted)
-            missing += find_seat(packer, *event, group) < 0;
+            missing += find_member(packer, *event, group) < 0;
         if (missing >= fewest_missing || (missing && packing->required.items[group]))
             continue;
-        if (!missing || packing->seats.count + missing <= ALWAYS_FITS || has_room(packer, group)) {
+        if (!missing || packing->members.count + missing <= ALWAYS_FITS ||
+            has_room(packer, group)) {
             best = group;
             fewest_missing = missing;
         }
@@ -223,12 +227,13 @@ static int pack_column(struct packer *packer, struct hpci_program *program)
         if (operation->code != HPCI_OP_INPUT)
             continue;
         const struct hpci_event *const event = event_at(packer, operation->input);
-        const int seat = metric_encoding(event) ? seat_under_slots(packer, operation->input)
-                                                : seat_in(packer, operation->input,
-                                                          is_packed(event) ? group : ANY_GROUP);
-        if (seat < 0)
-            return seat;
-        operation->input = (uint32_t)seat;
+        const int member =
+            metric_encoding(event)
+                ? join_slots_group(packer, operation->input)
+                : join_group(packer, operation->input, is_packed(event) ? group : ANY_GROUP);
+        if (member < 0)
+            return member;
+        operation->input = (uint32_t)member;
     }
     return 0;
 }
@@ -241,7 +246,7 @@ static int lead_with_slots(struct packer *packer, struct hpci_column_list *colum
         const int event = hpci_program_sole_input(&draft->program);
         if (draft->group == number && event >= 0 && metric_encoding(event_at(packer, event))) {
             const int slots = slots_for(packer, event);
-            return slots < 0 ? slots : seat_in(packer, slots, group);
+            return slots < 0 ? slots : join_group(packer, slots, group);
         }
     }
     return 0;
@@ -261,15 +266,16 @@ static int pack_given_group(struct packer *packer, struct hpci_column_list *colu
             group = new_group(packer, true);
             status = group < 0 ? group : lead_with_slots(packer, columns, number, group);
         }
-        const int seat = status < 0 ? status : seat_in(packer, event, opened ? group : ANY_GROUP);
-        if (seat < 0)
-            return seat;
-        draft->program.operations.items[0].input = (uint32_t)seat;
+        const int member =
+            status < 0 ? status : join_group(packer, event, opened ? group : ANY_GROUP);
+        if (member < 0)
+            return member;
+        draft->program.operations.items[0].input = (uint32_t)member;
     }
     return 0;
 }
 
-/* Plain events go last, because most can share a seat that a formula has taken. */
+/* Plain events go last, because most can share a member that a formula has taken. */
 int hpci_pack(struct hpci_packing *packing, struct hpci_column_list *columns,
               struct hpci_leaves *leaves)
 {
@@ -290,6 +296,6 @@ int hpci_pack(struct hpci_packing *packing, struct hpci_column_list *columns,
 
 void hpci_packing_free(struct hpci_packing *packing)
 {
-    HPCI_ARRAY_FREE(&packing->seats);
+    HPCI_ARRAY_FREE(&packing->members);
     HPCI_ARRAY_FREE(&packing->required);
 }

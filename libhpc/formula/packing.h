@@ -5,18 +5,18 @@
 #include "formula/column_list.h"
 
 /* One use of an event. An event that two groups need has two. */
-struct hpci_seat {
+struct hpci_packed_member {
     size_t event; /* among the leaves */
     int group;    /* or -1 */
 };
 
-/* A zeroed packing is empty. A group's leader is its first seat. */
+/* A zeroed packing is empty. A group's leader is its first member. */
 struct hpci_packing {
-    HPCI_ARRAY(struct hpci_seat) seats;
+    HPCI_ARRAY(struct hpci_packed_member) members;
     HPCI_ARRAY(bool) required; /* for each group */
 };
 
-/* Afterwards the column list's programs number seats instead of leaves. */
+/* Afterwards the column list's programs number members instead of leaves. */
 int hpci_pack(struct hpci_packing *packing, struct hpci_column_list *columns,
               struct hpci_leaves *leaves);
 void hpci_packing_free(struct hpci_packing *packing);

@@ -12,11 +12,12 @@
 static int copy_events(struct hpci_plan *plan, const struct hpci_packing *packing,
                        const struct hpci_leaves *leaves, size_t spare)
 {
-    plan->events = calloc(packing->seats.count + spare + 1, sizeof *plan->events);
+    plan->events = calloc(packing->members.count + spare + 1, sizeof *plan->events);
     if (!plan->events)
         return hpci_fail_memory();
-    for (size_t i = 0; i < packing->seats.count; i++) {
-        const struct hpci_event *const event = &leaves->events.items[packing->seats.items[i].event];
+    for (size_t i = 0; i < packing->members.count; i++) {
+        const struct hpci_event *const event =
+            &leaves->events.items[packing->members.items[i].event];
         if (hpci_event_copy(&plan->events[i], event) < 0)
             return -ENOMEM;
         plan->event_count++;
@@ -30,8 +31,8 @@ static int copy_groups(struct hpci_plan *plan, const struct hpci_packing *packin
     if (!plan->groups)
         return hpci_fail_memory();
     plan->group_count = packing->required.count;
-    for (size_t i = 0; i < packing->seats.count; i++) {
-        const int number = packing->seats.items[i].group;
+    for (size_t i = 0; i < packing->members.count; i++) {
+        const int number = packing->members.items[i].group;
         if (number < 0)
             continue;
         struct hpci_group *const group = &plan->groups[number];

@@ -114,16 +114,16 @@ int hpci_cpulist_online(struct hpci_cpulist *list)
 
 int hpci_cpulist_copy(struct hpci_cpulist *copy, const struct hpci_cpulist *list)
 {
-    const struct hpci_cpulist source = *list;
+    const struct hpci_cpulist original = *list;
 
     *copy = (struct hpci_cpulist){0};
-    if (!source.count)
+    if (!original.count)
         return 0;
-    copy->items = calloc(source.count, sizeof *source.items);
+    copy->items = calloc(original.count, sizeof *original.items);
     if (!copy->items)
         return -ENOMEM;
-    memcpy(copy->items, source.items, source.count * sizeof *source.items);
-    copy->count = source.count;
+    memcpy(copy->items, original.items, original.count * sizeof *original.items);
+    copy->count = original.count;
     return 0;
 }
 

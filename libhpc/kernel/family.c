@@ -14,11 +14,11 @@
 struct member {
     int pid;
     int parent;
-    int io_fd; /* kept for a founder: once it has ended, only root could open the file */
+    int io_fd; /* kept for a root: once it has ended, only root could open the file */
     uint64_t started;
     bool ignores_children;
     bool gone;
-    bool banked;
+    bool in_departed;
     struct hpci_usage usage;
 };
 
@@ -26,8 +26,8 @@ struct hpci_family {
     struct member *members;
     size_t count;
     size_t capacity;
-    struct hpci_usage bank; /* of those that have gone without a member inheriting their sums */
-    int last_ids[3];        /* at the last three searches, oldest first */
+    struct hpci_usage departed; /* of those that have gone without a member inheriting their sums */
+    int last_ids[3];            /* at the last three searches, oldest first */
     uint64_t searched_at;
     bool search_all;
     bool grew;
@@ -48,12 +48,12 @@ static int open_io(int pid)
 }
 
 static void add(struct hpci_family *family, int pid, const struct hpci_task_stat *stat,
-                bool founder)
+                bool is_root)
 {
     family->members[family->count++] = (struct member){
         .pid = pid,
         .parent = stat->parent,
-        .io_fd = founder ? open_io(pid) : -1,
+        .io_fd = is_root ? open_io(pid) : -1,
         .started = stat->started,
     };
     family->grew = true;
@@ -175,12 +175,12 @@ static void add_usage(struct hpci_usage *sum, const struct hpci_usage *usage, ui
 }
 
 /* The kernel adds a child's sums to the parent that waits for it. Keep those of all others. */
-static void bank_if_unclaimed(struct hpci_family *family, struct member *member)
+static void keep_if_unclaimed(struct hpci_family *family, struct member *member)
 {
     const struct member *parent = find(family, member->parent);
-    member->banked = !parent || parent->banked || parent->ignores_children;
-    if (member->banked)
-        add_usage(&family->bank, &member->usage, ~(uint32_t)HPCI_USAGE_LEVELS);
+    member->in_departed = !parent || parent->in_departed || parent->ignores_children;
+    if (member->in_departed)
+        add_usage(&family->departed, &member->usage, ~(uint32_t)HPCI_USAGE_LEVELS);
 }
 
 static void drop_the_gone(struct hpci_family *family)
@@ -204,10 +204,10 @@ void hpci_family_read(struct hpci_family *family, uint32_t wanted, struct hpci_u
         struct member *member = &family->members[i];
         read_member(member, wanted, member->pid == own_pid);
         if (member->gone)
-            bank_if_unclaimed(family, member);
+            keep_if_unclaimed(family, member);
     }
     drop_the_gone(family);
-    *usage = family->bank;
+    *usage = family->departed;
     for (size_t i = 0; i < family->count; i++)
         add_usage(usage, &family->members[i].usage, wanted);
 }

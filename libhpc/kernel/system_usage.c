@@ -8,11 +8,11 @@
 #include <string.h>
 #include <unistd.h>
 
-enum source {
+enum file {
     TIMES,
     MEMORY,
     STORAGE,
-    SOURCES
+    FILE_COUNT
 };
 
 enum {
@@ -27,7 +27,7 @@ struct cpu_times {
 
 struct hpci_system_usage {
     bool cgroup;
-    int fds[SOURCES];
+    int fds[FILE_COUNT];
     int cpu_limit;
     struct cpu_times *cpus;
     char *text;
@@ -37,7 +37,7 @@ struct hpci_system_usage {
 static const struct {
     uint32_t fields;
     const char *of_machine, *of_cgroup;
-} sources[SOURCES] = {
+} files[FILE_COUNT] = {
     [TIMES] = {HPCI_USAGE_TIMES, "stat", "cpu.stat"},
     [MEMORY] = {HPCI_USAGE_LEVELS, "meminfo", "memory.stat"},
     [STORAGE] = {HPCI_USAGE_IO, "vmstat", "io.stat"},
@@ -49,14 +49,13 @@ struct hpci_system_usage *hpci_system_usage_open(int cgroup_fd, int cpu_limit, u
     if (!system)
         return NULL;
     system->cgroup = cgroup_fd >= 0;
-    for (int source = 0; source < SOURCES; source++) {
-        if (!(wanted & sources[source].fields))
-            system->fds[source] = -1;
+    for (int file = 0; file < FILE_COUNT; file++) {
+        if (!(wanted & files[file].fields))
+            system->fds[file] = -1;
         else if (system->cgroup)
-            system->fds[source] =
-                openat(cgroup_fd, sources[source].of_cgroup, O_RDONLY | O_CLOEXEC);
+            system->fds[file] = openat(cgroup_fd, files[file].of_cgroup, O_RDONLY | O_CLOEXEC);
         else
-            system->fds[source] = hpci_proc_open(0, 0, sources[source].of_machine);
+            system->fds[file] = hpci_proc_open(0, 0, files[file].of_machine);
     }
     system->cpu_limit = cpu_limit;
     system->cpus = calloc((size_t)cpu_limit + 1, sizeof *system->cpus);
@@ -72,9 +71,9 @@ void hpci_system_usage_close(struct hpci_system_usage *system)
 {
     if (!system)
         return;
-    for (int source = 0; source < SOURCES; source++)
-        if (system->fds[source] >= 0)
-            close(system->fds[source]);
+    for (int file = 0; file < FILE_COUNT; file++)
+        if (system->fds[file] >= 0)
+            close(system->fds[file]);
     free(system->cpus);
     free(system->text);
     free(system);
@@ -161,9 +160,9 @@ static void parse_storage(const char *text, bool cgroup, struct hpci_usage *usag
         set_storage(usage, in * KIB, out * KIB);
 }
 
-static bool load(struct hpci_system_usage *system, enum source source)
+static bool load(struct hpci_system_usage *system, enum file file)
 {
-    int fd = system->fds[source];
+    int fd = system->fds[file];
     return fd >= 0 && hpci_proc_reread(fd, system->text, system->text_size) >= 0;
 }
 

@@ -16,7 +16,7 @@ enum {
     SHORTEST_CLOCK_PERIOD = 10000, /* the kernel silently raises a shorter one */
     HIGHEST_PRECISION = 3,
     IBS_PERIOD_STEP = 16,
-    SIDE_WAKEUP_BYTES = 256, /* small, so that a mapped file is opened before it is deleted */
+    SIDEBAND_WAKEUP_BYTES = 256, /* small, so that a mapped file is opened before it is deleted */
 };
 
 static bool is_clock(const struct perf_event_attr *attr)
@@ -52,80 +52,80 @@ static int check_can_sample(const struct hpci_event *event)
 }
 
 /* Where neither the options nor the event's own terms give a rate. */
-static void choose_default_rate(struct hpci_sampled_event *recipe)
+static void choose_default_rate(struct hpci_sampled_event *sampled)
 {
-    const struct perf_event_attr *attr = &recipe->event.encodings[0].attr;
+    const struct perf_event_attr *attr = &sampled->event.encodings[0].attr;
 
     if (attr->freq)
-        recipe->frequency =
+        sampled->frequency =
             attr->sample_freq > UINT32_MAX ? UINT32_MAX : (uint32_t)attr->sample_freq;
     else if (attr->sample_period)
-        recipe->period = attr->sample_period;
+        sampled->period = attr->sample_period;
     else if (attr->type == PERF_TYPE_BREAKPOINT || attr->type == PERF_TYPE_TRACEPOINT)
-        recipe->period = 1;
-    if (!recipe->period && !recipe->frequency)
-        recipe->frequency = DEFAULT_FREQUENCY;
+        sampled->period = 1;
+    if (!sampled->period && !sampled->frequency)
+        sampled->frequency = DEFAULT_FREQUENCY;
 }
 
 /* IBS drops the low bits of a period, which would make every weight wrong. */
-static void fit_period_to_ibs(struct hpci_sampled_event *recipe)
+static void fit_period_to_ibs(struct hpci_sampled_event *sampled)
 {
-    const struct hpci_encoding *encoding = &recipe->event.encodings[0];
+    const struct hpci_encoding *encoding = &sampled->event.encodings[0];
 
-    if (recipe->period && goes_to_ibs(encoding, encoding->attr.precise_ip))
-        recipe->period = MAX(recipe->period / IBS_PERIOD_STEP, 1U) * IBS_PERIOD_STEP;
+    if (sampled->period && goes_to_ibs(encoding, encoding->attr.precise_ip))
+        sampled->period = MAX(sampled->period / IBS_PERIOD_STEP, 1U) * IBS_PERIOD_STEP;
 }
 
-static int settle_rate(struct hpci_sampled_event *recipe)
+static int resolve_rate(struct hpci_sampled_event *sampled)
 {
-    if (recipe->period && recipe->frequency)
+    if (sampled->period && sampled->frequency)
         return hpci_fail(EINVAL, "both a period and a frequency were given; choose one");
-    if (recipe->period > INT64_MAX)
+    if (sampled->period > INT64_MAX)
         return hpci_fail(EINVAL, "the period is too long; give one below 2^63");
-    if (!recipe->period && !recipe->frequency)
-        choose_default_rate(recipe);
-    fit_period_to_ibs(recipe);
+    if (!sampled->period && !sampled->frequency)
+        choose_default_rate(sampled);
+    fit_period_to_ibs(sampled);
 
     long long limit = hpci_sysfs_number(100000, "/proc/sys/kernel/perf_event_max_sample_rate");
-    if (limit > 0 && recipe->frequency > limit)
-        recipe->frequency = (uint32_t)limit;
-    if (recipe->is_clock && recipe->frequency)
-        recipe->period = HPCI_SECOND / recipe->frequency;
-    if (recipe->is_clock && recipe->period < SHORTEST_CLOCK_PERIOD)
+    if (limit > 0 && sampled->frequency > limit)
+        sampled->frequency = (uint32_t)limit;
+    if (sampled->is_clock && sampled->frequency)
+        sampled->period = HPCI_SECOND / sampled->frequency;
+    if (sampled->is_clock && sampled->period < SHORTEST_CLOCK_PERIOD)
         return hpci_fail(EINVAL,
                          "the period of %s is in nanoseconds, and %" PRIu64 " is shorter than the "
                          "kernel's timer can keep; give %d or more",
-                         recipe->event.name, recipe->period, SHORTEST_CLOCK_PERIOD);
+                         sampled->event.name, sampled->period, SHORTEST_CLOCK_PERIOD);
     return 0;
 }
 
-int hpci_sampled_event_init(struct hpci_sampled_event *recipe, const char *event,
+int hpci_sampled_event_init(struct hpci_sampled_event *sampled, const char *event,
                             const struct hpc_sampler_opts *opts)
 {
-    *recipe = (struct hpci_sampled_event){
+    *sampled = (struct hpci_sampled_event){
         .period = opts->period, .frequency = opts->frequency, .flags = opts->flags};
-    int status = hpci_plan_resolve_event(&recipe->event, event);
+    int status = hpci_plan_resolve_event(&sampled->event, event);
     if (status < 0)
         return status;
-    status = check_can_sample(&recipe->event);
+    status = check_can_sample(&sampled->event);
     if (status < 0)
         return status;
-    recipe->is_clock = is_clock(&recipe->event.encodings[0].attr);
-    return settle_rate(recipe);
+    sampled->is_clock = is_clock(&sampled->event.encodings[0].attr);
+    return resolve_rate(sampled);
 }
 
-void hpci_sampled_event_free(struct hpci_sampled_event *recipe)
+void hpci_sampled_event_free(struct hpci_sampled_event *sampled)
 {
-    hpci_event_free(&recipe->event);
-    *recipe = (struct hpci_sampled_event){0};
+    hpci_event_free(&sampled->event);
+    *sampled = (struct hpci_sampled_event){0};
 }
 
-uint64_t hpci_sampled_event_rate(const struct hpci_sampled_event *recipe)
+uint64_t hpci_sampled_event_rate(const struct hpci_sampled_event *sampled)
 {
-    if (recipe->is_clock)
-        return (HPCI_SECOND + recipe->period - 1) / recipe->period;
+    if (sampled->is_clock)
+        return (HPCI_SECOND + sampled->period - 1) / sampled->period;
     /* The kernel steers a software event towards its frequency too slowly to tame a burst. */
-    return recipe->event.encodings[0].kind == HPCI_PMU_SOFTWARE ? 0 : recipe->frequency;
+    return sampled->event.encodings[0].kind == HPCI_PMU_SOFTWARE ? 0 : sampled->frequency;
 }
 
 static void set_common(struct perf_event_attr *attr, size_t wakeup_bytes)
@@ -155,10 +155,10 @@ static void set_contents(struct perf_event_attr *attr, uint32_t flags, size_t st
 }
 
 /* With a fixed period, PERF_SAMPLE_PERIOD would make a software event sample every occurrence. */
-static void set_rate(struct perf_event_attr *attr, const struct hpci_sampled_event *recipe)
+static void set_rate(struct perf_event_attr *attr, const struct hpci_sampled_event *sampled)
 {
-    attr->freq = recipe->period == 0;
-    attr->sample_period = attr->freq ? recipe->frequency : recipe->period;
+    attr->freq = sampled->period == 0;
+    attr->sample_period = attr->freq ? sampled->frequency : sampled->period;
     if (attr->freq)
         attr->sample_type |= PERF_SAMPLE_PERIOD;
 }
@@ -166,51 +166,51 @@ static void set_rate(struct perf_event_attr *attr, const struct hpci_sampled_eve
 /* PEBS and IBS put their own address among the registers of the later interrupt, and the stack is
  * copied at the interrupt too, so unwinding goes wrong wherever a frame changed in between. A rare
  * event is worth that for its exact address; time is not. */
-static bool prefers_whole_stacks(const struct hpci_sampled_event *recipe,
+static bool prefers_whole_stacks(const struct hpci_sampled_event *sampled,
                                  const struct hpci_encoding *encoding)
 {
-    return (recipe->flags & HPC_SAMPLER_STACK) && !recipe->event.most_precise &&
+    return (sampled->flags & HPC_SAMPLER_STACK) && !sampled->event.most_precise &&
            encoding->attr.type == PERF_TYPE_HARDWARE &&
            (uint32_t)encoding->attr.config == PERF_COUNT_HW_CPU_CYCLES;
 }
 
 /* Arm's driver accepts precise_ip and ignores it, so only x86's core PMUs are asked. */
-static bool seeks_precision(const struct hpci_sampled_event *recipe,
+static bool seeks_precision(const struct hpci_sampled_event *sampled,
                             const struct hpci_encoding *encoding)
 {
-    bool user_chose = encoding->attr.precise_ip && !recipe->event.most_precise;
+    bool user_chose = encoding->attr.precise_ip && !sampled->event.most_precise;
 
-    return !user_chose && !prefers_whole_stacks(recipe, encoding) &&
+    return !user_chose && !prefers_whole_stacks(sampled, encoding) &&
            encoding->kind == HPCI_PMU_CORE && hpci_starts_with(encoding->pmu, "cpu");
 }
 
-struct hpci_sample_attr hpci_sample_attr_samples(const struct hpci_sampled_event *recipe,
+struct hpci_sample_attr hpci_sample_attr_samples(const struct hpci_sampled_event *sampled,
                                                  const struct hpci_encoding *encoding,
                                                  const struct hpci_sizes *sizes)
 {
-    const struct hpci_event *event = &recipe->event;
-    struct hpci_sample_attr ask = {
+    const struct hpci_event *event = &sampled->event;
+    struct hpci_sample_attr request = {
         .role = HPCI_ROLE_SAMPLES,
         .attr = encoding->attr,
         .encoding = encoding,
-        .best_precision = seeks_precision(recipe, encoding) ? HIGHEST_PRECISION : 0,
+        .best_precision = seeks_precision(sampled, encoding) ? HIGHEST_PRECISION : 0,
         .may_leave_kernel = !event->mode_given && !event->kernel_only && !encoding->no_exclude,
     };
 
-    set_common(&ask.attr, sizes->sample_ring / 8);
-    set_contents(&ask.attr, recipe->flags, sizes->stack);
-    set_rate(&ask.attr, recipe);
+    set_common(&request.attr, sizes->sample_ring / 8);
+    set_contents(&request.attr, sampled->flags, sizes->stack);
+    set_rate(&request.attr, sampled);
     /* Unless IBS was asked for, the period counts for more than the precision. */
-    if (ask.best_precision && recipe->period % IBS_PERIOD_STEP && has_ibs())
-        ask.best_precision = 0;
-    if (ask.best_precision || event->most_precise)
-        ask.attr.precise_ip = ask.best_precision ? HIGHEST_PRECISION : 0;
-    if (recipe->is_clock)
-        ask.attr.exclude_idle = 1;
-    return ask;
+    if (request.best_precision && sampled->period % IBS_PERIOD_STEP && has_ibs())
+        request.best_precision = 0;
+    if (request.best_precision || event->most_precise)
+        request.attr.precise_ip = request.best_precision ? HIGHEST_PRECISION : 0;
+    if (sampled->is_clock)
+        request.attr.exclude_idle = 1;
+    return request;
 }
 
-static void set_side(struct perf_event_attr *attr, uint32_t flags)
+static void set_sideband(struct perf_event_attr *attr, uint32_t flags)
 {
     attr->task = 1;
     if (flags & HPC_SAMPLER_MAPPINGS) {
@@ -219,30 +219,30 @@ static void set_side(struct perf_event_attr *attr, uint32_t flags)
     }
 }
 
-struct hpci_sample_attr hpci_sample_attr_companion(const struct hpci_sampled_event *recipe,
+struct hpci_sample_attr hpci_sample_attr_companion(const struct hpci_sampled_event *sampled,
                                                    enum hpci_record_role role,
                                                    const struct hpci_sizes *sizes)
 {
-    struct hpci_sample_attr ask = {.role = role, .attr.type = PERF_TYPE_SOFTWARE};
-    struct perf_event_attr *attr = &ask.attr;
+    struct hpci_sample_attr request = {.role = role, .attr.type = PERF_TYPE_SOFTWARE};
+    struct perf_event_attr *attr = &request.attr;
 
     if (role == HPCI_ROLE_SWITCH_STACKS) {
         attr->config = PERF_COUNT_SW_CONTEXT_SWITCHES;
         attr->sample_period = 1;
         set_common(attr, sizes->switch_ring / 8);
-        set_contents(attr, recipe->flags, sizes->stack);
-        return ask;
+        set_contents(attr, sampled->flags, sizes->stack);
+        return request;
     }
     /* Waking the reader for every few switches would cause as many again. */
-    bool busy = recipe->flags & HPC_SAMPLER_SWITCHES;
+    bool busy = sampled->flags & HPC_SAMPLER_SWITCHES;
     attr->config = PERF_COUNT_SW_DUMMY;
     attr->exclude_kernel = attr->exclude_hv = 1;
-    set_common(attr, busy ? sizes->side_ring / 8 : SIDE_WAKEUP_BYTES);
-    if (role == HPCI_ROLE_SIDE)
-        set_side(attr, recipe->flags);
+    set_common(attr, busy ? sizes->sideband_ring / 8 : SIDEBAND_WAKEUP_BYTES);
+    if (role == HPCI_ROLE_SIDEBAND)
+        set_sideband(attr, sampled->flags);
     else
         attr->context_switch = 1;
-    return ask;
+    return request;
 }
 
 /* Build IDs came with Linux 5.12, and the count of lost records with 6.0. */
@@ -257,44 +257,45 @@ static bool drop_newest_feature(struct perf_event_attr *attr)
     return true;
 }
 
-bool hpci_sample_attr_relax(struct hpci_sample_attr *ask, int error)
+bool hpci_sample_attr_relax(struct hpci_sample_attr *request, int error)
 {
-    struct perf_event_attr *attr = &ask->attr;
+    struct perf_event_attr *attr = &request->attr;
 
     if (error == ESRCH || error == EMFILE || error == ENFILE)
         return false;
-    if (error == EACCES && ask->may_leave_kernel && !ask->left_kernel) {
+    if (error == EACCES && request->may_leave_kernel && !request->left_kernel) {
         attr->exclude_kernel = attr->exclude_hv = attr->exclude_callchain_kernel = 1;
-        ask->left_kernel = true;
+        request->left_kernel = true;
         return true;
     }
-    if (ask->best_precision && attr->precise_ip) {
+    if (request->best_precision && attr->precise_ip) {
         attr->precise_ip--;
         return true;
     }
     if (error != EINVAL || !drop_newest_feature(attr))
         return false;
-    if (ask->best_precision)
+    if (request->best_precision)
         attr->precise_ip = HIGHEST_PRECISION;
     return true;
 }
 
-const char *hpci_sample_attr_method(const struct hpci_sample_attr *ask)
+const char *hpci_sample_attr_method(const struct hpci_sample_attr *request)
 {
-    if (ask->encoding->kind == HPCI_PMU_SOFTWARE)
-        return is_clock(&ask->attr) ? "timer" : "software";
-    if (goes_to_ibs(ask->encoding, ask->attr.precise_ip))
+    if (request->encoding->kind == HPCI_PMU_SOFTWARE)
+        return is_clock(&request->attr) ? "timer" : "software";
+    if (goes_to_ibs(request->encoding, request->attr.precise_ip))
         return "IBS";
-    return ask->attr.precise_ip && hpci_starts_with(ask->encoding->pmu, "cpu") ? "PEBS"
-                                                                               : "interrupt";
+    return request->attr.precise_ip && hpci_starts_with(request->encoding->pmu, "cpu")
+               ? "PEBS"
+               : "interrupt";
 }
 
 /* A timer lands after a slow instruction as a counter does; other software events do not skid. */
-uint32_t hpci_sample_attr_precision(const struct hpci_sample_attr *ask)
+uint32_t hpci_sample_attr_precision(const struct hpci_sample_attr *request)
 {
-    if (ask->encoding->kind == HPCI_PMU_SOFTWARE)
-        return is_clock(&ask->attr) ? 0 : HIGHEST_PRECISION;
-    if (hpci_starts_with(ask->encoding->pmu, "ibs_"))
+    if (request->encoding->kind == HPCI_PMU_SOFTWARE)
+        return is_clock(&request->attr) ? 0 : HIGHEST_PRECISION;
+    if (hpci_starts_with(request->encoding->pmu, "ibs_"))
         return 2;
-    return hpci_starts_with(ask->encoding->pmu, "cpu") ? ask->attr.precise_ip : 0;
+    return hpci_starts_with(request->encoding->pmu, "cpu") ? request->attr.precise_ip : 0;
 }

@@ -7,7 +7,7 @@
 
 enum hpci_record_role {
     HPCI_ROLE_SAMPLES,
-    HPCI_ROLE_SIDE, /* mappings, names, forks and exits */
+    HPCI_ROLE_SIDEBAND, /* mappings, names, forks and exits */
     HPCI_ROLE_SWITCHES,
     HPCI_ROLE_SWITCH_STACKS,
 };
@@ -33,25 +33,26 @@ struct hpci_sample_attr {
 };
 
 /* Resolves the event and checks that it can be sampled at the rate that `opts` asks for. */
-int hpci_sampled_event_init(struct hpci_sampled_event *recipe, const char *event,
+int hpci_sampled_event_init(struct hpci_sampled_event *sampled, const char *event,
                             const struct hpc_sampler_opts *opts);
-void hpci_sampled_event_free(struct hpci_sampled_event *recipe);
+void hpci_sampled_event_free(struct hpci_sampled_event *sampled);
 
 /* Samples a second on one busy CPU, or 0 if that is not known. */
-uint64_t hpci_sampled_event_rate(const struct hpci_sampled_event *recipe);
+uint64_t hpci_sampled_event_rate(const struct hpci_sampled_event *sampled);
 
-struct hpci_sample_attr hpci_sample_attr_samples(const struct hpci_sampled_event *recipe,
+struct hpci_sample_attr hpci_sample_attr_samples(const struct hpci_sampled_event *sampled,
                                                  const struct hpci_encoding *encoding,
                                                  const struct hpci_sizes *sizes);
-struct hpci_sample_attr hpci_sample_attr_companion(const struct hpci_sampled_event *recipe,
+struct hpci_sample_attr hpci_sample_attr_companion(const struct hpci_sampled_event *sampled,
                                                    enum hpci_record_role role,
                                                    const struct hpci_sizes *sizes);
 
-/* Changes `ask` after the kernel refused it with `error`. False if nothing is left to give up. */
-bool hpci_sample_attr_relax(struct hpci_sample_attr *ask, int error);
+/* Changes `request` after the kernel refused it with `error`. False if nothing is left to give up.
+ */
+bool hpci_sample_attr_relax(struct hpci_sample_attr *request, int error);
 
-/* How the kernel takes the samples of an ask that it accepted: "PEBS", "timer" and so on. */
-const char *hpci_sample_attr_method(const struct hpci_sample_attr *ask);
-uint32_t hpci_sample_attr_precision(const struct hpci_sample_attr *ask);
+/* How the kernel takes the samples of a request that it accepted: "PEBS", "timer" and so on. */
+const char *hpci_sample_attr_method(const struct hpci_sample_attr *request);
+uint32_t hpci_sample_attr_precision(const struct hpci_sample_attr *request);
 
 #endif

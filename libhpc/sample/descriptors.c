@@ -12,14 +12,14 @@ enum {
 };
 
 /* One attempt at one set of sizes. */
-struct job {
-    struct hpci_descriptors *wiring;
-    const struct hpci_sampled_event *recipe;
+struct opening {
+    struct hpci_descriptors *descriptors;
+    const struct hpci_sampled_event *sampled;
     const hpc_target *target;
     enum hpc_target_kind kind;
-    /* Sees what the target does not: a thread runs in code that another thread mapped, or that was
-     * mapped on a CPU that is not measured. */
-    const hpc_target *surroundings;
+    /* Where mappings and names are watched. It is wider than the target, because a thread runs in
+     * code that another thread mapped, or that was mapped on a CPU that is not measured. */
+    const hpc_target *sideband_target;
     bool out_of_locked_memory;
 };
 
@@ -32,71 +32,76 @@ static size_t ring_size(const struct hpci_sizes *sizes, enum hpci_record_role ro
 {
     if (role == HPCI_ROLE_SAMPLES)
         return sizes->sample_ring;
-    return role == HPCI_ROLE_SWITCH_STACKS ? sizes->switch_ring : sizes->side_ring;
+    return role == HPCI_ROLE_SWITCH_STACKS ? sizes->switch_ring : sizes->sideband_ring;
 }
 
-static int add_channel(struct job *job, struct hpci_sample_ring model)
+static int add_ring(struct opening *opening, struct hpci_sample_ring model)
 {
-    struct hpci_sample_ring *channel = malloc(sizeof *channel);
-    size_t size = ring_size(&job->wiring->sizes, model.role);
+    struct hpci_sample_ring *ring = malloc(sizeof *ring);
+    size_t size = ring_size(&opening->descriptors->sizes, model.role);
 
-    if (!channel)
+    if (!ring)
         return hpci_fail_memory();
-    *channel = model;
-    int status = hpci_ring_map(&channel->queue.ring, model.owner, size);
+    *ring = model;
+    int status = hpci_ring_map(&ring->queue.ring, model.owner, size);
     if (status == -EPERM && hpci_raise_locked_memory_limit())
-        status = hpci_ring_map(&channel->queue.ring, model.owner, size);
-    job->out_of_locked_memory = status == -EPERM || status == -ENOMEM;
+        status = hpci_ring_map(&ring->queue.ring, model.owner, size);
+    opening->out_of_locked_memory = status == -EPERM || status == -ENOMEM;
     if (status < 0)
         status = hpci_explain_mmap(status, size);
     else
-        status = hpci_merge_add(&job->wiring->merge, &channel->queue);
+        status = hpci_merge_add(&opening->descriptors->merge, &ring->queue);
     if (status < 0) {
-        hpci_ring_unmap(&channel->queue.ring);
-        free(channel);
+        hpci_ring_unmap(&ring->queue.ring);
+        free(ring);
     }
     return status;
 }
 
 /* The first event of a role in a place maps the ring, and the others write to it. */
-static int connect_ring(struct job *job, const struct hpci_sample_attr *ask, struct place place,
-                        int fd)
+static int connect_ring(struct opening *opening, const struct hpci_sample_attr *request,
+                        struct place place, int fd)
 {
-    struct hpci_descriptors *wiring = job->wiring;
-    enum hpci_record_role role = ask->role == HPCI_ROLE_SWITCHES ? HPCI_ROLE_SIDE : ask->role;
+    struct hpci_descriptors *descriptors = opening->descriptors;
+    enum hpci_record_role role =
+        request->role == HPCI_ROLE_SWITCHES ? HPCI_ROLE_SIDEBAND : request->role;
     uint64_t key = (uint64_t)role << 32 | (uint32_t)(place.cpu >= 0 ? place.cpu : -place.pid);
-    uint64_t *number = hpci_map_slot(&wiring->channels, key);
+    uint64_t *number = hpci_map_slot(&descriptors->rings, key);
 
     if (!number)
         return hpci_fail_memory();
     if (*number == 0) {
-        *number = wiring->merge.queues.count + 1;
-        return add_channel(job, (struct hpci_sample_ring){.role = role,
-                                                          .sample_type = ask->attr.sample_type,
-                                                          .owner = fd});
+        *number = descriptors->merge.queues.count + 1;
+        return add_ring(opening, (struct hpci_sample_ring){.role = role,
+                                                           .sample_type = request->attr.sample_type,
+                                                           .owner = fd});
     }
-    const struct hpci_sample_ring *channel = (const void *)wiring->merge.queues.items[*number - 1];
-    int status = hpci_perf_ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, (unsigned long)channel->owner);
+    const struct hpci_sample_ring *ring =
+        (const void *)descriptors->merge.queues.items[*number - 1];
+    int status = hpci_perf_ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, (unsigned long)ring->owner);
     if (status < 0)
         return hpci_fail(-status, "the kernel does not let the events of CPU %d share a buffer: %s",
                          place.cpu, strerror(-status));
     return 0;
 }
 
-/* Only the first open bargains, so that all the descriptors of an ask mean the same. */
-static int bargain(struct job *job, struct hpci_sample_attr *ask, struct place place)
+/* Only the first open gives up features that the kernel refuses, so that all the descriptors of a
+ * request mean the same. */
+static int open_or_relax(struct opening *opening, struct hpci_sample_attr *request,
+                         struct place place)
 {
     unsigned long flags = place.cgroup ? PERF_FLAG_PID_CGROUP : 0;
-    bool waits_for_exec = job->kind == HPC_TARGET_COMMAND && hpci_target_held(job->target);
-    bool paused = ask->role != HPCI_ROLE_SIDE && (job->recipe->flags & HPC_SAMPLER_PAUSED);
+    bool waits_for_exec = opening->kind == HPC_TARGET_COMMAND && hpci_target_held(opening->target);
+    bool paused =
+        request->role != HPCI_ROLE_SIDEBAND && (opening->sampled->flags & HPC_SAMPLER_PAUSED);
     int fd;
 
-    ask->attr.inherit = place.inherit;
-    ask->attr.enable_on_exec = waits_for_exec && !paused;
-    ask->attr.disabled = waits_for_exec || ask->role != HPCI_ROLE_SIDE;
+    request->attr.inherit = place.inherit;
+    request->attr.enable_on_exec = waits_for_exec && !paused;
+    request->attr.disabled = waits_for_exec || request->role != HPCI_ROLE_SIDEBAND;
     do
-        fd = hpci_perf_open(&ask->attr, place.pid, place.cpu, -1, flags);
-    while (fd < 0 && !ask->accepted && hpci_sample_attr_relax(ask, -fd));
+        fd = hpci_perf_open(&request->attr, place.pid, place.cpu, -1, flags);
+    while (fd < 0 && !request->accepted && hpci_sample_attr_relax(request, -fd));
     return fd;
 }
 
@@ -110,56 +115,58 @@ static int explain_ibs_in_user_mode(struct hpci_attempt attempt)
     return hpci_explain_open(EACCES, &attempt);
 }
 
-static int explain(const struct job *job, const struct hpci_sample_attr *ask, struct place place,
-                   int error)
+static int explain(const struct opening *opening, const struct hpci_sample_attr *request,
+                   struct place place, int error)
 {
-    const char *name = job->recipe->event.name;
+    const char *name = opening->sampled->event.name;
     struct hpci_attempt attempt = {
         .event = name,
-        .attr = &ask->attr,
+        .attr = &request->attr,
         .pid = place.cgroup ? -1 : place.pid,
         .cpu = place.cpu,
         .cgroup = place.cgroup,
     };
 
-    if (error == -EINVAL && ask->left_kernel && strcmp(hpci_sample_attr_method(ask), "IBS") == 0)
+    if (error == -EINVAL && request->left_kernel &&
+        strcmp(hpci_sample_attr_method(request), "IBS") == 0)
         return explain_ibs_in_user_mode(attempt);
-    if (ask->encoding && ask->encoding->no_exclude && (error == -EINVAL || error == -EOPNOTSUPP))
+    if (request->encoding && request->encoding->no_exclude &&
+        (error == -EINVAL || error == -EOPNOTSUPP))
         return hpci_fail(EOPNOTSUPP, "%s can be counted but not sampled; use `monster -e %s`", name,
                          name);
     return hpci_explain_open(error, &attempt);
 }
 
-static int open_at(struct job *job, struct hpci_sample_attr *ask, struct place place)
+static int open_at(struct opening *opening, struct hpci_sample_attr *request, struct place place)
 {
-    struct hpci_descriptors *wiring = job->wiring;
-    bool optional = ask->role == HPCI_ROLE_SWITCH_STACKS;
+    struct hpci_descriptors *descriptors = opening->descriptors;
+    bool optional = request->role == HPCI_ROLE_SWITCH_STACKS;
 
-    if (optional && !wiring->has_switch_stacks)
+    if (optional && !descriptors->has_switch_stacks)
         return 0;
-    int fd = bargain(job, ask, place);
+    int fd = open_or_relax(opening, request, place);
     /* The thread has ended, or the CPU has gone offline. */
-    if (fd == -ESRCH || (fd == -ENODEV && ask->accepted))
+    if (fd == -ESRCH || (fd == -ENODEV && request->accepted))
         return 0;
-    if (optional && !ask->accepted && (fd == -EACCES || fd == -EPERM)) {
-        wiring->has_switch_stacks = false;
+    if (optional && !request->accepted && (fd == -EACCES || fd == -EPERM)) {
+        descriptors->has_switch_stacks = false;
         return 0;
     }
     if (fd < 0)
-        return explain(job, ask, place, fd);
-    ask->accepted = true;
-    if (HPCI_PUSH(&wiring->descriptors, (struct hpci_descriptor){fd, ask->role}) < 0) {
+        return explain(opening, request, place, fd);
+    request->accepted = true;
+    if (HPCI_PUSH(&descriptors->list, (struct hpci_descriptor){fd, request->role}) < 0) {
         hpci_perf_close(fd);
         return -ENOMEM;
     }
-    return connect_ring(job, ask, place, fd);
+    return connect_ring(opening, request, place, fd);
 }
 
 /* An inherited event can be mapped only if it is bound to a CPU. */
-static int open_on_cpus(struct job *job, struct hpci_sample_attr *ask, const hpc_target *target,
-                        struct place place)
+static int open_on_cpus(struct opening *opening, struct hpci_sample_attr *request,
+                        const hpc_target *target, struct place place)
 {
-    const struct hpci_cpulist *own = ask->encoding ? &ask->encoding->cpus : NULL;
+    const struct hpci_cpulist *own = request->encoding ? &request->encoding->cpus : NULL;
     const int *cpus = NULL;
     size_t count = hpci_target_cpus(target, &cpus);
     int status = 0;
@@ -167,24 +174,26 @@ static int open_on_cpus(struct job *job, struct hpci_sample_attr *ask, const hpc
     for (size_t i = 0; i < count && status >= 0; i++) {
         place.cpu = cpus[i];
         if (!own || own->count == 0 || hpci_cpulist_has(own, place.cpu))
-            status = open_at(job, ask, place);
+            status = open_at(opening, request, place);
     }
     return status;
 }
 
-static int open_cpu_wide(struct job *job)
+static int open_cpu_wide(struct opening *opening)
 {
-    struct place measured = {.pid = hpci_target_cgroup_fd(job->target)};
+    struct place measured = {.pid = hpci_target_cgroup_fd(opening->target)};
     int status = 0;
 
     measured.cgroup = measured.pid >= 0;
-    HPCI_EACH(ask, &job->wiring->asks) {
+    HPCI_EACH(request, &opening->descriptors->requests) {
         /* A thread that blocks on a measured CPU may resume on any other. */
-        bool anywhere = ask->role == HPCI_ROLE_SWITCHES;
-        if (ask->role == HPCI_ROLE_SIDE)
-            status = open_on_cpus(job, ask, job->surroundings, (struct place){.pid = -1});
+        bool anywhere = request->role == HPCI_ROLE_SWITCHES;
+        if (request->role == HPCI_ROLE_SIDEBAND)
+            status =
+                open_on_cpus(opening, request, opening->sideband_target, (struct place){.pid = -1});
         else
-            status = open_on_cpus(job, ask, anywhere ? job->surroundings : job->target, measured);
+            status = open_on_cpus(opening, request,
+                                  anywhere ? opening->sideband_target : opening->target, measured);
         if (status < 0)
             break;
     }
@@ -200,29 +209,30 @@ static bool has_ring_per_thread(const hpc_target *target)
     return threads > 0 && threads <= hpci_target_cpus(target, &unused);
 }
 
-static int open_on_thread(struct job *job, const hpc_target *target, int tid)
+static int open_on_thread(struct opening *opening, const hpc_target *target, int tid)
 {
     struct place place = {tid, -1, .inherit = hpc_target_kind(target) != HPC_TARGET_THREADS};
     int status = 0;
 
-    HPCI_EACH(ask, &job->wiring->asks) {
-        if (target != (ask->role == HPCI_ROLE_SIDE ? job->surroundings : job->target))
+    HPCI_EACH(request, &opening->descriptors->requests) {
+        if (target !=
+            (request->role == HPCI_ROLE_SIDEBAND ? opening->sideband_target : opening->target))
             continue;
-        if (ask->role == HPCI_ROLE_SAMPLES && has_ring_per_thread(target))
-            status = open_at(job, ask, place);
+        if (request->role == HPCI_ROLE_SAMPLES && has_ring_per_thread(target))
+            status = open_at(opening, request, place);
         else
-            status = open_on_cpus(job, ask, target, place);
+            status = open_on_cpus(opening, request, target, place);
         if (status < 0)
             break;
     }
     return status;
 }
 
-/* A thread whose fork the side has seen inherited the events, and would be sampled twice if it got
- * its own. The records stay in the rings. */
-static int note_heirs(struct hpci_descriptors *wiring, struct hpci_map *covered)
+/* A thread whose fork the sideband has seen inherited the events, and would be sampled twice if it
+ * got its own. The records stay in the rings. */
+static int note_inheritors(struct hpci_descriptors *descriptors, struct hpci_map *covered)
 {
-    HPCI_EACH(queue, &wiring->merge.queues) {
+    HPCI_EACH(queue, &descriptors->merge.queues) {
         struct hpci_ring view = (*queue)->ring;
         struct hpci_decoded decoded;
 
@@ -238,149 +248,155 @@ static int note_heirs(struct hpci_descriptors *wiring, struct hpci_map *covered)
 }
 
 /* Returns how many threads were not yet covered. */
-static int open_new_threads(struct job *job, const hpc_target *target, struct hpci_map *covered)
+static int open_new_threads(struct opening *opening, const hpc_target *target,
+                            struct hpci_map *covered)
 {
     struct hpci_task *tasks = NULL;
     int count = hpci_target_tasks(target, &tasks), added = 0;
-    int status = count < 0 || covered->count == 0 ? count : note_heirs(job->wiring, covered);
+    int status =
+        count < 0 || covered->count == 0 ? count : note_inheritors(opening->descriptors, covered);
 
     for (int i = 0; i < count && status >= 0; i++) {
         if (hpci_map_find(covered, (uint64_t)tasks[i].tid))
             continue;
         status = hpci_map_put(covered, (uint64_t)tasks[i].tid, 1);
         if (status >= 0)
-            status = open_on_thread(job, target, tasks[i].tid);
+            status = open_on_thread(opening, target, tasks[i].tid);
         added++;
     }
     free(tasks);
     return status < 0 ? status : added;
 }
 
-static int open_threads(struct job *job, const hpc_target *target)
+static int open_threads(struct opening *opening, const hpc_target *target)
 {
     struct hpci_map covered = {0};
     int added = 1;
 
     for (int listing = 0; listing < MOST_LISTINGS && added > 0; listing++)
-        added = open_new_threads(job, target, &covered);
+        added = open_new_threads(opening, target, &covered);
     hpci_map_free(&covered);
     return added < 0 ? added : 0;
 }
 
-static int add_asks(struct job *job)
+static int add_requests(struct opening *opening)
 {
-    struct hpci_descriptors *wiring = job->wiring;
-    const struct hpci_sampled_event *recipe = job->recipe;
-    const struct hpci_sizes *sizes = &wiring->sizes;
-    bool switches = recipe->flags & HPC_SAMPLER_SWITCHES;
-    bool threads_may_start = job->kind == HPC_TARGET_SELF || job->kind == HPC_TARGET_PROCESSES;
+    struct hpci_descriptors *descriptors = opening->descriptors;
+    const struct hpci_sampled_event *sampled = opening->sampled;
+    const struct hpci_sizes *sizes = &descriptors->sizes;
+    bool switches = sampled->flags & HPC_SAMPLER_SWITCHES;
+    bool threads_may_start =
+        opening->kind == HPC_TARGET_SELF || opening->kind == HPC_TARGET_PROCESSES;
     const bool wanted[] = {
-        [HPCI_ROLE_SIDE] = (recipe->flags & HPC_SAMPLER_MAPPINGS) || threads_may_start,
+        [HPCI_ROLE_SIDEBAND] = (sampled->flags & HPC_SAMPLER_MAPPINGS) || threads_may_start,
         [HPCI_ROLE_SWITCHES] = switches,
         [HPCI_ROLE_SWITCH_STACKS] = switches,
     };
     int status = 0;
 
-    wiring->has_switch_stacks = switches;
-    for (size_t i = 0; i < recipe->event.encoding_count && status >= 0; i++)
-        status = HPCI_PUSH(&wiring->asks,
-                           hpci_sample_attr_samples(recipe, recipe->event.encodings + i, sizes));
-    for (enum hpci_record_role role = HPCI_ROLE_SIDE; role < HPCI_COUNT_OF(wanted) && status >= 0;
-         role++)
+    descriptors->has_switch_stacks = switches;
+    for (size_t i = 0; i < sampled->event.encoding_count && status >= 0; i++)
+        status = HPCI_PUSH(&descriptors->requests,
+                           hpci_sample_attr_samples(sampled, sampled->event.encodings + i, sizes));
+    for (enum hpci_record_role role = HPCI_ROLE_SIDEBAND;
+         role < HPCI_COUNT_OF(wanted) && status >= 0; role++)
         if (wanted[role])
-            status = HPCI_PUSH(&wiring->asks, hpci_sample_attr_companion(recipe, role, sizes));
+            status =
+                HPCI_PUSH(&descriptors->requests, hpci_sample_attr_companion(sampled, role, sizes));
     return status;
 }
 
-static int check_something_samples(const struct job *job)
+static int check_something_samples(const struct opening *opening)
 {
-    HPCI_EACH(descriptor, &job->wiring->descriptors)
+    HPCI_EACH(descriptor, &opening->descriptors->list)
         if (descriptor->role == HPCI_ROLE_SAMPLES)
             return 0;
-    if (job->kind == HPC_TARGET_CPUS || job->kind == HPC_TARGET_CGROUP)
+    if (opening->kind == HPC_TARGET_CPUS || opening->kind == HPC_TARGET_CGROUP)
         return hpci_fail(ENODEV, "none of the chosen CPUs has %s; choose CPUs of its core type",
-                         job->recipe->event.name);
-    return hpci_fail(ESRCH, "%s has already ended", hpc_target_name(job->target));
+                         opening->sampled->event.name);
+    return hpci_fail(ESRCH, "%s has already ended", hpc_target_name(opening->target));
 }
 
-static int open_everything(struct job *job)
+static int open_everything(struct opening *opening)
 {
-    int status = add_asks(job);
+    int status = add_requests(opening);
 
-    job->out_of_locked_memory = false;
+    opening->out_of_locked_memory = false;
     if (status < 0)
         return status;
-    if (job->kind == HPC_TARGET_CPUS || job->kind == HPC_TARGET_CGROUP) {
-        status = open_cpu_wide(job);
+    if (opening->kind == HPC_TARGET_CPUS || opening->kind == HPC_TARGET_CGROUP) {
+        status = open_cpu_wide(opening);
     } else {
-        status = open_threads(job, job->target);
-        if (status >= 0 && job->surroundings != job->target)
-            status = open_threads(job, job->surroundings);
+        status = open_threads(opening, opening->target);
+        if (status >= 0 && opening->sideband_target != opening->target)
+            status = open_threads(opening, opening->sideband_target);
     }
-    return status < 0 ? status : check_something_samples(job);
+    return status < 0 ? status : check_something_samples(opening);
 }
 
-static int open_largest(struct job *job, const struct hpc_sampler_opts *opts)
+static int open_largest(struct opening *opening, const struct hpc_sampler_opts *opts)
 {
     const int *cpus = NULL;
     struct hpci_demand demand = {
-        .rate = hpci_sampled_event_rate(job->recipe),
-        .cpus = hpci_target_cpus(job->target, &cpus),
+        .rate = hpci_sampled_event_rate(opening->sampled),
+        .cpus = hpci_target_cpus(opening->target, &cpus),
         .flags = opts->flags,
         .stack_bytes = opts->stack_bytes,
         .buffer_bytes = opts->buffer_bytes,
     };
-    struct hpci_descriptors *wiring = job->wiring;
+    struct hpci_descriptors *descriptors = opening->descriptors;
 
-    if (!hpci_choose_sizes(&demand, 0, &wiring->sizes))
+    if (!hpci_choose_sizes(&demand, 0, &descriptors->sizes))
         return hpci_fail(EINVAL, "the buffer cannot hold two stack copies; make it larger");
     for (unsigned refusals = 1;; refusals++) {
-        int status = open_everything(job);
+        int status = open_everything(opening);
         if (status >= 0)
             return 0;
-        hpci_unwire(wiring, false);
-        if (!job->out_of_locked_memory || !hpci_choose_sizes(&demand, refusals, &wiring->sizes))
+        hpci_descriptors_close(descriptors, false);
+        if (!opening->out_of_locked_memory ||
+            !hpci_choose_sizes(&demand, refusals, &descriptors->sizes))
             return status;
-        wiring->cramped = true;
+        descriptors->cramped = true;
     }
 }
 
-int hpci_wire(struct hpci_descriptors *wiring, const struct hpci_sampled_event *recipe,
-              const struct hpc_sampler_opts *opts)
+int hpci_descriptors_open(struct hpci_descriptors *descriptors,
+                          const struct hpci_sampled_event *sampled,
+                          const struct hpc_sampler_opts *opts)
 {
-    struct job job = {wiring, recipe, opts->target, hpc_target_kind(opts->target),
-                      .surroundings = opts->target};
+    struct opening opening = {descriptors, sampled, opts->target, hpc_target_kind(opts->target),
+                              .sideband_target = opts->target};
     struct hpc_target_opts around = {.size = sizeof around};
-    hpc_target *surroundings = NULL;
+    hpc_target *sideband_target = NULL;
 
-    if (job.kind == HPC_TARGET_THREADS)
-        around.pid_count = hpc_target_processes(job.target, &around.pids);
-    else if (job.kind == HPC_TARGET_CPUS || job.kind == HPC_TARGET_CGROUP)
+    if (opening.kind == HPC_TARGET_THREADS)
+        around.pid_count = hpc_target_processes(opening.target, &around.pids);
+    else if (opening.kind == HPC_TARGET_CPUS || opening.kind == HPC_TARGET_CGROUP)
         around.cpus = "all";
     if (around.pid_count || around.cpus) {
-        job.surroundings = surroundings = hpc_target_open(&around);
-        if (!surroundings)
+        opening.sideband_target = sideband_target = hpc_target_open(&around);
+        if (!sideband_target)
             return -errno;
     }
-    int status = open_largest(&job, opts);
-    hpc_target_close(surroundings);
+    int status = open_largest(&opening, opts);
+    hpc_target_close(sideband_target);
     return status;
 }
 
-void hpci_unwire(struct hpci_descriptors *wiring, bool forked)
+void hpci_descriptors_close(struct hpci_descriptors *descriptors, bool forked)
 {
-    HPCI_EACH(queue, &wiring->merge.queues) {
+    HPCI_EACH(queue, &descriptors->merge.queues) {
         if (forked)
             hpci_ring_forget(&(*queue)->ring);
         else
             hpci_ring_unmap(&(*queue)->ring);
         free(*queue);
     }
-    HPCI_EACH(descriptor, &wiring->descriptors)
+    HPCI_EACH(descriptor, &descriptors->list)
         hpci_perf_close(descriptor->fd);
-    hpci_merge_free(&wiring->merge);
-    hpci_map_free(&wiring->channels);
-    HPCI_ARRAY_FREE(&wiring->descriptors);
-    HPCI_ARRAY_FREE(&wiring->asks);
-    *wiring = (struct hpci_descriptors){0};
+    hpci_merge_free(&descriptors->merge);
+    hpci_map_free(&descriptors->rings);
+    HPCI_ARRAY_FREE(&descriptors->list);
+    HPCI_ARRAY_FREE(&descriptors->requests);
+    *descriptors = (struct hpci_descriptors){0};
 }

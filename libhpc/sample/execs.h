@@ -19,7 +19,7 @@ struct hpci_execs {
     struct hpci_exec last;                 /* that left the array */
 };
 
-/* Takes each of the side's records in turn. For an EXIT that is no end it returns the program's
+/* Takes each of the sideband's records in turn. For an EXIT that is no end it returns the program's
  * name, valid until the next call, and otherwise NULL. */
 const char *hpci_execs_follow(struct hpci_execs *execs, const struct hpc_record *record);
 

@@ -15,10 +15,11 @@ enum {
 
 static inline void hpci_registers_to_dwarf(uint64_t *dwarf, const uint64_t *kernel)
 {
-    static const uint8_t source[] = {0, 3, 2, 1, 4, 5, 6, 7, 9, 10, 11, 12, 13, 14, 15, 16, 8};
+    static const uint8_t kernel_index[] = {0,  3,  2,  1,  4,  5,  6,  7, 9,
+                                           10, 11, 12, 13, 14, 15, 16, 8};
 
     for (size_t i = 0; i < HPCI_REGISTER_COUNT; i++)
-        dwarf[i] = kernel[source[i]];
+        dwarf[i] = kernel[kernel_index[i]];
 }
 
 #else

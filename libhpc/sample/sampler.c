@@ -15,8 +15,8 @@ enum {
 };
 
 struct hpc_sampler {
-    struct hpci_sampled_event recipe;
-    struct hpci_descriptors wiring;
+    struct hpci_sampled_event sampled;
+    struct hpci_descriptors descriptors;
     struct hpci_stream stream;
     hpc_target *own_target;
     pid_t process;
@@ -50,9 +50,10 @@ static int choose_target(hpc_sampler *sampler, struct hpc_sampler_opts *opts)
 static int attach_event(hpc_sampler *sampler, const char *event,
                         const struct hpc_sampler_opts *opts)
 {
-    hpci_sampled_event_free(&sampler->recipe);
-    int status = hpci_sampled_event_init(&sampler->recipe, event, opts);
-    return status < 0 ? status : hpci_wire(&sampler->wiring, &sampler->recipe, opts);
+    hpci_sampled_event_free(&sampler->sampled);
+    int status = hpci_sampled_event_init(&sampler->sampled, event, opts);
+    return status < 0 ? status
+                      : hpci_descriptors_open(&sampler->descriptors, &sampler->sampled, opts);
 }
 
 static int attach_time(hpc_sampler *sampler, const struct hpc_sampler_opts *opts)
@@ -67,27 +68,27 @@ static int attach_time(hpc_sampler *sampler, const struct hpc_sampler_opts *opts
 /* With several core types, the least precise speaks for all. */
 static void describe(hpc_sampler *sampler)
 {
-    struct hpci_descriptors *wiring = &sampler->wiring;
+    struct hpci_descriptors *descriptors = &sampler->descriptors;
     struct hpc_sampler_info *info = &sampler->info;
 
     *info = (struct hpc_sampler_info){
-        .event = sampler->recipe.event.name,
-        .period = sampler->recipe.period,
-        .frequency = sampler->recipe.frequency,
-        .stack_bytes = wiring->sizes.stack,
-        .buffer_bytes = wiring->sizes.sample_ring,
-        .traits = (sampler->recipe.is_clock ? HPC_SAMPLER_IS_CLOCK : 0) |
-                  (wiring->cramped ? HPC_SAMPLER_IS_CRAMPED : 0) |
-                  (wiring->has_switch_stacks ? HPC_SAMPLER_HAS_SWITCH_STACKS : 0),
+        .event = sampler->sampled.event.name,
+        .period = sampler->sampled.period,
+        .frequency = sampler->sampled.frequency,
+        .stack_bytes = descriptors->sizes.stack,
+        .buffer_bytes = descriptors->sizes.sample_ring,
+        .traits = (sampler->sampled.is_clock ? HPC_SAMPLER_IS_CLOCK : 0) |
+                  (descriptors->cramped ? HPC_SAMPLER_IS_CRAMPED : 0) |
+                  (descriptors->has_switch_stacks ? HPC_SAMPLER_HAS_SWITCH_STACKS : 0),
     };
-    HPCI_EACH(ask, &wiring->asks) {
-        if (ask->role != HPCI_ROLE_SAMPLES || !ask->accepted)
+    HPCI_EACH(request, &descriptors->requests) {
+        if (request->role != HPCI_ROLE_SAMPLES || !request->accepted)
             continue;
-        if (!info->method || hpci_sample_attr_precision(ask) < info->precision) {
-            info->method = hpci_sample_attr_method(ask);
-            info->precision = hpci_sample_attr_precision(ask);
+        if (!info->method || hpci_sample_attr_precision(request) < info->precision) {
+            info->method = hpci_sample_attr_method(request);
+            info->precision = hpci_sample_attr_precision(request);
         }
-        info->traits |= ask->left_kernel ? HPC_SAMPLER_IS_USER_ONLY : 0;
+        info->traits |= request->left_kernel ? HPC_SAMPLER_IS_USER_ONLY : 0;
     }
 }
 
@@ -121,8 +122,8 @@ hpc_sampler *hpc_sampler_open(const char *event, const struct hpc_sampler_opts *
         return NULL;
     }
     sampler->process = getpid();
-    sampler->stream =
-        (struct hpci_stream){.recipe = &sampler->recipe, .wiring = &sampler->wiring, .epoll = -1};
+    sampler->stream = (struct hpci_stream){
+        .sampled = &sampler->sampled, .descriptors = &sampler->descriptors, .epoll = -1};
     int status = set_up(sampler, event, opts);
     if (status >= 0)
         return sampler;
@@ -140,8 +141,8 @@ static int check_owner(const hpc_sampler *sampler)
 
 static int switch_all(hpc_sampler *sampler, unsigned long request)
 {
-    HPCI_EACH(descriptor, &sampler->wiring.descriptors) {
-        if (descriptor->role == HPCI_ROLE_SIDE)
+    HPCI_EACH(descriptor, &sampler->descriptors.list) {
+        if (descriptor->role == HPCI_ROLE_SIDEBAND)
             continue;
         int status = hpci_perf_ioctl(descriptor->fd, request, 0);
         if (status < 0)
@@ -153,7 +154,7 @@ static int switch_all(hpc_sampler *sampler, unsigned long request)
 
 static bool starts_at_exec(const hpc_sampler *sampler)
 {
-    return sampler->wiring.asks.items[0].attr.enable_on_exec &&
+    return sampler->descriptors.requests.items[0].attr.enable_on_exec &&
            hpci_target_held(sampler->stream.target);
 }
 
@@ -209,8 +210,8 @@ void hpc_sampler_close(hpc_sampler *sampler)
     if (!sampler)
         return;
     hpci_stream_close(&sampler->stream);
-    hpci_unwire(&sampler->wiring, sampler->process != getpid());
-    hpci_sampled_event_free(&sampler->recipe);
+    hpci_descriptors_close(&sampler->descriptors, sampler->process != getpid());
+    hpci_sampled_event_free(&sampler->sampled);
     hpc_target_close(sampler->own_target);
     free(sampler);
 }

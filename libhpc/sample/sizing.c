@@ -79,9 +79,9 @@ bool hpci_choose_sizes(const struct hpci_demand *demand, unsigned refusals,
         return false;
     sizes->sample_ring = MIN(samples, ceiling);
     sizes->switch_ring = MIN(bursts, ceiling);
-    sizes->side_ring = switches ? 2 * MIB : 512 * KIB;
+    sizes->sideband_ring = switches ? 2 * MIB : 512 * KIB;
     if (refusals)
-        sizes->side_ring = MAX(MIN(sizes->side_ring, ceiling / (switches ? 4 : 8)), page);
+        sizes->sideband_ring = MAX(MIN(sizes->sideband_ring, ceiling / (switches ? 4 : 8)), page);
     sizes->stack = stack_for(demand, sizes->sample_ring);
     return sizes->sample_ring >= 2 * sizes->stack;
 }

@@ -19,8 +19,8 @@ struct hpci_demand {
 /* Each ring's size is for one CPU. */
 struct hpci_sizes {
     size_t sample_ring;
-    size_t switch_ring; /* for the stacks of threads that leave their CPU */
-    size_t side_ring;   /* for everything but samples, so that no burst can push a mapping out */
+    size_t switch_ring;   /* for the stacks of threads that leave their CPU */
+    size_t sideband_ring; /* for everything but samples, so that no burst can push a mapping out */
     size_t stack;
 };
 

@@ -9,7 +9,7 @@
 #include <sys/param.h>
 
 enum {
-    LONGEST_NAP_MS = 50 /* the kernel wakes us only for a ring that is filling */
+    LONGEST_WAIT_MS = 50 /* the kernel wakes us only for a ring that is filling */
 };
 
 /* Edge-triggered, because a descriptor whose thread has ended stays readable for good, while the
@@ -19,26 +19,26 @@ int hpci_stream_open(struct hpci_stream *stream)
     stream->epoll = epoll_create1(EPOLL_CLOEXEC);
     if (stream->epoll < 0)
         return hpci_fail_errno("cannot make a descriptor to wait for samples on");
-    HPCI_EACH(queue, &stream->wiring->merge.queues) {
-        const struct hpci_sample_ring *channel = (const void *)*queue;
+    HPCI_EACH(queue, &stream->descriptors->merge.queues) {
+        const struct hpci_sample_ring *ring = (const void *)*queue;
         struct epoll_event interest = {.events = EPOLLIN | EPOLLET};
-        if (epoll_ctl(stream->epoll, EPOLL_CTL_ADD, channel->owner, &interest) < 0)
+        if (epoll_ctl(stream->epoll, EPOLL_CTL_ADD, ring->owner, &interest) < 0)
             return hpci_fail_errno("cannot wait for samples");
     }
     return 0;
 }
 
-static void finish_sample(struct hpci_stream *stream, const struct hpci_sample_ring *channel)
+static void finish_sample(struct hpci_stream *stream, const struct hpci_sample_ring *ring)
 {
     struct hpci_decoded *current = &stream->current;
 
-    if (channel->role == HPCI_ROLE_SWITCH_STACKS) {
+    if (ring->role == HPCI_ROLE_SWITCH_STACKS) {
         current->record.kind = HPC_RECORD_SWITCH_STACK;
         current->sample.period = 1;
         return;
     }
-    if (stream->recipe->period)
-        current->sample.period = stream->recipe->period;
+    if (stream->sampled->period)
+        current->sample.period = stream->sampled->period;
     stream->samples++;
 }
 
@@ -47,13 +47,13 @@ static bool has_samples(enum hpci_record_role role)
     return role == HPCI_ROLE_SAMPLES || role == HPCI_ROLE_SWITCH_STACKS;
 }
 
-static void count_loss(struct hpci_stream *stream, const struct hpci_sample_ring *channel)
+static void count_loss(struct hpci_stream *stream, const struct hpci_sample_ring *ring)
 {
     uint64_t lost = stream->current.record.lost;
 
-    if (channel->queue.first->type == PERF_RECORD_LOST_SAMPLES)
+    if (ring->queue.first->type == PERF_RECORD_LOST_SAMPLES)
         stream->dropped_by_hardware += lost;
-    else if (has_samples(channel->role))
+    else if (has_samples(ring->role))
         stream->lost_samples += lost;
     else
         stream->lost_others += lost;
@@ -70,8 +70,9 @@ static bool is_measured_cpu(const struct hpci_stream *stream, uint32_t cpu)
     return hpci_cpulist_has(&cpus, (int)cpu);
 }
 
-/* Events on CPUs outlast the exec, and the real exit comes later. Chosen threads pass no samples on
- * to the children that the side watches. */
+/* The kernel detaches a thread's events at a privileged exec, and reports that as an exit. Events
+ * on CPUs stay, so there the real exit comes later. The children of chosen threads are not sampled,
+ * so nothing of them is hidden. */
 static bool take_false_exit(struct hpci_stream *stream, const char *program)
 {
     enum hpc_target_kind kind = hpc_target_kind(stream->target);
@@ -96,27 +97,27 @@ static bool give_exit_after_hidden(struct hpc_record *record)
 }
 
 /* Returns whether the record is one for the caller. */
-static bool take_record(struct hpci_stream *stream, const struct hpci_sample_ring *channel)
+static bool take_record(struct hpci_stream *stream, const struct hpci_sample_ring *ring)
 {
     const struct hpc_record *record = &stream->current.record;
 
-    stream->throttles += channel->queue.first->type == PERF_RECORD_THROTTLE;
-    if (!hpci_decode(channel->queue.first, channel->sample_type, &stream->current))
+    stream->throttles += ring->queue.first->type == PERF_RECORD_THROTTLE;
+    if (!hpci_decode(ring->queue.first, ring->sample_type, &stream->current))
         return false;
     const char *hidden =
-        channel->role == HPCI_ROLE_SIDE ? hpci_execs_follow(&stream->execs, record) : NULL;
+        ring->role == HPCI_ROLE_SIDEBAND ? hpci_execs_follow(&stream->execs, record) : NULL;
     if (hidden)
         return take_false_exit(stream, hidden);
     switch (record->kind) {
     case HPC_RECORD_SAMPLE:
-        finish_sample(stream, channel);
+        finish_sample(stream, ring);
         return true;
     case HPC_RECORD_LOST:
-        count_loss(stream, channel);
+        count_loss(stream, ring);
         return true;
     case HPC_RECORD_FORK:
     case HPC_RECORD_EXIT:
-        return stream->recipe->flags & HPC_SAMPLER_MAPPINGS;
+        return stream->sampled->flags & HPC_SAMPLER_MAPPINGS;
     case HPC_RECORD_BLOCKED:
     case HPC_RECORD_PREEMPTED:
         return is_measured_cpu(stream, record->cpu);
@@ -127,7 +128,7 @@ static bool take_record(struct hpci_stream *stream, const struct hpci_sample_rin
 
 static bool continue_round(struct hpci_stream *stream)
 {
-    for (struct hpci_merge_queue *queue; (queue = hpci_merge_next(&stream->wiring->merge));)
+    for (struct hpci_merge_queue *queue; (queue = hpci_merge_next(&stream->descriptors->merge));)
         if (take_record(stream, (const struct hpci_sample_ring *)queue))
             return true;
     stream->round = HPCI_ROUND_NONE;
@@ -135,7 +136,7 @@ static bool continue_round(struct hpci_stream *stream)
 }
 
 /* Waits for a ring to wake us, and clears the wake-ups. False if a signal came. */
-static bool nap(struct hpci_stream *stream, int timeout_ms)
+static bool wait_for_wakeup(struct hpci_stream *stream, int timeout_ms)
 {
     struct epoll_event ready[64];
     int count = epoll_wait(stream->epoll, ready, HPCI_COUNT_OF(ready), timeout_ms);
@@ -149,16 +150,16 @@ static bool begin_rounds(struct hpci_stream *stream, int timeout_ms)
 {
     uint64_t deadline = hpci_now() + (uint64_t)MAX(timeout_ms, 0) * HPCI_MILLISECOND;
 
-    for (int nap_ms = 0; nap(stream, nap_ms);) {
+    for (int wait_ms = 0; wait_for_wakeup(stream, wait_ms);) {
         stream->round = timeout_ms == 0 ? HPCI_ROUND_DRAINING : HPCI_ROUND_WAITING;
-        hpci_merge_begin(&stream->wiring->merge);
+        hpci_merge_begin(&stream->descriptors->merge);
         if (continue_round(stream))
             return true;
         uint64_t now = hpci_now();
         if (timeout_ms >= 0 && now >= deadline)
             break;
         uint64_t left_ms = timeout_ms < 0 ? UINT64_MAX : (deadline - now) / HPCI_MILLISECOND + 1;
-        nap_ms = (int)MIN(left_ms, (uint64_t)LONGEST_NAP_MS);
+        wait_ms = (int)MIN(left_ms, (uint64_t)LONGEST_WAIT_MS);
     }
     return false;
 }
@@ -179,7 +180,7 @@ bool hpci_stream_next(struct hpci_stream *stream, int timeout_ms)
 
 static bool may_have_overflowed(struct hpci_stream *stream)
 {
-    HPCI_EACH(queue, &stream->wiring->merge.queues) {
+    HPCI_EACH(queue, &stream->descriptors->merge.queues) {
         struct hpci_ring view = (*queue)->ring;
 
         hpci_ring_refresh(&view);
@@ -193,7 +194,7 @@ static bool has_unreported_loss(struct hpci_stream *stream)
 {
     bool ended_full = false;
 
-    HPCI_EACH(queue, &stream->wiring->merge.queues) {
+    HPCI_EACH(queue, &stream->descriptors->merge.queues) {
         struct hpci_ring view = (*queue)->ring;
 
         if (((const struct hpci_sample_ring *)*queue)->role != HPCI_ROLE_SAMPLES)
@@ -210,8 +211,8 @@ static bool has_unreported_loss(struct hpci_stream *stream)
  * within one a thread. A clock's does not, since it runs on in the modes that are left out. */
 static void infer_loss(struct hpci_stream *stream, uint64_t events)
 {
-    const struct hpci_sampled_event *recipe = stream->recipe;
-    const uint64_t due = recipe->period && !recipe->is_clock ? events / recipe->period : 0;
+    const struct hpci_sampled_event *sampled = stream->sampled;
+    const uint64_t due = sampled->period && !sampled->is_clock ? events / sampled->period : 0;
 
     if (due > stream->samples && has_unreported_loss(stream))
         stream->inferred_lost = MAX(stream->inferred_lost, due - stream->samples);
@@ -227,7 +228,7 @@ void hpci_stream_account(struct hpci_stream *stream, struct hpc_sampler_info *in
     info->samples = stream->samples;
     info->throttles = stream->throttles;
     info->events = info->running_ns = 0;
-    HPCI_EACH(descriptor, &stream->wiring->descriptors) {
+    HPCI_EACH(descriptor, &stream->descriptors->list) {
         struct {
             uint64_t count, running, lost;
         } reading = {0};

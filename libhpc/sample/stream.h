@@ -14,8 +14,8 @@ enum hpci_round {
 
 /* Set the first three and `epoll` to -1, and leave the rest zero. */
 struct hpci_stream {
-    const struct hpci_sampled_event *recipe;
-    struct hpci_descriptors *wiring;
+    const struct hpci_sampled_event *sampled;
+    struct hpci_descriptors *descriptors;
     const hpc_target *target;
     int epoll;
     struct hpci_existing existing; /* goes out first */

@@ -114,14 +114,14 @@ static void execute(const char *const *command, const char *const *environment)
     errno = strchr(command[0], '/') || is_on_path(command[0]) ? cause : ENOENT;
 }
 
-static _Noreturn void run_child(int gate, const struct hpc_target_opts *opts,
+static _Noreturn void run_child(int launch_socket, const struct hpc_target_opts *opts,
                                 struct environment *environment, const sigset_t *mask)
 {
     drop_handlers();
     sigprocmask(SIG_SETMASK, mask, NULL);
     append_number(environment->target, getpid());
     char go;
-    if (TEMP_FAILURE_RETRY(read(gate, &go, 1)) != 1)
+    if (TEMP_FAILURE_RETRY(read(launch_socket, &go, 1)) != 1)
         _exit(STATUS_CANNOT_RUN); /* the parent died: never run unmeasured */
     if ((!opts->stdin_fd || dup2(opts->stdin_fd, STDIN_FILENO) >= 0) &&
         (!opts->stdout_fd || dup2(opts->stdout_fd, STDOUT_FILENO) >= 0)) {
@@ -129,15 +129,15 @@ static _Noreturn void run_child(int gate, const struct hpc_target_opts *opts,
         execute(opts->command, environment->entries);
     }
     int cause = errno;
-    send(gate, &cause, sizeof cause, MSG_NOSIGNAL);
+    send(launch_socket, &cause, sizeof cause, MSG_NOSIGNAL);
     _exit(cause == ENOENT ? STATUS_NOT_FOUND : STATUS_CANNOT_RUN);
 }
 
 static int fork_held(struct hpci_command *command, const struct hpc_target_opts *opts,
                      struct environment *environment)
 {
-    int gate[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, gate) < 0)
+    int launch_socket[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, launch_socket) < 0)
         return hpci_fail_errno("cannot start %s", command->program);
     sigset_t all;
     sigset_t mask;
@@ -146,19 +146,19 @@ static int fork_held(struct hpci_command *command, const struct hpc_target_opts 
     int pid = fork();
     int cause = errno;
     if (pid == 0) {
-        close(gate[0]);
-        run_child(gate[1], opts, environment, &mask);
+        close(launch_socket[0]);
+        run_child(launch_socket[1], opts, environment, &mask);
     }
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
-    close(gate[1]);
+    close(launch_socket[1]);
     if (pid < 0) {
-        close(gate[0]);
+        close(launch_socket[0]);
         return hpci_fail(cause, "cannot fork to run %s: %s; check free memory and `ulimit -u`",
                          command->program, strerror(cause));
     }
     command->pid = pid;
     command->parent = getpid();
-    command->gate = gate[0];
+    command->launch_socket = launch_socket[0];
     command->held = true;
     return 0;
 }
@@ -200,9 +200,9 @@ int hpci_command_launch(struct hpci_command *command)
                          command->program);
     /* A successful exec closes the child's end, and leaves `cause` at 0. */
     int cause = 0;
-    if (send(command->gate, "", 1, MSG_NOSIGNAL) == 1)
-        TEMP_FAILURE_RETRY(recv(command->gate, &cause, sizeof cause, MSG_WAITALL));
-    close(command->gate);
+    if (send(command->launch_socket, "", 1, MSG_NOSIGNAL) == 1)
+        TEMP_FAILURE_RETRY(recv(command->launch_socket, &cause, sizeof cause, MSG_WAITALL));
+    close(command->launch_socket);
     command->held = false;
     return cause ? explain_exec(command->program, cause) : 0;
 }
@@ -234,12 +234,12 @@ int hpci_command_ended(const struct hpci_command *command, struct hpc_exit *exit
 void hpci_command_close(struct hpci_command *command)
 {
     if (command->pid && command->parent == getpid()) {
-        /* Closing the gate is not enough: other forks may hold copies of it. */
+        /* Closing the socket is not enough: other forks may hold copies of it. */
         if (command->held)
             kill(command->pid, SIGKILL);
         TEMP_FAILURE_RETRY(waitpid(command->pid, NULL, command->held ? 0 : WNOHANG));
     }
     if (command->held)
-        close(command->gate);
+        close(command->launch_socket);
     free(command->program);
 }

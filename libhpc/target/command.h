@@ -9,9 +9,9 @@
 /* All zero is no command. */
 struct hpci_command {
     int pid;
-    int parent;       /* the process that forked it */
-    int gate;         /* a socket to the held child */
-    atomic_bool held; /* other threads may ask */
+    int parent;        /* the process that forked it */
+    int launch_socket; /* a socket to the held child */
+    atomic_bool held;  /* other threads may ask */
     char *program;
 };
 

@@ -19,11 +19,11 @@ struct hpci_named_task {
 struct hpc_target {
     enum hpc_target_kind kind;
     char *name;
-    struct hpci_named_task *members; /* by rising ID */
-    size_t member_count;
-    size_t members_ended; /* so many of the first are known to have ended */
-    int *ids;             /* those of the members */
-    int *pids;            /* ascending, without repeats */
+    struct hpci_named_task *named; /* by rising ID */
+    size_t named_count;
+    size_t named_ended; /* so many of the first are known to have ended */
+    int *ids;           /* those of `named` */
+    int *pids;          /* ascending, without repeats */
     size_t pid_count;
     uint64_t opened; /* hpci_proc_now() */
     struct hpci_cpulist cpus;

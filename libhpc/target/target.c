@@ -32,7 +32,7 @@ static bool has_ended(enum hpc_target_kind kind, const struct hpci_task_stat *pr
                                       : hpci_process_has_ended(process);
 }
 
-static int find_member(enum hpc_target_kind kind, int id, struct hpci_named_task *member)
+static int find_named(enum hpc_target_kind kind, int id, struct hpci_named_task *task)
 {
     const char *noun = kind == HPC_TARGET_THREADS ? "thread" : "process";
     struct hpci_task_stat process;
@@ -45,29 +45,29 @@ static int find_member(enum hpc_target_kind kind, int id, struct hpci_named_task
     if (kind != HPC_TARGET_THREADS && pid != id)
         return hpci_fail(EINVAL, "%d is a thread of process %d; name that, or give it as a thread",
                          id, pid);
-    *member = (struct hpci_named_task){id, pid, process.started};
+    *task = (struct hpci_named_task){id, pid, process.started};
     return 0;
 }
 
-static int set_members(hpc_target *target, enum hpc_target_kind kind, const int *ids, size_t count)
+static int set_named(hpc_target *target, enum hpc_target_kind kind, const int *ids, size_t count)
 {
     if (!ids)
         return hpci_fail(EINVAL, "the target has a count of IDs but no IDs");
     target->kind = kind;
     target->ids = calloc(count, sizeof *target->ids);
     target->pids = calloc(count, sizeof *target->pids);
-    target->members = calloc(count, sizeof *target->members);
-    if (!target->ids || !target->pids || !target->members)
+    target->named = calloc(count, sizeof *target->named);
+    if (!target->ids || !target->pids || !target->named)
         return hpci_fail_memory();
     memcpy(target->ids, ids, count * sizeof *ids);
-    target->member_count = sort_unique(target->ids, count);
-    for (size_t i = 0; i < target->member_count; i++) {
-        int result = find_member(kind, target->ids[i], &target->members[i]);
+    target->named_count = sort_unique(target->ids, count);
+    for (size_t i = 0; i < target->named_count; i++) {
+        int result = find_named(kind, target->ids[i], &target->named[i]);
         if (result < 0)
             return result;
-        target->pids[i] = target->members[i].pid;
+        target->pids[i] = target->named[i].pid;
     }
-    target->pid_count = sort_unique(target->pids, target->member_count);
+    target->pid_count = sort_unique(target->pids, target->named_count);
     return 0;
 }
 
@@ -107,9 +107,9 @@ static int set_cpus(hpc_target *target, const char *text)
 static int set_scope(hpc_target *target, const struct hpc_target_opts *opts)
 {
     if (opts->pid_count)
-        return set_members(target, HPC_TARGET_PROCESSES, opts->pids, opts->pid_count);
+        return set_named(target, HPC_TARGET_PROCESSES, opts->pids, opts->pid_count);
     if (opts->tid_count)
-        return set_members(target, HPC_TARGET_THREADS, opts->tids, opts->tid_count);
+        return set_named(target, HPC_TARGET_THREADS, opts->tids, opts->tid_count);
     if (opts->cgroup) {
         target->kind = HPC_TARGET_CGROUP;
         return hpci_cgroup_open(&target->cgroup, opts->cgroup);
@@ -119,18 +119,18 @@ static int set_scope(hpc_target *target, const struct hpc_target_opts *opts)
         return 0;
     }
     if (opts->command)
-        return set_members(target, HPC_TARGET_COMMAND, &target->command.pid, 1);
-    return set_members(target, HPC_TARGET_SELF, &(int){getpid()}, 1);
+        return set_named(target, HPC_TARGET_COMMAND, &target->command.pid, 1);
+    return set_named(target, HPC_TARGET_SELF, &(int){getpid()}, 1);
 }
 
-static void describe_members(const hpc_target *target, struct hpci_buffer *name)
+static void describe_named(const hpc_target *target, struct hpci_buffer *name)
 {
-    bool many = target->member_count > 1;
+    bool many = target->named_count > 1;
     if (target->kind == HPC_TARGET_THREADS)
         hpci_buffer_text(name, many ? "threads" : "thread");
     else
         hpci_buffer_text(name, many ? "processes" : "process");
-    for (size_t i = 0; i < target->member_count; i++)
+    for (size_t i = 0; i < target->named_count; i++)
         hpci_buffer_printf(name, "%c%d", i ? ',' : ' ', target->ids[i]);
 }
 
@@ -146,8 +146,8 @@ static int set_name(hpc_target *target, const char *const *command)
         hpci_buffer_printf(&name, "CPU%s %s", target->cpus.count > 1 ? "s" : "", cpus);
     else if (target->kind == HPC_TARGET_CPUS)
         hpci_buffer_text(&name, "all CPUs");
-    else if (target->member_count && target->kind != HPC_TARGET_COMMAND)
-        describe_members(target, &name);
+    else if (target->named_count && target->kind != HPC_TARGET_COMMAND)
+        describe_named(target, &name);
     if (command && name.size)
         hpci_buffer_text(&name, " during ");
     for (size_t i = 0; command && command[i]; i++)
@@ -156,19 +156,19 @@ static int set_name(hpc_target *target, const char *const *command)
     return target->name ? 0 : hpci_fail_memory();
 }
 
-static bool ends_with_members(const hpc_target *target)
+static bool ends_with_named(const hpc_target *target)
 {
     return target->kind == HPC_TARGET_PROCESSES || target->kind == HPC_TARGET_THREADS;
 }
 
 /* All must end, so it is enough to watch one at a time. A thread has no pidfd before Linux 6.9. */
-static int aim_watch(hpc_target *target)
+static int watch_next(hpc_target *target)
 {
     if (target->command.pid)
-        return hpci_watch_aim(&target->watch, target->command.pid);
+        return hpci_watch_process(&target->watch, target->command.pid);
     if (target->kind == HPC_TARGET_PROCESSES)
-        return hpci_watch_aim(&target->watch, target->ids[target->members_ended]);
-    return ends_with_members(target) ? hpci_watch_aim(&target->watch, 0) : 0;
+        return hpci_watch_process(&target->watch, target->ids[target->named_ended]);
+    return ends_with_named(target) ? hpci_watch_process(&target->watch, 0) : 0;
 }
 
 static int set_up(hpc_target *target, const struct hpc_target_opts *opts)
@@ -187,7 +187,7 @@ static int set_up(hpc_target *target, const struct hpc_target_opts *opts)
         result = set_scope(target, opts);
     if (result == 0)
         result = set_name(target, opts->command);
-    return result < 0 ? result : aim_watch(target);
+    return result < 0 ? result : watch_next(target);
 }
 
 hpc_target *hpc_target_open(const struct hpc_target_opts *opts)
@@ -209,15 +209,15 @@ int hpc_target_launch(hpc_target *target)
     return target->command.pid ? hpci_command_launch(&target->command) : 0;
 }
 
-static int members_have_ended(hpc_target *target)
+static int named_have_ended(hpc_target *target)
 {
-    size_t before = target->members_ended;
-    for (; target->members_ended < target->member_count; target->members_ended++) {
-        const struct hpci_named_task *member = &target->members[target->members_ended];
+    size_t before = target->named_ended;
+    for (; target->named_ended < target->named_count; target->named_ended++) {
+        const struct hpci_named_task *task = &target->named[target->named_ended];
         struct hpci_task_stat process;
-        if (hpci_proc_stat(member->id, member->id, &process) == 0 &&
-            process.started == member->started && !has_ended(target->kind, &process))
-            return target->members_ended == before ? 0 : aim_watch(target);
+        if (hpci_proc_stat(task->id, task->id, &process) == 0 && process.started == task->started &&
+            !has_ended(target->kind, &process))
+            return target->named_ended == before ? 0 : watch_next(target);
     }
     return 1;
 }
@@ -226,7 +226,7 @@ static int check_end(hpc_target *target)
 {
     if (target->command.pid)
         return hpci_command_ended(&target->command, &target->exit);
-    return ends_with_members(target) ? members_have_ended(target) : 0;
+    return ends_with_named(target) ? named_have_ended(target) : 0;
 }
 
 int hpc_target_wait(hpc_target *target, int timeout_ms)
@@ -279,7 +279,7 @@ size_t hpc_target_processes(const hpc_target *target, const int **pids)
 size_t hpc_target_threads(const hpc_target *target, const int **tids)
 {
     *tids = target->ids;
-    return target->kind == HPC_TARGET_THREADS ? target->member_count : 0;
+    return target->kind == HPC_TARGET_THREADS ? target->named_count : 0;
 }
 
 size_t hpci_target_cpus(const hpc_target *target, const int **cpus)
@@ -311,7 +311,7 @@ void hpc_target_close(hpc_target *target)
     hpci_watch_close(&target->watch);
     hpci_cgroup_close(&target->cgroup);
     hpci_cpulist_free(&target->cpus);
-    free(target->members);
+    free(target->named);
     free(target->ids);
     free(target->pids);
     free(target->name);

@@ -37,12 +37,12 @@ int hpci_target_tasks(const hpc_target *target, struct hpci_task **tasks)
 {
     task_list list = {0};
     int result = 0;
-    for (size_t i = 0; result == 0 && i < target->member_count; i++) {
-        const struct hpci_named_task *member = &target->members[i];
+    for (size_t i = 0; result == 0 && i < target->named_count; i++) {
+        const struct hpci_named_task *task = &target->named[i];
         if (target->kind == HPC_TARGET_THREADS)
-            result = HPCI_PUSH(&list, (struct hpci_task){member->pid, member->id});
+            result = HPCI_PUSH(&list, (struct hpci_task){task->pid, task->id});
         else
-            result = add_threads_of(&list, member->pid);
+            result = add_threads_of(&list, task->pid);
     }
     if (result < 0)
         HPCI_ARRAY_FREE(&list);

@@ -23,7 +23,7 @@ static int cannot_watch(void)
 
 int hpci_watch_open(struct hpci_watch *watch)
 {
-    *watch = (struct hpci_watch){.fd = epoll_create1(EPOLL_CLOEXEC), .source = -1};
+    *watch = (struct hpci_watch){.fd = epoll_create1(EPOLL_CLOEXEC), .trigger = -1};
     return watch->fd < 0 ? cannot_watch() : 0;
 }
 
@@ -36,18 +36,18 @@ static int open_ticker(void)
     return fd;
 }
 
-int hpci_watch_aim(struct hpci_watch *watch, int pid)
+int hpci_watch_process(struct hpci_watch *watch, int pid)
 {
-    if (watch->source >= 0) {
-        epoll_ctl(watch->fd, EPOLL_CTL_DEL, watch->source, NULL);
-        close(watch->source);
+    if (watch->trigger >= 0) {
+        epoll_ctl(watch->fd, EPOLL_CTL_DEL, watch->trigger, NULL);
+        close(watch->trigger);
     }
-    watch->source = pid ? (int)syscall(SYS_pidfd_open, pid, 0) : -1;
-    watch->ticking = watch->source < 0;
+    watch->trigger = pid ? (int)syscall(SYS_pidfd_open, pid, 0) : -1;
+    watch->ticking = watch->trigger < 0;
     if (watch->ticking)
-        watch->source = open_ticker();
+        watch->trigger = open_ticker();
     struct epoll_event event = {.events = EPOLLIN};
-    if (watch->source < 0 || epoll_ctl(watch->fd, EPOLL_CTL_ADD, watch->source, &event) < 0)
+    if (watch->trigger < 0 || epoll_ctl(watch->fd, EPOLL_CTL_ADD, watch->trigger, &event) < 0)
         return cannot_watch();
     return 0;
 }
@@ -58,13 +58,13 @@ bool hpci_watch_wait(const struct hpci_watch *watch, int timeout_ms)
     if (epoll_wait(watch->fd, &event, 1, timeout_ms) <= 0)
         return false;
     uint64_t ticks;
-    return !watch->ticking || read(watch->source, &ticks, sizeof ticks) > 0;
+    return !watch->ticking || read(watch->trigger, &ticks, sizeof ticks) > 0;
 }
 
 void hpci_watch_close(struct hpci_watch *watch)
 {
-    if (watch->source >= 0)
-        close(watch->source);
+    if (watch->trigger >= 0)
+        close(watch->trigger);
     if (watch->fd >= 0)
         close(watch->fd);
 }

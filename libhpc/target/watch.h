@@ -5,8 +5,8 @@
 #include <stdbool.h>
 
 struct hpci_watch {
-    int fd;     /* stays the same, whatever is watched */
-    int source; /* a pidfd or a timer inside it, or -1 */
+    int fd;      /* stays the same, whatever is watched */
+    int trigger; /* a pidfd or a timer inside it, or -1 */
     bool ticking;
 };
 
@@ -14,7 +14,7 @@ int hpci_watch_open(struct hpci_watch *watch);
 
 /* Watches one process in place of the last. With 0, or where the kernel has no pidfd (before 5.3),
  * the descriptor wakes at short intervals instead. */
-int hpci_watch_aim(struct hpci_watch *watch, int pid);
+int hpci_watch_process(struct hpci_watch *watch, int pid);
 
 /* Returns whether the descriptor woke within the timeout. */
 bool hpci_watch_wait(const struct hpci_watch *watch, int timeout_ms);

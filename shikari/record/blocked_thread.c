@@ -25,7 +25,7 @@ enum {
     UNKNOWN_VALUE = 8 /* not 0, which as a frame pointer or return address would mean the root */
 };
 
-int blocked_thread_find(struct blocked_thread *stuck, int32_t pid, int32_t tid)
+int blocked_thread_find(struct blocked_thread *thread, int32_t pid, int32_t tid)
 {
     char text[256];
     uint64_t fields[MOST_FIELDS];
@@ -41,33 +41,33 @@ int blocked_thread_find(struct blocked_thread *stuck, int32_t pid, int32_t tid)
     /* It reads "running" for a thread that is, and zeroes for one that has ended. */
     if (status < 0 || count < 3 || fields[count - 1] == 0)
         return status < 0 ? status : 0;
-    *stuck = (struct blocked_thread){
+    *thread = (struct blocked_thread){
         pid, tid, (int64_t)fields[0], fields[1], fields[count - 2], fields[count - 1]};
     return 1;
 }
 
-enum blocked_thread_change blocked_thread_check(const struct blocked_thread *stuck)
+enum blocked_thread_change blocked_thread_check(const struct blocked_thread *thread)
 {
     struct blocked_thread now = {0};
 
-    if (blocked_thread_find(&now, stuck->pid, stuck->tid) <= 0)
+    if (blocked_thread_find(&now, thread->pid, thread->tid) <= 0)
         return BLOCKED_NO_LONGER;
-    bool same =
-        now.stack_pointer == stuck->stack_pointer && now.program_counter == stuck->program_counter;
+    bool same = now.stack_pointer == thread->stack_pointer &&
+                now.program_counter == thread->program_counter;
     return same ? BLOCKED_STILL : BLOCKED_ELSEWHERE;
 }
 
-static bool reads_a_pipe(const struct blocked_thread *stuck)
+static bool reads_a_pipe(const struct blocked_thread *thread)
 {
     char path[PATH_SIZE];
     struct stat file;
 
-    snprintf(path, sizeof path, "/proc/%d/fd/%" PRIu64, stuck->tid, stuck->argument);
-    return stuck->call == SYS_read && stat(path, &file) == 0 && S_ISFIFO(file.st_mode);
+    snprintf(path, sizeof path, "/proc/%d/fd/%" PRIu64, thread->tid, thread->argument);
+    return thread->call == SYS_read && stat(path, &file) == 0 && S_ISFIFO(file.st_mode);
 }
 
 /* Others, such as epoll_wait or a socket's with a timeout, would fail with EINTR: see signal(7). */
-static bool restarts_unnoticed(const struct blocked_thread *stuck)
+static bool restarts_unnoticed(const struct blocked_thread *thread)
 {
     static const int64_t calls[] = {
         SYS_futex,
@@ -88,9 +88,9 @@ static bool restarts_unnoticed(const struct blocked_thread *stuck)
     };
 
     for (size_t i = 0; i < HPCI_COUNT_OF(calls); i++)
-        if (calls[i] == stuck->call)
+        if (calls[i] == thread->call)
             return true;
-    return reads_a_pipe(stuck);
+    return reads_a_pipe(thread);
 }
 
 struct interruption {
@@ -121,48 +121,48 @@ static void to_dwarf(uint64_t *dwarf, const struct user_regs_struct *r)
 #endif
 }
 
-static bool read_all_registers(const struct blocked_thread *stuck, uint64_t *registers)
+static bool read_all_registers(const struct blocked_thread *thread, uint64_t *registers)
 {
-    struct interruption job = {.stop = {.pid = stuck->pid, .tid = stuck->tid}};
+    struct interruption job = {.stop = {.pid = thread->pid, .tid = thread->tid}};
     pthread_t tracer;
 
-    if (!restarts_unnoticed(stuck) || hpci_thread_start(&tracer, interrupt, &job) != 0)
+    if (!restarts_unnoticed(thread) || hpci_thread_start(&tracer, interrupt, &job) != 0)
         return false;
     pthread_join(tracer, NULL);
     to_dwarf(registers, &job.registers);
-    return job.succeeded && registers[UNWIND_SP] == stuck->stack_pointer;
+    return job.succeeded && registers[UNWIND_SP] == thread->stack_pointer;
 }
 
 /* The read ends where the stack's mapping does. */
-static size_t read_stack(const struct blocked_thread *stuck, void *copy)
+static size_t read_stack(const struct blocked_thread *thread, void *copy)
 {
-    int fd = hpci_proc_open(stuck->pid, stuck->tid, "mem");
-    ssize_t size = fd < 0 ? 0 : pread(fd, copy, STACK_BYTES, (off_t)stuck->stack_pointer);
+    int fd = hpci_proc_open(thread->pid, thread->tid, "mem");
+    ssize_t size = fd < 0 ? 0 : pread(fd, copy, STACK_BYTES, (off_t)thread->stack_pointer);
     hpci_close(&fd);
     return size > 0 ? (size_t)size : 0;
 }
 
-uint32_t blocked_thread_unwind(const struct blocked_thread *stuck, struct recorder *recorder,
+uint32_t blocked_thread_unwind(const struct blocked_thread *thread, struct recorder *recorder,
                                bool may_interrupt)
 {
     uint64_t registers[UNWIND_REGISTERS];
     void *copy = must(malloc(STACK_BYTES));
     struct hpc_sample sample = {
-        .address = stuck->program_counter,
+        .address = thread->program_counter,
         .registers = registers,
         .register_count = UNWIND_REGISTERS,
         .stack = copy,
-        .stack_bytes = read_stack(stuck, copy),
+        .stack_bytes = read_stack(thread, copy),
     };
     bool truncated = false;
 
     for (size_t i = 0; i < UNWIND_REGISTERS; i++)
         registers[i] = UNKNOWN_VALUE;
-    registers[UNWIND_SP] = stuck->stack_pointer;
-    registers[UNWIND_PC] = stuck->program_counter;
-    int64_t stack = recorder_unwind(recorder, stuck->pid, &sample, &truncated);
-    if (truncated && may_interrupt && read_all_registers(stuck, registers))
-        stack = recorder_unwind(recorder, stuck->pid, &sample, NULL);
+    registers[UNWIND_SP] = thread->stack_pointer;
+    registers[UNWIND_PC] = thread->program_counter;
+    int64_t stack = recorder_unwind(recorder, thread->pid, &sample, &truncated);
+    if (truncated && may_interrupt && read_all_registers(thread, registers))
+        stack = recorder_unwind(recorder, thread->pid, &sample, NULL);
     free(copy);
     return (uint32_t)stack;
 }

@@ -13,7 +13,7 @@ struct blocked_thread {
 
 /* Looks without disturbing the thread. Returns 1 if it is blocked, 0 if it runs, or a negative
  * errno. */
-int blocked_thread_find(struct blocked_thread *stuck, int32_t pid, int32_t tid);
+int blocked_thread_find(struct blocked_thread *thread, int32_t pid, int32_t tid);
 
 enum blocked_thread_change {
     BLOCKED_STILL,
@@ -22,12 +22,12 @@ enum blocked_thread_change {
 };
 
 /* Looks again. */
-enum blocked_thread_change blocked_thread_check(const struct blocked_thread *stuck);
+enum blocked_thread_change blocked_thread_check(const struct blocked_thread *thread);
 
 /* Unwinds the thread. /proc shows only two registers, which may not take the walk to the root.
  * With `may_interrupt` it then stops the thread for a moment to read the others, but only in a
  * system call that the kernel restarts unnoticed. */
-uint32_t blocked_thread_unwind(const struct blocked_thread *stuck, struct recorder *recorder,
+uint32_t blocked_thread_unwind(const struct blocked_thread *thread, struct recorder *recorder,
                                bool may_interrupt);
 
 #endif

@@ -1,41 +1,41 @@
 #include "shikari/record/events.h"
 
 #include "cli/exit.h"
-#include "shikari/record/feed.h"
+#include "shikari/record/sampling.h"
 
 #include <stdlib.h>
 
 static void *events_create(struct recorder *recorder, const struct source_request *request)
 {
-    struct feed *feed = must(calloc(1, sizeof *feed));
+    struct sampling *sampling = must(calloc(1, sizeof *sampling));
 
-    feed->recorder = recorder;
-    feed->request = request;
-    return feed;
+    sampling->recorder = recorder;
+    sampling->request = request;
+    return sampling;
 }
 
 static int events_attach(void *self, const hpc_target *target, int32_t pid)
 {
-    struct feed *feed = self;
-    uint32_t flags = feed->request->paused ? HPC_SAMPLER_PAUSED : 0;
-    int status = feed_open(feed, target, feed->request->events, flags);
+    struct sampling *sampling = self;
+    uint32_t flags = sampling->request->paused ? HPC_SAMPLER_PAUSED : 0;
+    int status = sampling_open(sampling, target, sampling->request->events, flags);
 
     (void)pid;
     if (status < 0)
         return status;
-    if (feed->info.traits & HPC_SAMPLER_IS_CLOCK)
-        return recorder_add_weight(feed->recorder, "time", "ns");
-    return recorder_add_weight(feed->recorder, feed->info.event, "count");
+    if (sampling->info.traits & HPC_SAMPLER_IS_CLOCK)
+        return recorder_add_weight(sampling->recorder, "time", "ns");
+    return recorder_add_weight(sampling->recorder, sampling->info.event, "count");
 }
 
 static int events_fd(void *self)
 {
-    return ring_drainer_fd(((struct feed *)self)->pump);
+    return ring_drainer_fd(((struct sampling *)self)->drainer);
 }
 
 static int take(void *self, const struct hpc_record *record)
 {
-    struct recorder *recorder = ((struct feed *)self)->recorder;
+    struct recorder *recorder = ((struct sampling *)self)->recorder;
 
     if (record->kind != HPC_RECORD_SAMPLE)
         return 0;
@@ -52,29 +52,29 @@ static int take(void *self, const struct hpc_record *record)
 
 static int events_poll(void *self)
 {
-    return feed_drain(self, take, self);
+    return sampling_drain(self, take, self);
 }
 
 static int events_resume(void *self, uint64_t time)
 {
     (void)time;
-    return ring_drainer_start(((struct feed *)self)->pump);
+    return ring_drainer_start(((struct sampling *)self)->drainer);
 }
 
-static int stop_and_drain(struct feed *feed)
+static int stop_and_drain(struct sampling *sampling)
 {
-    int status = ring_drainer_stop(feed->pump);
+    int status = ring_drainer_stop(sampling->drainer);
 
-    return status < 0 ? status : events_poll(feed);
+    return status < 0 ? status : events_poll(sampling);
 }
 
 static int events_pause(void *self, uint64_t time)
 {
-    struct feed *feed = self;
+    struct sampling *sampling = self;
 
     (void)time;
-    feed->has_paused = true;
-    return stop_and_drain(feed);
+    sampling->has_paused = true;
+    return stop_and_drain(sampling);
 }
 
 static int events_finish(void *self, uint64_t time)
@@ -82,13 +82,13 @@ static int events_finish(void *self, uint64_t time)
     int status = stop_and_drain(self);
 
     (void)time;
-    feed_finish(self);
+    sampling_finish(self);
     return status;
 }
 
 static void events_destroy(void *self)
 {
-    feed_close(self);
+    sampling_close(self);
     free(self);
 }
 

@@ -23,7 +23,7 @@ struct watched {
     uint64_t exited;    /* when, or 0 */
     char *beat_label;
     uint32_t hang_label; /* TEXT_EMPTY until the present stretch proves to be a hang */
-    entry_list held;
+    entry_list pending;
 };
 
 static struct watched *watched_at(uint64_t value)
@@ -45,7 +45,7 @@ static struct watched *watch(struct hangs *hangs, int32_t tid)
 static void forget(struct hangs *hangs, struct watched *thread)
 {
     hpci_map_remove(&hangs->threads, (uint32_t)thread->tid);
-    HPCI_ARRAY_FREE(&thread->held);
+    HPCI_ARRAY_FREE(&thread->pending);
     free(thread->beat_label);
     free(thread);
 }
@@ -54,7 +54,7 @@ void hangs_add(struct hangs *hangs, int32_t tid, const struct entry *sample)
 {
     struct watched *thread = watch(hangs, tid);
 
-    or_die(HPCI_PUSH(&thread->held, *sample));
+    or_die(HPCI_PUSH(&thread->pending, *sample));
 }
 
 static void declare_hang(struct hangs *hangs, struct watched *thread)
@@ -75,9 +75,9 @@ static void release(struct hangs *hangs, struct watched *thread, uint64_t time)
     bool overdue = thread->last_beat && time > thread->last_beat + hangs->limit;
     size_t left = 0;
 
-    HPCI_EACH(sample, &thread->held) {
+    HPCI_EACH(sample, &thread->pending) {
         if (sample->time >= time) {
-            thread->held.items[left++] = *sample;
+            thread->pending.items[left++] = *sample;
         } else if (overdue && sample->time >= thread->last_beat) {
             if (!thread->hang_label)
                 declare_hang(hangs, thread);
@@ -85,7 +85,7 @@ static void release(struct hangs *hangs, struct watched *thread, uint64_t time)
             hangs->keep(hangs->context, sample);
         }
     }
-    thread->held.count = left;
+    thread->pending.count = left;
 }
 
 static void end_stretch(struct hangs *hangs, struct watched *thread, uint64_t time, bool recovered)
@@ -158,7 +158,7 @@ void hangs_tick(struct hangs *hangs, uint64_t now)
                 end_thread(hangs, thread, thread->exited);
         } else if (!thread->last_beat || settled > thread->last_beat + hangs->limit) {
             release(hangs, thread, settled);
-            if (!thread->last_beat && thread->held.count == 0)
+            if (!thread->last_beat && thread->pending.count == 0)
                 forget(hangs, thread);
         }
     }
@@ -202,7 +202,7 @@ void hangs_visit(struct hangs *hangs, entry_visitor *visit, void *context)
     size_t cursor = 0;
 
     for (const struct hpci_map_entry *slot; (slot = hpci_map_next(&hangs->threads, &cursor));)
-        HPCI_EACH(sample, &watched_at(slot->value)->held)
+        HPCI_EACH(sample, &watched_at(slot->value)->pending)
             visit(context, sample);
 }
 

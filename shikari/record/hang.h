@@ -13,7 +13,7 @@ struct hangs {
     entry_visitor *keep;
     void *context;
 
-    struct hpci_map threads; /* from a thread's ID to what is held for it */
+    struct hpci_map threads; /* from a thread's ID to its pending samples */
     uint64_t beats, count, longest;
 };
 

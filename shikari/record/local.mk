@@ -6,7 +6,7 @@ shikari_libshikari_a_SOURCES += \
 	shikari/record/entry.h \
 	shikari/record/environment.c shikari/record/environment.h \
 	shikari/record/events.c shikari/record/events.h \
-	shikari/record/feed.c shikari/record/feed.h \
+	shikari/record/sampling.c shikari/record/sampling.h \
 	shikari/record/hang.c shikari/record/hang.h \
 	shikari/record/options.c shikari/record/options.h \
 	shikari/record/preset_list.c shikari/record/preset_list.h \

@@ -36,7 +36,7 @@ void recorder_free(struct recorder *recorder);
 void recorder_label(struct recorder *recorder, uint64_t time, const char *label);
 void recorder_mark(struct recorder *recorder, uint64_t time, const char *label);
 
-/* Forgets the stacks that no held sample uses any longer, if that is worth doing. */
+/* Forgets the stacks that no pending sample uses any longer, if that is worth doing. */
 void recorder_tidy(struct recorder *recorder, const struct source *source, void *self);
 
 #endif

@@ -21,124 +21,125 @@ struct ring_drainer {
     pthread_mutex_t lock; /* for the sampler and `filling` */
     hpc_sampler *sampler;
     struct batch filling, emptying;
-    int sampler_fd, piled_up, quit;
+    int sampler_fd, ready, quit;
     pthread_t thread;
     bool has_thread;
 };
 
 /* With the lock held. Returns whether it caught up before the batch was full. */
-static bool collect(struct ring_drainer *pump, size_t limit)
+static bool collect(struct ring_drainer *drainer, size_t limit)
 {
     const struct hpc_record *record = NULL;
 
-    while (pump->filling.size < limit) {
-        if (hpc_sampler_next(pump->sampler, &record, 0) <= 0)
+    while (drainer->filling.size < limit) {
+        if (hpc_sampler_next(drainer->sampler, &record, 0) <= 0)
             return true;
-        batch_add(&pump->filling, record);
+        batch_add(&drainer->filling, record);
     }
     return false;
 }
 
-static void *work(void *argument)
+static void *drain_rings(void *argument)
 {
-    struct ring_drainer *pump = argument;
-    struct pollfd watched[] = {{pump->quit, POLLIN, 0}, {pump->sampler_fd, POLLIN, 0}};
+    struct ring_drainer *drainer = argument;
+    struct pollfd watched[] = {{drainer->quit, POLLIN, 0}, {drainer->sampler_fd, POLLIN, 0}};
 
     for (bool has_room = true; !watched[0].revents;) {
         poll(watched, has_room ? 2 : 1, has_room ? -1 : REST_WHEN_FULL_MS);
-        pthread_mutex_lock(&pump->lock);
-        has_room = collect(pump, LARGEST_BACKLOG);
-        pthread_mutex_unlock(&pump->lock);
-        eventfd_write(pump->piled_up, 1);
+        pthread_mutex_lock(&drainer->lock);
+        has_room = collect(drainer, LARGEST_BACKLOG);
+        pthread_mutex_unlock(&drainer->lock);
+        eventfd_write(drainer->ready, 1);
     }
     return NULL;
 }
 
-static int start_thread(struct ring_drainer *pump)
+static int start_thread(struct ring_drainer *drainer)
 {
-    int error = hpci_thread_start(&pump->thread, work, pump);
-    pump->has_thread = error == 0;
+    int error = hpci_thread_start(&drainer->thread, drain_rings, drainer);
+    drainer->has_thread = error == 0;
     return error ? hpci_fail(error, "cannot start a thread to read samples: %s", strerror(error))
                  : 0;
 }
 
 struct ring_drainer *ring_drainer_open(hpc_sampler *sampler)
 {
-    struct ring_drainer *pump = must(calloc(1, sizeof *pump));
+    struct ring_drainer *drainer = must(calloc(1, sizeof *drainer));
 
-    pthread_mutex_init(&pump->lock, NULL);
-    pump->sampler = sampler;
-    pump->sampler_fd = hpc_sampler_fd(sampler);
-    pump->piled_up = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
-    pump->quit = eventfd(0, EFD_CLOEXEC);
-    int status = pump->piled_up < 0 || pump->quit < 0 ? hpci_fail_errno("cannot wait for samples")
-                                                      : start_thread(pump);
+    pthread_mutex_init(&drainer->lock, NULL);
+    drainer->sampler = sampler;
+    drainer->sampler_fd = hpc_sampler_fd(sampler);
+    drainer->ready = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
+    drainer->quit = eventfd(0, EFD_CLOEXEC);
+    int status = drainer->ready < 0 || drainer->quit < 0
+                     ? hpci_fail_errno("cannot wait for samples")
+                     : start_thread(drainer);
     if (status >= 0)
-        return pump;
-    ring_drainer_close(pump);
+        return drainer;
+    ring_drainer_close(drainer);
     errno = -status;
     return NULL;
 }
 
-void ring_drainer_close(struct ring_drainer *pump)
+void ring_drainer_close(struct ring_drainer *drainer)
 {
-    if (!pump)
+    if (!drainer)
         return;
-    if (pump->has_thread) {
-        eventfd_write(pump->quit, 1);
-        pthread_join(pump->thread, NULL);
+    if (drainer->has_thread) {
+        eventfd_write(drainer->quit, 1);
+        pthread_join(drainer->thread, NULL);
     }
-    hpci_close(&pump->piled_up);
-    hpci_close(&pump->quit);
-    hpc_sampler_close(pump->sampler);
-    batch_free(&pump->filling);
-    batch_free(&pump->emptying);
-    pthread_mutex_destroy(&pump->lock);
-    free(pump);
+    hpci_close(&drainer->ready);
+    hpci_close(&drainer->quit);
+    hpc_sampler_close(drainer->sampler);
+    batch_free(&drainer->filling);
+    batch_free(&drainer->emptying);
+    pthread_mutex_destroy(&drainer->lock);
+    free(drainer);
 }
 
-int ring_drainer_fd(const struct ring_drainer *pump)
+int ring_drainer_fd(const struct ring_drainer *drainer)
 {
-    return pump->piled_up;
+    return drainer->ready;
 }
 
-static int with_lock(struct ring_drainer *pump, int (*call)(hpc_sampler *sampler))
+static int with_lock(struct ring_drainer *drainer, int (*call)(hpc_sampler *sampler))
 {
-    pthread_mutex_lock(&pump->lock);
-    int status = call(pump->sampler);
-    pthread_mutex_unlock(&pump->lock);
+    pthread_mutex_lock(&drainer->lock);
+    int status = call(drainer->sampler);
+    pthread_mutex_unlock(&drainer->lock);
     return status;
 }
 
-int ring_drainer_start(struct ring_drainer *pump)
+int ring_drainer_start(struct ring_drainer *drainer)
 {
-    return with_lock(pump, hpc_sampler_start);
+    return with_lock(drainer, hpc_sampler_start);
 }
 
-int ring_drainer_stop(struct ring_drainer *pump)
+int ring_drainer_stop(struct ring_drainer *drainer)
 {
-    return with_lock(pump, hpc_sampler_stop);
+    return with_lock(drainer, hpc_sampler_stop);
 }
 
-struct hpc_sampler_info ring_drainer_status(struct ring_drainer *pump)
+struct hpc_sampler_info ring_drainer_status(struct ring_drainer *drainer)
 {
-    pthread_mutex_lock(&pump->lock);
-    struct hpc_sampler_info info = *hpc_sampler_status(pump->sampler);
-    pthread_mutex_unlock(&pump->lock);
+    pthread_mutex_lock(&drainer->lock);
+    struct hpc_sampler_info info = *hpc_sampler_status(drainer->sampler);
+    pthread_mutex_unlock(&drainer->lock);
     return info;
 }
 
-int ring_drainer_drain(struct ring_drainer *pump,
+int ring_drainer_drain(struct ring_drainer *drainer,
                        int (*take)(void *context, const struct hpc_record *record), void *context)
 {
     eventfd_t ignored;
 
-    eventfd_read(pump->piled_up, &ignored);
-    pthread_mutex_lock(&pump->lock);
-    collect(pump, SIZE_MAX);
-    struct batch full = pump->filling;
-    pump->filling = pump->emptying;
-    pthread_mutex_unlock(&pump->lock);
-    pump->emptying = full;
-    return batch_empty(&pump->emptying, take, context);
+    eventfd_read(drainer->ready, &ignored);
+    pthread_mutex_lock(&drainer->lock);
+    collect(drainer, SIZE_MAX);
+    struct batch full = drainer->filling;
+    drainer->filling = drainer->emptying;
+    pthread_mutex_unlock(&drainer->lock);
+    drainer->emptying = full;
+    return batch_empty(&drainer->emptying, take, context);
 }

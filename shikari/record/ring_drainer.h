@@ -12,17 +12,17 @@ struct ring_drainer;
 
 /* Takes over the sampler, and closes it on failure. */
 struct ring_drainer *ring_drainer_open(hpc_sampler *sampler);
-void ring_drainer_close(struct ring_drainer *pump);
+void ring_drainer_close(struct ring_drainer *drainer);
 
 /* Polls readable when records have piled up. */
-int ring_drainer_fd(const struct ring_drainer *pump);
+int ring_drainer_fd(const struct ring_drainer *drainer);
 
-int ring_drainer_start(struct ring_drainer *pump);
-int ring_drainer_stop(struct ring_drainer *pump);
-struct hpc_sampler_info ring_drainer_status(struct ring_drainer *pump);
+int ring_drainer_start(struct ring_drainer *drainer);
+int ring_drainer_stop(struct ring_drainer *drainer);
+struct hpc_sampler_info ring_drainer_status(struct ring_drainer *drainer);
 
 /* Hands every record made so far to `take`, until that fails. */
-int ring_drainer_drain(struct ring_drainer *pump,
+int ring_drainer_drain(struct ring_drainer *drainer,
                        int (*take)(void *context, const struct hpc_record *record), void *context);
 
 #endif

@@ -1,7 +1,7 @@
-/* How a kind of recording feeds the recorder. A source turns whatever it watches into stacks with
- * weights; the recorder names them, labels them and writes them, and knows nothing of any one
- * source. All calls are made on one thread. Times are CLOCK_MONOTONIC nanoseconds. A failure is a
- * negative errno, or NULL, after hpci_fail(). */
+/* The contract between a kind of recording and the recorder. A source turns whatever it watches
+ * into stacks with weights; the recorder names them, labels them and writes them, and knows nothing
+ * of any one source. All calls are made on one thread. Times are CLOCK_MONOTONIC nanoseconds. A
+ * failure is a negative errno, or NULL, after hpci_fail(). */
 #ifndef SHIKARI_RECORD_SOURCE_H
 #define SHIKARI_RECORD_SOURCE_H
 
@@ -44,7 +44,7 @@ struct source {
     int (*poll)(void *self);
     /* Measuring begins. Unless the request is paused, the first call precedes the exec. */
     int (*resume)(void *self, uint64_t time);
-    /* Measuring is held. It is not called at the end: finish is. */
+    /* Measuring is paused. It is not called at the end: finish is. */
     int (*pause)(void *self, uint64_t time);
     /* The program or the user noted a moment. The recorder has stored the mark itself. */
     int (*mark)(void *self, uint64_t time, const char *label);

@@ -1,6 +1,6 @@
 /* The way from an entry to the file: through --hang and --window, if they are asked for.
  *
- * All that is in the file's catalog gets written. So while samples are held back, their stacks are
+ * All that is in the file's catalog gets written. So while samples are pending, their stacks are
  * interned in a scratch catalog, and only those that are kept are copied over. */
 #ifndef SHIKARI_RECORD_STORING_H
 #define SHIKARI_RECORD_STORING_H

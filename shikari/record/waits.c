@@ -5,7 +5,7 @@
 #include "base/map.h"
 #include "cli/exit.h"
 #include "shikari/record/blocked_thread.h"
-#include "shikari/record/feed.h"
+#include "shikari/record/sampling.h"
 #include "shikari/record/unwind/unwind.h"
 
 /* A long wait is stored in pieces, so that a killed recorder loses little of it. */
@@ -35,7 +35,7 @@ struct waiter {
 };
 
 struct waits {
-    struct feed feed;
+    struct sampling sampling;
     bool kernel_frames;
     bool measuring;
     uint64_t span_start;
@@ -51,7 +51,7 @@ static struct waits *create(struct recorder *recorder, const struct source_reque
         return NULL;
     }
     struct waits *waits = must(calloc(1, sizeof *waits));
-    waits->feed = (struct feed){.recorder = recorder, .request = request};
+    waits->sampling = (struct sampling){.recorder = recorder, .request = request};
     return waits;
 }
 
@@ -114,7 +114,7 @@ static void store_wait(struct waits *waits, struct waiter *waiter, uint64_t time
         .weights[WEIGHT_TIME] = waiter->state == BLOCKED ? time - start : 0,
         .weights[WEIGHT_WALL] = time - start,
     };
-    recorder_emit(waits->feed.recorder, &sample);
+    recorder_emit(waits->sampling.recorder, &sample);
     waiter->since = time;
 }
 
@@ -144,12 +144,12 @@ static uint32_t switch_stack(const struct waits *waits, const struct hpc_record 
         sample.flags &= ~(uint32_t)HPC_SAMPLE_KERNEL;
         sample.address = sample.registers[UNWIND_PC];
     }
-    return (uint32_t)recorder_unwind(waits->feed.recorder, record->pid, &sample, NULL);
+    return (uint32_t)recorder_unwind(waits->sampling.recorder, record->pid, &sample, NULL);
 }
 
 static int store_running(struct waits *waits, const struct hpc_record *record)
 {
-    struct recorder *recorder = waits->feed.recorder;
+    struct recorder *recorder = waits->sampling.recorder;
 
     if (!waits->measuring || record->time < waits->span_start)
         return 0;
@@ -213,10 +213,10 @@ static int take(void *self, const struct hpc_record *record)
 
 static void look_from_outside(struct waits *waits, struct waiter *waiter)
 {
-    struct blocked_thread stuck;
+    struct blocked_thread thread;
 
-    if (blocked_thread_find(&stuck, waiter->pid, waiter->tid) > 0)
-        waiter->stack = blocked_thread_unwind(&stuck, waits->feed.recorder, false);
+    if (blocked_thread_find(&thread, waiter->pid, waiter->tid) > 0)
+        waiter->stack = blocked_thread_unwind(&thread, waits->sampling.recorder, false);
     waiter->looked_at = hpci_now();
 }
 
@@ -241,7 +241,7 @@ static int waits_poll(void *self)
 {
     struct waits *waits = self;
     uint64_t now = hpci_now();
-    int status = feed_drain(&waits->feed, take, waits);
+    int status = sampling_drain(&waits->sampling, take, waits);
 
     if (now >= waits->next_review) {
         review(waits, now);
@@ -261,25 +261,25 @@ static bool is_measured(const hpc_target *target, int32_t tid)
     return hpc_target_kind(target) == HPC_TARGET_PROCESSES;
 }
 
-typedef HPCI_ARRAY(struct blocked_thread) stuck_list;
+typedef HPCI_ARRAY(struct blocked_thread) blocked_list;
 
 /* Before the sampler starts, because an interruption would show as a waking. */
-static stuck_list unwind_blocked(struct waits *waits, const hpc_target *target)
+static blocked_list unwind_blocked(struct waits *waits, const hpc_target *target)
 {
-    stuck_list blocked = {0};
+    blocked_list blocked = {0};
 
     HPCI_EACH(waiter, &waits->waiters) {
-        struct blocked_thread stuck = {.pid = waiter->pid, .tid = waiter->tid};
+        struct blocked_thread thread = {.pid = waiter->pid, .tid = waiter->tid};
         if (!is_measured(target, waiter->tid))
             continue;
-        int found = blocked_thread_find(&stuck, waiter->pid, waiter->tid);
+        int found = blocked_thread_find(&thread, waiter->pid, waiter->tid);
         if (found > 0)
-            waiter->stack = blocked_thread_unwind(&stuck, waits->feed.recorder, true);
+            waiter->stack = blocked_thread_unwind(&thread, waits->sampling.recorder, true);
         if (found == -EPERM || found == -EACCES)
-            recorder_note(waits->feed.recorder,
+            recorder_note(waits->sampling.recorder,
                           "Threads that were already blocked are missing until they wake: looking "
                           "into them takes the right to ptrace; record as root.");
-        or_die(HPCI_PUSH(&blocked, stuck));
+        or_die(HPCI_PUSH(&blocked, thread));
     }
     return blocked;
 }
@@ -287,11 +287,11 @@ static stuck_list unwind_blocked(struct waits *waits, const hpc_target *target)
 /* A thread that is hung never switches, so the kernel would never mention it. */
 static int start_with_blocked(struct waits *waits, const hpc_target *target)
 {
-    int status = feed_drain(&waits->feed, take, waits);
-    stuck_list blocked = unwind_blocked(waits, target);
+    int status = sampling_drain(&waits->sampling, take, waits);
+    blocked_list blocked = unwind_blocked(waits, target);
 
     if (status >= 0)
-        status = ring_drainer_start(waits->feed.pump);
+        status = ring_drainer_start(waits->sampling.drainer);
     HPCI_EACH(before, &blocked) {
         struct waiter *waiter = waiter_of(waits, before->pid, before->tid);
         enum blocked_thread_change change = blocked_thread_check(before);
@@ -307,8 +307,8 @@ static int start_with_blocked(struct waits *waits, const hpc_target *target)
 static int waits_attach(void *self, const hpc_target *target, int32_t pid)
 {
     struct waits *waits = self;
-    struct recorder *recorder = waits->feed.recorder;
-    int status = feed_open(&waits->feed, target, "cpu-clock", HPC_SAMPLER_SWITCHES);
+    struct recorder *recorder = waits->sampling.recorder;
+    int status = sampling_open(&waits->sampling, target, "cpu-clock", HPC_SAMPLER_SWITCHES);
 
     (void)pid;
     if (status < 0)
@@ -318,7 +318,7 @@ static int waits_attach(void *self, const hpc_target *target, int32_t pid)
     recorder_add_detail(recorder, "state");
     recorder_fact(recorder, FACT_EVENT, "waits");
     recorder_fact(recorder, FACT_EXACT, "time");
-    if (!(waits->feed.info.traits & HPC_SAMPLER_HAS_SWITCH_STACKS))
+    if (!(waits->sampling.info.traits & HPC_SAMPLER_HAS_SWITCH_STACKS))
         recorder_note(recorder, "Without privilege the kernel gives the length of each wait but no "
                                 "stack, so only long waits have one, read from /proc; for all, "
                                 "record as root or set kernel.perf_event_paranoid to 1. The "
@@ -328,7 +328,7 @@ static int waits_attach(void *self, const hpc_target *target, int32_t pid)
 
 static int waits_fd(void *self)
 {
-    return ring_drainer_fd(((struct waits *)self)->feed.pump);
+    return ring_drainer_fd(((struct waits *)self)->sampling.drainer);
 }
 
 static int waits_resume(void *self, uint64_t time)
@@ -353,12 +353,12 @@ static int waits_pause(void *self, uint64_t time)
 static int waits_finish(void *self, uint64_t time)
 {
     struct waits *waits = self;
-    int status = ring_drainer_stop(waits->feed.pump);
+    int status = ring_drainer_stop(waits->sampling.drainer);
 
     if (status >= 0)
-        status = feed_drain(&waits->feed, take, waits);
+        status = sampling_drain(&waits->sampling, take, waits);
     waits_pause(waits, time);
-    feed_finish(&waits->feed);
+    sampling_finish(&waits->sampling);
     return status;
 }
 
@@ -366,7 +366,7 @@ static void waits_destroy(void *self)
 {
     struct waits *waits = self;
 
-    feed_close(&waits->feed);
+    sampling_close(&waits->sampling);
     HPCI_ARRAY_FREE(&waits->waiters);
     hpci_map_free(&waits->by_tid);
     free(waits);
@@ -377,7 +377,7 @@ static void waits_renew_stacks(void *self)
     struct waits *waits = self;
 
     HPCI_EACH(waiter, &waits->waiters)
-        waiter->stack = recorder_renew(waits->feed.recorder, waiter->stack);
+        waiter->stack = recorder_renew(waits->sampling.recorder, waiter->stack);
 }
 
 #define WAITS_STEPS                                                                                \

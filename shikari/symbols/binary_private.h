@@ -15,11 +15,11 @@ struct segment {
 
 /* Each part is read when it is first asked for; see contents.h. */
 struct names {
-    bool has_symbols, has_stubs, has_debug_file, has_dwarf, has_source;
+    bool has_symbols, has_stubs, has_debug_file, has_dwarf, has_lines;
     struct symbol_table symbols, bounds, slots, stubs;
     struct elf_file debug_file, embedded, shared_file;
     Dwarf *dwarf, *shared_dwarf;
-    struct line_index *source;
+    struct line_index *lines;
 };
 
 struct binary {

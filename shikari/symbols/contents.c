@@ -265,17 +265,17 @@ const struct symbol_table *binary_slots(struct binary *binary)
     return &binary->names.slots;
 }
 
-struct line_index *binary_source(struct binary *binary)
+struct line_index *binary_lines(struct binary *binary)
 {
     struct names *names = &binary->names;
     enum binary_kind kind = binary->identity.kind;
-    if (names->has_source || kind == BINARY_KERNEL || kind == BINARY_JIT || kind == BINARY_UNKNOWN)
-        return names->source;
-    names->has_source = true;
+    if (names->has_lines || kind == BINARY_KERNEL || kind == BINARY_JIT || kind == BINARY_UNKNOWN)
+        return names->lines;
+    names->has_lines = true;
     const struct elf_file *file = debug_file(binary, true);
     if (has_debug_info(file) && open_dwarf(binary, file) && attach_shared_dwarf(binary, file))
-        names->source = line_index_new(binary->set, file, names->dwarf);
-    return names->source;
+        names->lines = line_index_new(binary->set, file, names->dwarf);
+    return names->lines;
 }
 
 void binary_forget_names(struct binary *binary)
@@ -288,7 +288,7 @@ void binary_forget_names(struct binary *binary)
     symbol_table_free(&names->bounds);
     symbol_table_free(&names->slots);
     symbol_table_free(&names->stubs);
-    line_index_free(names->source);
+    line_index_free(names->lines);
     dwarf_end(names->dwarf);
     dwarf_end(names->shared_dwarf);
     elf_file_close(&names->debug_file);

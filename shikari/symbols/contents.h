@@ -36,7 +36,7 @@ const struct symbol_table *binary_slots(struct binary *binary);
 const struct symbol_table *binary_stubs(struct binary *binary);
 
 /* NULL without debug information. */
-struct line_index *binary_source(struct binary *binary);
+struct line_index *binary_lines(struct binary *binary);
 
 /* Frees the tables of names. They are read again if they are needed. */
 void binary_forget_names(struct binary *binary);

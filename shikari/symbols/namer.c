@@ -84,8 +84,8 @@ static const char *function_name(struct binary *binary, const struct machine_fun
 
 static uint32_t frames_at(struct binary *binary, uint64_t address, struct line_frame *frames)
 {
-    struct line_index *source = binary_source(binary);
-    uint32_t depth = source ? line_index_frames_at(source, address, frames) : 0;
+    struct line_index *lines = binary_lines(binary);
+    uint32_t depth = lines ? line_index_frames_at(lines, address, frames) : 0;
     if (depth == 0)
         frames[depth++] = (struct line_frame){0};
     for (uint32_t i = 0; i + 1 < depth; i++)
@@ -123,10 +123,10 @@ static bool is_same_line(const struct code_line *a, const struct code_line *b)
 
 void function_code_read_lines(struct binary *binary, struct function_code *code)
 {
-    struct line_index *source = binary_source(binary);
+    struct line_index *lines = binary_lines(binary);
     uint32_t count = 0;
-    for (uint64_t at = code->start; source && at - code->start < code->size;
-         at = line_index_next_change(source, at)) {
+    for (uint64_t at = code->start; lines && at - code->start < code->size;
+         at = line_index_next_change(lines, at)) {
         struct line_frame frames[INLINE_DEPTH_MAX];
         const struct line_frame *outer = &frames[frames_at(binary, at, frames) - 1];
         struct code_line row = {.address = at,

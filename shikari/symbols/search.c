@@ -21,7 +21,7 @@ enum {
 #define MAX_CHECKSUMMED_BYTES (UINT64_C(4) << 30)
 
 /* What is wanted, and the result once `found` is open. */
-struct quest {
+struct debug_search {
     const struct binary *binary;
     const uint8_t *build_id;
     size_t build_id_size;
@@ -59,28 +59,31 @@ static bool holds_names(const struct elf_file *file)
            elf_file_section(file, ".debug_info", NULL);
 }
 
-static bool is_wanted(const struct quest *quest, const struct elf_file *file)
+static bool is_wanted(const struct debug_search *debug_search, const struct elf_file *file)
 {
-    const struct binary_identity *identity = &quest->binary->identity;
+    const struct binary_identity *identity = &debug_search->binary->identity;
     bool is_itself = file->size == identity->size && file->mtime_ns == identity->mtime_ns;
-    if (!quest->wants_code && ((is_itself && quest->binary->file.elf) || !holds_names(file)))
+    if (!debug_search->wants_code &&
+        ((is_itself && debug_search->binary->file.elf) || !holds_names(file)))
         return false;
-    if (quest->build_id_size)
-        return elf_file_has_build_id(file, quest->build_id, quest->build_id_size) &&
-               (!quest->wants_code || is_itself || holds_code(file));
-    return quest->wants_code ? is_itself : quest->link && has_checksum(file, quest->checksum);
+    if (debug_search->build_id_size)
+        return elf_file_has_build_id(file, debug_search->build_id, debug_search->build_id_size) &&
+               (!debug_search->wants_code || is_itself || holds_code(file));
+    return debug_search->wants_code
+               ? is_itself
+               : debug_search->link && has_checksum(file, debug_search->checksum);
 }
 
-static void try_fd(struct quest *quest, int fd)
+static void try_fd(struct debug_search *debug_search, int fd)
 {
-    if (elf_file_open(quest->found, fd) && !is_wanted(quest, quest->found))
-        elf_file_close(quest->found);
+    if (elf_file_open(debug_search->found, fd) && !is_wanted(debug_search, debug_search->found))
+        elf_file_close(debug_search->found);
 }
 
-__attribute__((format(printf, 3, 4))) static void try_path(struct quest *quest, int root,
-                                                           const char *format, ...)
+__attribute__((format(printf, 3, 4))) static void try_path(struct debug_search *debug_search,
+                                                           int root, const char *format, ...)
 {
-    if (quest->found->elf)
+    if (debug_search->found->elf)
         return;
     char path[PATH_MAX];
     va_list arguments;
@@ -88,25 +91,25 @@ __attribute__((format(printf, 3, 4))) static void try_path(struct quest *quest, 
     int length = vsnprintf(path, sizeof path, format, arguments);
     va_end(arguments);
     if (length > 0 && length < (int)sizeof path)
-        try_fd(quest, open_in_root(root, path, true));
+        try_fd(debug_search, open_in_root(root, path, true));
 }
 
-static void try_by_build_id(struct quest *quest, int root, const char *directory)
+static void try_by_build_id(struct debug_search *debug_search, int root, const char *directory)
 {
-    struct build_id_text id = build_id_text(quest->build_id, quest->build_id_size);
-    if (quest->build_id_size)
-        try_path(quest, root, "%s/.build-id/%.2s/%s%s", directory, id.text, id.text + 2,
-                 quest->wants_code ? "" : ".debug");
+    struct build_id_text id = build_id_text(debug_search->build_id, debug_search->build_id_size);
+    if (debug_search->build_id_size)
+        try_path(debug_search, root, "%s/.build-id/%.2s/%s%s", directory, id.text, id.text + 2,
+                 debug_search->wants_code ? "" : ".debug");
 }
 
-static void try_by_link(struct quest *quest, int root, const char *prefix)
+static void try_by_link(struct debug_search *debug_search, int root, const char *prefix)
 {
-    const char *path = quest->binary->identity.path;
+    const char *path = debug_search->binary->identity.path;
     int folder = (int)(hpci_base_name(path) - path);
-    if (!quest->link)
+    if (!debug_search->link)
         return;
-    try_path(quest, root, "%s%.*s%s", prefix, folder, path, quest->link);
-    try_path(quest, root, "%s%.*s.debug/%s", prefix, folder, path, quest->link);
+    try_path(debug_search, root, "%s%.*s%s", prefix, folder, path, debug_search->link);
+    try_path(debug_search, root, "%s%.*s.debug/%s", prefix, folder, path, debug_search->link);
 }
 
 static uint64_t index_key(const uint8_t *build_id, size_t size, bool is_code)
@@ -143,93 +146,94 @@ static void index_directory(struct binaries *set, const char *directory)
 }
 
 /* In a directory that the user gave, a file is found by its build ID whatever it is called. */
-static void try_index(struct quest *quest)
+static void try_index(struct debug_search *debug_search)
 {
-    struct binaries *set = quest->binary->set;
-    if (quest->found->elf || !quest->build_id_size)
+    struct binaries *set = debug_search->binary->set;
+    if (debug_search->found->elf || !debug_search->build_id_size)
         return;
     for (uint32_t i = 0; !set->has_debug_index && i < set->debug_dir_count; i++)
         index_directory(set, set->debug_dirs[i]);
     set->has_debug_index = true;
     const uint64_t *path = hpci_map_find(
-        &set->debug_index, index_key(quest->build_id, quest->build_id_size, quest->wants_code));
+        &set->debug_index,
+        index_key(debug_search->build_id, debug_search->build_id_size, debug_search->wants_code));
     if (path)
-        try_path(quest, ANY_ROOT, "%s", (const char *)(uintptr_t)*path);
+        try_path(debug_search, ANY_ROOT, "%s", (const char *)(uintptr_t)*path);
 }
 
-static void try_given_directories(struct quest *quest)
+static void try_given_directories(struct debug_search *debug_search)
 {
-    const struct binaries *set = quest->binary->set;
-    const char *path = quest->binary->identity.path;
+    const struct binaries *set = debug_search->binary->set;
+    const char *path = debug_search->binary->identity.path;
     for (uint32_t i = 0; i < set->debug_dir_count; i++) {
         const char *directory = set->debug_dirs[i];
-        try_by_build_id(quest, ANY_ROOT, directory);
-        try_by_link(quest, ANY_ROOT, directory);
-        if (quest->link)
-            try_path(quest, ANY_ROOT, "%s/%s", directory, quest->link);
-        if (!quest->build_id_size)
-            try_path(quest, ANY_ROOT, "%s/%s", directory, hpci_base_name(path));
+        try_by_build_id(debug_search, ANY_ROOT, directory);
+        try_by_link(debug_search, ANY_ROOT, directory);
+        if (debug_search->link)
+            try_path(debug_search, ANY_ROOT, "%s/%s", directory, debug_search->link);
+        if (!debug_search->build_id_size)
+            try_path(debug_search, ANY_ROOT, "%s/%s", directory, hpci_base_name(path));
     }
-    try_index(quest);
+    try_index(debug_search);
 }
 
 /* Tries the user's directories, then each root that may be the binary's, then the servers. */
-static bool pursue(struct quest *quest, const char *path, bool may_fetch)
+static bool run_search(struct debug_search *debug_search, const char *path, bool may_fetch)
 {
-    const struct binary *binary = quest->binary;
+    const struct binary *binary = debug_search->binary;
     const int roots[] = {binary->set->sysroot, binary->root, ANY_ROOT};
-    *quest->found = (struct elf_file){0};
-    try_given_directories(quest);
+    *debug_search->found = (struct elf_file){0};
+    try_given_directories(debug_search);
     for (size_t i = 0; i < HPCI_COUNT_OF(roots); i++) {
         if (roots[i] < 0 && i + 1 < HPCI_COUNT_OF(roots))
             continue;
-        try_by_build_id(quest, roots[i], SYSTEM_DEBUG_DIR);
-        try_by_link(quest, roots[i], "");
-        try_by_link(quest, roots[i], SYSTEM_DEBUG_DIR);
+        try_by_build_id(debug_search, roots[i], SYSTEM_DEBUG_DIR);
+        try_by_link(debug_search, roots[i], "");
+        try_by_link(debug_search, roots[i], SYSTEM_DEBUG_DIR);
         if (path[0] == '/')
-            try_path(quest, roots[i], "%s", path);
+            try_path(debug_search, roots[i], "%s", path);
     }
-    if (!quest->found->elf && may_fetch && binary->set->debuginfod) {
-        enum fetched what = quest->wants_code ? FETCH_BINARY : FETCH_DEBUG_FILE;
-        try_fd(quest, fetch_file(what, quest->build_id, quest->build_id_size));
+    if (!debug_search->found->elf && may_fetch && binary->set->debuginfod) {
+        enum fetched what = debug_search->wants_code ? FETCH_BINARY : FETCH_DEBUG_FILE;
+        try_fd(debug_search, fetch_file(what, debug_search->build_id, debug_search->build_id_size));
     }
-    return quest->found->elf;
+    return debug_search->found->elf;
 }
 
-static struct quest quest_for(const struct binary *binary, struct elf_file *found)
+static struct debug_search debug_search_for(const struct binary *binary, struct elf_file *found)
 {
-    return (struct quest){.binary = binary,
-                          .build_id = binary->identity.build_id,
-                          .build_id_size = binary->identity.build_id_size,
-                          .found = found};
+    return (struct debug_search){.binary = binary,
+                                 .build_id = binary->identity.build_id,
+                                 .build_id_size = binary->identity.build_id_size,
+                                 .found = found};
 }
 
 bool search_binary(const struct binary *binary, struct elf_file *found)
 {
-    struct quest quest = quest_for(binary, found);
-    quest.wants_code = true;
+    struct debug_search debug_search = debug_search_for(binary, found);
+    debug_search.wants_code = true;
     if (binary->identity.kind == BINARY_VDSO && search_vdso(found)) {
-        if (elf_file_has_build_id(found, quest.build_id, quest.build_id_size))
+        if (elf_file_has_build_id(found, debug_search.build_id, debug_search.build_id_size))
             return true;
         elf_file_close(found);
     }
-    return pursue(&quest, binary->identity.path, !binary->was_mapped);
+    return run_search(&debug_search, binary->identity.path, !binary->was_mapped);
 }
 
 bool search_debug_file(const struct binary *binary, bool may_fetch, struct elf_file *found)
 {
-    struct quest quest = quest_for(binary, found);
+    struct debug_search debug_search = debug_search_for(binary, found);
     if (binary->file.elf)
-        quest.link = dwelf_elf_gnu_debuglink(binary->file.elf, &quest.checksum);
-    if (quest.link && strchr(quest.link, '/'))
-        quest.link = NULL;
-    return pursue(&quest, binary->identity.path, may_fetch);
+        debug_search.link = dwelf_elf_gnu_debuglink(binary->file.elf, &debug_search.checksum);
+    if (debug_search.link && strchr(debug_search.link, '/'))
+        debug_search.link = NULL;
+    return run_search(&debug_search, binary->identity.path, may_fetch);
 }
 
 bool search_shared_file(const struct binary *binary, const char *path, const uint8_t *build_id,
                         size_t build_id_size, struct elf_file *found)
 {
-    struct quest quest = {
+    struct debug_search debug_search = {
         .binary = binary, .build_id = build_id, .build_id_size = build_id_size, .found = found};
     /* A relative path starts at the debug file, which is beside the binary or under the system's
      * directory. */
@@ -242,7 +246,7 @@ bool search_shared_file(const struct binary *binary, const char *path, const uin
         snprintf(whole, sizeof whole, SYSTEM_DEBUG_DIR "%s", below);
     else
         snprintf(whole, sizeof whole, "%.*s%s", (int)(hpci_base_name(own) - own), own, path);
-    return pursue(&quest, whole, true);
+    return run_search(&debug_search, whole, true);
 }
 
 int search_perf_map(const struct binary *binary, bool *is_given)

@@ -68,7 +68,7 @@ int main(int argc, char **argv)
     /* It stays for the leak searches that its messages ask for. */
     const struct channel *last = &arena->channels[FIRST_CHANNEL + CHANNEL_COUNT - 1];
     while (last->tail != last->head) {
-        futex_bump(&arena->doorbell);
+        futex_bump(&arena->wakeup);
         usleep(1000);
     }
     return 0;

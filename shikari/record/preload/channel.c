@@ -12,7 +12,7 @@
 _Static_assert(sizeof(struct scratch) <= SCRATCH_BYTES, "the scratch must fit");
 
 enum {
-    DOORBELL_BYTES = RING_BYTES / 8,
+    WAKEUP_BYTES = RING_BYTES / 8,
     NAP_NS = 50 * 1000,
     CLAIM_TRIES = 2000,
 };
@@ -22,7 +22,7 @@ struct arena_header *arena;
 struct process_state *process_state;
 static pid_t first_pid;
 
-static void nap(void)
+static void sleep_briefly(void)
 {
     syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = NAP_NS}, NULL);
 }
@@ -103,8 +103,8 @@ static int32_t claim_channel(void)
     int32_t index = try_to_claim();
 
     for (int tries = 0; index < 0 && tries < CLAIM_TRIES && !recorder_is_gone(); tries++) {
-        futex_bump(&arena->doorbell);
-        nap();
+        futex_bump(&arena->wakeup);
+        sleep_briefly();
         index = try_to_claim();
     }
     return index;
@@ -150,8 +150,8 @@ static void open_channel(void)
         return;
     sender.channel = &arena->channels[index];
     sender.ring = channel_ring(arena, (uint32_t)index);
-    sender.ring_at = DOORBELL_BYTES;
-    hold_while_alive(&sender.channel->alive);
+    sender.wake_at = WAKEUP_BYTES;
+    lock_while_alive(&sender.channel->alive);
     sender.channel->state = CHANNEL_OPEN;
     introduce_thread();
 }
@@ -208,8 +208,8 @@ void channel_wait_for_room(size_t size)
     const uint64_t start = hpci_now();
     while (until > sender.room_until && !recorder_is_gone()) {
         if (!arena->streaming)
-            futex_bump(&arena->doorbell);
-        nap();
+            futex_bump(&arena->wakeup);
+        sleep_briefly();
         sender.room_until = sender.channel->tail + RING_BYTES;
     }
     sender.stalled_ns += hpci_now() - start;
@@ -227,13 +227,13 @@ void channel_wrap(size_t size)
 }
 
 /* A recorder that keeps up is left to its timer: woken from here, it may take this thread's CPU. */
-void channel_ring_doorbell(void)
+void channel_wake_recorder(void)
 {
-    sender.ring_at = sender.head + DOORBELL_BYTES;
+    sender.wake_at = sender.head + WAKEUP_BYTES;
     if (arena->streaming || recorder_is_gone())
         return;
     const uint64_t start = hpci_now();
-    futex_bump(&arena->doorbell);
+    futex_bump(&arena->wakeup);
     sender.stalled_ns += hpci_now() - start;
 }
 
@@ -245,13 +245,13 @@ void channel_send_value(enum message_type type, uint64_t value)
     channel_send(&message->header);
 }
 
-void channel_ask(struct message *message)
+void channel_send_and_wait(struct message *message)
 {
     const struct timespec patience = hpci_timespec(50 * HPCI_MILLISECOND);
     const uint32_t before = sender.channel->answers;
 
     channel_send(message);
-    futex_bump(&arena->doorbell);
+    futex_bump(&arena->wakeup);
     while (sender.channel->answers == before && !recorder_is_gone())
         syscall(SYS_futex, &sender.channel->answers, FUTEX_WAIT, before, &patience, NULL, 0);
 }

@@ -28,7 +28,7 @@ struct sender {
     uint32_t process;
     struct channel *channel;
     uint8_t *ring;
-    uint64_t head, room_until, ring_at;
+    uint64_t head, room_until, wake_at;
     uint32_t offset;
     uint64_t stalled_ns; /* spent on slow work of ours, such as waiting for room */
 };
@@ -46,7 +46,7 @@ extern HIDDEN struct process_state *process_state;
 bool channel_join(void);
 void channel_wait_for_room(size_t size);
 void channel_wrap(size_t size);
-void channel_ring_doorbell(void);
+void channel_wake_recorder(void);
 
 static inline void channel_leave(void)
 {
@@ -109,8 +109,8 @@ static inline void channel_publish(struct message *message, uint64_t order)
     sender.head += message->size;
     sender.offset += message->size;
     atomic_store_explicit(&sender.channel->head, sender.head, memory_order_release);
-    if (sender.head >= sender.ring_at)
-        channel_ring_doorbell();
+    if (sender.head >= sender.wake_at)
+        channel_wake_recorder();
 }
 
 /* Takes a turn in the order of all threads' messages. Turns are even. */
@@ -128,7 +128,7 @@ static inline void channel_send_local(struct message *message)
 void channel_send_value(enum message_type type, uint64_t value);
 
 /* Sends the message and waits until the recorder has answered it, or has gone. */
-void channel_ask(struct message *message);
+void channel_send_and_wait(struct message *message);
 
 /* Working memory of this thread, because its stack may be small. */
 static inline struct scratch *channel_scratch(void)

@@ -43,7 +43,7 @@ static void wait_for_scan(const void *way_out)
     memset(message->registers, 0, sizeof message->registers);
     message->stack_pointer = (uint64_t)&message;
     _Unwind_Backtrace(look_for_caller, &(struct search){way_out, false, message});
-    channel_ask(&message->header);
+    channel_send_and_wait(&message->header);
     channel_leave();
 }
 

@@ -33,20 +33,20 @@ static void send_mappings(void)
 {
     char *const text = channel_scratch()->text;
     const long fd = syscall(SYS_openat, AT_FDCWD, "/proc/self/maps", O_RDONLY | O_CLOEXEC);
-    size_t held = 0;
+    size_t buffered = 0;
 
     if (fd < 0) {
-        channel_ask(channel_reserve(MESSAGE_NO_MAPS, sizeof(struct message)));
+        channel_send_and_wait(channel_reserve(MESSAGE_NO_MAPS, sizeof(struct message)));
         return;
     }
-    for (long got; (got = syscall(SYS_read, fd, text + held, MAX_TEXT - held)) > 0;) {
+    for (long got; (got = syscall(SYS_read, fd, text + buffered, MAX_TEXT - buffered)) > 0;) {
         const char *line = text;
-        held += (size_t)got;
-        for (const char *end; (end = memchr(line, '\n', held)); line = end + 1) {
+        buffered += (size_t)got;
+        for (const char *end; (end = memchr(line, '\n', buffered)); line = end + 1) {
             send_if_code(line, (size_t)(end - line));
-            held -= (size_t)(end + 1 - line);
+            buffered -= (size_t)(end + 1 - line);
         }
-        memmove(text, line, held);
+        memmove(text, line, buffered);
     }
     syscall(SYS_close, fd);
 }

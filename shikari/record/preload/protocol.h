@@ -55,9 +55,9 @@ struct arena_header {
     uint32_t channel_count;
     uint32_t steady_ticks; /* the kernel trusts the time-stamp counter */
     pthread_mutex_t alive;
-    alignas(64) _Atomic uint32_t doorbell; /* a futex */
-    _Atomic uint32_t streaming;            /* the recorder will soon look again, unasked */
-    _Atomic uint32_t channels_used;        /* none at or past this index was ever claimed */
+    alignas(64) _Atomic uint32_t wakeup; /* a futex on which the recorder waits */
+    _Atomic uint32_t streaming;          /* the recorder will soon look again, unasked */
+    _Atomic uint32_t channels_used;      /* none at or past this index was ever claimed */
     _Atomic uint32_t last_process;
     _Atomic uint64_t lost;
     alignas(64) _Atomic uint64_t order;
@@ -163,7 +163,7 @@ static inline uint8_t *channel_ring(struct arena_header *arena, uint32_t index)
 }
 
 /* The kernel marks a robust mutex when its owner exits, execs or is killed. */
-static inline void hold_while_alive(pthread_mutex_t *mutex)
+static inline void lock_while_alive(pthread_mutex_t *mutex)
 {
     pthread_mutexattr_t attributes;
 

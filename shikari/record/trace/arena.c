@@ -34,8 +34,8 @@ struct arena {
     uint32_t channel_count;
     int memory_fd, timer_fd;
     char path[48];
-    pthread_t porter;
-    bool has_porter;
+    pthread_t waker;
+    bool has_waker;
     _Atomic bool closing;
     uint64_t damaged;
     struct cursor queue[MAX_CHANNELS]; /* a heap, lowest order first */
@@ -54,25 +54,26 @@ static void wake_in(const struct arena *arena, long ns)
     timerfd_settime(arena->timer_fd, 0, &(struct itimerspec){.it_value.tv_nsec = ns}, NULL);
 }
 
-/* A futex cannot be polled, and the program must hold no descriptor of ours. */
-static void *answer_doorbell(void *argument)
+/* The program wakes us through a futex, since it must hold no descriptor of ours. A futex cannot be
+ * polled, so this thread passes each wake-up on to the timer. */
+static void *forward_wakeups(void *argument)
 {
     struct arena *const arena = argument;
 
     for (uint32_t seen = 0; !arena->closing;) {
-        syscall(SYS_futex, &arena->shared->doorbell, FUTEX_WAIT, seen,
+        syscall(SYS_futex, &arena->shared->wakeup, FUTEX_WAIT, seen,
                 &(struct timespec){.tv_sec = 1}, NULL, 0);
-        seen = arena->shared->doorbell;
+        seen = arena->shared->wakeup;
         wake_in(arena, 1);
     }
     return NULL;
 }
 
-static int start_porter(struct arena *arena)
+static int start_waker(struct arena *arena)
 {
-    errno = hpci_thread_start(&arena->porter, answer_doorbell, arena);
-    arena->has_porter = errno == 0;
-    return arena->has_porter ? 0 : hpci_fail_errno("cannot start a thread");
+    errno = hpci_thread_start(&arena->waker, forward_wakeups, arena);
+    arena->has_waker = errno == 0;
+    return arena->has_waker ? 0 : hpci_fail_errno("cannot start a thread");
 }
 
 /* Unused channels cost only address space, which matters under `ulimit -v`. */
@@ -115,7 +116,7 @@ static int create_memory(struct arena *arena)
     arena->shared = memory;
     arena->shared->channel_count = arena->channel_count;
     arena->shared->steady_ticks = kernel_trusts_tsc();
-    hold_while_alive(&arena->shared->alive);
+    lock_while_alive(&arena->shared->alive);
     snprintf(arena->path, sizeof arena->path, "/proc/%d/fd/%d", getpid(), arena->memory_fd);
     return 0;
 }
@@ -129,7 +130,7 @@ struct arena *arena_open(void)
     arena->timer_fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
     if (arena->timer_fd < 0)
         hpci_fail_errno("cannot make a timer");
-    else if (create_memory(arena) == 0 && start_porter(arena) == 0)
+    else if (create_memory(arena) == 0 && start_waker(arena) == 0)
         return arena;
     arena_close(arena);
     return NULL;
@@ -140,9 +141,9 @@ void arena_close(struct arena *arena)
     if (!arena)
         return;
     arena->closing = true;
-    if (arena->has_porter) {
-        futex_bump(&arena->shared->doorbell);
-        pthread_join(arena->porter, NULL);
+    if (arena->has_waker) {
+        futex_bump(&arena->shared->wakeup);
+        pthread_join(arena->waker, NULL);
     }
     if (arena->shared) {
         arena->shared->state = ARENA_ENDED;

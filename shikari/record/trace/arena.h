@@ -31,7 +31,7 @@ void arena_set_state(struct arena *arena, enum arena_state state);
 /* Hands over, in order, all that was sent before this call. */
 void arena_drain(struct arena *arena, const struct arena_reader *reader);
 
-/* Releases the thread that waits in channel_ask. */
+/* Releases the thread that waits in channel_send_and_wait. */
 void arena_answer(struct arena *arena, uint32_t channel);
 
 /* Events that could not be sent, and channels that were overwritten. */

@@ -52,6 +52,11 @@ static const struct tail *find_tail(const struct walk *walk)
     return NULL;
 }
 
+static bool in_c_library(struct code_address where)
+{
+    return is_c_library(binary_identity(where.binary)->path);
+}
+
 /* glibc reaches main in three frames, or before 2.34 in two, the outermost in the program. It
  * reaches a thread's function in two of its own. */
 void chain_learn_tail(const struct walk *walk)
@@ -60,12 +65,12 @@ void chain_learn_tail(const struct walk *walk)
         return;
     const struct code_address *end = walk->frames + walk->depth;
     bool is_thread =
-        end[-1].binary == end[-2].binary || is_c_library(binary_identity(end[-1].binary)->path);
+        end[-1].binary == end[-2].binary || in_c_library(end[-1]);
     struct binary *program = is_thread ? NULL : end[-1].binary;
     size_t depth = program && end[-3].binary == end[-2].binary ? 3 : 2;
     const struct code_address *first = end - depth;
     struct tail *tail = tail_slot(walk->unwinder, *first, program);
-    if (is_same(tail->frames[0], *first) || !is_c_library(*first))
+    if (is_same(tail->frames[0], *first) || !in_c_library(*first))
         return;
     *tail = (struct tail){.depth = depth, .program = program};
     memcpy(tail->frames, first, depth * sizeof *first);
@@ -88,7 +93,7 @@ static enum unwind_end finish(struct walk *walk)
     for (size_t i = 1; tail && i < tail->depth && walk->depth < walk->capacity; i++)
         walk->frames[walk->depth++] = tail->frames[i];
     if (tail || walk->rule.kind == RULE_ROOT ||
-        (walk->depth > 1 && is_c_library(last) &&
+        (walk->depth > 1 && in_c_library(last) &&
          has_symbol(walk->frames[walk->depth - 2], "main")))
         return UNWIND_ROOT;
     /* In the middle of an exec, the old stack is gone and the call is all that is left. */

@@ -1,4 +1,4 @@
-#include "shikari/record/feed.h"
+#include "shikari/record/sampling.h"
 
 #include "base/clock.h"
 #include "base/number.h"
@@ -16,7 +16,7 @@ enum {
     FEWEST_SAMPLES_MISSED = 20, /* to be worth a note */
 };
 
-hpc_sampler *feed_open_first(const char *events, const struct hpc_sampler_opts *opts)
+hpc_sampler *sampling_open_first(const char *events, const struct hpc_sampler_opts *opts)
 {
     if (!events)
         return hpc_sampler_open(NULL, opts);
@@ -31,79 +31,80 @@ hpc_sampler *feed_open_first(const char *events, const struct hpc_sampler_opts *
     return sampler;
 }
 
-static void state_facts(const struct feed *feed)
+static void state_facts(const struct sampling *sampling)
 {
-    const struct hpc_sampler_info *info = &feed->info;
+    const struct hpc_sampler_info *info = &sampling->info;
     char text[64];
 
-    recorder_fact(feed->recorder, FACT_EVENT, info->event);
+    recorder_fact(sampling->recorder, FACT_EVENT, info->event);
     if (info->frequency)
         snprintf(text, sizeof text, "%u Hz", info->frequency);
     else if (info->traits & HPC_SAMPLER_IS_CLOCK)
         snprintf(text, sizeof text, "every %s", hpci_format_duration((double)info->period).text);
     else
         snprintf(text, sizeof text, "every %s", hpci_format_grouped(info->period).text);
-    recorder_fact(feed->recorder, FACT_RATE, text);
+    recorder_fact(sampling->recorder, FACT_RATE, text);
     if (info->precision)
-        recorder_fact(feed->recorder, FACT_PRECISION,
+        recorder_fact(sampling->recorder, FACT_PRECISION,
                       strcmp(info->method, "software") == 0 ? "exact" : info->method);
-    recorder_figure(feed->recorder, FIGURE_KERNEL_HIDDEN,
+    recorder_figure(sampling->recorder, FIGURE_KERNEL_HIDDEN,
                     (info->traits & HPC_SAMPLER_IS_USER_ONLY) != 0);
 }
 
-static void note_limits(const struct feed *feed)
+static void note_limits(const struct sampling *sampling)
 {
-    const struct hpc_sampler_info *info = &feed->info;
+    const struct hpc_sampler_info *info = &sampling->info;
 
-    if (info->frequency && info->frequency < feed->request->frequency)
-        recorder_note(feed->recorder,
+    if (info->frequency && info->frequency < sampling->request->frequency)
+        recorder_note(sampling->recorder,
                       "The kernel allows only %u samples a second; raise "
                       "kernel.perf_event_max_sample_rate for more.",
                       info->frequency);
-    if (info->stack_bytes < FULL_STACK_BYTES && !feed->request->stack_bytes &&
+    if (info->stack_bytes < FULL_STACK_BYTES && !sampling->request->stack_bytes &&
         (info->traits & HPC_SAMPLER_IS_CRAMPED))
-        recorder_note(feed->recorder,
+        recorder_note(sampling->recorder,
                       "The locked-memory limit left room to copy only %s of each stack; if "
                       "stacks are cut, raise `ulimit -l` or lower the rate.",
                       hpci_format_bytes((double)info->stack_bytes).text);
 }
 
-int feed_open(struct feed *feed, const hpc_target *target, const char *events, uint32_t flags)
+int sampling_open(struct sampling *sampling, const hpc_target *target, const char *events,
+                  uint32_t flags)
 {
     struct hpc_sampler_opts opts = {
         .size = sizeof opts,
         .target = target,
-        .period = feed->request->period,
-        .frequency = feed->request->frequency,
+        .period = sampling->request->period,
+        .frequency = sampling->request->frequency,
         .flags = flags | HPC_SAMPLER_CALLERS | HPC_SAMPLER_STACK | HPC_SAMPLER_MAPPINGS,
-        .stack_bytes = feed->request->stack_bytes,
-        .buffer_bytes = feed->request->buffer_bytes,
+        .stack_bytes = sampling->request->stack_bytes,
+        .buffer_bytes = sampling->request->buffer_bytes,
     };
 
-    hpc_sampler *sampler = feed_open_first(events, &opts);
-    feed->pump = sampler ? ring_drainer_open(sampler) : NULL;
-    if (!feed->pump)
+    hpc_sampler *sampler = sampling_open_first(events, &opts);
+    sampling->drainer = sampler ? ring_drainer_open(sampler) : NULL;
+    if (!sampling->drainer)
         return -errno;
-    feed->info = ring_drainer_status(feed->pump);
-    cpu_time_init(&feed->cpu_time, target);
-    state_facts(feed);
-    note_limits(feed);
+    sampling->info = ring_drainer_status(sampling->drainer);
+    cpu_time_init(&sampling->cpu_time, target);
+    state_facts(sampling);
+    note_limits(sampling);
     return 0;
 }
 
-void feed_close(struct feed *feed)
+void sampling_close(struct sampling *sampling)
 {
-    ring_drainer_close(feed->pump);
-    cpu_time_free(&feed->cpu_time);
+    ring_drainer_close(sampling->drainer);
+    cpu_time_free(&sampling->cpu_time);
 }
 
 /* 0 where samples stand for something else. */
-static uint64_t sampled_time(const struct feed *feed)
+static uint64_t sampled_time(const struct sampling *sampling)
 {
-    const struct hpc_sampler_info *info = &feed->info;
+    const struct hpc_sampler_info *info = &sampling->info;
 
     if (info->traits & HPC_SAMPLER_IS_CLOCK)
-        return feed->sampled_events;
+        return sampling->sampled_events;
     if (info->frequency && hpci_same_name(info->event, "cycles"))
         return info->samples * (HPCI_SECOND / info->frequency);
     return 0;
@@ -111,52 +112,52 @@ static uint64_t sampled_time(const struct feed *feed)
 
 /* The sampler knows how long the target ran while it was sampled, and /proc how that time splits.
  * /proc also knows of children that could not be sampled, but not of pauses. */
-static void state_cpu_time(struct feed *feed)
+static void state_cpu_time(struct sampling *sampling)
 {
-    struct cpu_time *time = &feed->cpu_time;
+    struct cpu_time *time = &sampling->cpu_time;
 
     cpu_time_update(time);
     uint64_t charged = time->total.user + time->total.system;
-    uint64_t total = feed->info.running_ns;
-    if (!feed->request->paused && !feed->has_paused && charged > total)
+    uint64_t total = sampling->info.running_ns;
+    if (!sampling->request->paused && !sampling->has_paused && charged > total)
         total = charged;
     uint64_t system = charged ? (uint64_t)((long double)total * time->total.system / charged) : 0;
-    recorder_figure(feed->recorder, FIGURE_USER_TIME, total - system);
-    recorder_figure(feed->recorder, FIGURE_SYSTEM_TIME, system);
+    recorder_figure(sampling->recorder, FIGURE_USER_TIME, total - system);
+    recorder_figure(sampling->recorder, FIGURE_SYSTEM_TIME, system);
 }
 
-static void account(struct feed *feed)
+static void account(struct sampling *sampling)
 {
-    uint64_t lost_before = feed->info.lost_samples;
+    uint64_t lost_before = sampling->info.lost_samples;
 
-    feed->info = ring_drainer_status(feed->pump);
-    recorder_lost(feed->recorder, feed->info.lost_samples - lost_before);
-    recorder_figure(feed->recorder, FIGURE_THROTTLED, feed->info.throttles);
-    recorder_figure(feed->recorder, FIGURE_SAMPLED_TIME, sampled_time(feed));
-    if (feed->cpu_time.count > 0)
-        state_cpu_time(feed);
+    sampling->info = ring_drainer_status(sampling->drainer);
+    recorder_lost(sampling->recorder, sampling->info.lost_samples - lost_before);
+    recorder_figure(sampling->recorder, FIGURE_THROTTLED, sampling->info.throttles);
+    recorder_figure(sampling->recorder, FIGURE_SAMPLED_TIME, sampled_time(sampling));
+    if (sampling->cpu_time.count > 0)
+        state_cpu_time(sampling);
 }
 
-static int note_hidden(struct feed *feed, const char *program)
+static int note_hidden(struct sampling *sampling, const char *program)
 {
-    if (feed->has_hidden)
+    if (sampling->has_hidden)
         return 0;
-    feed->has_hidden = true;
-    return recorder_note(feed->recorder,
+    sampling->has_hidden = true;
+    return recorder_note(sampling->recorder,
                          "The kernel stops sampling in %s and any other program that is set-uid, "
                          "set-gid or unreadable, or has capabilities; record as its owner, or "
                          "with -a.",
                          program);
 }
 
-static int tell_recorder(struct feed *feed, const struct hpc_record *record)
+static int tell_recorder(struct sampling *sampling, const struct hpc_record *record)
 {
-    struct recorder *recorder = feed->recorder;
+    struct recorder *recorder = sampling->recorder;
 
     switch (record->kind) {
     case HPC_RECORD_SAMPLE:
-        feed->sampled_events += record->sample->period;
-        feed->empty_copies +=
+        sampling->sampled_events += record->sample->period;
+        sampling->empty_copies +=
             !(record->sample->flags & HPC_SAMPLE_KERNEL) && !record->sample->stack_bytes;
         return 0;
     case HPC_RECORD_MAPPING:
@@ -169,7 +170,7 @@ static int tell_recorder(struct feed *feed, const struct hpc_record *record)
         return recorder_fork(recorder, record->time, record->pid, record->tid, record->parent_pid,
                              record->parent_tid);
     case HPC_RECORD_HIDDEN:
-        return note_hidden(feed, record->name);
+        return note_hidden(sampling, record->name);
     case HPC_RECORD_EXIT:
         return recorder_exit(recorder, record->time, record->pid, record->tid);
     default:
@@ -178,7 +179,7 @@ static int tell_recorder(struct feed *feed, const struct hpc_record *record)
 }
 
 struct route {
-    struct feed *feed;
+    struct sampling *sampling;
     int (*take)(void *self, const struct hpc_record *record);
     void *self;
 };
@@ -186,72 +187,74 @@ struct route {
 static int follow_route(void *context, const struct hpc_record *record)
 {
     const struct route *route = context;
-    int status = tell_recorder(route->feed, record);
+    int status = tell_recorder(route->sampling, record);
 
     return status < 0 ? status : route->take(route->self, record);
 }
 
-int feed_drain(struct feed *feed, int (*take)(void *self, const struct hpc_record *record),
-               void *self)
+int sampling_drain(struct sampling *sampling,
+                   int (*take)(void *self, const struct hpc_record *record), void *self)
 {
-    int status = ring_drainer_drain(feed->pump, follow_route, &(struct route){feed, take, self});
+    int status =
+        ring_drainer_drain(sampling->drainer, follow_route, &(struct route){sampling, take, self});
     uint64_t now = hpci_now();
-    if (now >= feed->next_account) {
-        account(feed);
-        feed->next_account = now + ACCOUNT_INTERVAL;
+    if (now >= sampling->next_account) {
+        account(sampling);
+        sampling->next_account = now + ACCOUNT_INTERVAL;
     }
     return status;
 }
 
 /* Each thread starts a period of its own, so short ones end before their first sample. Where
  * samples stand for time, the figures say the same. */
-static void note_unsampled_events(const struct feed *feed)
+static void note_unsampled_events(const struct sampling *sampling)
 {
-    const struct hpc_sampler_info *info = &feed->info;
-    uint64_t seen = feed->sampled_events + (info->lost_samples + info->skipped) * info->period;
+    const struct hpc_sampler_info *info = &sampling->info;
+    uint64_t seen = sampling->sampled_events + (info->lost_samples + info->skipped) * info->period;
 
     if (!info->period || (info->traits & HPC_SAMPLER_IS_CLOCK) || info->events <= seen)
         return;
     uint64_t missed = info->events - seen;
     if (missed > info->events / 10 && missed / info->period >= FEWEST_SAMPLES_MISSED)
-        recorder_note(feed->recorder,
+        recorder_note(sampling->recorder,
                       "The samples stand for %s of %s events, because a thread that ends within "
                       "its first period is never sampled; use a shorter period, or -a.",
                       hpci_format_grouped(seen).text, hpci_format_grouped(info->events).text);
 }
 
 /* The kernel takes this sample before it maps the page, and that of minor-faults after. */
-static void note_stack_faults(const struct feed *feed)
+static void note_stack_faults(const struct sampling *sampling)
 {
-    const struct hpc_sampler_info *info = &feed->info;
+    const struct hpc_sampler_info *info = &sampling->info;
 
-    if (feed->empty_copies >= FEWEST_SAMPLES_MISSED && feed->empty_copies > info->samples / 20 &&
+    if (sampling->empty_copies >= FEWEST_SAMPLES_MISSED &&
+        sampling->empty_copies > info->samples / 20 &&
         (hpci_starts_with(info->event, "page-faults") || hpci_starts_with(info->event, "faults")))
-        recorder_note(feed->recorder,
+        recorder_note(sampling->recorder,
                       "%s samples are faults on a new page of the stack, which the kernel cannot "
                       "copy yet; if their stacks are cut, record with -e minor-faults.",
-                      hpci_format_grouped(feed->empty_copies).text);
+                      hpci_format_grouped(sampling->empty_copies).text);
 }
 
-void feed_finish(struct feed *feed)
+void sampling_finish(struct sampling *sampling)
 {
-    account(feed);
-    note_unsampled_events(feed);
-    note_stack_faults(feed);
-    if (feed->info.skipped)
-        recorder_note(feed->recorder,
+    account(sampling);
+    note_unsampled_events(sampling);
+    note_stack_faults(sampling);
+    if (sampling->info.skipped)
+        recorder_note(sampling->recorder,
                       "The kernel skipped %s samples and took %s, though the buffers had room; "
                       "sample less often (-F, -c).",
-                      hpci_format_grouped(feed->info.skipped).text,
-                      hpci_format_grouped(feed->info.samples).text);
-    if (feed->info.lost_others)
-        recorder_note(feed->recorder,
+                      hpci_format_grouped(sampling->info.skipped).text,
+                      hpci_format_grouped(sampling->info.samples).text);
+    if (sampling->info.lost_others)
+        recorder_note(sampling->recorder,
                       "%s records of mappings, threads or switches were lost, so some samples may "
                       "lack names or waits be missing; record a smaller target, or as root.",
-                      hpci_format_grouped(feed->info.lost_others).text);
-    if (feed->info.lost_samples && (feed->info.traits & HPC_SAMPLER_IS_CRAMPED))
-        recorder_note(feed->recorder,
+                      hpci_format_grouped(sampling->info.lost_others).text);
+    if (sampling->info.lost_samples && (sampling->info.traits & HPC_SAMPLER_IS_CRAMPED))
+        recorder_note(sampling->recorder,
                       "The locked-memory limit kept each CPU's buffer to %s; raise `ulimit -l`, "
                       "or copy less of each stack with --stack-size.",
-                      hpci_format_bytes((double)feed->info.buffer_bytes).text);
+                      hpci_format_bytes((double)sampling->info.buffer_bytes).text);
 }

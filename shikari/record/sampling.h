@@ -1,17 +1,17 @@
 /* What the sources that use libhpc's sampler share: opening it, keeping the recorder told of
  * processes and mappings, and accounting for what the samples miss. */
-#ifndef SHIKARI_RECORD_FEED_H
-#define SHIKARI_RECORD_FEED_H
+#ifndef SHIKARI_RECORD_SAMPLING_H
+#define SHIKARI_RECORD_SAMPLING_H
 
 #include "shikari/record/cpu_time.h"
 #include "shikari/record/ring_drainer.h"
 #include "shikari/record/source.h"
 
 /* Set `recorder` and `request`, and leave the rest zero. */
-struct feed {
+struct sampling {
     struct recorder *recorder;
     const struct source_request *request;
-    struct ring_drainer *pump;
+    struct ring_drainer *drainer;
     struct hpc_sampler_info info; /* as of the last accounting */
     struct cpu_time cpu_time;
     uint64_t sampled_events;
@@ -23,17 +23,18 @@ struct feed {
 
 /* Opens a sampler on the first of `events` (alternatives between '|') that can be sampled; NULL
  * means time. If none can, the failure is that of the last. */
-hpc_sampler *feed_open_first(const char *events, const struct hpc_sampler_opts *opts);
+hpc_sampler *sampling_open_first(const char *events, const struct hpc_sampler_opts *opts);
 
 /* `flags` are added to those that unwinding needs. */
-int feed_open(struct feed *feed, const hpc_target *target, const char *events, uint32_t flags);
-void feed_close(struct feed *feed);
+int sampling_open(struct sampling *sampling, const hpc_target *target, const char *events,
+                  uint32_t flags);
+void sampling_close(struct sampling *sampling);
 
 /* Passes each waiting record to the recorder, if it tells of a process, and then to `take`. */
-int feed_drain(struct feed *feed, int (*take)(void *self, const struct hpc_record *record),
-               void *self);
+int sampling_drain(struct sampling *sampling,
+                   int (*take)(void *self, const struct hpc_record *record), void *self);
 
 /* After the last stop and drain: the final figures and notes. */
-void feed_finish(struct feed *feed);
+void sampling_finish(struct sampling *sampling);
 
 #endif
