@@ -1,6 +1,7 @@
 UNIT_TESTS += tests/libhpc/base/unit
 tests_libhpc_base_unit_SOURCES = $(UNIT_MAIN) \
 	tests/libhpc/base/containers.c \
+	tests/libhpc/base/leb128.c \
 	tests/libhpc/base/maps_line.c \
 	tests/libhpc/base/text.c
 tests_libhpc_base_unit_LDADD = $(LIBHPC) $(CHECK_LIBS)
