@@ -21,23 +21,30 @@ perf_whole_share() {
             END { printf "%.1f", all ? 100 * whole / all : 0 }'
 }
 
-# compare NAME COMMAND...
-compare() {
-    shikari record -q -o "$1.data" -- "${@:2}" >/dev/null
-    perf record -q -N -F 1000 -g -o plain.perf -- "${@:2}" >/dev/null
-    perf record -q -N -F 1000 --call-graph dwarf -o dwarf.perf -- "${@:2}" >/dev/null
-    echo "$1, whole stacks: shikari $(whole_share -i "$1.data")% (target: 98%)," \
-        "perf -g $(perf_whole_share plain.perf)%," \
-        "perf --call-graph dwarf $(perf_whole_share dwarf.perf)%"
+# perf_stacks MODE COMMAND...: perf's whole stacks and file size with that --call-graph. The
+# buffer is large enough for the longest stack copy.
+perf_stacks() {
+    perf record -q -N -F 1000 -m 1024 --call-graph "$1" -o "$1.perf" -- "${@:2}" >/dev/null
+    echo "  perf --call-graph $1: $(perf_whole_share "$1.perf")% in $(stat -c %s "$1.perf") bytes"
+    perf record -q -N -F 1000 -m 1024 --call-graph "$1" -z -o packed.perf -- "${@:2}" >/dev/null
+    echo "    with -z: $(perf_whole_share packed.perf)% in $(stat -c %s packed.perf) bytes"
 }
 
-query=$(sqlite_query 500000)
-compare sqlite3 sqlite3 :memory: "$query"
-perf record -q -N -F 1000 -m 1024 --call-graph dwarf,65528 -o full.perf -- \
-    sqlite3 :memory: "$query" >/dev/null
-ours=$(stat -c %s sqlite3.data) theirs=$(stat -c %s full.perf)
-echo "sqlite3, file size: shikari $ours bytes, perf dwarf,65528 $theirs bytes," \
-    "$(calculate %.2f "100 * $ours / $theirs")% (target: at most 1%)"
+# compare NAME COMMAND...
+compare() {
+    local mode
+    shikari record -q -o "$1.data" -- "${@:2}" >/dev/null
+    echo "$1, whole stacks: shikari $(whole_share -i "$1.data")% (target: 98%)" \
+        "in $(stat -c %s "$1.data") bytes"
+    for mode in fp dwarf dwarf,65528; do
+        perf_stacks "$mode" "${@:2}"
+    done
+}
+
+compare sqlite3 sqlite3 :memory: "$(sqlite_query 500000)"
+ours=$(stat -c %s sqlite3.data) theirs=$(stat -c %s dwarf,65528.perf)
+echo "sqlite3, file size: $(calculate %.2f "100 * $ours / $theirs")% of perf's with dwarf,65528" \
+    "(target: at most 1%)"
 
 cc1=$(gcc -print-prog-name=cc1)
 [[ -x $cc1 ]] || skip "gcc's cc1 is not installed"
