@@ -6,8 +6,10 @@ BENCHMARKS = \
 # Programs that only `make bench` builds. They link the shared library, as PAPI's is.
 BENCH_BINARIES =
 EXTRA_PROGRAMS += tests/bench/count_cost tests/bench/regions
+tests_bench_count_cost_SOURCES = tests/bench/count_cost.c tests/bench/papi_core_pmu.c
 tests_bench_count_cost_LDADD = libhpc/libhpc.la $(PAPI_LIBS)
 tests_bench_count_cost_LDFLAGS = -no-install
+tests_bench_regions_SOURCES = tests/bench/regions.c tests/bench/papi_core_pmu.c
 tests_bench_regions_LDADD = libhpc/libhpc.la $(PAPI_LIBS)
 if HAVE_PAPI
 BENCH_BINARIES += tests/bench/count_cost tests/bench/regions
