@@ -6,7 +6,7 @@
 need /usr/bin/time python3
 
 hits=mem:$(row_counts address):x
-monster -e "$hits" -- true 2>err || skip "no breakpoints here: $(cat err)"
+has_breakpoints "$hits" || skip "this kernel has no breakpoints"
 (($(ulimit -Hn) >= 4100 * $(nproc --all))) || skip "the hard limit on descriptors is too low"
 
 # timed COMMAND...: leaves in `cost` its wall, user and system seconds, and the peak kilobytes of
@@ -42,7 +42,9 @@ record() {
 
 # attach THREADS COMMAND...: to threads that sleep throughout.
 attach() {
-    rm -f gate && mkfifo gate && exec 3<>gate
+    rm -f gate
+    mkfifo gate
+    exec 3<>gate
     in_background row_counts crowd "$1" <gate 3>&-
     timed "${@:2}" -p "$pid" -d 10ms
     exec 3>&-
@@ -63,7 +65,8 @@ region_threads() {
     assert_equal calls "$(csv_sum regions.csv calls)" "$1"
 }
 region_processes() {
-    rm -rf forked && mkdir forked
+    rm -rf forked
+    mkdir forked
     HPC_OUTPUT=forked/%p.csv timed markers "repeat=$1" [ fork [ begin=work end=work ] ]
     assert_equal reports "$(cat forked/* | grep -c '^work,1,')" "$1"
 }

@@ -11,7 +11,7 @@ lend_to_user monster shikari markers
 sleeps_are_no_false_zero() {
     as_user monster -e context-switches -I 0 -o - --format csv -- markers repeat=20 [ sleep=1 ] \
         >switches.csv 2>err
-    assert_between "switches over 20 sleeps" "$(csv_sum switches.csv context-switches)" 20 1000
+    assert_between "switches over 20 sleeps" "$(csv_sum switches.csv context-switches)" 20 100
 }
 
 hidden_kernel_time_is_told() {
@@ -27,7 +27,8 @@ shikari_blames_the_right_thing() {
     assert_has err 'seccomp filter'
     assert_has err 'cap-add PERFMON'
 
-    mkfifo gate && exec 3<>gate
+    mkfifo gate
+    exec 3<>gate
     in_background row_counts crowd 100 <gate 3>&-
     expect_status 125 prlimit --nofile=64 shikari record -p "$pid" -d 10ms
     assert_has err 'hard limit is 64'
@@ -43,7 +44,9 @@ measured_from() {
     local tools=("monster -e $hits -I 0 --split cpu -o cpus.csv"
         "shikari record -e $hits -c 1 --stack-size 1k")
     for tool in "${tools[@]}"; do
-        rm -f gate && mkfifo gate && exec 3<>gate
+        rm -f gate
+        mkfifo gate
+        exec 3<>gate
         in_background taskset -c "${cpus[-1]}" row_counts crowd 20 <gate 3>&-
         # shellcheck disable=SC2086
         "$@" $tool -p "$pid" 2>err 3>&- &
@@ -72,7 +75,7 @@ make_cpuset() {
 
 the_tools_may_run_elsewhere() {
     mapfile -t cpus < <(python3 -c 'import os; print(*sorted(os.sched_getaffinity(0)), sep="\n")')
-    if ((${#cpus[@]} < 2)) || ! monster -e "mem:$(row_counts address):x" -- true 2>err; then
+    if ((${#cpus[@]} < 2)) || ! has_breakpoints "mem:$(row_counts address):x"; then
         skip_part "needs two CPUs and breakpoints"
         return
     fi

@@ -21,14 +21,19 @@ wait_for grep -q 'keysym 0x7a, z' keys
 count=(setsid -w monster -I 0 -e page-faults -o rows.csv)
 # Each span is opened and closed by the key, from inside the measured command.
 cat >press <<'END'
-settle() { sleep 0.3; monster ctl --pid "$TOOL" mark; }
+set -e
+# Once the server has answered a later request, it has sent the key. The tool may answer one mark
+# in the same turn of its loop as it reads the key, but not two.
+settle() { xdotool getmouselocation >/dev/null; monster ctl --pid "$TOOL" mark; monster ctl --pid "$TOOL" mark; }
 TOOL=$PPID
 for lock in "${@:2}"; do
     xdotool key "$lock"
     markers waste=20000
-    xdotool key "$1" && settle
+    xdotool key "$1"
+    settle
     markers touch=3000
-    xdotool keydown "$1" sleep "${HOLD-0}" keyup "$1" && settle
+    xdotool keydown "$1" sleep "${HOLD-0}" keyup "$1"
+    settle
 done
 END
 assert_spans() {
@@ -49,4 +54,6 @@ expect_status 125 "${count[@]}" --global-key F9 -- monster --global-key F9 -- tr
 assert_has err 'no global key F9: another program holds it'
 
 # The run outlives the server.
-expect_status 0 "${count[@]}" --hotkey -- sh -c "kill $server; sleep 0.3" </dev/null
+expect_status 0 "${count[@]}" --hotkey -- sh -c "kill $server
+    while kill -0 $server 2>/dev/null; do sleep 0.02; done
+    monster ctl --pid \$PPID mark && monster ctl --pid \$PPID mark" </dev/null

@@ -12,7 +12,8 @@ expect_status 125 setsid -w monster --hotkey -- true </dev/null
 assert_has err 'needs a terminal or an X11 display'
 
 if [[ -x $BUILDDIR/shikari/shikari ]]; then
-    mkdir shikari && cd shikari
+    mkdir shikari
+    cd shikari
     python3 "$SRCDIR/tests/cli/hotkey.py" shikari record -e page-faults -c 10 --stack-size 2048
     shikari export --format folded >stacks
     assert_has stacks ';inside'

@@ -167,7 +167,8 @@ preset_files() {
     works "${list[@]}"
     repeat $((1001 - built_in)) 'p%g = waits' '\n' >own
     refused 'more than 1000 presets' "${list[@]}"
-    repeat 256 "$(fill 4095 '#')" '\n' >own && echo >>own
+    repeat 256 "$(fill 4095 '#')" '\n' >own
+    echo >>own
     works "${list[@]}"
     echo >>own
     refused 'own is larger than' "${list[@]}"

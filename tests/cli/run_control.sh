@@ -90,5 +90,5 @@ assert_has out 'still waiting out its --delay'
 assert_equal "faults during the delay" "$(csv_sum rows.csv page-faults)" 0
 monster --delay 100s -I 0 -e page-faults -o rows.csv -- sh -c 'monster ctl --pid $PPID start now' 2>err
 assert_equal label "$(csv_column rows.csv label)" now
-monster --delay 100ms -d 100ms -I 0 -e page-faults -o rows.csv -- sleep 100 2>err
-assert_between "the end of the only row" "$(csv_column rows.csv seconds)" 0 50
+timed monster --delay 100ms -d 100ms -I 0 -e page-faults -o rows.csv -- sleep 100 2>err
+assert_between "the length of the only row" "$(csv_column rows.csv seconds)" 1e-9 $((elapsed_ms - 100))e-3

@@ -37,5 +37,6 @@ assert_between "samples" "$(awk '/;main;touch_pages/ { sum += $NF } END { print 
 remote shikari record -a -d 300ms -o - | shikari report -i - --view info >facts
 assert_has facts 'all CPUs'
 
-remote monster -a -e cpu-clock -I 100ms -d 500ms --format json -o - | monster show - --format csv >rows.csv
-assert_between "seconds measured" "$(csv_sum rows.csv seconds)" 0.45 30
+stream_rows() { remote monster -a -e cpu-clock -I 100ms -d 500ms --format json -o - | monster show - --format csv; }
+timed stream_rows >rows.csv
+assert_between "seconds measured" "$(csv_sum rows.csv seconds)" 0.45 "${elapsed_ms}e-3"

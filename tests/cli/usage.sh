@@ -76,7 +76,7 @@ refuses_planted() {
 }
 refuses_planted monster show shared.json
 
-have shikari || exit 0
+have shikari || skip_rest "shikari is not built"
 check_help shikari --help
 check_help shikari help mining
 cp "$SRCDIR/tests/fixtures/formats/recording-v1.data" kept.data

@@ -11,7 +11,7 @@ for page in "$SRCDIR"/README.md "$SRCDIR"/doc/*/*.md; do
         [[ -e $file ]] || fail "$page links to the missing $link"
         [[ $link != *'#'* ]] || anchors "$file" | grep -x -- "${link#*#}" >/dev/null ||
             fail "$page links to the missing heading $link"
-    done < <(grep -oE '\]\([^):#][^):]*' "$page" | cut -c3-)
+    done < <(matches -oE '\]\([^):#][^):]*' "$page" | cut -c3-)
 done
 
 printf '#!/bin/sh\nexec awk "BEGIN { for (i = 0; i < 3e6; i++) sum += i }"\n' >app
@@ -24,9 +24,12 @@ assert_has out 'awk'
 assert_has report.html 'awk'
 
 # Those that need counters either run, or fail for want of them and not for their spelling.
+sed -n '/^With hardware counters/,/^From C/p' "$SRCDIR/README.md" >with_counters
+assert_has with_counters '^(monster|shikari) '
 while read -r command; do
     status=0
     timeout 60 bash -c "${command/-d 10s/} $([[ $command == *' -- '* ]] || echo -d 100ms)" >out 2>err </dev/null ||
         status=$?
+    ((status == 0 || status == 125)) || fail "'$command' exited $status: $(cat err)"
     ((status == 0)) || assert_has err 'hardware counters|memory.controller|paranoid|this (CPU|PMU)'
-done < <(sed -n '/^With hardware counters/,/^From C/p' "$SRCDIR/README.md" | grep -E '^(monster|shikari) ')
+done < <(grep -E '^(monster|shikari) ' with_counters)

@@ -5,7 +5,7 @@
 need_perf
 
 hits=mem:$(row_counts address):x
-monster -e "$hits" -- true 2>err || skip "no breakpoints here: $(cat err)"
+has_breakpoints "$hits" || skip "this kernel has no breakpoints"
 first() { csv_column "$1" "$2" | sed -n 1p; }
 
 expect_status 0 monster compare -e "$hits" -r 3 -o same.csv --fail-above "$hits=0" \

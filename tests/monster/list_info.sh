@@ -41,6 +41,7 @@ assert_equal unit "$(ask list.json 'e["twice"]["unit"]')" half-pages
 assert_equal formula "$(ask list.json 'e["thrice"]["formula"]')" '1.5 * twice'
 assert_equal cycle "$(ask list.json '"in terms of itself" in e["loop"]["reason"]')" True
 expect_status 0 monster list twice
+assert_has out '"red"'
 assert_lacks out $'\e'
 
 need_perf
@@ -53,6 +54,8 @@ names() { ask list.json "' '.join(n for n in e if e[n]['available'] is $1 and e[
 available=$(names True)
 [[ $available == *task-clock* ]] || fail "task-clock is not available"
 HPC_SHORTCUTS=named expect_status 0 monster -e "${available// /,}" -o all.csv -- true
-for name in $(names False | cut -d ' ' -f 1-12); do
+unavailable=$(names False | cut -d ' ' -f 1-12)
+[[ -n $unavailable ]] || fail "not even the shortcut that loops is unavailable"
+for name in $unavailable; do
     expect_status 125 monster -e "$name" -- true
 done

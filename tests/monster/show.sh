@@ -102,7 +102,7 @@ assert_has err 'Is a directory'
     expect_status 125 timeout 20 monster show /dev/zero
     assert_has err 'longer than the limit'
 )
-monster show run.json >/dev/full 2>err && fail "a failed write went unnoticed"
+expect_status 125 sh -c 'monster show run.json >/dev/full'
 assert_has err 'No space left'
 (
     ulimit -f 1
@@ -112,8 +112,7 @@ assert_has err 'No space left'
 
 # Machine formats ignore a decimal comma.
 if ! localedef -i de_DE -f ISO-8859-1 "$TMP/de_DE" 2>/dev/null; then
-    skip_part "cannot build a German locale; install locales"
-    exit
+    skip_rest "cannot build a German locale; install locales"
 fi
 german() { LOCPATH=$TMP LC_ALL=de_DE "$@"; }
 assert_equal "the locale's decimal sign" "$(german locale decimal_point)" ,

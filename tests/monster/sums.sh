@@ -5,7 +5,7 @@
 need_perf
 
 hits=mem:$(row_counts address):x
-monster -e "$hits" -- true 2>err || skip "no breakpoints here: $(cat err)"
+has_breakpoints "$hits" || skip "this kernel has no breakpoints"
 
 # adds_up FILE HITS: in every column the rows make the total that the counters themselves read.
 adds_up() {
@@ -20,9 +20,9 @@ END
 }
 
 # Thousands of short threads and processes.
-monster -e "$hits,page-faults,task-clock" -I 1ms -o churn.json -- row_counts churn 1500 2>err
+timed monster -e "$hits,page-faults,task-clock" -I 1ms -o churn.json -- row_counts churn 1500 2>err
 adds_up churn.json 3000
-assert_between "rows" "$(wc -l <churn.json)" 10 1000000
+assert_between "rows" "$(wc -l <churn.json)" 10 $((elapsed_ms + 3))
 
 for split in thread process cpu socket; do
     monster -e "$hits,page-faults" -I 5ms --split "$split" -o "$split.json" \
@@ -75,8 +75,7 @@ release few.json \
 adds_up few.json 2
 
 if (($(ulimit -Hn) < 4200)); then
-    skip_part "the hard limit of $(ulimit -Hn) descriptors is too low for 2,000 threads"
-    exit
+    skip_rest "the hard limit of $(ulimit -Hn) descriptors is too low for 2,000 threads"
 fi
 gather 2000
 release crowd.json -p "$crowd"

@@ -18,7 +18,7 @@ completes 'monster compare --fail' --fail-above
 completes 'monster -e task-clock,Page-f' task-clock,page-faults
 completes 'monster -s cp' cpi
 completes 'monster -- printen' printenv
-have shikari || exit 0
+have shikari || skip_rest "shikari is not built"
 completes 'shikari rec' record
 completes 'shikari record --preset al' allocations
 completes 'shikari report --charge-l' --charge-library
@@ -29,6 +29,6 @@ completes 'shikari record --preset T' ''
 assert_lacks offered To
 completes 'shikari merge --' --output
 assert_lacks offered rank
-grep -q 'define HAVE_NCURSES' "$BUILDDIR/config.h" || exit 0
+grep -q 'define HAVE_NCURSES' "$BUILDDIR/config.h" || skip_rest "the browser is not built"
 completes 'shikari browse --' --view
 assert_lacks offered 'format|output'

@@ -30,7 +30,7 @@ assert_has out '"name":"touches"'
 expect_status 125 monster --shortcut-file shortcuts-v1 -s other-thing -- true
 assert_has err 'this file says so'
 
-have shikari || exit 0
+have shikari || skip_rest "shikari is not built"
 
 # From tests/workloads/known_split.c. The C library's code is left out of both recordings.
 assert_rows function,total 'main,800 heavy,600 touch,600' -i recording-v1.data --focus main --view hot-path

@@ -46,6 +46,7 @@ fi
 
 if [[ -d $MANDIR/man3 ]]; then
     nm -D --defined-only "$LIBDIR/libhpc.so" | sed -n 's/.* T \(hpc_[a-z_0-9]*\).*/\1/p' >functions
+    assert_has functions '^hpc_counters_open$'
     while read -r function; do
         assert_has "$MANDIR/$(cut -d' ' -f2 "$MANDIR/man3/$function.3")" "$function\("
     done <functions
@@ -55,6 +56,8 @@ if [[ -d $MANDIR/man3 ]]; then
     while IFS='()' read -r name section _; do
         [[ -e $MANDIR/man$section/$name.$section ]] || fail "there is no man page $name($section)"
     done <references
+else
+    skip_part "no man pages were installed"
 fi
 
 # The build files that the manual shows.
@@ -62,14 +65,16 @@ snippet() { sed -n "/^\`\`\`$1\$/,/^\`\`\`\$/ { /^\`/!p }" "$SRCDIR/doc/guide/in
 cp bracket.c app.c
 if have cmake; then
     snippet cmake >CMakeLists.txt
-    cmake -B by-cmake >cmake.log && MAKEFLAGS='' cmake --build by-cmake >>cmake.log
+    cmake -B by-cmake >cmake.log
+    MAKEFLAGS='' cmake --build by-cmake >>cmake.log
     by-cmake/app >/dev/null
 else
     skip_part "cmake is not installed"
 fi
 if have meson; then
     snippet meson >meson.build
-    meson setup by-meson >meson.log && meson compile -C by-meson >>meson.log
+    meson setup by-meson >meson.log
+    meson compile -C by-meson >>meson.log
     by-meson/app >/dev/null
 else
     skip_part "meson is not installed"

@@ -24,7 +24,7 @@ check_bracket() {
 }
 
 check_bracket "as the machine is set up"
-is_emulated || exit 0
+is_emulated || skip_rest "only the emulated PMU gives the other exact counts"
 
 allow_user_reads
 check_bracket "read in user space"

@@ -57,17 +57,19 @@ su user -c "$BUILDDIR/monster/monster -I 0 -e instructions --format csv -o - -- 
 [ -z "$(csv_column rows.csv instructions)" ] || fail "a set-uid program was counted: $(cat rows.csv)"
 assert_has err 'set-uid'
 
-# as_user SCRIPT: counts a shell that runs it, and prints the flags.
+# as_user SCRIPT: counts a shell that runs it, and sets $flags.
 as_user() {
     su user -c "$BUILDDIR/monster/monster -I 0 -e instructions:u --format csv -o - -- sh -c '$1'" \
         >rows.csv 2>err
-    csv_column rows.csv flags
+    flags=$(csv_column rows.csv flags)
 }
 for script in 'exec ./privileged run 1000' './privileged run 100000000; :'; do
-    [ "$(as_user "$script")" = estimated ] || fail "$script passed for exact: $(cat rows.csv)"
+    as_user "$script"
+    [ "$flags" = estimated ] || fail "$script passed for exact: $(cat rows.csv)"
     assert_has err 'leave out part of sh'
 done
-[ -z "$(as_user "$WORKLOADS/count_loop run 100000000; :")" ] || fail "nothing was hidden: $(cat err)"
+as_user "$WORKLOADS/count_loop run 100000000; :"
+[ -z "$flags" ] || fail "nothing was hidden: $(cat err)"
 
 # A throttled counter stands still.
 echo 1000 >/proc/sys/kernel/perf_event_max_sample_rate

@@ -6,6 +6,8 @@ set -eu
 
 fail() { echo "FAIL: $*" >&2; exit 1; }
 skip() { echo "SKIP: $*" >&2; exit 77; }
+# skip_rest REASON: the script passes on what it has checked so far.
+skip_rest() { echo "SKIP: $*" >&2; exit 0; }
 
 is_emulated() { [ -n "${EMULATED_PMU-}" ]; }
 need_emulator() { is_emulated || skip "only the emulated PMU gives these exact counts"; }
@@ -16,7 +18,7 @@ need_root() { is_root || skip "needs root"; }
 # Before Linux 5.17 arm64 has none, and the test ends here.
 allow_user_reads() {
     is_emulated || return 0
-    [ -e /proc/sys/kernel/perf_user_access ] || { echo "SKIP: this kernel has no user-space reads"; exit 0; }
+    [ -e /proc/sys/kernel/perf_user_access ] || skip_rest "this kernel has no user-space reads"
     echo 1 >/proc/sys/kernel/perf_user_access
 }
 
@@ -31,7 +33,7 @@ assert_between() {
 # csv_column FILE NAME: a line a row, for a file with no quoted commas.
 csv_column() {
     awk -F, -v name="$2" 'NR == 1 { for (i = 1; i <= NF; i++) if ($i == name) at = i; next }
-        at { print $at }' "$1"
+        at { print $at } END { if (!at) print "no column " name }' "$1"
 }
 
 has_pmu() {

@@ -18,7 +18,7 @@ check_tare "read in user space"
 markers loop=100000
 assert_between "the same without the tare" "$(csv_column r.csv instructions:u)" 200010 210000
 
-is_emulated || exit 0
+is_emulated || skip_rest "only the emulated PMU gives the other exact counts"
 HPC_EVENTS=cycles:u,instructions:u,cpi markers loop=1000000
 assert_between cpi "$(csv_column r.csv cpi)" 1.99 2.01
 assert_between "the least cpi of a call" "$(csv_column r.csv cpi.minimum)" 1.99 2.01

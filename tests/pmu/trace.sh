@@ -5,8 +5,9 @@ need_emulator
 
 # assert_weight WEIGHT PATTERN VALUE
 assert_weight() {
-    assert_between "$1 of $2" "$(shikari export --format folded --weight "$1" 2>/dev/null |
-        awk -v pattern="$2" '$0 ~ pattern { sum += $NF } END { print sum + 0 }')" "$3" "$3"
+    shikari export --format folded --weight "$1" >stacks 2>err || fail "$(cat err)"
+    assert_between "$1 of $2" \
+        "$(awk -v pattern="$2" '$0 ~ pattern { sum += $NF } END { print sum + 0 }' stacks)" "$3" "$3"
 }
 
 shikari record --preset allocations -- heap_blocks all 2>err || [ $? = 7 ] || fail "$(cat err)"

@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# For tests that use what install.sh installs.
+# For tests that use what install_consumers.sh installs.
 . "$SRCDIR/tests/support/lib.sh"
 
 consumers=${HPC_CONSUMERS:-${XDG_CACHE_HOME:-$HOME/.cache}/libhpc/consumers}

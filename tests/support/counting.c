@@ -2,12 +2,15 @@
 
 #include "base/clock.h"
 
+#include <linux/hw_breakpoint.h>
+#include <linux/perf_event.h>
 #include <pthread.h>
 #include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -80,26 +83,32 @@ bool two_cpus(int cpus[2])
     return found == 2;
 }
 
-static bool opens(const char *what, const hpc_target *target)
+/* Asks the kernel itself: a library that could open nothing would otherwise skip every test. */
+static bool kernel_opens(struct perf_event_attr attr, int pid, int cpu)
 {
-    hpc_counters *set = hpc_counters_open(
-        what,
-        &(struct hpc_counters_opts){.size = sizeof(struct hpc_counters_opts), .target = target});
-    hpc_counters_close(set);
-    return set != NULL;
+    attr.size = sizeof attr;
+    const int fd = (int)syscall(SYS_perf_event_open, &attr, pid, cpu, -1, 0UL);
+    return fd >= 0 && close(fd) == 0;
+}
+
+static struct perf_event_attr breakpoint(void)
+{
+    return (struct perf_event_attr){.type = PERF_TYPE_BREAKPOINT,
+                                    .bp_type = HW_BREAKPOINT_X,
+                                    .bp_addr = (uintptr_t)watched,
+                                    .bp_len = sizeof(long),
+                                    .exclude_kernel = 1,
+                                    .exclude_hv = 1};
 }
 
 bool may_count(void)
 {
-    return opens(hits_and(""), NULL);
+    return kernel_opens(breakpoint(), 0, -1);
 }
 
 bool may_count_cpus(void)
 {
-    hpc_target *all = open_target((struct hpc_target_opts){.cpus = "all"});
-    bool allowed = opens(hits_and(""), all);
-    hpc_target_close(all);
-    return allowed;
+    return kernel_opens(breakpoint(), -1, sched_getcpu());
 }
 
 bool keep_to_user_mode(void)
@@ -107,7 +116,9 @@ bool keep_to_user_mode(void)
     if (geteuid() == 0 && (setgid(NOBODY) != 0 || setuid(NOBODY) != 0))
         return false;
     prctl(PR_SET_DUMPABLE, 1UL);
-    return may_count() && !opens("page-faults:k", NULL);
+    const struct perf_event_attr with_kernel_mode = {.type = PERF_TYPE_SOFTWARE,
+                                                     .config = PERF_COUNT_SW_PAGE_FAULTS};
+    return may_count() && !kernel_opens(with_kernel_mode, 0, -1);
 }
 
 hpc_counters *open_set(const char *what, struct hpc_counters_opts opts)

@@ -1,9 +1,11 @@
 # shellcheck shell=bash
 # Sourced by every command-line test and benchmark:  . "$SRCDIR/tests/support/lib.sh"
 # The script then runs in an empty folder that is removed at exit, with monster, shikari and the
-# workloads on its PATH, and stops at the first command that fails.
-set -euo pipefail
-shopt -s extglob
+# workloads on its PATH, and stops at the first command that fails. A failure inside $(...) or <(...)
+# cannot stop it, but fails it at the end. Bash ignores a failure before && or after !, so put each
+# command that must succeed on its own.
+set -Eeuo pipefail
+shopt -s extglob inherit_errexit
 
 : "${SRCDIR:?run this through make}" "${BUILDDIR:?run this through make}"
 TMP=$(mktemp -d "${TMPDIR:-/tmp}/libhpc-test.XXXXXX")
@@ -20,19 +22,28 @@ started=()
 clean_up() {
     local status=$?
     if ((${#started[@]})); then { kill -KILL "${started[@]}"; wait "${started[@]}"; } 2>/dev/null || true; fi
+    if [[ -s $TMP/.failures ]]; then
+        cat "$TMP/.failures" >&2
+        ((status != 0 && status != 77)) || status=1
+    fi
     cd / && rm -rf "$TMP"
     exit "$status"
 }
 trap clean_up EXIT
-trap 'echo "FAIL: ${BASH_SOURCE[0]##*/}:$LINENO: $BASH_COMMAND" >&2' ERR
+
+# Failures go through a file, which a subshell or a redirection cannot lose.
+note_failure() { echo "FAIL: $*" >>"$TMP/.failures"; }
+trap 'note_failure "${BASH_SOURCE[0]##*/}:$LINENO: status $? from: $BASH_COMMAND"' ERR
 
 # end_at_exit PID...: processes that the test started in the background.
 end_at_exit() { started+=("$@"); }
 
-fail() { echo "FAIL: $*" >&2; exit 1; }
+fail() { note_failure "$*"; exit 1; }
 skip() { echo "SKIP: $*" >&2; exit 77; }
 # skip_part REASON: the rest of the script still runs.
 skip_part() { echo "SKIP: $*" >&2; }
+# skip_rest REASON: the script passes on what it has checked so far.
+skip_rest() { skip_part "$@"; exit 0; }
 
 have() { command -v "$1" >/dev/null; }
 need() { for program; do have "$program" || skip "$program is not installed"; done; }
@@ -44,6 +55,11 @@ paranoid() { cat /proc/sys/kernel/perf_event_paranoid; }
 need_perf() { is_root || (($(paranoid) <= 2)) || skip "perf_event_paranoid is $(paranoid)"; }
 need_mount_namespace() { unshare -m true 2>/dev/null || skip "cannot make a mount namespace"; }
 has_pmu() { compgen -G '/sys/bus/event_source/devices/@(cpu|cpu_core|armv[89]*|apple_*_pmu)' >/dev/null; }
+# has_breakpoints EVENT: only elsewhere than on x86-64 may a kernel that offers them refuse one.
+has_breakpoints() {
+    [[ -d /sys/bus/event_source/devices/breakpoint ]] || return 1
+    [[ $(uname -m) == x86_64 ]] || works_or_refuses monster -e "$1" -- true
+}
 is_sanitized() { [[ -n ${SANITIZE-} ]]; }
 
 # as_user COMMAND...: without privilege, in the folder "$TMP/user". Root runs it as nobody, who may
@@ -56,7 +72,9 @@ as_user() {
 }
 # shellcheck disable=SC2120
 lend_to_user() {
-    mkdir -p "$TMP/user/bin" && chmod 777 "$TMP/user" && chmod 755 "$TMP/user/bin"
+    mkdir -p "$TMP/user/bin"
+    chmod 777 "$TMP/user"
+    chmod 755 "$TMP/user/bin"
     for program; do install -m 755 "$(command -v "$program")" "$TMP/user/bin/"; done
 }
 
@@ -67,33 +85,56 @@ expect_status() {
     "$@" >out 2>err || status=$?
     ((status == wanted)) || fail "'$*' exited $status, not $wanted: $(head -c 2000 err)"
 }
+# works_or_refuses COMMAND...: false if the tool refuses. Any other failure fails the test.
+works_or_refuses() {
+    "$@" >out 2>err && return
+    (($? == 125)) || fail "'$*' neither worked nor refused: $(head -c 2000 err)"
+    return 1
+}
+# matches ARGUMENT...: grep, where finding nothing is no failure but an error is.
+matches() { grep "$@" || (($? == 1)) || fail "grep $* failed"; }
+
 # assert_has FILE PATTERN, assert_lacks FILE PATTERN: extended regular expressions.
 assert_has() { grep -aEq -- "$2" "$1" || fail "no '$2' in $1: $(head -c 2000 "$1")"; }
 assert_lacks() {
-    [[ -e $1 ]] || fail "$1 does not exist"
-    if grep -aEq -- "$2" "$1"; then fail "'$2' is in $1: $(grep -aE -m 5 -- "$2" "$1")"; fi
+    local count
+    count=$(matches -acE -- "$2" "$1")
+    ((count == 0)) || fail "'$2' is in $1: $(grep -aE -m 5 -- "$2" "$1")"
 }
 # assert_equal WHAT ACTUAL EXPECTED
 assert_equal() { [[ $2 == "$3" ]] || fail "$1 is '$2', not '$3'"; }
 # assert_between WHAT ACTUAL LOW HIGH
 assert_between() {
-    awk -v x="$2" -v low="$3" -v high="$4" 'BEGIN { exit !(x == x + 0 && x >= low && x <= high) }' ||
+    awk -v x="$2" -v low="$3" -v high="$4" 'BEGIN {
+        exit !(x == x + 0 && low == low + 0 && high == high + 0 && x >= low && x <= high) }' ||
         fail "$1 is '$2', not from $3 to $4"
 }
 
-# wait_for COMMAND...: until it succeeds, for up to 30 s.
+# timed COMMAND...: sets $elapsed_ns and $elapsed_ms, which bound any time that the command measures,
+# however loaded the machine is.
+timed() {
+    local began
+    began=$(date +%s%N)
+    "$@"
+    elapsed_ns=$(($(date +%s%N) - began))
+    # shellcheck disable=SC2034
+    elapsed_ms=$((elapsed_ns / 1000000 + 1))
+}
+
+# wait_for CONDITION...: until it holds. It is not for a second try of the command under test.
 wait_for() {
-    local tries
-    for ((tries = 0; tries < 1500; tries++)); do
-        if "$@"; then return; fi
+    local deadline=$((SECONDS + 120))
+    until "$@"; do
+        ((SECONDS < deadline)) || fail "gave up waiting for: $*"
         sleep 0.02
     done
-    fail "gave up waiting for: $*"
 }
 
 # csv_column FILE NAME: a line a row. csv_sum FILE NAME: their sum.
 csv_column() {
     python3 -c 'import csv, sys
-for row in csv.DictReader(open(sys.argv[1], newline="")): print(row[sys.argv[2]])' "$1" "$2"
+rows = csv.DictReader(open(sys.argv[1], newline=""))
+if sys.argv[2] not in (rows.fieldnames or ()): sys.exit(f"{sys.argv[1]} has no column {sys.argv[2]}")
+for row in rows: print(row[sys.argv[2]])' "$1" "$2"
 }
 csv_sum() { csv_column "$1" "$2" | awk '{ sum += $1 } END { printf "%.15g\n", sum }'; }

@@ -8,14 +8,21 @@ need_perf
 weigh() {
     shikari export --format folded --weight "${@:2}" >stacks 2>stacks.err || (($? == 3)) ||
         fail "export failed: $(cat stacks.err)"
+    sum_stacks "$1"
+}
+sum_stacks() {
     pattern=$1 awk '$0 ~ ENVIRON["pattern"] { sum += $NF } END { printf "%.0f\n", sum }' stacks
 }
 
 # weighs_at_least LEAST PATTERN WEIGHT [OPTION...]: for a recording that is still being made.
 weighs_at_least() {
-    local weight
     sleep 0.2
-    weight=$(weigh "${@:2}" 2>/dev/null) && ((weight >= $1))
+    shikari export --format folded --weight "${@:3}" >stacks 2>stacks.err || case $? in
+    3) ;;
+    125) return 1 ;; # nothing is stored yet
+    *) fail "export failed: $(cat stacks.err)" ;;
+    esac
+    (($(sum_stacks "$2") >= $1))
 }
 
 # whole_share [OPTION...]: the percentage of samples whose stack reaches its root.

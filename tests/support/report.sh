@@ -7,7 +7,9 @@ recording() { printf '%s\n' "${@:2}" | tr '|' '\t' | make_recording "$1"; }
 
 # cells COLUMN,...: those columns of the CSV on stdin, which quotes nothing, as "a,b a,b".
 cells() {
-    awk -F, -v wanted="$1" 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; n = split(wanted, names); next }
+    awk -F, -v wanted="$1" 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i; n = split(wanted, names)
+            for (i = 1; i <= n; i++) if (!(names[i] in at)) { print "no column " names[i]; exit 1 }
+            next }
         { for (i = 1; i <= n; i++) printf "%s%s", (i > 1 ? "," : NR > 2 ? " " : ""), $at[names[i]] }'
 }
 

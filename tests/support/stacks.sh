@@ -24,7 +24,7 @@ record_faults() {
 }
 
 # weight_of PATTERN: of the stacks that match from end to end.
-weight_of() { { grep -E "^$1 [0-9]+\$" folded || true; } | awk '{ n += $NF } END { print n + 0 }'; }
+weight_of() { matches -E "^$1 [0-9]+\$" folded | awk '{ n += $NF } END { print n + 0 }'; }
 
 # assert_stack PATTERN COUNT: a first touch of the code itself may add a fault or two.
 assert_stack() {
@@ -36,7 +36,8 @@ assert_stack() {
 
 # record_and_pause COMMAND...: in the background, until the command has printed "waiting".
 record_and_pause() {
-    rm -f input out && mkfifo input
+    rm -f input out
+    mkfifo input
     shikari record "${every_fault[@]}" -- "$@" <input >out 2>err &
     recorder=$!
     end_at_exit "$recorder"
@@ -51,4 +52,8 @@ resume() {
     read_stacks
 }
 # holds PATTERN: whether the recorder has stored a sample in such a library.
-holds() { grep -aq "$1" <(shikari report --by library --format csv 2>/dev/null); }
+holds() {
+    shikari report --by library --format csv >libraries 2>warnings || (($? == 3 || $? == 125)) ||
+        fail "report: $(cat warnings)"
+    grep -aq "$1" libraries
+}

@@ -6,6 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <time.h>
 #include <unistd.h>
 
 #define SEPARATE static __attribute__((noinline))
@@ -18,9 +19,20 @@ static long fib(long n)
     return n < 2 ? n : fib(n - 1) + fib(n - 2);
 }
 
+/* A macro, because a function would be probed too. */
+#define PRINT_NANOSECONDS(call)                                                                    \
+    do {                                                                                           \
+        struct timespec from, to;                                                                  \
+        clock_gettime(CLOCK_MONOTONIC, &from);                                                     \
+        call;                                                                                      \
+        clock_gettime(CLOCK_MONOTONIC, &to);                                                       \
+        dprintf(STDOUT_FILENO, "%ld\n",                                                            \
+                (to.tv_sec - from.tv_sec) * 1000000000 + to.tv_nsec - from.tv_nsec);               \
+    } while (0)
+
 SEPARATE void nap(void)
 {
-    usleep(100000);
+    PRINT_NANOSECONDS(usleep(100000));
 }
 
 SEPARATE void jump_out(void)
@@ -83,7 +95,7 @@ int main(int argc, char **argv)
     const char *const mode = argc > 1 ? argv[1] : "20";
 
     if (strcmp(mode, "mixed") == 0) {
-        nap();
+        PRINT_NANOSECONDS(nap());
         jumps();
         family();
         descend(3000);

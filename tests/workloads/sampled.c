@@ -70,15 +70,24 @@ FRAME void touch(size_t pages)
         STAY();                                                                                    \
     }
 
+/* Prints the nanoseconds that a call took on the wall, under the name of its caller. */
+#define TIMED(call)                                                                                \
+    do {                                                                                           \
+        const double began = milliseconds(CLOCK_MONOTONIC);                                        \
+        call;                                                                                      \
+        dprintf(STDOUT_FILENO, "%s %.0f\n", __func__,                                              \
+                (milliseconds(CLOCK_MONOTONIC) - began) * 1e6);                                    \
+    } while (0)
+
 CALLER(touch_few, touch(2000))
 CALLER(touch_many, touch(6000))
 CALLER(touch_outside, touch(500))
-CALLER(sleep_long, usleep(600000))
+CALLER(sleep_long, TIMED(usleep(600000)))
 CALLER(early_phase, spin(CLOCK_MONOTONIC, 100))
 CALLER(late_phase, spin(CLOCK_MONOTONIC, 450))
 CALLER(short_frame, (work(2), usleep(3000)))
-CALLER(stall_blocked, usleep(400000))
-CALLER(stall_running, work(200))
+CALLER(stall_blocked, TIMED(usleep(400000)))
+CALLER(stall_running, TIMED(work(200)))
 
 static void faults(long unused)
 {
@@ -152,7 +161,7 @@ static pthread_mutex_t contended = PTHREAD_MUTEX_INITIALIZER;
 FRAME void *wait_for_lock(void *unused)
 {
     pthread_barrier_wait(&gate);
-    pthread_mutex_lock(&contended);
+    TIMED(pthread_mutex_lock(&contended));
     pthread_mutex_unlock(&contended);
     STAY();
     return unused;
@@ -177,7 +186,7 @@ static void waits(long unused)
     sleep_long();
     pthread_mutex_unlock(&contended);
     pthread_join(waiter, NULL);
-    work(100);
+    TIMED(work(100));
 }
 
 /* epoll_wait returns if its thread is so much as stopped for a moment. */

@@ -80,8 +80,8 @@ else
 fi
 
 if localedef -i de_DE -f UTF-8 "$TMP/comma" 2>/dev/null; then
-    env LOCPATH="$TMP" LC_ALL=comma markers locale begin=a sleep=2 end=a
-    assert_between "seconds under a decimal comma" "$(csv_column r.csv seconds)" 0.002 100
+    timed env LOCPATH="$TMP" LC_ALL=comma markers locale begin=a sleep=2 end=a
+    assert_between "seconds under a decimal comma" "$(csv_column r.csv seconds)" 0.002 "${elapsed_ms}e-3"
     assert_equal "the last column" "$(csv_column r.csv unmatched)" 0
 else
     skip_part "no locale with a decimal comma can be built"

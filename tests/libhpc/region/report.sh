@@ -10,7 +10,8 @@ unset HPC_REGION_OPTIONS
 # cell REGION COLUMN [FILE]
 cell() {
     awk -F, -v region="$1" -v name="$2" 'NR == 1 { for (i = 1; i <= NF; i++) at[$i] = i }
-        $1 == region { print name in at ? $at[name] : "no such column" }' "${3-r.csv}"
+        $1 == region { found = 1; print name in at ? $at[name] : "no such column" }
+        END { if (!found) print "no such region" }' "${3-r.csv}"
 }
 # A sanitizer faults on memory of its own.
 slack=0
@@ -74,9 +75,9 @@ assert_lacks n.txt $'\e'
 # Formulas, and events that cannot be counted.
 HPC_EVENTS='page-faults,twice=2*page-faults' markers begin=a touch=50 end=a
 assert_faults a twice 100
-HPC_EVENTS=page-fualts expect_status 0 markers threads=3 [ begin=a sleep=20 end=a ]
+HPC_EVENTS=page-fualts timed expect_status 0 markers threads=3 [ begin=a sleep=20 end=a ]
 assert_equal "lines about the typo" "$(grep -c 'keep only their times' err)" 1
-assert_between seconds "$(cell a seconds)" 0.06 100
+assert_between seconds "$(cell a seconds)" 0.06 $((3 * elapsed_ms))e-3
 for name in calls region coverage; do
     HPC_EVENTS="$name=page-faults+7" expect_status 0 markers begin=a end=a
     assert_has err "a column '$name' already"

@@ -71,11 +71,18 @@ assert_between "faults of overlapping threads" "$(csv_sum rows.csv page-faults)"
 in_background "${count[@]}" -- markers say=0 await=a touch=100 say=1 await=b touch=900 say=2 \
     await=c touch=200 say=3 await=d 2>err
 wait_for test -e 0
-monster ctl --pid "$job" start first && touch a && wait_for test -e 1
-monster ctl toggle --pid "$job" && touch b && wait_for test -e 2
+monster ctl --pid "$job" start first
+touch a
+wait_for test -e 1
+monster ctl toggle --pid "$job"
+touch b
+wait_for test -e 2
 kill -USR1 "$job"
-monster ctl --pid "$job" mark here && touch c && wait_for test -e 3
-monster ctl --pid "$job" stop && touch d
+monster ctl --pid "$job" mark here
+touch c
+wait_for test -e 3
+monster ctl --pid "$job" stop
+touch d
 wait "$job"
 assert_rows first:100 :200
 expect_status 125 monster ctl --pid $$ start
@@ -92,10 +99,12 @@ if [[ -n ${OWN_NETWORK-} ]]; then
     expect_status 125 "${count[@]}" -- monster -e page-faults -- monster ctl start
     assert_has err 'several tools are running; name one with --pid: [0-9]+, [0-9]+'
 
+    machine_faults() { awk '$1 == "pgfault" { print $2 }' /proc/vmstat; }
+    before=$(machine_faults)
     "${count[@]}" -a -- markers start=wide touch=1000 stop 2>err
     assert_equal label "$(csv_column rows.csv label)" wide
-    assert_between faults "$(csv_column rows.csv page-faults)" 1000 1e9
-    if "${count[@]}" -G / -- true 2>err; then
+    assert_between faults "$(csv_column rows.csv page-faults)" 1000 $(($(machine_faults) - before))
+    if works_or_refuses "${count[@]}" -G / -- true; then
         "${count[@]}" -G / -- markers start=group stop 2>err
         assert_equal label "$(csv_column rows.csv label)" group
     else
@@ -109,10 +118,13 @@ fi
 in_background "${count[@]}" -- markers start=a say=running await=hung repeat=200 [ stop start=b ] \
     say=survived await=dead stop say=finished >out 2>err
 wait_for test -e running
-kill -STOP "$job" && touch hung && wait_for test -e survived
+kill -STOP "$job"
+touch hung
+wait_for test -e survived
 kill -KILL "$job"
 wait "$job" 2>/dev/null || true
-touch dead && wait_for test -e finished
+touch dead
+wait_for test -e finished
 assert_equal "calls that timed out" "$(grep -c 'did not answer in time' out)" 400
 assert_has out '^stop: no tool is measuring'
 

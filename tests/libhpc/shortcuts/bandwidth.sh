@@ -26,7 +26,7 @@ assert_between bandwidth "$(median all.csv bandwidth)" 250e9 262e9
 
 on_stand_in monster -e page-faults -s read-bandwidth -I 50ms -o mixed.csv -- sleep 0.35
 assert_between 'read-bandwidth beside a process' "$(median mixed.csv read-bandwidth)" 125e9 131e9
-assert_between page-faults "$(csv_sum mixed.csv page-faults)" 10 10000
+assert_between page-faults "$(csv_sum mixed.csv page-faults)" 10 500
 assert_has mixed.csv machine-wide
 
 on_stand_in monster -a --split channel -s read-bandwidth -I 50ms -o split.csv -- sleep 0.35

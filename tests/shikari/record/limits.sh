@@ -7,6 +7,8 @@
 
 if [[ -x $BUILDDIR/tests/libhpc/sample/unit ]]; then
     SAMPLER_CYCLES=10000 CK_RUN_CASE=sampler_leaks_nothing "$BUILDDIR/tests/libhpc/sample/unit"
+else
+    skip_part "the unit tests are not built"
 fi
 
 # Two events for each thread and CPU, and four for waits.
@@ -34,23 +36,23 @@ assert_between "whole stacks after renewals" "$(whole_share)" 98 100
 assert_between "samples after renewals" "$(weigh 'main;varied;(wander;)+wander ' samples)" 100 11000
 
 # A hang that does not end is written as it goes on.
-shikari record --hang 500ms -o frozen.data -- sampled frames 1 >ready 2>err &
+shikari record --hang 500ms -o frozen.data -- sampled frames 1 >ready 2>summary &
 recorder=$!
 end_at_exit "$recorder"
 wait_for weighs_at_least 1 wait_for_ever wall -i frozen.data
 kill -TERM "$recorder"
-wait "$recorder" || true
-assert_has err 'hang 2: last'
+expect_status 143 wait "$recorder"
+assert_has summary 'hang 2: last'
 
 # A reader that stalls for longer than the buffer lasts costs no samples.
 if is_root; then
     shikari record -F 4k --buffer-size 16M -o - -- sh -c 'sampled varied 1000; touch finished' \
         2>err | { wait_for test -e finished && cat >/dev/null; }
+    assert_has err ' samples'
     assert_lacks err ' lost'
 fi
 
-is_root || skip_part "the rest needs root"
-is_root || exit 0
+is_root || skip_rest "the rest needs root"
 
 # 5,000 processes of half a period each: 2.5 s of work.
 shikari record -q -a -- sampled forks 5000
@@ -60,8 +62,9 @@ assert_between "their whole stacks" "$(whole_share --process sampled)" 90 100
 need_mount_namespace
 mkdir small
 # shellcheck disable=SC2016
-expect_status 125 unshare -m sh -c 'mount -t tmpfs -o size=200k none small || exit
+timed expect_status 125 unshare -m sh -c 'mount -t tmpfs -o size=200k none small || exit
     shikari record -F 2k -o small/full.data -- sampled varied 60000
     status=$?; cp small/full.data .; exit $status'
 assert_has err 'space|full'
-assert_between "samples before the disk was full" "$(weigh wander samples -i full.data)" 100 1e6
+assert_between "samples before the disk was full" "$(weigh wander samples -i full.data)" 100 \
+    $((2 * elapsed_ms))

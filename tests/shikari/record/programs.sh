@@ -34,10 +34,11 @@ public class Busy {
 }
 JAVA
 javac Busy.java
-read -r pid _ <<<"$(JAVA_TOOL_OPTIONS=-XX:-Inline shikari record -q --jit -- java Busy 2>err)"
+JAVA_TOOL_OPTIONS=-XX:-Inline timed expect_status 0 shikari record -q --jit -- java Busy
+read -r pid _ <out
 rm -f "/tmp/perf-$pid.map"
 assert_has err 'PreserveFramePointer.* -XX:-Inline'
-assert_between "samples in the Java method" "$(weigh 'Busy.crunchNumbers' samples)" 100 20000
+assert_between "samples in the Java method" "$(weigh 'Busy.crunchNumbers' samples)" 100 "$elapsed_ms"
 
 cat >busy.js <<'JS'
 function crunchNumbers(x) {
@@ -48,6 +49,7 @@ let x = 1;
 for (let i = 0; i < 3000; i++) x = crunchNumbers(x);
 console.log(String(process.pid), x);
 JS
-read -r pid _ <<<"$(shikari record -q --jit -- node busy.js)"
+timed expect_status 0 shikari record -q --jit -- node busy.js
+read -r pid _ <out
 rm -f "/tmp/perf-$pid.map"
-assert_between "samples in the Node function" "$(weigh 'crunchNumbers' samples)" 100 20000
+assert_between "samples in the Node function" "$(weigh 'crunchNumbers' samples)" 100 "$elapsed_ms"

@@ -24,9 +24,9 @@ assert_equal "samples outside the spans" "$(samples outside)" 0
 assert_between "samples inside" "$(samples inside)" 297 $((300 + slack))
 assert_between "samples labelled small" "$(samples inside --label small)" 97 $((100 + slack))
 
-"${record[@]}" -F 10000 -- markers repeat=10 [ waste=2000 start=s touch=2000 stop ] 2>err
+timed "${record[@]}" -F 10000 -- markers repeat=10 [ waste=2000 start=s touch=2000 stop ] 2>err
 assert_equal "time samples outside the spans" "$(samples outside)" 0
-assert_between "time samples inside" "$(samples inside)" 10 1e9
+assert_between "time samples inside" "$(samples inside)" 10 $((10 * elapsed_ms))
 
 # shellcheck disable=SC2016
 "${record[@]}" -e page-faults -c 10 -- sh -c \

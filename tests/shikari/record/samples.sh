@@ -33,7 +33,8 @@ assert_has out spin
 assert_has err ready
 
 shikari record -q --delay 100s -- sampled busy 20 >/dev/null
-shikari report >out 2>&1 || true
+expect_status 0 shikari report
+assert_has out '^0 samples'
 assert_lacks out spin
 
 # Threads that were there before the attach, and one that starts after it.
@@ -48,18 +49,19 @@ wait "$recorder"
 assert_between "faults of the old threads" "$(weigh 'gated_thread;touch' samples)" 500 520
 
 in_background sampled busy 60000
-shikari record -q -t "$pid" -d 300ms
-assert_between "samples of one thread" "$(weigh 'main;.*spin' samples)" 1 2000
+timed shikari record -q -t "$pid" -d 300ms
+assert_between "samples of one thread" "$(weigh 'main;.*spin' samples)" 1 "$elapsed_ms"
 shikari record -q --paused -p "$pid" -d 100ms
-shikari report >out 2>&1 || true
+expect_status 0 shikari report
+assert_has out '^0 samples'
 assert_lacks out spin
 
-is_root || skip_part "CPUs and cgroups need root"
-is_root || exit 0
+is_root || skip_rest "CPUs and cgroups need root"
 
 # The process was running, and had mapped its code, before the recorder started.
-shikari record -q -a -d 300ms
-assert_between "samples of a running process" "$(weigh 'main;.*spin' samples --process "$pid")" 1 2000
+timed shikari record -q -a -d 300ms
+assert_between "samples of a running process" "$(weigh 'main;.*spin' samples --process "$pid")" \
+    1 "$elapsed_ms"
 kill "$pid"
 
 shikari record -q -a -e page-faults -c 10 -- sh -c 'echo $$ >own; exec sampled faults'
@@ -69,8 +71,8 @@ assert_between "touch_many with -a" "$(weigh 'main;.*touch_many' samples --proce
 
 # The command maps its code on one CPU and runs it on another.
 mapfile -t cpus < <(python3 -c 'import os; print(*os.sched_getaffinity(0), sep="\n")')
-shikari record -q -C "${cpus[-1]}" -d 300ms -- taskset -c "${cpus[0]}" sh -c \
-    "taskset -pc ${cpus[-1]} \$\$ >/dev/null; while :; do :; done"
+shikari record -q -C "${cpus[-1]}" -- taskset -c "${cpus[0]}" sh -c \
+    "taskset -pc ${cpus[-1]} \$\$ >/dev/null; i=0; while [ \$((i += 1)) -lt 200000 ]; do :; done"
 assert_between "whole stacks on one CPU" "$(whole_share --process sh)" 90 100
 
 mount=$(awk '$3 == "cgroup2" { print $2; exit }' /proc/mounts)

@@ -16,7 +16,8 @@ assert_inlines() {
     assert_stack ".*;main;inlined;outer_inline;inner_inline;touch" 10
 }
 
-build_shapes shapes.o -c -gsplit-dwarf && $CC -pthread shapes.o -ldl -o split
+build_shapes shapes.o -c -gsplit-dwarf
+$CC -pthread shapes.o -ldl -o split
 assert_inlines ./split
 
 for flags in -no-pie -static -static-pie -fuse-ld={gold,lld,mold} -Wl,--build-id=none -gz \
@@ -89,21 +90,26 @@ assert_stack "$named" 30
 echo changed >>linked.debug
 record_faults ./linked
 assert_lacks folded ";fill "
-rm linked.debug && mkfifo linked.debug
+rm linked.debug
+mkfifo linked.debug
 record_faults ./linked
 assert_stack ".*;linked\+0x[0-9a-f]+;linked\+0x[0-9a-f]+" 30
 
 if have dwz; then
     # dwz cannot read the DWARF 5 that clang writes.
-    build one -gdwarf-4 && build two -gdwarf-4 && dwz -m "$PWD/shared.debug" one two
+    build one -gdwarf-4
+    build two -gdwarf-4
+    dwz -m "$PWD/shared.debug" one two
     record_faults ./one
     assert_lines
-    rm shared.debug && mkfifo shared.debug
+    rm shared.debug
+    mkfifo shared.debug
     record_faults ./one
     assert_stack "$named" 30
     assert_has err "shared.debug"
     # The same in DWARF 5's own form.
-    build_shapes one && cp one two
+    build_shapes one
+    cp one two
     if dwz -5 -m "$PWD/supplement" one two 2>/dev/null; then
         assert_inlines ./one
     else
@@ -114,7 +120,8 @@ else
 fi
 
 if have xz && grep -q 'define HAVE_LZMA' "$BUILDDIR/config.h"; then
-    objcopy --strip-debug symbols/deep/anything mini && xz mini
+    objcopy --strip-debug symbols/deep/anything mini
+    xz mini
     objcopy --add-section .gnu_debugdata=mini.xz gone embedded
     record_faults ./embedded
     assert_stack "$named" 30
@@ -123,7 +130,9 @@ else
 fi
 
 # Deleted, and written over in place, while the recorder runs.
-build first && build second -DFILL=other_fill && cp first program
+build first
+build second -DFILL=other_fill
+cp first program
 record_and_pause bash -c './program wait && cp second program && ./program && rm program
     cp second last && ./last wait' 
 wait_for holds program
@@ -136,7 +145,8 @@ assert_between "faults of the later builds" "$(weight_of '.*main;other_fill')" 3
 
 # A binary at a path that only its own mount namespace has.
 if unshare -m true 2>/dev/null; then
-    mkdir private && cp second private/program
+    mkdir private
+    cp second private/program
     record_and_pause unshare -m sh -c \
         'mount -t tmpfs none private && cp first private/program && exec private/program wait'
     wait_for holds program
@@ -156,8 +166,10 @@ shikari report >out 2>&1
 assert_has out "rebuilt\+0x$start"
 assert_has out "--debug-dir"
 
-if is_root && ! grep -q '^0000000000000000 T' <(head -100 /proc/kallsyms); then
+if is_root && [[ $(head -100 /proc/kallsyms) != *'0000000000000000 T'* ]]; then
     shikari record -e cpu-clock -F 4000 -- dd if=/dev/zero of=/dev/null bs=64k count=20000 2>err
     read_stacks
     assert_has folded ";(ksys_read|vfs_read)[; ]"
+else
+    skip_part "the kernel's names need root and its addresses"
 fi

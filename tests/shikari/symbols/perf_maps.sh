@@ -18,8 +18,8 @@ assert_refused() {
     tr -s ' \n' ' ' <err >message
     assert_has message "$1"
 }
-plant_stale() { cp good "$1" && touch -d '1 hour ago' "$1"; }
-plant_foreign() { cp good "$1" && chown 65534 "$1"; }
+plant_stale() { cp good "$1"; touch -d '1 hour ago' "$1"; }
+plant_foreign() { cp good "$1"; chown 65534 "$1"; }
 
 record_with cp good
 assert_stack "_start;.*;main;jitted;hot <loop>;touch" 10
@@ -40,7 +40,8 @@ if is_root; then
 fi
 
 # A map that was kept, given later.
-mkdir maps && cp good "maps/perf-$pid.map"
+mkdir maps
+cp good "maps/perf-$pid.map"
 read_stacks --debug-dir maps
 assert_stack ".*;jitted;hot <loop>;touch" 10
 

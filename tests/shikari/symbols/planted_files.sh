@@ -1,6 +1,6 @@
 # shellcheck shell=bash disable=SC2119
 # Files that a measured program chose neither hold shikari up nor make root show what is private.
-# Perf maps are in code-perf-maps.sh.
+# Perf maps are in perf_maps.sh.
 . "$SRCDIR/tests/support/stacks.sh"
 need nm objcopy python3
 
@@ -21,8 +21,10 @@ fifo_in_a_binarys_place() {
 }
 
 fifo_for_split_dwarf() {
-    $CC -O1 -g -gsplit-dwarf -c pages.c -o split.o && $CC split.o -o linked
-    rm split.dwo && mkfifo split.dwo linked.dwp
+    $CC -O1 -g -gsplit-dwarf -c pages.c -o split.o
+    $CC split.o -o linked
+    rm split.dwo
+    mkfifo split.dwo linked.dwp
     record_soon ./linked
     assert_stack "$named" 30
 }
@@ -30,7 +32,9 @@ fifo_for_split_dwarf() {
 # libdw also takes the link from a section whose name begins with .z, as if it were compressed.
 fifo_behind_a_dwz_file() {
     have dwz || { skip_part "dwz is not installed"; return; }
-    build one -gdwarf-4 && build two -gdwarf-4 && dwz -m "$PWD/shared.debug" one two
+    build one -gdwarf-4
+    build two -gdwarf-4
+    dwz -m "$PWD/shared.debug" one two
     mkfifo onward
     printf '%s\0%020d' "$PWD/onward" 0 >onward.link
     objcopy --add-section .zgnu_debugaltlink=onward.link shared.debug
@@ -55,16 +59,19 @@ END
 }
 
 debug_files_that_claim_too_much() {
-    build small && objcopy --only-keep-debug --compress-debug-sections small good.debug
+    build small
+    objcopy --only-keep-debug --compress-debug-sections small good.debug
     objcopy --strip-all --add-gnu-debuglink=good.debug small
     record_soon ./small
     assert_stack "$named" 30
     cp good.debug kept
     truncate -s 1G good.debug
     record_soon ./small
+    assert_has folded ";small\+0x"
     assert_lacks folded ";fill "
     cp kept good.debug && resize_section good.debug .debug_info $((1 << 30))
     record_soon ./small
+    assert_has folded ";small\+0x"
     assert_lacks folded ";fill "
 }
 
@@ -93,7 +100,8 @@ shows() {
 
 private_files_as_source() {
     is_root || { skip_part "only root refuses sources"; return; }
-    mkdir -m 700 private && mkdir tree
+    mkdir -m 700 private
+    mkdir tree
     for name in public private/key private/work.c private/theirs.c; do install -m 644 pages.c $name; done
     chown 65534 private/theirs.c
     ln -s "$PWD/private/key" tree/key.c

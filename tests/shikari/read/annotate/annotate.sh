@@ -9,7 +9,9 @@ annotate() { shikari annotate --weight samples "$@" >out 2>err || fail "annotate
 # field COLUMN TEXT: of the CSV rows whose text holds TEXT.
 field() { paste <(csv_column out "$1") <(csv_column out text) | grep -F -- "$2" | cut -f1; }
 
-mkdir sources && mv pages.c sources/ && (cd sources && build ../pages)
+mkdir sources
+mv pages.c sources/
+(cd sources; build ../pages)
 record_faults ./pages
 rm pages
 
@@ -52,7 +54,8 @@ annotate --mode source main
 assert_has out "pages.c \(not read: No such file"
 assert_has out " 10 .* [0-9]+: pages.c$"
 assert_lacks out " [0-9]+:$"
-mkdir short && head -n 3 moved/pages.c >short/pages.c
+mkdir short
+head -n 3 moved/pages.c >short/pages.c
 annotate --mode source --source-map short main
 assert_has out "pages.c has no line [0-9]+"
 assert_lacks out " [0-9]+:$"
@@ -60,11 +63,13 @@ for map in "$PWD/sources/=moved" moved; do
     annotate --source-map "$map" fill
     assert_has out thirty
 done
-mkdir sources && mkfifo sources/pages.c
+mkdir sources
+mkfifo sources/pages.c
 annotate fill
 assert_has out "not a regular file"
 if is_root; then
-    rm sources/pages.c && install -m 600 -o 65534 moved/pages.c sources/
+    rm sources/pages.c
+    install -m 600 -o 65534 moved/pages.c sources/
     annotate fill
     assert_lacks out thirty
 fi
@@ -74,12 +79,16 @@ assert_has err "did you mean.*fill"
 expect_status 125 shikari annotate --mode sauce fill
 assert_has err "source"
 
-cp "$SRCDIR/tests/fixtures/code/pages.c" . && build whole && strip whole -o stripped
+cp "$SRCDIR/tests/fixtures/code/pages.c" .
+build whole
+strip whole -o stripped
 record_faults ./stripped
 annotate "$(grep -Eo 'stripped\+0x[0-9a-f]+ 3[0-2]$' folded | cut -d' ' -f1)"
 assert_has out " 30 .* (mov|strb) "
 assert_has out "build it with -g"
-mkdir symbols && objcopy --only-keep-debug whole symbols/debug && rm stripped
+mkdir symbols
+objcopy --only-keep-debug whole symbols/debug
+rm stripped
 annotate --debug-dir symbols main
 assert_has out " 3[01] .*the call"
 assert_has out "(call|bl) +fill$"

@@ -27,8 +27,10 @@ static const struct {
 TEST_EACH(marks_loops_and_no_other_jumps_back, HPCI_COUNT_OF(loops))
 {
     struct decoder *decoder = decoder_new(EM_X86_64);
-    if (!decoder)
-        SKIP("built without Zydis");
+#ifndef HAVE_ZYDIS
+    SKIP("built without Zydis");
+#endif
+    ck_assert_ptr_nonnull(decoder);
     struct code code = {.address = 0x1000, .bytes = loops[_i].bytes, .size = loops[_i].size};
     struct listing listing;
     uint32_t labels = 0;

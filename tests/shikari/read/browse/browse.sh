@@ -111,6 +111,7 @@ colour_of() { terminal capture-pane -p -e | sed -nE "s/.*"$'\033'"\[([0-9;]+)m$1
 libraries_have_colours() {
     start 'shikari browse'
     expect 'q quit'
+    [[ -n $(colour_of malloc) ]] || fail "malloc has no colour"
     assert_equal "malloc's colour" "$(colour_of malloc)" "$(colour_of memcpy)"
     assert_equal 'colours' "$(for name in step malloc sys_write; do colour_of $name; done | sort -u | wc -l)" 3
     finish

@@ -132,8 +132,11 @@ fi
 name='%3Da,%22b%22%3B%0A<script>%1b[31m%c3%a9%ff'
 recording odd.data "#fact|command|$name" "#note|$name" "main;$name!$name|1|label=$name|process=$name"
 for options in '' '--view tree' '--view log' '--view info' '--by process' '--focus nothing'; do
+    status=0
+    if [[ $options == --focus* ]]; then status=125; fi
     # shellcheck disable=SC2086
-    shikari report odd.data $options >out 2>&1 || true
+    expect_status $status shikari report odd.data $options
+    cat err >>out
     assert_lacks out $'\e'
     assert_has out '\\n<script>\\x1b\[31mé\\xff'
 done

@@ -8,7 +8,9 @@ assert_equal "calls of fib" "$(weigh calls '^;main;(fib;)+$')" 21891
 assert_has err 'probes took about [0-9]+ ns'
 
 trace calls 137 -- probed_calls mixed
-assert_between "time in nap" "$(weigh time '^;main;nap;$')" 99e6 1e11
+# The program has timed its nap from the inside and from the outside.
+{ read -r inside; read -r outside; } <out
+assert_between "time in nap" "$(weigh time '^;main;nap;$')" $((inside * 99 / 100)) $((outside * 101 / 100))
 assert_equal "calls left by longjmp" "$(weigh calls '^;main;jumps;go_deeper;jump_out;$')" 10
 assert_equal "calls after a longjmp" "$(weigh calls '^;main;jumps;after_jump;$')" 5
 assert_equal "calls on threads" "$(weigh calls '^;in_thread;(fib;)+$')" $((4 * 1973))

@@ -3,13 +3,13 @@
 . "$SRCDIR/tests/support/trace.sh"
 
 file_calls >alone
-trace files 0 -- file_calls
+timed trace files 0 -- file_calls
 assert_equal "the program's first descriptor" "$(cat out)" "$(cat alone)"
 assert_weights write_blocks calls=12 bytes=10000
 assert_weights read_blocks calls=6 bytes=10000
 assert_weights use_stream calls=5 bytes=15
 assert_weights miss calls=2 bytes=0
-assert_between "time in calls" "$(weigh time .)" 1 1e11
+assert_between "time in calls" "$(weigh time .)" 1000 "$elapsed_ns"
 
 shikari report --by path --weight calls --format csv >paths.csv
 assert_has paths.csv "^18,.*$(pwd -P)/plain"
@@ -18,15 +18,18 @@ shikari report --view log >listing
 assert_has listing 'open.*/missing.*ENOENT'
 assert_lacks listing $'\033'
 
-trace files 3 -- sh -c 'echo one; cat plain >/dev/null; exit 3'
-assert_equal "bytes that a child moved" "$(($(weigh bytes . --process cat) >= 10000))" 1
+trace files 3 -- sh -c 'echo one; LC_ALL=C cat plain >/dev/null; exit 3'
+# It reads and writes them, or copies them in one call.
+assert_between "bytes that a child moved" "$(weigh bytes . --process cat)" 10000 20000
 
 echo 'int main(void) { return 0; }' >plain.c
-$CC plain.c -o set-uid && chmod u+s set-uid
+$CC plain.c -o set-uid
+chmod u+s set-uid
 trace files 125 -- ./set-uid
 assert_has err 'is set-uid'
 if $CC -static plain.c -o static; then
-    printf '#!%s\n' "$PWD/static" >script && chmod +x script
+    printf '#!%s\n' "$PWD/static" >script
+    chmod +x script
     for preset in allocations files calls; do
         trace $preset 125 -- ./script
         assert_has err 'static is statically linked'

@@ -9,10 +9,7 @@ assert_equal "all calls" "$(weigh calls .)" 2
 trace files 0 --paused -- traced_spans
 assert_weights work calls=6
 
-if is_sanitized; then
-    skip_part "the workload has the sanitizer's malloc"
-    exit
-fi
+if is_sanitized; then skip_rest "the workload has the sanitizer's malloc"; fi
 trace allocations 0 --paused -- traced_spans
 assert_weights work bytes=6000 live-bytes=6000 leaked-bytes=0
 assert_equal "bytes in the span" "$(weigh bytes ';work;' --label span)" 6000
