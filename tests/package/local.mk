@@ -1,4 +1,4 @@
-EXTRA_DIST += tests/package/abi_layout.awk
+EXTRA_DIST += tests/package/abi_layout.awk tests/package/layers.awk tests/package/layers.txt
 TESTS += \
 	tests/package/completion.sh \
 	tests/package/formats.sh \
