@@ -3,6 +3,7 @@
 #define HPC_BASE_ARRAY_H
 
 #include <stddef.h>
+#include <stdint.h>
 #include <stdlib.h>
 
 #define HPCI_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
@@ -12,6 +13,14 @@
     struct {                                                                                       \
         type *items;                                                                               \
         size_t count;                                                                              \
+        size_t capacity;                                                                           \
+    }
+
+/* The same, for a table whose indexes serve as 32-bit ids. HPCI_RESIZE does not take one. */
+#define HPCI_ARRAY32(type)                                                                         \
+    struct {                                                                                       \
+        type *items;                                                                               \
+        uint32_t count;                                                                            \
         size_t capacity;                                                                           \
     }
 
@@ -30,11 +39,16 @@
     hpci_array_resize(&(array)->items, &(array)->count, &(array)->capacity, (wanted),              \
                       sizeof *(array)->items)
 
+/* Makes room for one more item. It fails before growing could let the count wrap round. */
+#define HPCI_GROW(array)                                                                           \
+    HPCI_RESERVE((array), (array)->count < (__typeof__((array)->count))-1 / 2                      \
+                              ? (size_t)(array)->count + 1                                         \
+                              : SIZE_MAX)
+
 /* Appends a value; a compound literal needs no parentheses. */
 #define HPCI_PUSH(array, ...)                                                                      \
     __extension__({                                                                                \
-        const int hpci_pushed =                                                                    \
-            (array)->count < (array)->capacity ? 0 : HPCI_RESERVE((array), (array)->count + 1);    \
+        const int hpci_pushed = (array)->count < (array)->capacity ? 0 : HPCI_GROW(array);         \
         if (hpci_pushed == 0) {                                                                    \
             (array)->items[(array)->count] = (__VA_ARGS__);                                        \
             (array)->count++;                                                                      \
@@ -43,7 +57,7 @@
     })
 
 #define HPCI_ARRAY_FREE(array)                                                                     \
-    (free((void *)(array)->items), (array)->items = NULL, (array)->count = (array)->capacity = 0)
+    (free((void *)(array)->items), (array)->items = NULL, (array)->count = 0, (array)->capacity = 0)
 
 /* `items_at` is the address of the array's pointer. */
 int hpci_array_reserve(void *items_at, size_t *capacity, size_t wanted, size_t item_size);

@@ -1,5 +1,6 @@
 #include "shikari/commands/commands.h"
 
+#include "base/array.h"
 #include "base/intern.h"
 #include "base/json.h"
 #include "base/table.h"
@@ -10,7 +11,6 @@
 #include "shikari/read/annotate/print.h"
 #include "shikari/read/views/grid.h"
 #include "shikari/read/views/reading.h"
-#include "shikari/store/memory.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -47,8 +47,7 @@ struct request {
     const char *format_name;
     enum format format;
     bool whole;
-    const char **source_maps;
-    uint32_t source_map_count;
+    HPCI_ARRAY32(const char *) source_maps;
 };
 
 static int choose(const char *option, const char *given, const char *const names[3], int *choice)
@@ -71,7 +70,7 @@ static int add_source_map(struct request *request, const char *map)
     if (stat(directory, &status) != 0 || !S_ISDIR(status.st_mode))
         return hpci_fail(ENOENT, "--source-map: '%s' is not a directory; give OLD=NEW or DIR",
                          directory);
-    APPEND(request->source_maps, request->source_map_count, map);
+    or_die(HPCI_PUSH(&request->source_maps, map));
     return 0;
 }
 
@@ -96,24 +95,26 @@ static int take_option(void *context, int code, const char *argument)
     }
 }
 
+typedef HPCI_ARRAY(uint32_t) function_list;
+
 /* Lists the functions that match and have weight, costliest first; with no pattern, the costliest
  * of all. */
-static int choose_functions(const struct mined *mined, const char *pattern, uint32_t **functions,
-                            uint32_t *count)
+static int choose_functions(const struct mined *mined, const char *pattern,
+                            function_list *functions)
 {
     bool *matches = pattern ? match_functions(mined->catalog, pattern) : NULL;
     if (pattern && !matches)
         return -ENOENT;
     struct flat flat;
     flat_build(mined, GROUP_FUNCTION, &flat);
-    for (uint32_t i = 0; i < flat.count; i++) {
-        uint32_t function = mined->catalog->sites[flat.rows[i].example].function;
-        if (function >= BUILT_IN_FRAMES && (matches ? matches[function] : *count == 0))
-            APPEND(*functions, *count, function);
+    for (uint32_t i = 0; i < flat.rows.count; i++) {
+        uint32_t function = mined->catalog->sites.items[flat.rows.items[i].example].function;
+        if (function >= BUILT_IN_FRAMES && (matches ? matches[function] : functions->count == 0))
+            or_die(HPCI_PUSH(functions, function));
     }
     flat_free(&flat);
     free(matches);
-    if (*count)
+    if (functions->count)
         return 0;
     if (pattern)
         return hpci_fail(ENOENT,
@@ -167,23 +168,23 @@ static void begin_json(const struct mined *mined, struct hpci_buffer *out)
 
 static int show(const struct reading *reading, const struct request *request)
 {
-    uint32_t *functions = NULL;
-    uint32_t count = 0;
+    function_list functions = {0};
     const char *pattern = reading->operand_count ? reading->operands[0] : NULL;
-    int error = choose_functions(&reading->mined, pattern, &functions, &count);
+    int error = choose_functions(&reading->mined, pattern, &functions);
     if (error)
         return error;
     const struct annotation_options options = {(enum annotation_mode)request->mode,
-                                               request->source_maps, request->source_map_count};
+                                               request->source_maps.items,
+                                               request->source_maps.count};
     struct hpci_buffer out = {0};
     struct hpci_intern said = {0};
     if (request->format == FORMAT_CSV)
         annotation_csv_header(&out);
     if (request->format == FORMAT_JSON)
         begin_json(&reading->mined, &out);
-    for (uint32_t i = 0; i < count; i++) {
+    HPCI_EACH(function, &functions) {
         struct annotation annotation;
-        annotation_build(&reading->mined, functions[i], &options, &annotation);
+        annotation_build(&reading->mined, *function, &options, &annotation);
         render(reading, request, &annotation, &said, &out);
         annotation_free(&annotation);
     }
@@ -191,7 +192,7 @@ static int show(const struct reading *reading, const struct request *request)
     fputs(hpci_buffer_string(&out), reading->out);
     hpci_buffer_free(&out);
     hpci_intern_free(&said);
-    free(functions);
+    HPCI_ARRAY_FREE(&functions);
     reading_warn(reading);
     return error;
 }
@@ -221,6 +222,6 @@ int shikari_annotate(int argc, char **argv)
             error = reading_open(&reading);
         status = reading_close(&reading, error ? error : show(&reading, &request));
     }
-    free(request.source_maps);
+    free(request.source_maps.items);
     return status;
 }

@@ -186,7 +186,7 @@ static bool flag_rows(const struct request *request, enum side side, const char 
         (request->view.group == GROUP_LIBRARY ? match_libraries : match_functions)(catalog, name);
     if (!flags)
         return false;
-    for (uint32_t i = 0; i < catalog->function_count; i++) {
+    for (uint32_t i = 0; i < catalog->functions.count; i++) {
         uint32_t row = difference->row_of_number[difference->pairing.numbers[side][i]];
         if (flags[i] && row < difference->count)
             rows[row] = true;

@@ -115,8 +115,8 @@ static int find_series(const struct recording *recording, const char *wanted, ui
 {
     struct hpci_buffer names = {0};
 
-    for (*series = 0; *series < recording->series_count; ++*series) {
-        const char *name = catalog_text(&recording->catalog, recording->series[*series].name);
+    for (*series = 0; *series < recording->series.count; ++*series) {
+        const char *name = catalog_text(&recording->catalog, recording->series.items[*series].name);
 
         if (hpci_same_name(name, wanted)) {
             hpci_buffer_free(&names);

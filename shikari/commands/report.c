@@ -172,7 +172,7 @@ static void explain_emptiness(const struct mined *mined, FILE *out)
 {
     if (mined->total_read)
         prose(out, "The filters leave no samples; loosen them.");
-    else if (mined->recording->sample_count)
+    else if (mined->recording->samples.count)
         prose(out, "The total of %s is 0; `--view info` lists the other weights.",
               mined->weight_name);
     else if (recording_figure(mined->recording, FIGURE_PAUSED))

@@ -129,7 +129,7 @@ void storing_stop(struct storing *storing, uint64_t time)
 
 static size_t size_of(const struct catalog *catalog)
 {
-    return (size_t)catalog->stack_count + catalog->thread_count + catalog->text_count;
+    return (size_t)catalog->stacks.count + catalog->threads.count + catalog->texts.count;
 }
 
 bool storing_wants_renewal(const struct storing *storing)

@@ -1,5 +1,6 @@
 #include "shikari/store/catalog.h"
 
+#include "cli/exit.h"
 #include "shikari/store/index.h"
 #include "shikari/store/memory.h"
 
@@ -23,9 +24,9 @@ static void add_built_ins(struct catalog *catalog)
         uint32_t frame = catalog_add_frame(catalog, BINARY_NONE, UINT64_MAX - 4095 + i);
         struct function function = {.name = catalog_add_text(catalog, names[i])};
         struct site site = {.frame = frame, .function = catalog_add_function(catalog, &function)};
-        APPEND(catalog->sites, catalog->site_count, site);
-        catalog->frames[frame].first_site = i;
-        catalog->frames[frame].site_count = 1;
+        or_die(HPCI_PUSH(&catalog->sites, site));
+        catalog->frames.items[frame].first_site = i;
+        catalog->frames.items[frame].site_count = 1;
     }
 }
 
@@ -60,21 +61,21 @@ static void free_indexes(struct catalog_indexes *indexes)
 
 void catalog_free(struct catalog *catalog)
 {
-    for (uint32_t i = 0; i < catalog->text_count; i++)
-        free((void *)catalog->texts[i]);
-    for (uint32_t i = 0; i < catalog->code_count; i++) {
-        free((void *)catalog->codes[i].bytes);
-        free((void *)catalog->codes[i].lines);
-        free((void *)catalog->codes[i].references);
+    for (uint32_t i = 0; i < catalog->texts.count; i++)
+        free((void *)catalog->texts.items[i]);
+    for (uint32_t i = 0; i < catalog->codes.count; i++) {
+        free((void *)catalog->codes.items[i].bytes);
+        free((void *)catalog->codes.items[i].lines);
+        free((void *)catalog->codes.items[i].references);
     }
-    free((void *)catalog->texts);
-    free(catalog->binaries);
-    free(catalog->frames);
-    free(catalog->stacks);
-    free(catalog->threads);
-    free(catalog->functions);
-    free(catalog->sites);
-    free(catalog->codes);
+    free((void *)catalog->texts.items);
+    free(catalog->binaries.items);
+    free(catalog->frames.items);
+    free(catalog->stacks.items);
+    free(catalog->threads.items);
+    free(catalog->functions.items);
+    free(catalog->sites.items);
+    free(catalog->codes.items);
     free_indexes(catalog->indexes);
     *catalog = (struct catalog){0};
 }
@@ -86,19 +87,20 @@ uint32_t catalog_add_text(struct catalog *catalog, const char *text)
     size_t length = strnlen(text, CATALOG_MAX_TEXT);
     char *cut = text[length] ? memcpy(NEW_ARRAY(char, length + 1), text, length) : NULL;
     const char *key = cut ? cut : text;
-    uint32_t id = index_find(&catalog->indexes->texts, catalog->texts, catalog->text_count, &key);
-    if (id == catalog->text_count)
-        APPEND(catalog->texts, catalog->text_count, new_copy(key, length + 1, 1));
+    uint32_t id =
+        index_find(&catalog->indexes->texts, catalog->texts.items, catalog->texts.count, &key);
+    if (id == catalog->texts.count)
+        or_die(HPCI_PUSH(&catalog->texts, new_copy(key, length + 1, 1)));
     free(cut);
     return id;
 }
 
 uint32_t catalog_add_binary(struct catalog *catalog, const struct image *binary)
 {
-    uint32_t id =
-        index_find(&catalog->indexes->binaries, catalog->binaries, catalog->binary_count, binary);
-    if (id == catalog->binary_count)
-        APPEND(catalog->binaries, catalog->binary_count, *binary);
+    uint32_t id = index_find(&catalog->indexes->binaries, catalog->binaries.items,
+                             catalog->binaries.count, binary);
+    if (id == catalog->binaries.count)
+        or_die(HPCI_PUSH(&catalog->binaries, *binary));
     return id;
 }
 
@@ -106,41 +108,42 @@ uint32_t catalog_add_frame(struct catalog *catalog, uint32_t binary, uint64_t ad
 {
     struct frame frame = {.address = address, .binary = binary};
     uint32_t id =
-        index_find(&catalog->indexes->frames, catalog->frames, catalog->frame_count, &frame);
-    if (id == catalog->frame_count)
-        APPEND(catalog->frames, catalog->frame_count, frame);
+        index_find(&catalog->indexes->frames, catalog->frames.items, catalog->frames.count, &frame);
+    if (id == catalog->frames.count)
+        or_die(HPCI_PUSH(&catalog->frames, frame));
     return id;
 }
 
 uint32_t catalog_add_thread(struct catalog *catalog, const struct thread *thread)
 {
-    uint32_t id =
-        index_find(&catalog->indexes->threads, catalog->threads, catalog->thread_count, thread);
-    if (id == catalog->thread_count)
-        APPEND(catalog->threads, catalog->thread_count, *thread);
+    uint32_t id = index_find(&catalog->indexes->threads, catalog->threads.items,
+                             catalog->threads.count, thread);
+    if (id == catalog->threads.count)
+        or_die(HPCI_PUSH(&catalog->threads, *thread));
     return id;
 }
 
 uint32_t catalog_add_function(struct catalog *catalog, const struct function *function)
 {
-    uint32_t id = index_find(&catalog->indexes->functions, catalog->functions,
-                             catalog->function_count, function);
-    if (id == catalog->function_count)
-        APPEND(catalog->functions, catalog->function_count, *function);
+    uint32_t id = index_find(&catalog->indexes->functions, catalog->functions.items,
+                             catalog->functions.count, function);
+    if (id == catalog->functions.count)
+        or_die(HPCI_PUSH(&catalog->functions, *function));
     return id;
 }
 
 uint32_t catalog_append_call(struct catalog *catalog, uint32_t caller, uint32_t frame)
 {
-    return APPEND(catalog->stacks, catalog->stack_count, (struct stack){caller, frame});
+    or_die(HPCI_PUSH(&catalog->stacks, (struct stack){caller, frame}));
+    return catalog->stacks.count - 1;
 }
 
 uint32_t catalog_add_call(struct catalog *catalog, uint32_t caller, uint32_t frame)
 {
     struct stack stack = {caller, frame};
     uint32_t id =
-        index_find(&catalog->indexes->stacks, catalog->stacks, catalog->stack_count, &stack);
-    return id == catalog->stack_count ? catalog_append_call(catalog, caller, frame) : id;
+        index_find(&catalog->indexes->stacks, catalog->stacks.items, catalog->stacks.count, &stack);
+    return id == catalog->stacks.count ? catalog_append_call(catalog, caller, frame) : id;
 }
 
 uint32_t catalog_add_stack(struct catalog *catalog, const uint32_t *frames, size_t count,
@@ -164,12 +167,12 @@ void catalog_name_frame(struct catalog *catalog, uint32_t frame, const struct si
     if (frame < BUILT_IN_FRAMES || !count)
         return;
     size_t dropped = count > CATALOG_MAX_INLINES ? count - CATALOG_MAX_INLINES : 0;
-    catalog->frames[frame].first_site = catalog->site_count;
-    catalog->frames[frame].site_count = (uint32_t)(count - dropped);
+    catalog->frames.items[frame].first_site = catalog->sites.count;
+    catalog->frames.items[frame].site_count = (uint32_t)(count - dropped);
     for (size_t i = 0; i < count; i += i ? 1 : 1 + dropped) {
         struct site site = sites[i];
         site.frame = frame;
-        APPEND(catalog->sites, catalog->site_count, site);
+        or_die(HPCI_PUSH(&catalog->sites, site));
     }
 }
 
@@ -180,8 +183,8 @@ static uint32_t at_most(uint32_t value, uint32_t limit)
 
 void catalog_add_code(struct catalog *catalog, const struct code *code)
 {
-    if (index_find(&catalog->indexes->codes, catalog->codes, catalog->code_count, code) <
-        catalog->code_count)
+    if (index_find(&catalog->indexes->codes, catalog->codes.items, catalog->codes.count, code) <
+        catalog->codes.count)
         return;
     struct code copy = *code;
     copy.size = at_most(code->size, CATALOG_MAX_CODE);
@@ -190,12 +193,12 @@ void catalog_add_code(struct catalog *catalog, const struct code *code)
     copy.bytes = new_copy(code->bytes, copy.size, 1);
     copy.lines = new_copy(code->lines, copy.line_count, sizeof *code->lines);
     copy.references = new_copy(code->references, copy.reference_count, sizeof *code->references);
-    APPEND(catalog->codes, catalog->code_count, copy);
+    or_die(HPCI_PUSH(&catalog->codes, copy));
 }
 
 const char *catalog_library(const struct catalog *catalog, uint32_t binary)
 {
-    const char *path = catalog_text(catalog, catalog->binaries[binary].path);
+    const char *path = catalog_text(catalog, catalog->binaries.items[binary].path);
     const char *slash = strrchr(path, '/');
     if (slash && slash[1])
         return slash + 1;

@@ -7,6 +7,8 @@
 #ifndef SHIKARI_STORE_CATALOG_H
 #define SHIKARI_STORE_CATALOG_H
 
+#include "base/array.h"
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
@@ -123,16 +125,14 @@ struct code {
 
 /* Read the tables directly; change them only through the functions below. */
 struct catalog {
-    const char **texts;
-    struct image *binaries;
-    struct frame *frames;
-    struct stack *stacks;
-    struct thread *threads;
-    struct function *functions;
-    struct site *sites;
-    struct code *codes;
-    uint32_t text_count, binary_count, frame_count, stack_count;
-    uint32_t thread_count, function_count, site_count, code_count;
+    HPCI_ARRAY32(const char *) texts;
+    HPCI_ARRAY32(struct image) binaries;
+    HPCI_ARRAY32(struct frame) frames;
+    HPCI_ARRAY32(struct stack) stacks;
+    HPCI_ARRAY32(struct thread) threads;
+    HPCI_ARRAY32(struct function) functions;
+    HPCI_ARRAY32(struct site) sites;
+    HPCI_ARRAY32(struct code) codes;
     struct catalog_indexes *indexes;
 };
 
@@ -168,12 +168,12 @@ const char *catalog_library(const struct catalog *catalog, uint32_t binary);
 /* Text is any bytes but NUL, as the measured program gave them: escape it for every output. */
 static inline const char *catalog_text(const struct catalog *catalog, uint32_t text)
 {
-    return catalog->texts[text];
+    return catalog->texts.items[text];
 }
 
 static inline const char *catalog_function_name(const struct catalog *catalog, uint32_t function)
 {
-    return catalog->texts[catalog->functions[function].name];
+    return catalog->texts.items[catalog->functions.items[function].name];
 }
 
 /* The library that holds a function; empty for [truncated], [no stack] and [other]. */
@@ -181,12 +181,12 @@ static inline const char *catalog_function_library(const struct catalog *catalog
 {
     if (function < BUILT_IN_FRAMES)
         return "";
-    return catalog_library(catalog, catalog->functions[function].binary);
+    return catalog_library(catalog, catalog->functions.items[function].binary);
 }
 
 static inline bool catalog_site_is_inlined(const struct catalog *catalog, uint32_t site)
 {
-    return catalog->frames[catalog->sites[site].frame].first_site != site;
+    return catalog->frames.items[catalog->sites.items[site].frame].first_site != site;
 }
 
 #endif

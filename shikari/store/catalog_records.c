@@ -17,7 +17,7 @@ void text_record(struct codec *codec, struct recording *recording, uint32_t entr
 void binary_record(struct codec *codec, struct recording *recording, uint32_t entry)
 {
     struct catalog *catalog = &recording->catalog;
-    struct image binary = codec->writing ? catalog->binaries[entry] : (struct image){0};
+    struct image binary = codec->writing ? catalog->binaries.items[entry] : (struct image){0};
     codec_id(codec, &binary.kind, IMAGE_UNKNOWN + 1);
     codec_text(codec, recording, &binary.path);
     codec_text(codec, recording, &binary.build_id);
@@ -33,8 +33,8 @@ void binary_record(struct codec *codec, struct recording *recording, uint32_t en
 void frame_record(struct codec *codec, struct recording *recording, uint32_t entry)
 {
     struct catalog *catalog = &recording->catalog;
-    struct frame frame = codec->writing ? catalog->frames[entry] : (struct frame){0};
-    codec_id(codec, &frame.binary, catalog->binary_count);
+    struct frame frame = codec->writing ? catalog->frames.items[entry] : (struct frame){0};
+    codec_id(codec, &frame.binary, catalog->binaries.count);
     codec_u64(codec, &frame.address);
     if (codec_has_read(codec))
         codec_expect(codec, catalog_add_frame(catalog, frame.binary, frame.address) == entry);
@@ -43,11 +43,11 @@ void frame_record(struct codec *codec, struct recording *recording, uint32_t ent
 void stack_record(struct codec *codec, struct recording *recording, uint32_t entry)
 {
     struct catalog *catalog = &recording->catalog;
-    struct stack stack = codec->writing ? catalog->stacks[entry] : (struct stack){0};
+    struct stack stack = codec->writing ? catalog->stacks.items[entry] : (struct stack){0};
     /* Most stacks extend the one just before them, so this is mostly 0. */
     uint32_t back = entry - 1 - stack.caller;
     codec_id(codec, &back, entry);
-    codec_id(codec, &stack.frame, catalog->frame_count);
+    codec_id(codec, &stack.frame, catalog->frames.count);
     if (codec_has_read(codec))
         catalog_append_call(catalog, entry - 1 - back, stack.frame);
 }
@@ -55,8 +55,8 @@ void stack_record(struct codec *codec, struct recording *recording, uint32_t ent
 void thread_record(struct codec *codec, struct recording *recording, uint32_t entry)
 {
     struct catalog *catalog = &recording->catalog;
-    struct thread thread = codec->writing ? catalog->threads[entry] : (struct thread){0};
-    codec_id(codec, &thread.origin, recording->origin_count);
+    struct thread thread = codec->writing ? catalog->threads.items[entry] : (struct thread){0};
+    codec_id(codec, &thread.origin, recording->origins.count);
     codec_u32(codec, &thread.pid);
     codec_u32(codec, &thread.tid);
     codec_text(codec, recording, &thread.process);
@@ -68,8 +68,9 @@ void thread_record(struct codec *codec, struct recording *recording, uint32_t en
 void function_record(struct codec *codec, struct recording *recording, uint32_t entry)
 {
     struct catalog *catalog = &recording->catalog;
-    struct function function = codec->writing ? catalog->functions[entry] : (struct function){0};
-    codec_id(codec, &function.binary, catalog->binary_count);
+    struct function function =
+        codec->writing ? catalog->functions.items[entry] : (struct function){0};
+    codec_id(codec, &function.binary, catalog->binaries.count);
     codec_text(codec, recording, &function.name);
     codec_text(codec, recording, &function.file);
     codec_u32(codec, &function.line);
@@ -85,14 +86,14 @@ void name_record(struct codec *codec, struct recording *recording, uint32_t entr
     if (codec->writing && catalog_site_is_inlined(catalog, entry))
         return;
     struct site sites[CATALOG_MAX_INLINES];
-    uint64_t frame = codec->writing ? catalog->sites[entry].frame : 0;
-    uint32_t count = codec->writing ? catalog->frames[frame].site_count : 0;
+    uint64_t frame = codec->writing ? catalog->sites.items[entry].frame : 0;
+    uint32_t count = codec->writing ? catalog->frames.items[frame].site_count : 0;
     codec_delta(codec, &frame, &codec->previous[0]);
     codec_count(codec, &count, CATALOG_MAX_INLINES, "more than 255 functions in a frame");
-    codec_expect(codec, count && frame >= BUILT_IN_FRAMES && frame < catalog->frame_count);
+    codec_expect(codec, count && frame >= BUILT_IN_FRAMES && frame < catalog->frames.count);
     for (uint32_t i = 0; i < count; i++) {
-        sites[i] = codec->writing ? catalog->sites[entry + i] : (struct site){0};
-        codec_id(codec, &sites[i].function, catalog->function_count);
+        sites[i] = codec->writing ? catalog->sites.items[entry + i] : (struct site){0};
+        codec_id(codec, &sites[i].function, catalog->functions.count);
         codec_text(codec, recording, &sites[i].file);
         codec_u32(codec, &sites[i].line);
     }
@@ -153,8 +154,8 @@ static struct reference *code_references(struct codec *codec, const struct recor
 void code_record(struct codec *codec, struct recording *recording, uint32_t entry)
 {
     struct catalog *catalog = &recording->catalog;
-    struct code code = codec->writing ? catalog->codes[entry] : (struct code){0};
-    codec_id(codec, &code.function, catalog->function_count);
+    struct code code = codec->writing ? catalog->codes.items[entry] : (struct code){0};
+    codec_id(codec, &code.function, catalog->functions.count);
     codec_u64(codec, &code.address);
     codec_count(codec, &code.size, CATALOG_MAX_CODE, "more than 1 MiB in a piece of code");
     codec_bytes(codec, &code.bytes, code.size);

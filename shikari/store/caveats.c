@@ -61,13 +61,13 @@ static void tell_throttled(const struct recording *recording, const struct liste
 static uint64_t count_cut_stacks(const struct recording *recording)
 {
     const struct catalog *catalog = &recording->catalog;
-    bool *is_cut = NEW_ARRAY(bool, catalog->stack_count);
-    for (uint32_t i = 1; i < catalog->stack_count; i++)
-        is_cut[i] =
-            is_cut[catalog->stacks[i].caller] || catalog->stacks[i].frame == FRAME_TRUNCATED;
+    bool *is_cut = NEW_ARRAY(bool, catalog->stacks.count);
+    for (uint32_t i = 1; i < catalog->stacks.count; i++)
+        is_cut[i] = is_cut[catalog->stacks.items[i].caller] ||
+                    catalog->stacks.items[i].frame == FRAME_TRUNCATED;
     uint64_t count = 0;
-    for (uint32_t i = 0; i < recording->sample_count; i++)
-        if (is_cut[recording->samples[i].stack])
+    for (uint32_t i = 0; i < recording->samples.count; i++)
+        if (is_cut[recording->samples.items[i].stack])
             count += recording_weight(recording, i, WEIGHT_SAMPLES);
     free(is_cut);
     return count;
@@ -99,8 +99,8 @@ struct cpu_time {
 static struct cpu_time sum_cpu_time(const struct recording *recording)
 {
     struct cpu_time time = {0};
-    for (uint32_t i = 0; i < recording->origin_count; i++) {
-        const uint64_t *figures = recording->origins[i].figures;
+    for (uint32_t i = 0; i < recording->origins.count; i++) {
+        const uint64_t *figures = recording->origins.items[i].figures;
         uint64_t all = figures[FIGURE_USER_TIME] + figures[FIGURE_SYSTEM_TIME];
         uint64_t hidden = figures[FIGURE_KERNEL_HIDDEN] ? figures[FIGURE_SYSTEM_TIME] : 0;
         time.kernel_hidden |= figures[FIGURE_KERNEL_HIDDEN] != 0;
@@ -153,6 +153,6 @@ void caveats_each(const struct recording *recording, void (*say)(void *context, 
     tell_cut(recording, &listener);
     tell_hidden(&time, &listener);
     tell_gap(&time, &listener);
-    for (uint32_t i = 0; i < recording->note_count; i++)
-        say(context, catalog_text(&recording->catalog, recording->notes[i]));
+    for (uint32_t i = 0; i < recording->notes.count; i++)
+        say(context, catalog_text(&recording->catalog, recording->notes.items[i]));
 }

@@ -10,15 +10,6 @@
 void *new_zeroed(size_t count, size_t size) __attribute__((returns_nonnull));
 void *new_copy(const void *items, size_t count, size_t size) __attribute__((returns_nonnull));
 
-/* Makes room for one more item after `count`. The capacity follows from the count, so the array
- * must have been grown by this function alone, from NULL. */
-void *with_room(void *items, uint32_t count, size_t size) __attribute__((returns_nonnull));
-
 #define NEW_ARRAY(type, count) ((type *)new_zeroed((count), sizeof(type)))
-
-/* Appends the value that follows `count`. */
-#define APPEND(items, count, ...)                                                                  \
-    ((items) = with_room((items), (count), sizeof *(items)), (items)[count] = (__VA_ARGS__),       \
-     (count)++)
 
 #endif

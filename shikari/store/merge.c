@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
-#include "shikari/store/memory.h"
+#include "cli/exit.h"
 #include "shikari/store/progress.h"
 #include "shikari/store/transfer.h"
 
@@ -44,7 +44,7 @@ static int check_alike(const struct recording *merged, const struct recording *r
                          "%s has other weights than the first file; merge only "
                          "recordings made with the same preset",
                          name);
-    if (merged->origin_count + recording->origin_count > RECORDING_MAX_ORIGINS)
+    if (merged->origins.count + recording->origins.count > RECORDING_MAX_ORIGINS)
         return hpci_fail(E2BIG, "%s goes past the limit of %d recordings in one file; merge fewer",
                          name, RECORDING_MAX_ORIGINS);
     return 0;
@@ -53,14 +53,14 @@ static int check_alike(const struct recording *merged, const struct recording *r
 static void add_origins(struct merge *merge, const struct recording *recording,
                         struct transfer *transfer)
 {
-    for (uint32_t i = 0; i < recording->origin_count; i++) {
-        struct origin origin = recording->origins[i];
+    for (uint32_t i = 0; i < recording->origins.count; i++) {
+        struct origin origin = recording->origins.items[i];
         for (enum fact fact = 0; fact < FACT_COUNT; fact++)
             origin.facts[fact] = transfer_text(transfer, origin.facts[fact]);
         writer_origin(merge->writer, merge->origin_count++, &origin);
     }
-    for (uint32_t i = 0; i < recording->note_count; i++)
-        writer_note(merge->writer, catalog_text(&recording->catalog, recording->notes[i]));
+    for (uint32_t i = 0; i < recording->notes.count; i++)
+        writer_note(merge->writer, catalog_text(&recording->catalog, recording->notes.items[i]));
 }
 
 static void add_marks_and_points(struct writer *writer, const struct recording *recording,
@@ -68,35 +68,37 @@ static void add_marks_and_points(struct writer *writer, const struct recording *
 {
     struct recording *merged = writer_recording(writer);
     uint32_t series[RECORDING_MAX_SERIES] = {0};
-    for (uint32_t i = 0; i < recording->series_count; i++)
-        series[i] = writer_series(writer, catalog_text(transfer->from, recording->series[i].name),
-                                  catalog_text(transfer->from, recording->series[i].unit));
-    for (uint32_t i = 0; i < recording->point_count; i++) {
-        struct point point = recording->points[i];
+    for (uint32_t i = 0; i < recording->series.count; i++)
+        series[i] =
+            writer_series(writer, catalog_text(transfer->from, recording->series.items[i].name),
+                          catalog_text(transfer->from, recording->series.items[i].unit));
+    for (uint32_t i = 0; i < recording->points.count; i++) {
+        struct point point = recording->points.items[i];
         point.origin += transfer->first_origin;
         point.series = series[point.series];
-        APPEND(merged->points, merged->point_count, point);
+        or_die(HPCI_PUSH(&merged->points, point));
     }
-    for (uint32_t i = 0; i < recording->mark_count; i++) {
-        struct mark mark = recording->marks[i];
+    for (uint32_t i = 0; i < recording->marks.count; i++) {
+        struct mark mark = recording->marks.items[i];
         mark.origin += transfer->first_origin;
         mark.name = transfer_text(transfer, mark.name);
-        APPEND(merged->marks, merged->mark_count, mark);
+        or_die(HPCI_PUSH(&merged->marks, mark));
     }
 }
 
 static void add_samples(struct writer *writer, const struct recording *recording,
                         struct transfer *transfer)
 {
-    for (uint32_t i = 0; i < recording->sample_count; i++) {
-        struct sample sample = recording->samples[i];
+    for (uint32_t i = 0; i < recording->samples.count; i++) {
+        struct sample sample = recording->samples.items[i];
         uint32_t details[RECORDING_MAX_DETAILS];
         sample.stack = transfer_stack(transfer, sample.stack);
         sample.thread = transfer_thread(transfer, sample.thread);
         sample.label = transfer_text(transfer, sample.label);
         for (uint32_t detail = 0; detail < recording->detail_count; detail++)
             details[detail] = transfer_text(transfer, recording_detail(recording, i, detail));
-        const uint64_t *weights = recording->sample_weights + (size_t)i * recording->weight_count;
+        const uint64_t *weights =
+            recording->sample_weights.items + (size_t)i * recording->weight_count;
         if (writer_sample(writer, &sample, weights, details) < 0)
             break;
         progress_step("merging", i, "samples");

@@ -52,17 +52,17 @@ static bool read_chunks(struct recording *recording, struct chunk_reader *source
             return true;
         else
             apply(recording, &chunk, source->chunk_offset);
-        progress_show("reading", recording->sample_count, "samples");
+        progress_show("reading", recording->samples.count, "samples");
     }
     return false;
 }
 
 static int check_depth(const struct catalog *catalog, const char *name)
 {
-    uint32_t *depths = NEW_ARRAY(uint32_t, catalog->stack_count);
+    uint32_t *depths = NEW_ARRAY(uint32_t, catalog->stacks.count);
     bool too_deep = false;
-    for (uint32_t i = 1; i < catalog->stack_count; i++) {
-        depths[i] = depths[catalog->stacks[i].caller] + 1;
+    for (uint32_t i = 1; i < catalog->stacks.count; i++) {
+        depths[i] = depths[catalog->stacks.items[i].caller] + 1;
         too_deep |= depths[i] > CATALOG_MAX_DEPTH;
     }
     free(depths);
@@ -79,7 +79,7 @@ static int check_totals(const struct recording *recording, const char *name)
 {
     for (uint32_t weight = 0; weight < recording->weight_count; weight++) {
         int64_t total = 0;
-        for (uint32_t i = 0; i < recording->sample_count; i++)
+        for (uint32_t i = 0; i < recording->samples.count; i++)
             if (__builtin_add_overflow(total, recording_weight(recording, i, weight), &total))
                 return hpci_fail(EOVERFLOW,
                                  "a weight in %s adds up to 2^63 or more; "

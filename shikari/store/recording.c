@@ -1,6 +1,6 @@
 #include "shikari/store/recording.h"
 
-#include "shikari/store/memory.h"
+#include "cli/exit.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -28,45 +28,37 @@ void recording_init(struct recording *recording)
     *recording = (struct recording){0};
     catalog_init(&recording->catalog);
     recording_add_weight(recording, "samples", "");
-    APPEND(recording->origins, recording->origin_count, (struct origin){0});
+    or_die(HPCI_PUSH(&recording->origins, (struct origin){0}));
 }
 
 void recording_free(struct recording *recording)
 {
     catalog_free(&recording->catalog);
-    free(recording->samples);
-    free(recording->sample_weights);
-    free(recording->sample_details);
-    free(recording->origins);
-    free(recording->marks);
-    free(recording->series);
-    free(recording->points);
-    free(recording->notes);
+    free(recording->samples.items);
+    free(recording->sample_weights.items);
+    free(recording->sample_details.items);
+    free(recording->origins.items);
+    free(recording->marks.items);
+    free(recording->series.items);
+    free(recording->points.items);
+    free(recording->notes.items);
     *recording = (struct recording){0};
-}
-
-/* Appends a row of `size` bytes, zeros if `row` is NULL. */
-static void *with_row(void *rows, uint32_t count, const void *row, size_t size)
-{
-    if (!size)
-        return rows;
-    char *grown = with_room(rows, count, size);
-    if (row)
-        memcpy(grown + count * size, row, size);
-    else
-        memset(grown + count * size, 0, size);
-    return grown;
 }
 
 void recording_add_sample(struct recording *recording, const struct sample *sample,
                           const uint64_t *weights, const uint32_t *details)
 {
-    uint32_t count = recording->sample_count;
-    recording->sample_weights = with_row(recording->sample_weights, count, weights,
-                                         recording->weight_count * sizeof *weights);
-    recording->sample_details = with_row(recording->sample_details, count, details,
-                                         recording->detail_count * sizeof *details);
-    APPEND(recording->samples, recording->sample_count, *sample);
+    for (uint32_t i = 0; i < recording->weight_count; i++)
+        or_die(HPCI_PUSH(&recording->sample_weights, weights ? weights[i] : 0));
+    for (uint32_t i = 0; i < recording->detail_count; i++)
+        or_die(HPCI_PUSH(&recording->sample_details, details ? details[i] : TEXT_EMPTY));
+    or_die(HPCI_PUSH(&recording->samples, *sample));
+}
+
+void recording_clear_samples(struct recording *recording)
+{
+    recording->samples.count = 0;
+    recording->sample_weights.count = recording->sample_details.count = 0;
 }
 
 static bool is_named(const struct recording *recording, uint32_t text, const char *name)
@@ -109,7 +101,7 @@ uint32_t recording_add_weight(struct recording *recording, const char *name, con
     uint32_t weight = recording_find_weight(recording, name);
     if (weight < recording->weight_count)
         return weight;
-    if (weight == RECORDING_MAX_WEIGHTS || recording->sample_count)
+    if (weight == RECORDING_MAX_WEIGHTS || recording->samples.count)
         return RECORDING_MAX_WEIGHTS;
     recording->weights[weight] = new_quantity(&recording->catalog, name, unit);
     return recording->weight_count++;
@@ -120,7 +112,7 @@ uint32_t recording_add_detail(struct recording *recording, const char *name)
     uint32_t detail = recording_find_detail(recording, name);
     if (detail < recording->detail_count)
         return detail;
-    if (detail == RECORDING_MAX_DETAILS || recording->sample_count)
+    if (detail == RECORDING_MAX_DETAILS || recording->samples.count)
         return RECORDING_MAX_DETAILS;
     recording->details[detail] = catalog_add_text(&recording->catalog, name);
     return recording->detail_count++;
@@ -128,35 +120,35 @@ uint32_t recording_add_detail(struct recording *recording, const char *name)
 
 uint32_t recording_add_series(struct recording *recording, const char *name, const char *unit)
 {
-    uint32_t series = find_quantity(recording, recording->series, recording->series_count, name);
-    if (series == recording->series_count && series < RECORDING_MAX_SERIES)
-        APPEND(recording->series, recording->series_count,
-               new_quantity(&recording->catalog, name, unit));
+    uint32_t series =
+        find_quantity(recording, recording->series.items, recording->series.count, name);
+    if (series == recording->series.count && series < RECORDING_MAX_SERIES)
+        or_die(HPCI_PUSH(&recording->series, new_quantity(&recording->catalog, name, unit)));
     return series;
 }
 
 void recording_add_note(struct recording *recording, const char *text)
 {
-    if (recording->note_count == RECORDING_MAX_NOTES)
+    if (recording->notes.count == RECORDING_MAX_NOTES)
         return;
     uint32_t note = catalog_add_text(&recording->catalog, text);
-    for (uint32_t i = 0; i < recording->note_count; i++)
-        if (recording->notes[i] == note)
+    for (uint32_t i = 0; i < recording->notes.count; i++)
+        if (recording->notes.items[i] == note)
             return;
-    APPEND(recording->notes, recording->note_count, note);
+    or_die(HPCI_PUSH(&recording->notes, note));
 }
 
 uint64_t recording_total(const struct recording *recording, uint32_t weight)
 {
     uint64_t total = 0;
-    for (uint32_t i = 0; i < recording->sample_count; i++)
+    for (uint32_t i = 0; i < recording->samples.count; i++)
         total += recording_weight(recording, i, weight);
     return total;
 }
 
 const char *recording_fact(const struct recording *recording, enum fact fact)
 {
-    return catalog_text(&recording->catalog, recording->origins[0].facts[fact]);
+    return catalog_text(&recording->catalog, recording->origins.items[0].facts[fact]);
 }
 
 static uint64_t combine(enum figure figure, uint64_t a, uint64_t b)
@@ -171,8 +163,8 @@ static uint64_t combine(enum figure figure, uint64_t a, uint64_t b)
 uint64_t recording_figure(const struct recording *recording, enum figure figure)
 {
     uint64_t result = 0;
-    for (uint32_t i = 0; i < recording->origin_count; i++)
-        result = combine(figure, result, recording->origins[i].figures[figure]);
+    for (uint32_t i = 0; i < recording->origins.count; i++)
+        result = combine(figure, result, recording->origins.items[i].figures[figure]);
     return result;
 }
 

@@ -3,6 +3,7 @@
 #ifndef SHIKARI_STORE_RECORDING_H
 #define SHIKARI_STORE_RECORDING_H
 
+#include "base/array.h"
 #include "shikari/store/catalog.h"
 
 enum {
@@ -44,7 +45,7 @@ enum fact {
     FACT_COUNT
 };
 
-/* Running totals; 0 means none, or not known. store/honesty.h turns them into warnings. */
+/* Running totals; 0 means none, or not known. store/caveats.h turns them into warnings. */
 enum figure {
     FIGURE_STARTED,       /* seconds since 1970 */
     FIGURE_DURATION,      /* ns from start to end */
@@ -89,17 +90,15 @@ struct recording {
     uint32_t details[RECORDING_MAX_DETAILS]; /* text: the name of each, such as "path" */
     uint32_t detail_count;
 
-    struct sample *samples; /* in the file's order, which need not be that of time */
-    uint64_t *sample_weights;
-    uint32_t *sample_details;
-    uint32_t sample_count;
+    HPCI_ARRAY32(struct sample) samples; /* in the file's order, which need not be that of time */
+    HPCI_ARRAY(uint64_t) sample_weights; /* a row for each sample */
+    HPCI_ARRAY(uint32_t) sample_details; /* a row for each sample */
 
-    struct origin *origins; /* at least one */
-    struct mark *marks;
-    struct quantity *series;
-    struct point *points;
-    uint32_t *notes; /* text: sentences that every report repeats */
-    uint32_t origin_count, mark_count, series_count, point_count, note_count;
+    HPCI_ARRAY32(struct origin) origins; /* at least one */
+    HPCI_ARRAY32(struct mark) marks;
+    HPCI_ARRAY32(struct quantity) series;
+    HPCI_ARRAY32(struct point) points;
+    HPCI_ARRAY32(uint32_t) notes; /* text: sentences that every report repeats */
 
     char damage[160]; /* empty if the whole file was read; otherwise what was wrong with it */
 };
@@ -110,6 +109,7 @@ void recording_free(struct recording *recording);
 /* Adds a sample with weight_count weights and detail_count details (NULL for none). */
 void recording_add_sample(struct recording *recording, const struct sample *sample,
                           const uint64_t *weights, const uint32_t *details);
+void recording_clear_samples(struct recording *recording);
 
 /* These return the index of the entry with that name, adding it if need be. Past the limit they
  * return the limit. Weights and details can be added only while there is no sample. */
@@ -143,14 +143,14 @@ uint64_t recording_figure(const struct recording *recording, enum figure figure)
 static inline uint64_t recording_weight(const struct recording *recording, uint32_t sample,
                                         uint32_t weight)
 {
-    return recording->sample_weights[(size_t)sample * recording->weight_count + weight];
+    return recording->sample_weights.items[(size_t)sample * recording->weight_count + weight];
 }
 
 /* The text of one of a sample's details. */
 static inline uint32_t recording_detail(const struct recording *recording, uint32_t sample,
                                         uint32_t detail)
 {
-    return recording->sample_details[(size_t)sample * recording->detail_count + detail];
+    return recording->sample_details.items[(size_t)sample * recording->detail_count + detail];
 }
 
 #endif

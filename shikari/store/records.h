@@ -19,7 +19,7 @@ record_fn weight_record, default_weight_record, detail_record, series_record, fa
 static inline void codec_text(struct codec *codec, const struct recording *recording,
                               uint32_t *text)
 {
-    codec_id(codec, text, recording->catalog.text_count);
+    codec_id(codec, text, recording->catalog.texts.count);
 }
 
 #endif

@@ -1,5 +1,5 @@
 /* The records that say what was measured, and the measurements. */
-#include "shikari/store/memory.h"
+#include "cli/exit.h"
 #include "shikari/store/records.h"
 
 #include <string.h>
@@ -27,7 +27,7 @@ void weight_record(struct codec *codec, struct recording *recording, uint32_t en
 void series_record(struct codec *codec, struct recording *recording, uint32_t entry)
 {
     codec_limit(codec, entry < RECORDING_MAX_SERIES, "more than 256 series");
-    struct quantity series = codec->writing ? recording->series[entry] : (struct quantity){0};
+    struct quantity series = codec->writing ? recording->series.items[entry] : (struct quantity){0};
     quantity_record(codec, recording, series, recording_add_series, entry);
 }
 
@@ -54,16 +54,16 @@ static struct origin *origin_and_key(struct codec *codec, struct recording *reco
 {
     uint32_t origin = *key / count;
     const char *name = names[*key % count];
-    codec_id(codec, &origin, recording->origin_count + 1);
+    codec_id(codec, &origin, recording->origins.count + 1);
     codec_limit(codec, origin < RECORDING_MAX_ORIGINS, "more than 2^20 merged recordings");
     codec_string(codec, &name);
     for (*key = 0; *key < count && strcmp(names[*key], name) != 0;)
         ++*key;
     if (codec->bad)
         return NULL;
-    if (origin == recording->origin_count)
-        APPEND(recording->origins, recording->origin_count, (struct origin){0});
-    return &recording->origins[origin];
+    if (origin == recording->origins.count)
+        or_die(HPCI_PUSH(&recording->origins, (struct origin){0}));
+    return &recording->origins.items[origin];
 }
 
 void fact_record(struct codec *codec, struct recording *recording, uint32_t entry)
@@ -86,7 +86,7 @@ void figure_record(struct codec *codec, struct recording *recording, uint32_t en
 
 void note_record(struct codec *codec, struct recording *recording, uint32_t entry)
 {
-    uint32_t text = codec->writing ? recording->notes[entry] : 0;
+    uint32_t text = codec->writing ? recording->notes.items[entry] : 0;
     codec_text(codec, recording, &text);
     if (codec_has_read(codec))
         recording_add_note(recording, catalog_text(&recording->catalog, text));
@@ -106,13 +106,13 @@ static void sample_fields(struct codec *codec, struct sample *sample)
 void sample_record(struct codec *codec, struct recording *recording, uint32_t entry)
 {
     const struct catalog *catalog = &recording->catalog;
-    struct sample sample = codec->writing ? recording->samples[entry] : (struct sample){0};
+    struct sample sample = codec->writing ? recording->samples.items[entry] : (struct sample){0};
     uint64_t weights[RECORDING_MAX_WEIGHTS];
     uint32_t details[RECORDING_MAX_DETAILS];
     sample_fields(codec, &sample);
-    codec_expect(codec, sample.stack < catalog->stack_count &&
-                            sample.thread < catalog->thread_count &&
-                            sample.label < catalog->text_count);
+    codec_expect(codec, sample.stack < catalog->stacks.count &&
+                            sample.thread < catalog->threads.count &&
+                            sample.label < catalog->texts.count);
     for (uint32_t i = 0; i < recording->weight_count; i++) {
         weights[i] = codec->writing ? recording_weight(recording, entry, i) : 0;
         codec_u64(codec, &weights[i]);
@@ -127,21 +127,21 @@ void sample_record(struct codec *codec, struct recording *recording, uint32_t en
 
 void mark_record(struct codec *codec, struct recording *recording, uint32_t entry)
 {
-    struct mark mark = codec->writing ? recording->marks[entry] : (struct mark){0};
+    struct mark mark = codec->writing ? recording->marks.items[entry] : (struct mark){0};
     codec_delta(codec, &mark.time, &codec->previous[0]);
-    codec_id(codec, &mark.origin, recording->origin_count);
+    codec_id(codec, &mark.origin, recording->origins.count);
     codec_text(codec, recording, &mark.name);
     if (codec_has_read(codec))
-        APPEND(recording->marks, recording->mark_count, mark);
+        or_die(HPCI_PUSH(&recording->marks, mark));
 }
 
 void point_record(struct codec *codec, struct recording *recording, uint32_t entry)
 {
-    struct point point = codec->writing ? recording->points[entry] : (struct point){0};
+    struct point point = codec->writing ? recording->points.items[entry] : (struct point){0};
     codec_delta(codec, &point.time, &codec->previous[0]);
-    codec_id(codec, &point.origin, recording->origin_count);
-    codec_id(codec, &point.series, recording->series_count);
+    codec_id(codec, &point.origin, recording->origins.count);
+    codec_id(codec, &point.series, recording->series.count);
     codec_delta(codec, &point.value, &codec->previous[1]);
     if (codec_has_read(codec))
-        APPEND(recording->points, recording->point_count, point);
+        or_die(HPCI_PUSH(&recording->points, point));
 }

@@ -2,12 +2,12 @@
 #ifndef SHIKARI_STORE_TRANSFER_H
 #define SHIKARI_STORE_TRANSFER_H
 
+#include "base/array.h"
 #include "shikari/store/catalog.h"
 
 /* For each id in the source, the id in the destination plus one, or 0. */
 struct id_map {
-    uint32_t *ids;
-    uint32_t count;
+    HPCI_ARRAY32(uint32_t) ids;
 };
 
 /* Both catalogs may grow between calls. A frame takes along the names that it has when it is first

@@ -25,8 +25,7 @@ struct writer {
     uint32_t written[TABLE_COUNT]; /* entries of each table that are in the file */
     struct chunk_packer packer;
     uint64_t size, flushed_at;
-    uint64_t *stack_weights; /* for the digest: a row of weights for each stack */
-    uint32_t stack_rows;
+    HPCI_ARRAY(uint64_t) stack_weights; /* for the digest: a row of weights for each stack */
     int error;
     char message[HPCI_ERROR_SIZE];
 };
@@ -80,9 +79,10 @@ int writer_flush(struct writer *writer)
     struct recording *recording = &writer->recording;
     for (enum table_id table = 0; table < TABLE_COUNT; table++)
         flush_table(writer, table);
-    recording->sample_count = writer->written[TABLE_SAMPLES] = 0;
-    recording->mark_count = writer->written[TABLE_MARKS] = 0;
-    recording->point_count = writer->written[TABLE_POINTS] = 0;
+    recording_clear_samples(recording);
+    writer->written[TABLE_SAMPLES] = 0;
+    recording->marks.count = writer->written[TABLE_MARKS] = 0;
+    recording->points.count = writer->written[TABLE_POINTS] = 0;
     writer->flushed_at = hpci_now();
     return status(writer);
 }
@@ -146,8 +146,9 @@ static uint32_t declared(struct writer *writer, uint32_t index, uint32_t limit, 
 
 uint32_t writer_weight(struct writer *writer, const char *name, const char *unit)
 {
-    uint32_t weight =
-        writer->stack_rows ? UINT32_MAX : recording_add_weight(&writer->recording, name, unit);
+    uint32_t weight = writer->stack_weights.count
+                          ? UINT32_MAX
+                          : recording_add_weight(&writer->recording, name, unit);
     return declared(writer, weight, RECORDING_MAX_WEIGHTS, name);
 }
 
@@ -160,7 +161,7 @@ void writer_default_weight(struct writer *writer, uint32_t weight)
 uint32_t writer_detail(struct writer *writer, const char *name)
 {
     uint32_t detail =
-        writer->stack_rows ? UINT32_MAX : recording_add_detail(&writer->recording, name);
+        writer->stack_weights.count ? UINT32_MAX : recording_add_detail(&writer->recording, name);
     return declared(writer, detail, RECORDING_MAX_DETAILS, name);
 }
 
@@ -172,13 +173,11 @@ uint32_t writer_series(struct writer *writer, const char *name, const char *unit
 
 static void add_to_digest(struct writer *writer, uint32_t stack, const uint64_t *weights)
 {
-    size_t count = writer->recording.weight_count, row_size = count * sizeof *weights;
-    for (; writer->stack_rows <= stack; writer->stack_rows++) {
-        writer->stack_weights = with_room(writer->stack_weights, writer->stack_rows, row_size);
-        memset(writer->stack_weights + writer->stack_rows * count, 0, row_size);
-    }
+    size_t count = writer->recording.weight_count, end = (stack + 1) * count;
+    if (writer->stack_weights.count < end)
+        or_die(HPCI_RESIZE(&writer->stack_weights, end));
     for (size_t i = 0; i < count; i++)
-        writer->stack_weights[stack * count + i] += weights[i];
+        writer->stack_weights.items[stack * count + i] += weights[i];
 }
 
 int writer_sample(struct writer *writer, const struct sample *sample, const uint64_t *weights,
@@ -188,18 +187,19 @@ int writer_sample(struct writer *writer, const struct sample *sample, const uint
         return status(writer);
     recording_add_sample(&writer->recording, sample, weights, details);
     add_to_digest(writer, sample->stack, weights);
-    return writer->recording.sample_count < MAX_WAITING ? 0 : writer_flush(writer);
+    return writer->recording.samples.count < MAX_WAITING ? 0 : writer_flush(writer);
 }
 
 void writer_fact(struct writer *writer, enum fact fact, const char *value)
 {
-    writer->recording.origins[0].facts[fact] = catalog_add_text(writer_catalog(writer), value);
+    writer->recording.origins.items[0].facts[fact] =
+        catalog_add_text(writer_catalog(writer), value);
     writer->written[TABLE_FACTS] = 0;
 }
 
 void writer_figure(struct writer *writer, enum figure figure, uint64_t value)
 {
-    uint64_t *stored = &writer->recording.origins[0].figures[figure];
+    uint64_t *stored = &writer->recording.origins.items[0].figures[figure];
     if (*stored != value)
         writer->written[TABLE_FIGURES] = 0;
     *stored = value;
@@ -208,9 +208,9 @@ void writer_figure(struct writer *writer, enum figure figure, uint64_t value)
 void writer_origin(struct writer *writer, uint32_t number, const struct origin *origin)
 {
     struct recording *recording = &writer->recording;
-    while (recording->origin_count <= number)
-        APPEND(recording->origins, recording->origin_count, (struct origin){0});
-    recording->origins[number] = *origin;
+    while (recording->origins.count <= number)
+        or_die(HPCI_PUSH(&recording->origins, (struct origin){0}));
+    recording->origins.items[number] = *origin;
     if (writer->written[TABLE_FACTS] > number * FACT_COUNT)
         writer->written[TABLE_FACTS] = number * FACT_COUNT;
     if (writer->written[TABLE_FIGURES] > number * FIGURE_COUNT)
@@ -226,7 +226,8 @@ void writer_mark(struct writer *writer, uint64_t time, const char *name)
 {
     struct recording *recording = &writer->recording;
     struct mark mark = {.time = time, .name = catalog_add_text(&recording->catalog, name)};
-    if (APPEND(recording->marks, recording->mark_count, mark) >= MAX_WAITING)
+    or_die(HPCI_PUSH(&recording->marks, mark));
+    if (recording->marks.count > MAX_WAITING)
         writer_flush(writer);
 }
 
@@ -234,7 +235,8 @@ void writer_point(struct writer *writer, uint32_t series, uint64_t time, uint64_
 {
     struct recording *recording = &writer->recording;
     struct point point = {.time = time, .value = value, .series = series};
-    if (APPEND(recording->points, recording->point_count, point) >= MAX_WAITING)
+    or_die(HPCI_PUSH(&recording->points, point));
+    if (recording->points.count > MAX_WAITING)
         writer_flush(writer);
 }
 
@@ -264,9 +266,10 @@ struct recording *writer_digest(struct writer *writer)
 {
     static const uint64_t nothing[RECORDING_MAX_WEIGHTS];
     struct recording *recording = &writer->recording;
-    recording->sample_count = 0;
-    for (uint32_t stack = 0; stack < writer->stack_rows; stack++) {
-        const uint64_t *row = writer->stack_weights + (size_t)stack * recording->weight_count;
+    recording_clear_samples(recording);
+    for (uint32_t stack = 0; stack < writer->stack_weights.count / recording->weight_count;
+         stack++) {
+        const uint64_t *row = writer->stack_weights.items + (size_t)stack * recording->weight_count;
         if (memcmp(row, nothing, recording->weight_count * sizeof *row) != 0)
             recording_add_sample(recording, &(struct sample){.stack = stack, .cpu = SAMPLE_NO_CPU},
                                  row, NULL);
@@ -286,7 +289,7 @@ void writer_free(struct writer *writer)
     hpci_close(&writer->destination.fd);
     recording_free(&writer->recording);
     chunk_packer_free(&writer->packer);
-    free(writer->stack_weights);
+    HPCI_ARRAY_FREE(&writer->stack_weights);
     free(writer->name);
     free(writer);
 }

@@ -27,11 +27,12 @@ int binaries_keep_directory(struct binaries *set, int fd, const char *own)
     if (fd >= 0 && fstat(fd, &theirs) == 0 &&
         (stat(own, &ours) != 0 || theirs.st_dev != ours.st_dev || theirs.st_ino != ours.st_ino)) {
         kept = LOST_ROOT;
-        for (uint32_t i = 0; i < set->root_count; i++)
-            if (set->roots[i].device == theirs.st_dev && set->roots[i].inode == theirs.st_ino)
-                kept = set->roots[i].fd;
-        if (kept == LOST_ROOT && set->root_count < MAX_ROOTS) {
-            APPEND(set->roots, set->root_count, (struct root){fd, theirs.st_dev, theirs.st_ino});
+        for (uint32_t i = 0; i < set->roots.count; i++)
+            if (set->roots.items[i].device == theirs.st_dev &&
+                set->roots.items[i].inode == theirs.st_ino)
+                kept = set->roots.items[i].fd;
+        if (kept == LOST_ROOT && set->roots.count < MAX_ROOTS) {
+            or_die(HPCI_PUSH(&set->roots, (struct root){fd, theirs.st_dev, theirs.st_ino}));
             return fd;
         }
     }
@@ -58,9 +59,9 @@ struct binary *binary_add(struct binaries *set, const struct binary_identity *id
     binary->set = set;
     binary->identity = *identity;
     binary->identity.path = binaries_keep(set, identity->path);
-    binary->index = set->count;
+    binary->index = set->all.count;
     binary->root = ANY_ROOT;
-    APPEND(set->all, set->count, binary);
+    or_die(HPCI_PUSH(&set->all, binary));
     return binary;
 }
 
@@ -74,14 +75,15 @@ static int by_offset(const void *left, const void *right)
 void binary_attach(struct binary *binary, const struct elf_file *file)
 {
     binary->file = *file;
-    if (binary->segment_count)
+    if (binary->segments.count)
         return;
     GElf_Phdr header;
     for (int i = 0; gelf_getphdr(file->elf, i, &header); i++)
         if (header.p_type == PT_LOAD && (header.p_flags & PF_X))
-            APPEND(binary->segments, binary->segment_count,
-                   (struct segment){header.p_offset, header.p_filesz, header.p_vaddr});
-    hpci_sort(binary->segments, binary->segment_count, sizeof *binary->segments, by_offset);
+            or_die(HPCI_PUSH(&binary->segments,
+                             (struct segment){header.p_offset, header.p_filesz, header.p_vaddr}));
+    hpci_sort(binary->segments.items, binary->segments.count, sizeof *binary->segments.items,
+              by_offset);
 }
 
 void identity_set_boot(struct binary_identity *identity)

@@ -2,6 +2,7 @@
 #ifndef SHIKARI_SYMBOLS_BINARY_PRIVATE_H
 #define SHIKARI_SYMBOLS_BINARY_PRIVATE_H
 
+#include "base/array.h"
 #include "base/intern.h"
 #include "shikari/symbols/eh_frame.h"
 
@@ -30,8 +31,7 @@ struct binary {
 
     struct elf_file file;
     struct elf_file overwritten; /* the former `file`, kept for the rules that point into it */
-    struct segment *segments;    /* the executable ones */
-    uint32_t segment_count;
+    HPCI_ARRAY32(struct segment) segments; /* the executable ones */
     int root;        /* the process's root, or for JIT code its /tmp, if not negative */
     bool was_mapped; /* seen in a process, rather than described by a recording */
     bool is_used;    /* an address has pointed to it */
@@ -54,22 +54,18 @@ struct root {
 };
 
 struct binaries {
-    struct binary **all;
-    uint32_t count;
+    HPCI_ARRAY32(struct binary *) all;
     struct binary *kernel, *unknown, *vdso;
     struct hpci_intern texts;
     int64_t created_ns;
 
     struct hpci_intern file_keys; /* of mapped files; by_key has the binary of each */
-    struct binary **by_key;
-    uint32_t key_count;
+    HPCI_ARRAY32(struct binary *) by_key;
     uint32_t opened_since_sweep;
     size_t copied_bytes;
-    struct root *roots; /* of containers, and private /tmp directories */
-    uint32_t root_count;
+    HPCI_ARRAY32(struct root) roots; /* of containers, and private /tmp directories */
 
-    const char **debug_dirs;
-    uint32_t debug_dir_count;
+    HPCI_ARRAY32(const char *) debug_dirs;
     int sysroot;
     bool debuginfod;
     bool has_debug_index;
@@ -95,10 +91,10 @@ void binary_attach(struct binary *binary, const struct elf_file *file);
 /* The linker's address for a file offset in an executable segment. */
 static inline uint64_t binary_address_at(const struct binary *binary, uint64_t offset)
 {
-    if (!binary->segment_count)
+    if (!binary->segments.count)
         return offset;
-    const struct segment *segment = binary->segments + binary->segment_count - 1;
-    while (segment > binary->segments && offset < segment->offset)
+    const struct segment *segment = binary->segments.items + binary->segments.count - 1;
+    while (segment > binary->segments.items && offset < segment->offset)
         segment--;
     return offset - segment->offset + segment->address;
 }

@@ -16,8 +16,8 @@
 
 bool binary_read(const struct binary *binary, uint64_t address, void *bytes, size_t size)
 {
-    for (uint32_t i = 0; i < binary->segment_count; i++) {
-        const struct segment *segment = &binary->segments[i];
+    for (uint32_t i = 0; i < binary->segments.count; i++) {
+        const struct segment *segment = &binary->segments.items[i];
         uint64_t skipped = address - segment->address;
         if (skipped < segment->size && size <= segment->size - skipped)
             return elf_file_read(&binary->file, segment->offset + skipped, bytes, size);
@@ -179,7 +179,7 @@ static void read_kernel_symbols(struct binary *binary)
     }
     if (!binary->names.symbols.text)
         kallsyms_read(&binary->names.symbols);
-    if (!binary->names.symbols.count)
+    if (!binary->names.symbols.symbols.count)
         binary_complain(binary, "kernel functions have no names, because /proc/kallsyms hides "
                                 "their addresses; run as root, with kernel.kptr_restrict below 2");
 }

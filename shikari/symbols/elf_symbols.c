@@ -78,8 +78,8 @@ void elf_symbols_finish(struct symbol_table *table, const struct symbol_table *b
 {
     symbol_table_sort(table);
     uint64_t reach = 0;
-    for (uint32_t i = 0; i < table->count; i++) {
-        struct symbol *symbol = &table->symbols[i];
+    for (uint32_t i = 0; i < table->symbols.count; i++) {
+        struct symbol *symbol = &table->symbols.items[i];
         if (!(symbol->rank & RANK_SIZED))
             symbol->end = end_of_sizeless(symbol, table, bounds);
         reach = symbol->end > reach ? symbol->end : reach;

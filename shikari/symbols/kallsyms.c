@@ -49,8 +49,8 @@ static void parse_line(char *line, struct symbol_table *table)
 
 static bool is_ascending(const struct symbol_table *table)
 {
-    for (uint32_t i = 1; i < table->count; i++)
-        if (table->symbols[i].start < table->symbols[i - 1].start)
+    for (uint32_t i = 1; i < table->symbols.count; i++)
+        if (table->symbols.items[i].start < table->symbols.items[i - 1].start)
             return false;
     return true;
 }
@@ -63,9 +63,9 @@ void kallsyms_parse(char *text, struct symbol_table *table)
     if (!is_ascending(table))
         symbol_table_sort(table);
     uint64_t next = UINT64_MAX;
-    for (uint32_t i = table->count; i-- > 0;) {
-        struct symbol *symbol = &table->symbols[i];
-        if (i + 1 < table->count && symbol[1].start != symbol->start)
+    for (uint32_t i = table->symbols.count; i-- > 0;) {
+        struct symbol *symbol = &table->symbols.items[i];
+        if (i + 1 < table->symbols.count && symbol[1].start != symbol->start)
             next = symbol[1].start;
         uint64_t size = next - symbol->start;
         symbol->reach = symbol->start + (size < MAX_FUNCTION_BYTES ? size : MAX_FUNCTION_BYTES);

@@ -1,5 +1,6 @@
 #include "shikari/symbols/line_index.h"
 
+#include "base/array.h"
 #include "cli/exit.h"
 #include "shikari/store/memory.h"
 #include "shikari/symbols/attribute.h"
@@ -26,16 +27,14 @@ struct scope {
 struct unit {
     Dwarf_Die entry;
     bool is_indexed;
-    struct scope *scopes; /* callers come before what is inlined into them */
-    uint32_t scope_count;
-    struct symbol_table ranges; /* the rank is the index of the scope */
+    HPCI_ARRAY32(struct scope) scopes; /* callers come before what is inlined into them */
+    struct symbol_table ranges;        /* the rank is the index of the scope */
 };
 
 struct line_index {
     struct binaries *set;
     const struct elf_file *file;
-    struct unit *units;
-    uint32_t unit_count;
+    HPCI_ARRAY32(struct unit) units;
     struct symbol_table ranges; /* the rank is the index of the unit */
     struct hpci_map paths;      /* from libdw's string to the kept one */
     struct hpci_buffer scratch;
@@ -44,14 +43,14 @@ struct line_index {
 /* Linkers leave the entries of discarded code at address 0. */
 static bool add_ranges(struct symbol_table *table, Dwarf_Die *entry, uint32_t rank)
 {
-    const uint32_t before = table->count;
+    const uint32_t before = table->symbols.count;
     Dwarf_Addr base;
     Dwarf_Addr start;
     Dwarf_Addr end;
     for (ptrdiff_t at = 0; (at = dwarf_ranges(entry, at, &base, &start, &end)) > 0;)
         if (start > 1 && end > start)
             symbol_table_add(table, (struct symbol){.start = start, .end = end, .rank = rank});
-    return table->count > before;
+    return table->symbols.count > before;
 }
 
 /* clang and rustc write no .debug_aranges, so the units themselves are asked. */
@@ -65,8 +64,8 @@ struct line_index *line_index_new(struct binaries *set, const struct elf_file *f
     for (Dwarf_CU *unit = NULL;
          dwarf_get_units(dwarf, unit, &unit, NULL, &type, &entry, NULL) == 0;)
         if ((type == DW_UT_compile || type == DW_UT_skeleton) &&
-            add_ranges(&index->ranges, &entry, index->unit_count))
-            APPEND(index->units, index->unit_count, (struct unit){.entry = entry});
+            add_ranges(&index->ranges, &entry, index->units.count))
+            or_die(HPCI_PUSH(&index->units, (struct unit){.entry = entry}));
     symbol_table_sort(&index->ranges);
     return index;
 }
@@ -75,11 +74,11 @@ void line_index_free(struct line_index *index)
 {
     if (!index)
         return;
-    for (uint32_t i = 0; i < index->unit_count; i++) {
-        free(index->units[i].scopes);
-        symbol_table_free(&index->units[i].ranges);
+    for (uint32_t i = 0; i < index->units.count; i++) {
+        free(index->units.items[i].scopes.items);
+        symbol_table_free(&index->units.items[i].ranges);
     }
-    free(index->units);
+    free(index->units.items);
     symbol_table_free(&index->ranges);
     hpci_map_free(&index->paths);
     hpci_buffer_free(&index->scratch);
@@ -104,10 +103,10 @@ static void index_children(struct unit *unit, Dwarf_Die *parent, uint32_t around
         bool is_inlined = tag == DW_TAG_inlined_subroutine && around != NO_SCOPE;
         uint32_t inner = tag == DW_TAG_subprogram ? NO_SCOPE : around;
         if ((is_inlined || tag == DW_TAG_subprogram) &&
-            add_ranges(&unit->ranges, &entry, unit->scope_count)) {
+            add_ranges(&unit->ranges, &entry, unit->scopes.count)) {
             struct scope scope = {.entry = entry, .caller = inner};
-            inner = unit->scope_count;
-            APPEND(unit->scopes, unit->scope_count, scope);
+            inner = unit->scopes.count;
+            or_die(HPCI_PUSH(&unit->scopes, scope));
         }
         if (may_hold_functions(tag))
             index_children(unit, &entry, inner, nesting + 1);
@@ -119,7 +118,7 @@ static struct unit *unit_at(struct line_index *index, uint64_t address)
     const struct symbol *range = symbol_table_find(&index->ranges, address);
     if (!range)
         return NULL;
-    struct unit *unit = &index->units[range->rank];
+    struct unit *unit = &index->units.items[range->rank];
     if (unit->is_indexed)
         return unit;
     unit->is_indexed = true;
@@ -214,8 +213,8 @@ static uint32_t scope_at(struct unit *unit, uint64_t address)
         return range->rank;
     range = symbol_table_last_up_to(&unit->ranges, address);
     uint32_t scope = range ? range->rank : NO_SCOPE;
-    while (scope != NO_SCOPE && dwarf_haspc(&unit->scopes[scope].entry, address) <= 0)
-        scope = unit->scopes[scope].caller;
+    while (scope != NO_SCOPE && dwarf_haspc(&unit->scopes.items[scope].entry, address) <= 0)
+        scope = unit->scopes.items[scope].caller;
     return scope;
 }
 
@@ -226,8 +225,9 @@ uint32_t line_index_frames_at(struct line_index *index, uint64_t address, struct
         return 0;
     struct line_frame place = line_at(index, unit, address);
     uint32_t depth = 0;
-    for (uint32_t at = scope_at(unit, address); at != NO_SCOPE; at = unit->scopes[at].caller) {
-        const struct line_frame *function = describe(index, &unit->scopes[at]);
+    for (uint32_t at = scope_at(unit, address); at != NO_SCOPE;
+         at = unit->scopes.items[at].caller) {
+        const struct line_frame *function = describe(index, &unit->scopes.items[at]);
         /* Past the limit the middle is dropped, so that the last is still the real function. */
         if (depth == INLINE_DEPTH_MAX)
             depth--;

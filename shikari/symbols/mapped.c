@@ -4,7 +4,6 @@
 #include "base/procfs.h"
 #include "base/text.h"
 #include "cli/exit.h"
-#include "shikari/store/memory.h"
 #include "shikari/symbols/contents.h"
 #include "shikari/symbols/search.h"
 
@@ -99,9 +98,9 @@ static bool open_mapped(struct binaries *set, const struct map_event *event, str
                  try_file(event, open_in_root(ANY_ROOT, event->path, false), file);
     *kept_root = binaries_keep_directory(set, root, "/");
     /* A short process in a container may be gone, but another has shown the way in. */
-    for (uint32_t i = set->root_count; !found && root < 0 && i-- > 0;) {
-        found = try_file(event, open_in_root(set->roots[i].fd, event->path, false), file);
-        *kept_root = found ? set->roots[i].fd : ANY_ROOT;
+    for (uint32_t i = set->roots.count; !found && root < 0 && i-- > 0;) {
+        found = try_file(event, open_in_root(set->roots.items[i].fd, event->path, false), file);
+        *kept_root = found ? set->roots.items[i].fd : ANY_ROOT;
     }
     return found;
 }
@@ -117,8 +116,8 @@ static void close_idle_files(struct binaries *set)
         return;
     set->opened_since_sweep = 0;
     rlim_t idle = 0;
-    for (uint32_t i = set->count; i-- > 0;) {
-        struct binary *binary = set->all[i];
+    for (uint32_t i = set->all.count; i-- > 0;) {
+        struct binary *binary = set->all.items[i];
         if (!binary->is_used && binary->file.elf && !binary->file.image && ++idle > keep)
             elf_file_close(&binary->file);
     }
@@ -137,9 +136,9 @@ static struct binary **slot_for(struct binaries *set, const struct map_event *ev
     hpci_buffer_free(&key);
     if (number < 0)
         die_out_of_memory();
-    if (number == set->key_count)
-        APPEND(set->by_key, set->key_count, NULL);
-    return &set->by_key[number];
+    if (number == set->by_key.count)
+        or_die(HPCI_PUSH(&set->by_key, NULL));
+    return &set->by_key.items[number];
 }
 
 /* An inode that is not held open may have been given to another file. */

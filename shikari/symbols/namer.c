@@ -1,6 +1,7 @@
 #include "shikari/symbols/namer.h"
 
 #include "base/text.h"
+#include "cli/exit.h"
 #include "shikari/store/memory.h"
 #include "shikari/symbols/contents.h"
 #include "shikari/symbols/demangle.h"
@@ -25,8 +26,8 @@ struct machine_function {
 static const char *vdso_body_name(struct binary *binary, uint64_t start)
 {
     const struct symbol_table *table = binary_symbols(binary);
-    for (uint32_t i = 0; i < table->count; i++) {
-        const struct symbol *symbol = &table->symbols[i];
+    for (uint32_t i = 0; i < table->symbols.count; i++) {
+        const struct symbol *symbol = &table->symbols.items[i];
         uint8_t jump[X86_JUMP_BYTES];
         int32_t distance;
         if (symbol->end - symbol->start > 16 ||
@@ -100,7 +101,7 @@ void name_address(struct code_address where, struct address_name *name)
     bool by_offset = binary->identity.kind == BINARY_UNREAD;
     uint64_t address = by_offset ? binary_address_at(binary, where.address) : where.address;
     /* Only the binary's own segments can turn an offset into an address. */
-    bool is_known = !by_offset || binary->segment_count;
+    bool is_known = !by_offset || binary->segments.count;
     struct machine_function function = function_at(binary, is_known ? address : 0);
     if (!function.size)
         function.start = address;
@@ -124,7 +125,7 @@ static bool is_same_line(const struct code_line *a, const struct code_line *b)
 void function_code_read_lines(struct binary *binary, struct function_code *code)
 {
     struct line_index *lines = binary_lines(binary);
-    uint32_t count = 0;
+    HPCI_ARRAY(struct code_line) rows = {0};
     for (uint64_t at = code->start; lines && at - code->start < code->size;
          at = line_index_next_change(lines, at)) {
         struct line_frame frames[INLINE_DEPTH_MAX];
@@ -135,10 +136,11 @@ void function_code_read_lines(struct binary *binary, struct function_code *code)
                                 .inlined = outer != frames ? frames->function : NULL,
                                 .outer_file = outer->file,
                                 .outer_line = outer->line};
-        if (count ? !is_same_line(&row, &code->lines[count - 1]) : row.file != NULL)
-            APPEND(code->lines, count, row);
+        if (rows.count ? !is_same_line(&row, &rows.items[rows.count - 1]) : row.file != NULL)
+            or_die(HPCI_PUSH(&rows, row));
     }
-    code->line_count = count;
+    code->lines = rows.items;
+    code->line_count = rows.count;
 }
 
 /* What would be the target, if a call or jump began at `at`; or 0. x86 code is not decoded: a false
@@ -183,7 +185,7 @@ static int by_address(const void *left, const void *right)
 static void read_targets(struct binary *binary, struct function_code *code)
 {
     struct hpci_map seen = {0};
-    uint32_t count = 0;
+    HPCI_ARRAY(struct code_target) targets = {0};
     for (uint64_t at = 0; at < code->size; at++) {
         uint64_t target = guess_target(binary->file.machine, code, at);
         if (!target || target - code->start - 1 < code->size - 1 || hpci_map_find(&seen, target))
@@ -191,11 +193,12 @@ static void read_targets(struct binary *binary, struct function_code *code)
         hpci_map_put(&seen, target, 0);
         const char *name = target_name(binary, target);
         if (name)
-            APPEND(code->targets, count, (struct code_target){target, name});
+            or_die(HPCI_PUSH(&targets, (struct code_target){target, name}));
     }
     hpci_map_free(&seen);
-    hpci_sort(code->targets, count, sizeof *code->targets, by_address);
-    code->target_count = count;
+    hpci_sort(targets.items, targets.count, sizeof *targets.items, by_address);
+    code->targets = targets.items;
+    code->target_count = targets.count;
 }
 
 int function_code_read(struct code_address where, struct function_code *code)

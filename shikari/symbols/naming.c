@@ -1,6 +1,8 @@
 #include "shikari/symbols/naming.h"
 
+#include "base/array.h"
 #include "base/thread.h"
+#include "cli/exit.h"
 #include "shikari/store/memory.h"
 #include "shikari/symbols/binary_private.h"
 #include "shikari/symbols/contents.h"
@@ -30,8 +32,8 @@ struct run {
     struct catalog *catalog;
     struct binaries *binaries;
     struct naming_options options;
-    struct task *tasks; /* by binary and address, so that one binary's tables are open at a time */
-    uint32_t task_count;
+    HPCI_ARRAY32(struct task)
+    tasks; /* by binary and address, so that one binary's tables are open at a time */
     struct binary **live;   /* by the catalog's id: those that the recorder holds */
     struct hpci_map warned; /* the sentences so far */
     pthread_t kernel_reader;
@@ -46,10 +48,11 @@ uint32_t naming_add_binary(struct catalog *catalog, struct binary *binary)
     const struct binary_identity *identity = &binary->identity;
     if (identity->kind == BINARY_UNKNOWN)
         return BINARY_NONE;
-    if (binary->catalog == catalog && binary->catalog_id < catalog->binary_count &&
-        catalog->binaries[binary->catalog_id].size == identity->size &&
-        catalog->binaries[binary->catalog_id].mtime_ns == (uint64_t)identity->mtime_ns &&
-        catalog_text(catalog, catalog->binaries[binary->catalog_id].path) == binary->catalog_path)
+    if (binary->catalog == catalog && binary->catalog_id < catalog->binaries.count &&
+        catalog->binaries.items[binary->catalog_id].size == identity->size &&
+        catalog->binaries.items[binary->catalog_id].mtime_ns == (uint64_t)identity->mtime_ns &&
+        catalog_text(catalog, catalog->binaries.items[binary->catalog_id].path) ==
+            binary->catalog_path)
         return binary->catalog_id;
     struct build_id_text id = build_id_text(identity->build_id, identity->build_id_size);
     struct image image = {.kind = identity->kind,
@@ -72,7 +75,7 @@ static struct binary *find_binary(struct run *run, uint32_t id)
         mapped_verify(run->live[id]);
         return run->live[id];
     }
-    const struct image *image = &run->catalog->binaries[id];
+    const struct image *image = &run->catalog->binaries.items[id];
     if (id == BINARY_NONE || image->kind >= IMAGE_UNKNOWN)
         return binaries_unknown(run->binaries);
     struct binary_identity identity = {.kind = (enum binary_kind)image->kind,
@@ -94,19 +97,19 @@ static void list_live_binaries(struct run *run)
     struct catalog known;
     catalog_init(&known);
     struct hpci_map by_id = {0};
-    for (uint32_t i = 0; i < run->binaries->count; i++) {
-        struct binary *binary = run->binaries->all[i];
+    for (uint32_t i = 0; i < run->binaries->all.count; i++) {
+        struct binary *binary = run->binaries->all.items[i];
         if (binary->was_mapped && (binary->is_used || !binary->file.elf))
             hpci_map_put(&by_id, naming_add_binary(&known, binary), i);
         binary->catalog = NULL;
     }
-    run->live = NEW_ARRAY(struct binary *, catalog->binary_count);
-    for (uint32_t id = 0; by_id.count && id < catalog->binary_count; id++) {
-        struct image image = catalog->binaries[id];
+    run->live = NEW_ARRAY(struct binary *, catalog->binaries.count);
+    for (uint32_t id = 0; by_id.count && id < catalog->binaries.count; id++) {
+        struct image image = catalog->binaries.items[id];
         image.path = catalog_add_text(&known, catalog_text(catalog, image.path));
         image.build_id = catalog_add_text(&known, catalog_text(catalog, image.build_id));
         const uint64_t *index = hpci_map_find(&by_id, catalog_add_binary(&known, &image));
-        run->live[id] = index ? run->binaries->all[*index] : NULL;
+        run->live[id] = index ? run->binaries->all.items[*index] : NULL;
     }
     hpci_map_free(&by_id);
     catalog_free(&known);
@@ -125,23 +128,23 @@ static int by_place(const void *left, const void *right)
 static void list_tasks(struct run *run)
 {
     const struct catalog *catalog = run->catalog;
-    for (uint32_t id = BUILT_IN_FRAMES; id < catalog->frame_count; id++) {
-        const struct frame *frame = &catalog->frames[id];
-        bool is_kernel = catalog->binaries[frame->binary].kind == IMAGE_KERNEL;
+    for (uint32_t id = BUILT_IN_FRAMES; id < catalog->frames.count; id++) {
+        const struct frame *frame = &catalog->frames.items[id];
+        bool is_kernel = catalog->binaries.items[frame->binary].kind == IMAGE_KERNEL;
         if (!frame->site_count || (run->options.again && frame->binary != BINARY_NONE &&
-                                   !catalog->sites[frame->first_site].line))
-            APPEND(run->tasks, run->task_count,
-                   (struct task){frame->binary, id, frame->address, is_kernel});
+                                   !catalog->sites.items[frame->first_site].line))
+            or_die(HPCI_PUSH(&run->tasks,
+                             (struct task){frame->binary, id, frame->address, is_kernel}));
     }
-    hpci_sort(run->tasks, run->task_count, sizeof *run->tasks, by_place);
+    hpci_sort(run->tasks.items, run->tasks.count, sizeof *run->tasks.items, by_place);
 }
 
 static const struct code *stored_code(const struct catalog *catalog, const struct task *task)
 {
-    for (uint32_t i = 0; i < catalog->code_count; i++) {
-        const struct code *code = &catalog->codes[i];
+    for (uint32_t i = 0; i < catalog->codes.count; i++) {
+        const struct code *code = &catalog->codes.items[i];
         if (task->address - code->address < code->size &&
-            catalog->functions[code->function].binary == task->binary)
+            catalog->functions.items[code->function].binary == task->binary)
             return code;
     }
     return NULL;
@@ -211,7 +214,7 @@ static uint32_t library_of(struct catalog *catalog, uint32_t binary, const char 
 {
     if (!module)
         return binary;
-    struct image image = catalog->binaries[binary];
+    struct image image = catalog->binaries.items[binary];
     image.path = catalog_add_text(catalog, module);
     return catalog_add_binary(catalog, &image);
 }
@@ -233,7 +236,7 @@ static void name_frame(struct run *run, const struct task *task)
     struct catalog *catalog = run->catalog;
     struct address_name name;
     name_address((struct code_address){run->binary, task->address}, &name);
-    if (catalog->frames[task->frame].site_count && !name.has_symbol)
+    if (catalog->frames.items[task->frame].site_count && !name.has_symbol)
         return;
     uint32_t library = library_of(catalog, task->binary, name.module);
     struct site sites[INLINE_DEPTH_MAX] = {{0}};
@@ -260,15 +263,15 @@ static void warn(struct run *run, const char *sentence)
 
 static bool lacks_symbol(const struct catalog *catalog, uint32_t frame)
 {
-    const struct site *site = &catalog->sites[catalog->frames[frame].first_site];
-    return catalog->functions[site->function].flags & FUNCTION_UNNAMED;
+    const struct site *site = &catalog->sites.items[catalog->frames.items[frame].first_site];
+    return catalog->functions.items[site->function].flags & FUNCTION_UNNAMED;
 }
 
 /* Names the tasks of one binary, and returns the index of the next binary's first. */
 static uint32_t name_binary(struct run *run, uint32_t first)
 {
-    const uint32_t id = run->tasks[first].binary;
-    if (run->has_kernel_reader && run->tasks[first].is_kernel) {
+    const uint32_t id = run->tasks.items[first].binary;
+    if (run->has_kernel_reader && run->tasks.items[first].is_kernel) {
         pthread_join(run->kernel_reader, NULL);
         run->has_kernel_reader = false;
     }
@@ -276,12 +279,12 @@ static uint32_t name_binary(struct run *run, uint32_t first)
     run->code_start = UINT64_MAX;
     bool has_news = false;
     uint32_t at = first;
-    for (; at < run->task_count && run->tasks[at].binary == id; at++) {
-        bool was_named = run->catalog->frames[run->tasks[at].frame].site_count;
-        name_frame(run, &run->tasks[at]);
-        has_news |= !was_named || lacks_symbol(run->catalog, run->tasks[at].frame);
+    for (; at < run->tasks.count && run->tasks.items[at].binary == id; at++) {
+        bool was_named = run->catalog->frames.items[run->tasks.items[at].frame].site_count;
+        name_frame(run, &run->tasks.items[at]);
+        has_news |= !was_named || lacks_symbol(run->catalog, run->tasks.items[at].frame);
         if (run->options.progress && at % FRAMES_PER_PROGRESS == 0)
-            run->options.progress(run->options.context, at, run->task_count);
+            run->options.progress(run->options.context, at, run->tasks.count);
     }
     if (has_news)
         warn(run, binary_problem(run->binary));
@@ -302,9 +305,9 @@ static void *read_kernel(void *table)
  * a thread reads them meanwhile. It touches nothing but its table. */
 static void start_kernel_reader(struct run *run)
 {
-    const struct task *last = &run->tasks[run->task_count - 1];
+    const struct task *last = &run->tasks.items[run->tasks.count - 1];
     struct binary *kernel = last->is_kernel ? run->live[last->binary] : NULL;
-    if (kernel && !run->tasks[0].is_kernel && !kernel->names.has_symbols)
+    if (kernel && !run->tasks.items[0].is_kernel && !kernel->names.has_symbols)
         run->has_kernel_reader =
             hpci_thread_start(&run->kernel_reader, read_kernel, &kernel->names.symbols) == 0;
 }
@@ -316,13 +319,13 @@ void naming_run(struct catalog *catalog, struct binaries *binaries,
     if (options)
         run.options = *options;
     list_tasks(&run);
-    if (!run.task_count)
+    if (!run.tasks.count)
         return;
     list_live_binaries(&run);
     start_kernel_reader(&run);
-    for (uint32_t at = 0; at < run.task_count;)
+    for (uint32_t at = 0; at < run.tasks.count;)
         at = name_binary(&run, at);
     hpci_map_free(&run.warned);
     free(run.live);
-    free(run.tasks);
+    free(run.tasks.items);
 }

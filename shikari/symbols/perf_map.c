@@ -29,7 +29,7 @@ static void parse_line(char *line, struct symbol_table *table)
     if (strlen(line) > PERF_MAP_MAX_NAME)
         line[PERF_MAP_MAX_NAME] = '\0';
     struct symbol symbol = {
-        .start = start, .end = start + size, .name = line, .rank = table->count};
+        .start = start, .end = start + size, .name = line, .rank = table->symbols.count};
     symbol_table_add(table, symbol);
 }
 
@@ -44,7 +44,7 @@ int perf_map_parse(char *text, size_t size, struct symbol_table *table)
         if (length)
             parse_line(line, table);
         line += length + 1;
-        if (table->count > PERF_MAP_MAX_ENTRIES) {
+        if (table->symbols.count > PERF_MAP_MAX_ENTRIES) {
             symbol_table_free(table);
             return hpci_fail(EFBIG, "it has more than %d entries", PERF_MAP_MAX_ENTRIES);
         }

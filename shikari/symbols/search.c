@@ -151,8 +151,8 @@ static void try_index(struct debug_search *debug_search)
     struct binaries *set = debug_search->binary->set;
     if (debug_search->found->elf || !debug_search->build_id_size)
         return;
-    for (uint32_t i = 0; !set->has_debug_index && i < set->debug_dir_count; i++)
-        index_directory(set, set->debug_dirs[i]);
+    for (uint32_t i = 0; !set->has_debug_index && i < set->debug_dirs.count; i++)
+        index_directory(set, set->debug_dirs.items[i]);
     set->has_debug_index = true;
     const uint64_t *path = hpci_map_find(
         &set->debug_index,
@@ -165,8 +165,8 @@ static void try_given_directories(struct debug_search *debug_search)
 {
     const struct binaries *set = debug_search->binary->set;
     const char *path = debug_search->binary->identity.path;
-    for (uint32_t i = 0; i < set->debug_dir_count; i++) {
-        const char *directory = set->debug_dirs[i];
+    for (uint32_t i = 0; i < set->debug_dirs.count; i++) {
+        const char *directory = set->debug_dirs.items[i];
         try_by_build_id(debug_search, ANY_ROOT, directory);
         try_by_link(debug_search, ANY_ROOT, directory);
         if (debug_search->link)
@@ -254,8 +254,9 @@ int search_perf_map(const struct binary *binary, bool *is_given)
     const struct binaries *set = binary->set;
     char path[PATH_MAX];
     *is_given = true;
-    for (uint32_t i = 0; i < set->debug_dir_count; i++) {
-        snprintf(path, sizeof path, "%s/perf-%u.map", set->debug_dirs[i], binary->identity.pid);
+    for (uint32_t i = 0; i < set->debug_dirs.count; i++) {
+        snprintf(path, sizeof path, "%s/perf-%u.map", set->debug_dirs.items[i],
+                 binary->identity.pid);
         int fd = open_in_root(ANY_ROOT, path, true);
         if (fd >= 0)
             return fd;

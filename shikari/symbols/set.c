@@ -1,5 +1,6 @@
 /* The set of binaries that binary.h declares. */
 #include "base/file.h"
+#include "cli/exit.h"
 #include "shikari/store/memory.h"
 #include "shikari/symbols/contents.h"
 #include "shikari/symbols/debuginfod.h"
@@ -22,7 +23,7 @@ static int set_search(struct binaries *set, const struct binary_search *search)
         if (fd < 0)
             return fd;
         close(fd);
-        APPEND(set->debug_dirs, set->debug_dir_count, binaries_keep(set, search->debug_dirs[i]));
+        or_die(HPCI_PUSH(&set->debug_dirs, binaries_keep(set, search->debug_dirs[i])));
     }
     if (search->sysroot) {
         int fd = open_directory("--sysroot", search->sysroot);
@@ -53,22 +54,22 @@ void binaries_free(struct binaries *binaries)
 {
     if (!binaries)
         return;
-    for (uint32_t i = 0; i < binaries->count; i++) {
-        struct binary *binary = binaries->all[i];
+    for (uint32_t i = 0; i < binaries->all.count; i++) {
+        struct binary *binary = binaries->all.items[i];
         binary_forget_all(binary);
-        free(binary->segments);
+        free(binary->segments.items);
         free(binary);
     }
-    for (uint32_t i = 0; i < binaries->root_count; i++)
-        close(binaries->roots[i].fd);
+    for (uint32_t i = 0; i < binaries->roots.count; i++)
+        close(binaries->roots.items[i].fd);
     hpci_close(&binaries->sysroot);
     hpci_intern_free(&binaries->texts);
     hpci_intern_free(&binaries->file_keys);
     hpci_map_free(&binaries->debug_index);
-    free(binaries->all);
-    free(binaries->by_key);
-    free(binaries->roots);
-    free(binaries->debug_dirs);
+    free(binaries->all.items);
+    free(binaries->by_key.items);
+    free(binaries->roots.items);
+    free(binaries->debug_dirs.items);
     free(binaries);
 }
 

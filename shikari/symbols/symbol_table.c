@@ -1,7 +1,7 @@
 #include "shikari/symbols/symbol_table.h"
 
 #include "base/array.h"
-#include "shikari/store/memory.h"
+#include "cli/exit.h"
 
 #include <string.h>
 
@@ -12,7 +12,7 @@ enum {
 
 void symbol_table_add(struct symbol_table *table, struct symbol symbol)
 {
-    APPEND(table->symbols, table->count, symbol);
+    or_die(HPCI_PUSH(&table->symbols, symbol));
 }
 
 static int by_start(const void *left, const void *right)
@@ -28,18 +28,18 @@ static int by_start(const void *left, const void *right)
 
 void symbol_table_sort(struct symbol_table *table)
 {
-    hpci_sort(table->symbols, table->count, sizeof *table->symbols, by_start);
+    hpci_sort(table->symbols.items, table->symbols.count, sizeof *table->symbols.items, by_start);
     uint64_t reach = 0;
-    for (uint32_t i = 0; i < table->count; i++) {
-        if (table->symbols[i].end > reach)
-            reach = table->symbols[i].end;
-        table->symbols[i].reach = reach;
+    for (uint32_t i = 0; i < table->symbols.count; i++) {
+        if (table->symbols.items[i].end > reach)
+            reach = table->symbols.items[i].end;
+        table->symbols.items[i].reach = reach;
     }
 }
 
 void symbol_table_free(struct symbol_table *table)
 {
-    free(table->symbols);
+    free(table->symbols.items);
     free(table->text);
     *table = (struct symbol_table){0};
 }
@@ -47,10 +47,10 @@ void symbol_table_free(struct symbol_table *table)
 static uint32_t count_up_to(const struct symbol_table *table, uint64_t address)
 {
     uint32_t low = 0;
-    uint32_t high = table->count;
+    uint32_t high = table->symbols.count;
     while (low < high) {
         uint32_t middle = low + (high - low) / 2;
-        if (table->symbols[middle].start <= address)
+        if (table->symbols.items[middle].start <= address)
             low = middle + 1;
         else
             high = middle;
@@ -63,7 +63,7 @@ const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_
     const struct symbol *best = NULL;
     uint32_t left = count_up_to(table, address);
     for (uint32_t seen = 0; left > 0 && seen < MAX_OVERLAPS; seen++) {
-        const struct symbol *symbol = &table->symbols[--left];
+        const struct symbol *symbol = &table->symbols.items[--left];
         if (symbol->reach <= address)
             break;
         if (symbol->end > address && (!best || symbol->rank > best->rank))
@@ -75,13 +75,13 @@ const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_
 const struct symbol *symbol_table_last_up_to(const struct symbol_table *table, uint64_t address)
 {
     uint32_t count = count_up_to(table, address);
-    return count ? &table->symbols[count - 1] : NULL;
+    return count ? &table->symbols.items[count - 1] : NULL;
 }
 
 uint64_t symbol_table_next_start(const struct symbol_table *table, uint64_t address)
 {
     uint32_t next = count_up_to(table, address);
-    return next < table->count ? table->symbols[next].start : UINT64_MAX;
+    return next < table->symbols.count ? table->symbols.items[next].start : UINT64_MAX;
 }
 
 uint32_t symbol_rank(const char *name, bool is_global)

@@ -2,6 +2,8 @@
 #ifndef SHIKARI_SYMBOLS_SYMBOL_TABLE_H
 #define SHIKARI_SYMBOLS_SYMBOL_TABLE_H
 
+#include "base/array.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -18,8 +20,7 @@ struct symbol {
 };
 
 struct symbol_table {
-    struct symbol *symbols;
-    uint32_t count;
+    HPCI_ARRAY32(struct symbol) symbols;
     char *text; /* freed with the table: what the names point into, or NULL */
 };
 

@@ -16,10 +16,10 @@ static void make_rules(const struct elf_file *file, const struct symbol_table *b
 {
     struct eh_table table;
     eh_table_open(file, &table);
-    for (uint32_t i = 0; i < bounds->count; i++) {
+    for (uint32_t i = 0; i < bounds->symbols.count; i++) {
         struct eh_entry entry;
         struct rule rule;
-        uint64_t address = bounds->symbols[i].end - 1;
+        uint64_t address = bounds->symbols.items[i].end - 1;
         if (eh_table_find(&table, address, &entry) && program_run(&entry, address, &rule) &&
             rule.cfa_register >= UNWIND_REGISTERS)
             abort();
@@ -59,8 +59,8 @@ static void disassemble(uint32_t machine, const uint8_t *data, size_t size)
     struct hpci_buffer text = {0};
     uint32_t labels = 0;
     listing_build(decoder, &code, &labels, &listing);
-    for (uint32_t i = 0; i < listing.count; i++) {
-        if (listing_find(&listing, listing.instructions[i].address) != i)
+    for (uint32_t i = 0; i < listing.instructions.count; i++) {
+        if (listing_find(&listing, listing.instructions.items[i].address) != i)
             abort();
         listing_format(&listing, i, NULL, NULL, &text);
     }

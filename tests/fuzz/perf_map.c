@@ -15,14 +15,14 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     memcpy(text, data, size);
     struct symbol_table table = {0};
     perf_map_parse(text, size, &table);
-    for (uint32_t i = 0; i < table.count; i++) {
-        uint64_t address = table.symbols[i].start;
+    for (uint32_t i = 0; i < table.symbols.count; i++) {
+        uint64_t address = table.symbols.items[i].start;
         const struct symbol *found = symbol_table_find(&table, address);
         if (!found || address < found->start || address >= found->end ||
             strlen(found->name) > PERF_MAP_MAX_NAME)
             abort();
         struct hpci_buffer name = {0};
-        demangle(&name, table.symbols[i].name);
+        demangle(&name, table.symbols.items[i].name);
         hpci_buffer_free(&name);
     }
     symbol_table_free(&table);

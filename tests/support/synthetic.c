@@ -64,7 +64,7 @@ static uint32_t add_frame(struct catalog *catalog, char *text)
              frame = catalog_add_frame(catalog, binary, address);
     struct site sites[CATALOG_MAX_INLINES];
     size_t count = 0;
-    while (text && !catalog->frames[frame].site_count)
+    while (text && !catalog->frames.items[frame].site_count)
         sites[count++] =
             make_site(catalog, binary, !library, strsep(&text, strstr(text, "+0x") ? "" : "+"));
     catalog_name_frame(catalog, frame, sites, count);
@@ -182,7 +182,7 @@ static uint32_t draw_frame(struct catalog *catalog, uint64_t *state, uint32_t ca
 {
     static const char *const libraries[] = {"", "liba.so!", "libb.so.2!", "[kernel]!"};
     uint64_t choice =
-        (uint64_t)catalog->frames[caller].address * 8 + draw(state, 1 + draw(state, 6));
+        (uint64_t)catalog->frames.items[caller].address * 8 + draw(state, 1 + draw(state, 6));
     uint32_t function = draw(&choice, functions), line = 1 + draw(&choice, 4);
     char text[96];
     int length = snprintf(text, sizeof text, "%sf%u:%u", libraries[function % 4], function, line);
@@ -198,9 +198,10 @@ static uint32_t wander(struct catalog *catalog, uint64_t *state, uint32_t stack,
 {
     uint32_t returns = draw(state, 50) ? draw(state, 6) : *depth;
     for (; returns-- && *depth; --*depth)
-        stack = catalog->stacks[stack].caller;
+        stack = catalog->stacks.items[stack].caller;
     for (uint32_t calls = draw(state, 9); calls-- && *depth < shape->depth; ++*depth) {
-        uint32_t frame = draw_frame(catalog, state, catalog->stacks[stack].frame, shape->functions);
+        uint32_t frame =
+            draw_frame(catalog, state, catalog->stacks.items[stack].frame, shape->functions);
         stack =
             catalog_add_call(catalog, stack, !stack && !draw(state, 8) ? FRAME_TRUNCATED : frame);
     }

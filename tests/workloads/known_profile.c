@@ -38,7 +38,7 @@ static struct site site_of(struct builder *builder, const char *name)
         function.binary = builder->kernel;
     else
         function.file = catalog_add_text(catalog, "/opt/demo/shop.c");
-    function.line = function.file ? catalog->function_count : 0;
+    function.line = function.file ? catalog->functions.count : 0;
     uint32_t id = catalog_add_function(catalog, &function);
     if (strcmp(name, "compress") == 0)
         return (struct site){
@@ -54,10 +54,10 @@ static uint32_t call(struct builder *builder, uint32_t caller, const char *name,
 
     if (inlined)
         sites[1] = site_of(builder, inlined);
-    uint32_t frame =
-        catalog_add_frame(builder->catalog, builder->catalog->functions[sites[0].function].binary,
-                          0x1000 + 0x100 * sites[0].function + (inlined ? 8 : 0));
-    if (builder->catalog->frames[frame].site_count == 0)
+    uint32_t frame = catalog_add_frame(builder->catalog,
+                                       builder->catalog->functions.items[sites[0].function].binary,
+                                       0x1000 + 0x100 * sites[0].function + (inlined ? 8 : 0));
+    if (builder->catalog->frames.items[frame].site_count == 0)
         catalog_name_frame(builder->catalog, frame, sites, inlined ? 2 : 1);
     return catalog_add_call(builder->catalog, caller, frame);
 }

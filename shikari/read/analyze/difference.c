@@ -18,16 +18,16 @@ static void add_side(struct difference *difference, const struct mined *mined, e
     const uint32_t *numbers = difference->pairing.numbers[side];
     /* Summing a pair's functions as one lets a stack that holds several of them count once. */
     struct mined paired = *mined;
-    paired.function_of_site = NEW_ARRAY(uint32_t, catalog->site_count);
-    for (uint32_t i = 0; i < catalog->site_count; i++)
-        paired.function_of_site[i] = numbers[catalog->sites[i].function];
+    paired.function_of_site = NEW_ARRAY(uint32_t, catalog->sites.count);
+    for (uint32_t i = 0; i < catalog->sites.count; i++)
+        paired.function_of_site[i] = numbers[catalog->sites.items[i].function];
     struct flat flat;
     flat_build(&paired, GROUP_FUNCTION, &flat);
-    for (uint32_t i = 0; i < flat.count; i++) {
-        uint32_t function = catalog->sites[flat.rows[i].example].function;
+    for (uint32_t i = 0; i < flat.rows.count; i++) {
+        uint32_t function = catalog->sites.items[flat.rows.items[i].example].function;
         struct difference_row *row = &difference->rows[numbers[function]];
-        row->self.weights[side] = flat.rows[i].self;
-        row->total.weights[side] = flat.rows[i].total;
+        row->self.weights[side] = flat.rows.items[i].self;
+        row->total.weights[side] = flat.rows.items[i].total;
         row->functions[side] = function;
     }
     difference->whole.weights[side] = mined->total;
@@ -48,7 +48,7 @@ static struct sampling sampling_of(const struct mined *mined)
     if (recording_is_exact(recording) ||
         strcmp(recording_fact(recording, FACT_RATE), "every 1") == 0)
         return (struct sampling){0};
-    for (uint32_t i = 0; i < recording->sample_count; i++) {
+    for (uint32_t i = 0; i < recording->samples.count; i++) {
         if (exact < recording->weight_count && recording_weight(recording, i, exact))
             continue;
         total += (double)mined_weight_of(mined, i);

@@ -1,6 +1,7 @@
 #include "shikari/read/analyze/flat.h"
 
 #include "base/array.h"
+#include "cli/exit.h"
 #include "shikari/read/analyze/forest.h"
 #include "shikari/read/analyze/keys.h"
 #include "shikari/store/memory.h"
@@ -31,11 +32,11 @@ static int compare_by_total(const void *left, const void *right)
 static void finish(struct flat *flat)
 {
     uint32_t kept = 0;
-    for (uint32_t i = 0; i < flat->count; i++)
-        if (flat->rows[i].total)
-            flat->rows[kept++] = flat->rows[i];
-    flat->count = kept;
-    hpci_sort(flat->rows, flat->count, sizeof *flat->rows, compare_by_self);
+    for (uint32_t i = 0; i < flat->rows.count; i++)
+        if (flat->rows.items[i].total)
+            flat->rows.items[kept++] = flat->rows.items[i];
+    flat->rows.count = kept;
+    hpci_sort(flat->rows.items, flat->rows.count, sizeof *flat->rows.items, compare_by_self);
     progress_clear();
 }
 
@@ -70,7 +71,8 @@ static void leave(struct walk *walk, uint32_t node)
 /* Takes over `row_of_node`. */
 static void sum_nodes(const struct mined *mined, uint32_t *row_of_node, struct flat *flat)
 {
-    struct walk walk = {mined, row_of_node, flat->rows, NEW_ARRAY(uint32_t, flat->count), 0};
+    struct walk walk = {mined, row_of_node, flat->rows.items, NEW_ARRAY(uint32_t, flat->rows.count),
+                        0};
     uint32_t entered = 0;
     for (struct forest_walk at = forest_walk_begin(mined); forest_walk_next(&at);) {
         if (at.leaving) {
@@ -88,8 +90,8 @@ static void sum_nodes(const struct mined *mined, uint32_t *row_of_node, struct f
 static uint32_t key_of_site(const struct mined *mined, enum group group, uint32_t id,
                             const uint32_t *libraries, struct keys *keys)
 {
-    const struct site *site = &mined->catalog->sites[id];
-    uint32_t library = libraries[mined->catalog->functions[site->function].binary];
+    const struct site *site = &mined->catalog->sites.items[id];
+    uint32_t library = libraries[mined->catalog->functions.items[site->function].binary];
     if (id < BUILT_IN_FRAMES)
         return keys_add(keys, NO_ROW, id, 0);
     switch (group) {
@@ -111,19 +113,21 @@ static uint32_t *make_rows(const struct mined *mined, enum group group, struct f
 {
     const struct catalog *catalog = mined->catalog;
     uint32_t *libraries = first_binary_of_each_name(catalog);
-    uint32_t *row_of_site = NEW_ARRAY(uint32_t, catalog->site_count);
+    uint32_t *row_of_site = NEW_ARRAY(uint32_t, catalog->sites.count);
     struct keys keys = {0};
-    for (uint32_t i = 0; i < catalog->site_count; i++)
+    for (uint32_t i = 0; i < catalog->sites.count; i++)
         row_of_site[i] = key_of_site(mined, group, i, libraries, &keys);
-    *flat = (struct flat){NEW_ARRAY(struct flat_row, keys.count), keys.count};
+    *flat = (struct flat){.rows = {.items = NEW_ARRAY(struct flat_row, keys.all.count),
+                                   .count = keys.all.count,
+                                   .capacity = keys.all.count}};
 
     uint32_t *row_of_node = NEW_ARRAY(uint32_t, mined->node_count);
     row_of_node[0] = NO_ROW;
     for (uint32_t i = 1; i < mined->node_count; i++) {
         uint32_t site = mined->nodes[i].site, row = row_of_node[i] = row_of_site[site];
         /* Of an address's sites, the last is the innermost. */
-        if (flat->rows[row].example < site)
-            flat->rows[row].example = site;
+        if (flat->rows.items[row].example < site)
+            flat->rows.items[row].example = site;
     }
     keys_free(&keys);
     free(row_of_site);
@@ -134,9 +138,9 @@ static uint32_t *make_rows(const struct mined *mined, enum group group, struct f
 static uint32_t key_of_sample(const struct recording *recording, enum group group, uint32_t index,
                               struct keys *keys)
 {
-    const struct sample *sample = &recording->samples[index];
-    const struct thread *thread = &recording->catalog.threads[sample->thread];
-    const uint32_t *facts = recording->origins[thread->origin].facts;
+    const struct sample *sample = &recording->samples.items[index];
+    const struct thread *thread = &recording->catalog.threads.items[sample->thread];
+    const uint32_t *facts = recording->origins.items[thread->origin].facts;
     switch (group) {
     case GROUP_THREAD:
         return keys_add(keys, thread->origin, thread->tid, thread->name);
@@ -158,13 +162,13 @@ static uint32_t key_of_sample(const struct recording *recording, enum group grou
 static void sum_samples(const struct mined *mined, enum group group, struct flat *flat)
 {
     struct keys keys = {0};
-    *flat = (struct flat){.rows = with_room(NULL, 0, sizeof *flat->rows)};
+    *flat = (struct flat){0};
     for (uint32_t i = 0; i < mined->sample_count; i++) {
         uint32_t sample = mined->samples[i];
         uint32_t row = key_of_sample(mined->recording, group, sample, &keys);
-        if (row == flat->count)
-            APPEND(flat->rows, flat->count, (struct flat_row){.example = sample});
-        flat->rows[row].total = flat->rows[row].self += mined_weight_of(mined, sample);
+        if (row == flat->rows.count)
+            or_die(HPCI_PUSH(&flat->rows, (struct flat_row){.example = sample}));
+        flat->rows.items[row].total = flat->rows.items[row].self += mined_weight_of(mined, sample);
     }
     keys_free(&keys);
     finish(flat);
@@ -214,11 +218,11 @@ void flat_of_functions(const struct mined *mined, const bool *functions, struct 
 
 void flat_sort_by_total(struct flat *flat)
 {
-    hpci_sort(flat->rows, flat->count, sizeof *flat->rows, compare_by_total);
+    hpci_sort(flat->rows.items, flat->rows.count, sizeof *flat->rows.items, compare_by_total);
 }
 
 void flat_free(struct flat *flat)
 {
-    free(flat->rows);
+    free(flat->rows.items);
     *flat = (struct flat){0};
 }

@@ -2,6 +2,7 @@
 #ifndef SHIKARI_READ_ANALYZE_FLAT_H
 #define SHIKARI_READ_ANALYZE_FLAT_H
 
+#include "base/array.h"
 #include "shikari/read/analyze/mined.h"
 
 enum group {
@@ -29,8 +30,7 @@ struct flat_row {
 
 /* Rows by falling self, then total. */
 struct flat {
-    struct flat_row *rows;
-    uint32_t count;
+    HPCI_ARRAY32(struct flat_row) rows;
 };
 
 void flat_build(const struct mined *mined, enum group group, struct flat *flat);

@@ -15,16 +15,16 @@ void forest_grow(struct mined *mined)
 {
     const struct catalog *catalog = mined->catalog;
     size_t needed = 1;
-    for (uint32_t i = 0; i < catalog->stack_count; i++)
-        needed += catalog->frames[catalog->stacks[i].frame].site_count;
+    for (uint32_t i = 0; i < catalog->stacks.count; i++)
+        needed += catalog->frames.items[catalog->stacks.items[i].frame].site_count;
     if (needed > INT32_MAX)
         die_out_of_memory();
     mined->nodes = NEW_ARRAY(struct mined_node, needed);
-    mined->node_of_stack = NEW_ARRAY(uint32_t, catalog->stack_count);
+    mined->node_of_stack = NEW_ARRAY(uint32_t, catalog->stacks.count);
     mined->node_count = 1;
-    for (uint32_t i = 1; i < catalog->stack_count; i++) {
-        const struct frame *frame = &catalog->frames[catalog->stacks[i].frame];
-        uint32_t node = mined->node_of_stack[catalog->stacks[i].caller];
+    for (uint32_t i = 1; i < catalog->stacks.count; i++) {
+        const struct frame *frame = &catalog->frames.items[catalog->stacks.items[i].frame];
+        uint32_t node = mined->node_of_stack[catalog->stacks.items[i].caller];
         for (uint32_t site = 0; site < frame->site_count; site++)
             node = add_node(mined, node, frame->first_site + site);
         mined->node_of_stack[i] = node;
@@ -41,7 +41,7 @@ void forest_remove(struct mined *mined, const bool *removed)
     }
     mined->nodes = must(reallocarray(mined->nodes, mined->node_count + 1, sizeof *mined->nodes));
     uint32_t other = add_node(mined, 0, FRAME_OTHER);
-    for (uint32_t i = 0; i < mined->catalog->stack_count; i++) {
+    for (uint32_t i = 0; i < mined->catalog->stacks.count; i++) {
         uint32_t node = heir[mined->node_of_stack[i]];
         mined->node_of_stack[i] = node ? node : other;
     }
@@ -87,7 +87,7 @@ void forest_tidy(struct mined *mined)
         moved[i] = kept++;
     }
     mined->node_count = kept;
-    for (uint32_t i = 0; i < mined->catalog->stack_count; i++)
+    for (uint32_t i = 0; i < mined->catalog->stacks.count; i++)
         mined->node_of_stack[i] = moved[mined->node_of_stack[i]];
     free(moved);
 }

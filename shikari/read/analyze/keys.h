@@ -2,6 +2,7 @@
 #ifndef SHIKARI_READ_ANALYZE_KEYS_H
 #define SHIKARI_READ_ANALYZE_KEYS_H
 
+#include "base/array.h"
 #include "shikari/store/catalog.h"
 #include "shikari/store/index.h"
 
@@ -11,8 +12,7 @@ struct key {
 
 /* Zeroed, it is empty. */
 struct keys {
-    struct key *items;
-    uint32_t count;
+    HPCI_ARRAY32(struct key) all;
     struct index index;
 };
 

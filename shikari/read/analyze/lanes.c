@@ -18,14 +18,14 @@ static int by_falling_weight(const void *left, const void *right)
 
 void lanes_build(const struct mined *mined, struct lanes *lanes)
 {
-    const struct sample *samples = mined->recording->samples;
-    struct lane *items = NEW_ARRAY(struct lane, mined->catalog->thread_count);
+    const struct sample *samples = mined->recording->samples.items;
+    struct lane *items = NEW_ARRAY(struct lane, mined->catalog->threads.count);
 
     *lanes = (struct lanes){.items = items, .samples = NEW_ARRAY(uint32_t, mined->sample_count)};
     for (uint32_t i = 0; i < mined->sample_count; i++)
         items[samples[mined->samples[i]].thread].count++;
-    for (uint32_t id = 0, start = 0; id < mined->catalog->thread_count; id++) {
-        items[id].thread = &mined->catalog->threads[id];
+    for (uint32_t id = 0, start = 0; id < mined->catalog->threads.count; id++) {
+        items[id].thread = &mined->catalog->threads.items[id];
         items[id].samples = lanes->samples + start;
         start += items[id].count;
         items[id].count = 0;
@@ -36,7 +36,7 @@ void lanes_build(const struct mined *mined, struct lanes *lanes)
         lane->samples[lane->count++] = mined->samples[i];
         lane->weight += mined_weight_of(mined, mined->samples[i]);
     }
-    for (uint32_t id = 0; id < mined->catalog->thread_count; id++) {
+    for (uint32_t id = 0; id < mined->catalog->threads.count; id++) {
         if (items[id].count)
             items[lanes->count++] = items[id];
     }
@@ -63,7 +63,7 @@ static int by_length(const void *left, const void *right)
 
 uint64_t lane_interval(const struct mined *mined, const struct lane *lane)
 {
-    const struct sample *samples = mined->recording->samples;
+    const struct sample *samples = mined->recording->samples.items;
     uint64_t gaps[MOST_GAPS] = {0};
     size_t count = 0;
 

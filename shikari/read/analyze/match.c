@@ -162,7 +162,7 @@ bool *match_task_names(const char *const *names, uint32_t count, const char *pat
 
 bool *match_functions(const struct catalog *catalog, const char *pattern)
 {
-    uint32_t count = catalog->function_count;
+    uint32_t count = catalog->functions.count;
     const char **names = NEW_ARRAY(const char *, count);
     /* The built-in frames are found by their exact names only. */
     for (uint32_t i = 0; i < count; i++)
@@ -176,17 +176,18 @@ bool *match_functions(const struct catalog *catalog, const char *pattern)
 
 bool *match_libraries(const struct catalog *catalog, const char *pattern)
 {
-    uint32_t count = catalog->binary_count;
+    uint32_t count = catalog->binaries.count;
     const char **paths = NEW_ARRAY(const char *, count);
-    for (uint32_t i = BUILT_IN_FRAMES; i < catalog->function_count; i++) {
-        uint32_t binary = catalog->functions[i].binary, path = catalog->binaries[binary].path;
+    for (uint32_t i = BUILT_IN_FRAMES; i < catalog->functions.count; i++) {
+        uint32_t binary = catalog->functions.items[i].binary,
+                 path = catalog->binaries.items[binary].path;
         paths[binary] = path ? catalog_text(catalog, path) : catalog_library(catalog, binary);
     }
     bool *binaries =
         match(&(struct candidates){paths, count, "library", is_library, is_like_library}, pattern);
-    bool *flags = binaries ? NEW_ARRAY(bool, catalog->function_count) : NULL;
-    for (uint32_t i = BUILT_IN_FRAMES; flags && i < catalog->function_count; i++)
-        flags[i] = binaries[catalog->functions[i].binary];
+    bool *flags = binaries ? NEW_ARRAY(bool, catalog->functions.count) : NULL;
+    for (uint32_t i = BUILT_IN_FRAMES; flags && i < catalog->functions.count; i++)
+        flags[i] = binaries[catalog->functions.items[i].binary];
     free(binaries);
     free((void *)paths);
     return flags;

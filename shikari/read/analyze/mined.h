@@ -39,7 +39,7 @@ struct mined {
 /* The node at which one of mined->samples ends; never 0. */
 static inline uint32_t mined_node_of(const struct mined *mined, uint32_t sample)
 {
-    return mined->node_of_stack[mined->recording->samples[sample].stack];
+    return mined->node_of_stack[mined->recording->samples.items[sample].stack];
 }
 
 static inline uint64_t mined_weight_of(const struct mined *mined, uint32_t sample)
@@ -49,7 +49,7 @@ static inline uint64_t mined_weight_of(const struct mined *mined, uint32_t sampl
 
 static inline const struct site *mined_site(const struct mined *mined, uint32_t node)
 {
-    return &mined->catalog->sites[mined->nodes[node].site];
+    return &mined->catalog->sites.items[mined->nodes[node].site];
 }
 
 /* The node's function. Namesakes from one file of one library, as in several builds or several

@@ -74,8 +74,8 @@ static int choose_weight(struct mined *mined, const char *name)
 
 static void take_all_samples(struct mined *mined)
 {
-    mined->samples = NEW_ARRAY(uint32_t, mined->recording->sample_count);
-    for (uint32_t i = 0; i < mined->recording->sample_count; i++) {
+    mined->samples = NEW_ARRAY(uint32_t, mined->recording->samples.count);
+    for (uint32_t i = 0; i < mined->recording->samples.count; i++) {
         uint64_t weight = mined_weight_of(mined, i);
         if (weight)
             mined->samples[mined->sample_count++] = i;
@@ -93,7 +93,7 @@ static int compare_times(const void *left, const void *right, void *context)
 
 static void sort_by_time(struct mined *mined)
 {
-    struct sample *all = mined->recording->samples;
+    struct sample *all = mined->recording->samples.items;
     for (uint32_t i = 1; i < mined->sample_count; i++)
         if (all[mined->samples[i - 1]].time > all[mined->samples[i]].time) {
             progress_show("sorting", mined->sample_count, "samples");

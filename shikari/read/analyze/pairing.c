@@ -75,9 +75,9 @@ static void start(struct work *work, const struct catalog *const *catalogs, stru
 {
     *work = (struct work){.catalogs = catalogs};
     for (enum side side = 0; side < SIDE_COUNT; side++) {
-        pairing->numbers[side] = NEW_ARRAY(uint32_t, catalogs[side]->function_count);
-        work->libraries[side] = NEW_ARRAY(uint32_t, catalogs[side]->binary_count);
-        for (uint32_t i = 0; i < catalogs[side]->binary_count; i++) {
+        pairing->numbers[side] = NEW_ARRAY(uint32_t, catalogs[side]->functions.count);
+        work->libraries[side] = NEW_ARRAY(uint32_t, catalogs[side]->binaries.count);
+        for (uint32_t i = 0; i < catalogs[side]->binaries.count; i++) {
             const char *name = catalog_library(catalogs[side], i);
             work->libraries[side][i] = number_text(work, name, lasting_library_length(name));
         }
@@ -86,7 +86,7 @@ static void start(struct work *work, const struct catalog *const *catalogs, stru
 
 static void finish(struct work *work, struct pairing *pairing)
 {
-    pairing->count = work->keys.count;
+    pairing->count = work->keys.all.count;
     hpci_intern_free(&work->texts);
     keys_free(&work->keys);
     free(work->libraries[SIDE_OLD]);
@@ -97,10 +97,10 @@ static void mark_renamed_libraries(struct work *work)
 {
     uint8_t *sides = NEW_ARRAY(uint8_t, work->texts.all.count);
     for (enum side side = 0; side < SIDE_COUNT; side++)
-        for (uint32_t i = 0; i < work->catalogs[side]->binary_count; i++)
+        for (uint32_t i = 0; i < work->catalogs[side]->binaries.count; i++)
             sides[work->libraries[side][i]] |= (uint8_t)(1 << side);
     for (enum side side = 0; side < SIDE_COUNT; side++)
-        for (uint32_t i = 0; i < work->catalogs[side]->binary_count; i++)
+        for (uint32_t i = 0; i < work->catalogs[side]->binaries.count; i++)
             if (sides[work->libraries[side][i]] != (1 << SIDE_COUNT) - 1)
                 work->libraries[side][i] = RENAMED;
     free(sides);
@@ -108,7 +108,7 @@ static void mark_renamed_libraries(struct work *work)
 
 static uint32_t number_build(struct work *work, const struct catalog *catalog, uint32_t binary)
 {
-    const struct image *image = &catalog->binaries[binary];
+    const struct image *image = &catalog->binaries.items[binary];
     const char *build_id = catalog_text(catalog, image->build_id);
     const uint64_t stamp[] = {image->size, image->mtime_ns, image->pid};
     if (*build_id)
@@ -119,7 +119,7 @@ static uint32_t number_build(struct work *work, const struct catalog *catalog, u
 static uint32_t number_function(struct work *work, enum side side, uint32_t id)
 {
     const struct catalog *catalog = work->catalogs[side];
-    const struct function *function = &catalog->functions[id];
+    const struct function *function = &catalog->functions.items[id];
     const char *name = catalog_function_name(catalog, id);
     if (!(function->flags & FUNCTION_UNNAMED))
         return keys_add(&work->keys, work->libraries[side][function->binary],
@@ -141,7 +141,7 @@ static bool is_alike(const struct code *a, const struct code *b)
 static bool is_unnamed(const struct catalog *catalog, const struct code *code)
 {
     return code->size >= LEAST_TWIN_SIZE &&
-           (catalog->functions[code->function].flags & FUNCTION_UNNAMED);
+           (catalog->functions.items[code->function].flags & FUNCTION_UNNAMED);
 }
 
 /* The unnamed code of one side, in lists by library and size. */
@@ -152,19 +152,19 @@ struct shelves {
 
 static uint64_t shelf_of(const struct work *work, enum side side, const struct code *code)
 {
-    uint32_t binary = work->catalogs[side]->functions[code->function].binary;
+    uint32_t binary = work->catalogs[side]->functions.items[code->function].binary;
     return (uint64_t)work->libraries[side][binary] << 32 | code->size;
 }
 
 static struct shelves shelve(const struct work *work, enum side side)
 {
     const struct catalog *catalog = work->catalogs[side];
-    struct shelves shelves = {.next = NEW_ARRAY(uint32_t, catalog->code_count)};
-    for (uint32_t i = 0; i < catalog->code_count; i++) {
-        if (!is_unnamed(catalog, &catalog->codes[i]))
+    struct shelves shelves = {.next = NEW_ARRAY(uint32_t, catalog->codes.count)};
+    for (uint32_t i = 0; i < catalog->codes.count; i++) {
+        if (!is_unnamed(catalog, &catalog->codes.items[i]))
             continue;
         uint64_t *first =
-            must(hpci_map_slot(&shelves.first, shelf_of(work, side, &catalog->codes[i])));
+            must(hpci_map_slot(&shelves.first, shelf_of(work, side, &catalog->codes.items[i])));
         shelves.next[i] = (uint32_t)*first;
         *first = i + 1;
     }
@@ -179,7 +179,7 @@ static const struct code *find_twin(const struct work *work, const struct shelve
     const struct code *twin = NULL;
     uint32_t tried = 0;
     for (uint64_t at = first ? *first : 0; at; at = shelves[!side].next[at - 1]) {
-        const struct code *other = &work->catalogs[!side]->codes[at - 1];
+        const struct code *other = &work->catalogs[!side]->codes.items[at - 1];
         bool alike = is_alike(code, other);
         if (++tried > MAX_TWINS_TRIED || (alike && twin))
             return NULL;
@@ -191,15 +191,15 @@ static const struct code *find_twin(const struct work *work, const struct shelve
 static uint32_t build_of(struct work *work, enum side side, const struct code *code)
 {
     const struct catalog *catalog = work->catalogs[side];
-    return number_build(work, catalog, catalog->functions[code->function].binary);
+    return number_build(work, catalog, catalog->functions.items[code->function].binary);
 }
 
 static void pair_twins(struct work *work, struct pairing *pairing)
 {
     struct shelves shelves[SIDE_COUNT] = {shelve(work, SIDE_OLD), shelve(work, SIDE_NEW)};
     const struct catalog *catalog = work->catalogs[SIDE_NEW];
-    for (uint32_t i = 0; i < catalog->code_count; i++) {
-        const struct code *code = &catalog->codes[i];
+    for (uint32_t i = 0; i < catalog->codes.count; i++) {
+        const struct code *code = &catalog->codes.items[i];
         const struct code *twin =
             is_unnamed(catalog, code) ? find_twin(work, shelves, SIDE_NEW, code) : NULL;
         if (twin && build_of(work, SIDE_OLD, twin) != build_of(work, SIDE_NEW, code) &&
@@ -218,7 +218,7 @@ void pair_functions(const struct catalog *const catalogs[SIDE_COUNT], struct pai
     start(&work, catalogs, pairing);
     mark_renamed_libraries(&work);
     for (enum side side = 0; side < SIDE_COUNT; side++)
-        for (uint32_t i = 0; i < catalogs[side]->function_count; i++)
+        for (uint32_t i = 0; i < catalogs[side]->functions.count; i++)
             pairing->numbers[side][i] = number_function(&work, side, i);
     pair_twins(&work, pairing);
     finish(&work, pairing);
@@ -229,10 +229,10 @@ void pair_libraries(const struct catalog *const catalogs[SIDE_COUNT], struct pai
     struct work work;
     start(&work, catalogs, pairing);
     for (enum side side = 0; side < SIDE_COUNT; side++)
-        for (uint32_t i = 0; i < catalogs[side]->function_count; i++)
-            pairing->numbers[side][i] =
-                keys_add(&work.keys, work.libraries[side][catalogs[side]->functions[i].binary],
-                         i < BUILT_IN_FRAMES ? i + 1 : 0, 0);
+        for (uint32_t i = 0; i < catalogs[side]->functions.count; i++)
+            pairing->numbers[side][i] = keys_add(
+                &work.keys, work.libraries[side][catalogs[side]->functions.items[i].binary],
+                i < BUILT_IN_FRAMES ? i + 1 : 0, 0);
     finish(&work, pairing);
 }
 

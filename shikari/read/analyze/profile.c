@@ -20,8 +20,8 @@ static void show_progress(void *context, size_t done, size_t count)
 
 static bool has_unnamed_frames(const struct catalog *catalog)
 {
-    for (uint32_t i = 0; i < catalog->frame_count; i++)
-        if (!catalog->frames[i].site_count)
+    for (uint32_t i = 0; i < catalog->frames.count; i++)
+        if (!catalog->frames.items[i].site_count)
             return true;
     return false;
 }
@@ -53,8 +53,8 @@ static int name_from_binaries(struct recording *recording, const struct profile_
 void profile_name_the_rest(struct catalog *catalog)
 {
     struct hpci_buffer name = {0};
-    for (uint32_t i = 0; i < catalog->frame_count; i++) {
-        const struct frame frame = catalog->frames[i];
+    for (uint32_t i = 0; i < catalog->frames.count; i++) {
+        const struct frame frame = catalog->frames.items[i];
         if (frame.site_count)
             continue;
         hpci_buffer_truncate(&name, 0);

@@ -47,8 +47,8 @@ int step_collapse_recursion(struct mined *mined, const char *argument)
     (void)argument;
     struct collapse collapse = {
         .mined = mined,
-        .stack = NEW_ARRAY(uint32_t, mined->catalog->function_count + 1),
-        .levels = NEW_ARRAY(uint32_t, mined->catalog->function_count),
+        .stack = NEW_ARRAY(uint32_t, mined->catalog->functions.count + 1),
+        .levels = NEW_ARRAY(uint32_t, mined->catalog->functions.count),
         .undos = NEW_ARRAY(struct undo, mined->node_count),
     };
     for (struct forest_walk at = forest_walk_begin(mined); forest_walk_next(&at);)

@@ -31,7 +31,7 @@ enum owner {
 static const char *owner_name(const struct recording *recording, const struct thread *thread,
                               enum owner owner)
 {
-    const uint32_t *facts = recording->origins[thread->origin].facts;
+    const uint32_t *facts = recording->origins.items[thread->origin].facts;
     const uint32_t texts[] = {thread->process, thread->name, facts[FACT_HOST], facts[FACT_RANK]};
     return catalog_text(&recording->catalog, texts[owner]);
 }
@@ -50,9 +50,9 @@ static bool has_number_in(const struct recording *recording, const struct thread
 static bool *match_numbers(const struct recording *recording, enum owner owner, const char *list)
 {
     const struct catalog *catalog = &recording->catalog;
-    bool *flags = NEW_ARRAY(bool, catalog->thread_count), any = false;
-    for (uint32_t i = 0; i < catalog->thread_count; i++) {
-        flags[i] = has_number_in(recording, &catalog->threads[i], owner, list);
+    bool *flags = NEW_ARRAY(bool, catalog->threads.count), any = false;
+    for (uint32_t i = 0; i < catalog->threads.count; i++) {
+        flags[i] = has_number_in(recording, &catalog->threads.items[i], owner, list);
         any |= flags[i];
     }
     if (any)
@@ -64,20 +64,20 @@ static bool *match_numbers(const struct recording *recording, enum owner owner, 
 static bool has_flagged_thread(const struct recording *recording, uint32_t sample,
                                const void *flags)
 {
-    return ((const bool *)flags)[recording->samples[sample].thread];
+    return ((const bool *)flags)[recording->samples.items[sample].thread];
 }
 
 static int keep_owner(struct mined *mined, enum owner owner, const char *argument)
 {
     static const char *const words[] = {"process", "thread", "host", "rank"};
     const struct catalog *catalog = mined->catalog;
-    const char **names = NEW_ARRAY(const char *, catalog->thread_count);
-    for (uint32_t i = 0; i < catalog->thread_count; i++)
-        names[i] = owner_name(mined->recording, &catalog->threads[i], owner);
+    const char **names = NEW_ARRAY(const char *, catalog->threads.count);
+    for (uint32_t i = 0; i < catalog->threads.count; i++)
+        names[i] = owner_name(mined->recording, &catalog->threads.items[i], owner);
     bool *flags = match_numbers(mined->recording, owner, argument);
     if (!flags)
         flags = (owner <= OWNER_THREAD ? match_task_names : match_names)(
-            names, catalog->thread_count, argument, words[owner]);
+            names, catalog->threads.count, argument, words[owner]);
     free((void *)names);
     if (!flags)
         return -ENOENT;
@@ -110,7 +110,7 @@ int step_rank(struct mined *mined, const char *argument)
 
 static bool is_on_cpus(const struct recording *recording, uint32_t sample, const void *list)
 {
-    uint32_t cpu = recording->samples[sample].cpu;
+    uint32_t cpu = recording->samples.items[sample].cpu;
     return cpu != SAMPLE_NO_CPU && number_list_has(list, cpu);
 }
 
@@ -118,7 +118,7 @@ int step_cpu(struct mined *mined, const char *argument)
 {
     if (!is_number_list(argument))
         return hpci_fail(EINVAL, "\"%s\" is not a list of CPUs; write it like 0,2-5", argument);
-    for (uint32_t i = 0; i < mined->recording->sample_count; i++)
+    for (uint32_t i = 0; i < mined->recording->samples.count; i++)
         if (is_on_cpus(mined->recording, i, argument)) {
             keep_if(mined, is_on_cpus, argument);
             return 0;
@@ -135,16 +135,16 @@ struct span {
 
 static bool is_in_span(const struct recording *recording, uint32_t index, const void *spans)
 {
-    const struct sample *sample = &recording->samples[index];
+    const struct sample *sample = &recording->samples.items[index];
     const struct span *span =
-        (const struct span *)spans + recording->catalog.threads[sample->thread].origin;
+        (const struct span *)spans + recording->catalog.threads.items[sample->thread].origin;
     return span->from <= sample->time && sample->time < span->to;
 }
 
 static struct span *new_spans(const struct recording *recording, struct span span)
 {
-    struct span *spans = NEW_ARRAY(struct span, recording->origin_count);
-    for (uint32_t i = 0; i < recording->origin_count; i++)
+    struct span *spans = NEW_ARRAY(struct span, recording->origins.count);
+    for (uint32_t i = 0; i < recording->origins.count; i++)
         spans[i] = span;
     return spans;
 }
@@ -186,16 +186,16 @@ int step_time(struct mined *mined, const char *argument)
 static int keep_by_mark(struct mined *mined, const char *argument, bool since)
 {
     const struct recording *recording = mined->recording;
-    const char **names = NEW_ARRAY(const char *, recording->mark_count);
-    for (uint32_t i = 0; i < recording->mark_count; i++)
-        names[i] = catalog_text(mined->catalog, recording->marks[i].name);
-    bool *flags = match_names(names, recording->mark_count, argument, "mark");
+    const char **names = NEW_ARRAY(const char *, recording->marks.count);
+    for (uint32_t i = 0; i < recording->marks.count; i++)
+        names[i] = catalog_text(mined->catalog, recording->marks.items[i].name);
+    bool *flags = match_names(names, recording->marks.count, argument, "mark");
     free((void *)names);
     if (!flags)
         return -ENOENT;
     struct span *spans = new_spans(recording, (struct span){since ? UINT64_MAX : 0, UINT64_MAX});
-    for (uint32_t i = 0; i < recording->mark_count; i++) {
-        const struct mark *mark = &recording->marks[i];
+    for (uint32_t i = 0; i < recording->marks.count; i++) {
+        const struct mark *mark = &recording->marks.items[i];
         uint64_t *end = since ? &spans[mark->origin].from : &spans[mark->origin].to;
         if (flags[i] && mark->time < *end)
             *end = mark->time;
@@ -229,7 +229,7 @@ struct text_test {
 
 static uint32_t text_of(const struct recording *recording, uint32_t sample, uint32_t detail)
 {
-    return detail == THE_LABEL ? recording->samples[sample].label
+    return detail == THE_LABEL ? recording->samples.items[sample].label
                                : recording_detail(recording, sample, detail);
 }
 
@@ -243,12 +243,12 @@ static bool has_flagged_text(const struct recording *recording, uint32_t sample,
 static int keep_text(struct mined *mined, uint32_t detail, const char *pattern, const char *what)
 {
     const struct catalog *catalog = mined->catalog;
-    const char **names = NEW_ARRAY(const char *, catalog->text_count);
-    for (uint32_t i = 0; i < mined->recording->sample_count; i++) {
+    const char **names = NEW_ARRAY(const char *, catalog->texts.count);
+    for (uint32_t i = 0; i < mined->recording->samples.count; i++) {
         uint32_t text = text_of(mined->recording, i, detail);
         names[text] = text || !*pattern ? catalog_text(catalog, text) : NULL;
     }
-    struct text_test test = {detail, match_names(names, catalog->text_count, pattern, what)};
+    struct text_test test = {detail, match_names(names, catalog->texts.count, pattern, what)};
     free((void *)names);
     if (!test.flags)
         return -ENOENT;

@@ -34,7 +34,7 @@ static void charge(struct mined *mined, bool *flagged)
 
 static uint32_t binary_of(const struct mined *mined, uint32_t node)
 {
-    return mined->catalog->functions[mined_site(mined, node)->function].binary;
+    return mined->catalog->functions.items[mined_site(mined, node)->function].binary;
 }
 
 static void flatten(struct mined *mined, bool *flagged)
@@ -110,9 +110,9 @@ int step_drop(struct mined *mined, const char *argument)
 
 static int charge_sites(struct mined *mined, bool (*is_charged)(const struct catalog *, uint32_t))
 {
-    bool *sites = NEW_ARRAY(bool, mined->catalog->site_count);
+    bool *sites = NEW_ARRAY(bool, mined->catalog->sites.count);
     bool *flagged = NEW_ARRAY(bool, mined->node_count);
-    for (uint32_t i = BUILT_IN_FRAMES; i < mined->catalog->site_count; i++)
+    for (uint32_t i = BUILT_IN_FRAMES; i < mined->catalog->sites.count; i++)
         sites[i] = is_charged(mined->catalog, i);
     for (uint32_t i = 1; i < mined->node_count; i++)
         flagged[i] = sites[mined->nodes[i].site];
@@ -125,7 +125,8 @@ static int charge_sites(struct mined *mined, bool (*is_charged)(const struct cat
 static bool is_system_code(const struct catalog *catalog, uint32_t site)
 {
     const struct image *binary =
-        &catalog->binaries[catalog->functions[catalog->sites[site].function].binary];
+        &catalog->binaries
+             .items[catalog->functions.items[catalog->sites.items[site].function].binary];
     const char *path = catalog_text(catalog, binary->path);
     if (binary->kind == IMAGE_KERNEL || binary->kind == IMAGE_VDSO)
         return true;
@@ -136,7 +137,8 @@ static bool is_system_code(const struct catalog *catalog, uint32_t site)
 
 static bool lacks_debug_information(const struct catalog *catalog, uint32_t site)
 {
-    return !catalog->sites[site].file && !catalog->functions[catalog->sites[site].function].file;
+    return !catalog->sites.items[site].file &&
+           !catalog->functions.items[catalog->sites.items[site].function].file;
 }
 
 int step_charge_system(struct mined *mined, const char *argument)
@@ -167,7 +169,7 @@ static int remove_noise(struct mined *mined, double percent,
     uint64_t least = share_of(mined->total, percent);
     bool *flagged = NEW_ARRAY(bool, mined->node_count);
     for (uint32_t i = 1; i < mined->node_count; i++)
-        flagged[i] = is_noise(&tree, &tree.nodes[tree.node_of_mined[i]], least);
+        flagged[i] = is_noise(&tree, &tree.nodes.items[tree.node_of_mined[i]], least);
     tree_free(&tree);
     forest_remove(mined, flagged);
     free(flagged);
@@ -183,7 +185,8 @@ static bool is_light(const struct tree *tree, const struct tree_node *node, uint
 static bool passes_through(const struct tree *tree, const struct tree_node *node, uint64_t least)
 {
     (void)least;
-    return node->parent && tree->nodes[node->first_child].total == node->total && node->first_child;
+    return node->parent && tree->nodes.items[node->first_child].total == node->total &&
+           node->first_child;
 }
 
 int step_trim(struct mined *mined, const char *argument)

@@ -12,7 +12,7 @@ static bool weighs_time(const struct mined *mined)
  * otherwise the thread's usual interval. */
 static struct period period_of(const struct mined *mined, uint32_t sample, uint64_t interval)
 {
-    uint64_t time = mined->recording->samples[sample].time;
+    uint64_t time = mined->recording->samples.items[sample].time;
     uint64_t length = weighs_time(mined) ? mined_weight_of(mined, sample) : interval;
 
     return (struct period){time - MIN(length, time), time};

@@ -17,18 +17,19 @@ static uint32_t add_node(struct tree *tree, uint32_t parent, uint32_t function)
     const struct tree_node node = {
         .parent = parent,
         .function = function,
-        .next_sibling = tree->nodes[parent].first_child,
-        .depth = tree->nodes[parent].depth + 1,
+        .next_sibling = tree->nodes.items[parent].first_child,
+        .depth = tree->nodes.items[parent].depth + 1,
     };
-    tree->nodes[parent].first_child = tree->count;
-    progress_step("building the tree", tree->count, "nodes");
-    return APPEND(tree->nodes, tree->count, node);
+    tree->nodes.items[parent].first_child = tree->nodes.count;
+    progress_step("building the tree", tree->nodes.count, "nodes");
+    or_die(HPCI_PUSH(&tree->nodes, node));
+    return tree->nodes.count - 1;
 }
 
 static void start(struct tree *tree)
 {
     *tree = (struct tree){0};
-    APPEND(tree->nodes, tree->count, (struct tree_node){0});
+    or_die(HPCI_PUSH(&tree->nodes, (struct tree_node){0}));
 }
 
 struct ordering {
@@ -52,22 +53,23 @@ static int compare_costs(const void *left, const void *right, void *context)
 static void sort_children(struct tree *tree, uint32_t parent, const struct catalog *catalog,
                           uint32_t *children)
 {
-    struct ordering ordering = {tree->nodes, catalog};
+    struct ordering ordering = {tree->nodes.items, catalog};
     uint32_t count = 0;
-    for (uint32_t i = tree->nodes[parent].first_child; i; i = tree->nodes[i].next_sibling)
+    for (uint32_t i = tree->nodes.items[parent].first_child; i;
+         i = tree->nodes.items[i].next_sibling)
         children[count++] = i;
     if (count < 2)
         return;
     qsort_r(children, count, sizeof *children, compare_costs, &ordering);
-    tree->nodes[parent].first_child = children[0];
+    tree->nodes.items[parent].first_child = children[0];
     for (uint32_t i = 0; i < count; i++)
-        tree->nodes[children[i]].next_sibling = i + 1 < count ? children[i + 1] : 0;
+        tree->nodes.items[children[i]].next_sibling = i + 1 < count ? children[i + 1] : 0;
 }
 
 static void sort_all_children(struct tree *tree, const struct catalog *catalog)
 {
-    uint32_t *children = NEW_ARRAY(uint32_t, catalog->function_count);
-    for (uint32_t i = 0; i < tree->count; i++)
+    uint32_t *children = NEW_ARRAY(uint32_t, catalog->functions.count);
+    for (uint32_t i = 0; i < tree->nodes.count; i++)
         sort_children(tree, i, catalog, children);
     free(children);
     progress_clear();
@@ -84,17 +86,17 @@ static uint32_t child_for(struct tree *tree, struct hpci_map *older, uint32_t pa
                           uint32_t function)
 {
     uint32_t seen = 0, last = 0;
-    for (uint32_t i = tree->nodes[parent].first_child; i && seen < NEWEST_CHILDREN; seen++) {
-        if (tree->nodes[i].function == function)
+    for (uint32_t i = tree->nodes.items[parent].first_child; i && seen < NEWEST_CHILDREN; seen++) {
+        if (tree->nodes.items[i].function == function)
             return i;
         last = i;
-        i = tree->nodes[i].next_sibling;
+        i = tree->nodes.items[i].next_sibling;
     }
     if (seen == NEWEST_CHILDREN) {
         const uint64_t *found = hpci_map_find(older, child_key(parent, function));
         if (found)
             return (uint32_t)*found;
-        or_die(hpci_map_put(older, child_key(parent, tree->nodes[last].function), last));
+        or_die(hpci_map_put(older, child_key(parent, tree->nodes.items[last].function), last));
     }
     return add_node(tree, parent, function);
 }
@@ -107,13 +109,13 @@ void tree_top_down(const struct mined *mined, struct tree *tree)
     for (uint32_t i = 1; i < mined->node_count; i++) {
         uint32_t parent = tree->node_of_mined[mined->nodes[i].caller];
         uint32_t node = child_for(tree, &older, parent, mined_function(mined, i));
-        tree->nodes[node].self += mined->self[i];
-        tree->nodes[node].total += mined->self[i];
+        tree->nodes.items[node].self += mined->self[i];
+        tree->nodes.items[node].total += mined->self[i];
         tree->node_of_mined[i] = node;
     }
     hpci_map_free(&older);
-    for (uint32_t i = tree->count - 1; i > 0; i--)
-        tree->nodes[tree->nodes[i].parent].total += tree->nodes[i].total;
+    for (uint32_t i = tree->nodes.count - 1; i > 0; i--)
+        tree->nodes.items[tree->nodes.items[i].parent].total += tree->nodes.items[i].total;
     sort_all_children(tree, mined->catalog);
 }
 
@@ -133,7 +135,7 @@ struct heavy {
     struct tree *tree;
     uint64_t least;
     struct climber *climbers, *sorted;
-    struct range *ranges; /* for each tree node, its climbers */
+    HPCI_ARRAY32(struct range) ranges; /* for each tree node, its climbers */
     struct tally {
         uint64_t weight;
         uint32_t count, child;
@@ -147,7 +149,7 @@ static uint32_t tally_functions(struct heavy *heavy, uint32_t node, struct range
     for (uint32_t i = range.from; i < range.to; i++) {
         struct climber *climber = &heavy->climbers[i];
         if (!climber->node) {
-            heavy->tree->nodes[node].self += climber->weight;
+            heavy->tree->nodes.items[node].self += climber->weight;
             continue;
         }
         climber->function = mined_function(heavy->mined, climber->node);
@@ -162,15 +164,16 @@ static uint32_t tally_functions(struct heavy *heavy, uint32_t node, struct range
 /* Gives the node its children, and each of them a part of its range of climbers. */
 static void split(struct heavy *heavy, uint32_t node)
 {
-    const struct range range = heavy->ranges[node];
+    const struct range range = heavy->ranges.items[node];
     uint32_t seen = tally_functions(heavy, node, range), end = range.from;
     for (uint32_t i = 0; i < seen; i++) {
         struct tally *tally = &heavy->tallies[heavy->seen[i]];
-        if (tally->weight < heavy->least || heavy->tree->nodes[node].depth == TREE_MAX_HEAVY_DEPTH)
+        if (tally->weight < heavy->least ||
+            heavy->tree->nodes.items[node].depth == TREE_MAX_HEAVY_DEPTH)
             continue;
-        uint32_t count = tally->child = add_node(heavy->tree, node, heavy->seen[i]);
-        heavy->tree->nodes[tally->child].total = tally->weight;
-        APPEND(heavy->ranges, count, (struct range){end, end});
+        tally->child = add_node(heavy->tree, node, heavy->seen[i]);
+        heavy->tree->nodes.items[tally->child].total = tally->weight;
+        or_die(HPCI_PUSH(&heavy->ranges, (struct range){end, end}));
         end += tally->count;
     }
     for (uint32_t i = range.from; i < range.to; i++) {
@@ -178,7 +181,7 @@ static void split(struct heavy *heavy, uint32_t node)
         uint32_t child = climber.node ? heavy->tallies[climber.function].child : 0;
         climber.node = heavy->mined->nodes[climber.node].caller;
         if (child)
-            heavy->sorted[heavy->ranges[child].to++] = climber;
+            heavy->sorted[heavy->ranges.items[child].to++] = climber;
     }
     memcpy(heavy->climbers + range.from, heavy->sorted + range.from,
            (end - range.from) * sizeof *heavy->sorted);
@@ -195,24 +198,23 @@ bool tree_heavy_head(const struct mined *mined, uint64_t least, uint64_t rows, s
         .least = least,
         .climbers = NEW_ARRAY(struct climber, mined->node_count),
         .sorted = NEW_ARRAY(struct climber, mined->node_count),
-        .ranges = with_room(NULL, 0, sizeof(struct range)),
-        .tallies = NEW_ARRAY(struct tally, mined->catalog->function_count),
-        .seen = NEW_ARRAY(uint32_t, mined->catalog->function_count),
+        .tallies = NEW_ARRAY(struct tally, mined->catalog->functions.count),
+        .seen = NEW_ARRAY(uint32_t, mined->catalog->functions.count),
     };
     uint32_t count = 0;
     for (uint32_t i = 1; i < mined->node_count; i++)
         if (mined->self[i])
             heavy.climbers[count++] = (struct climber){.weight = mined->self[i], .node = i};
-    heavy.ranges[0] = (struct range){0, count};
+    or_die(HPCI_PUSH(&heavy.ranges, (struct range){0, count}));
     start(tree);
-    tree->nodes[0].total = mined->total;
+    tree->nodes.items[0].total = mined->total;
     uint32_t node = 0;
     do
         split(&heavy, node);
     while ((node = tree_next(tree, node, true)) && rows--);
     free(heavy.climbers);
     free(heavy.sorted);
-    free(heavy.ranges);
+    HPCI_ARRAY_FREE(&heavy.ranges);
     free(heavy.tallies);
     free(heavy.seen);
     progress_clear();
@@ -228,8 +230,8 @@ void tree_heavy(const struct mined *mined, uint64_t least, struct tree *tree)
  * is clearly ahead of the next. */
 static bool has_hot_child(const struct tree *tree, const struct tree_node *node)
 {
-    const struct tree_node *child = &tree->nodes[node->first_child];
-    uint64_t runner_up = child->next_sibling ? tree->nodes[child->next_sibling].total : 0;
+    const struct tree_node *child = &tree->nodes.items[node->first_child];
+    uint64_t runner_up = child->next_sibling ? tree->nodes.items[child->next_sibling].total : 0;
     return node->first_child && child->total > node->self && child->total >= node->total / 3 &&
            (double)runner_up < 0.8 * (double)child->total;
 }
@@ -237,27 +239,27 @@ static bool has_hot_child(const struct tree *tree, const struct tree_node *node)
 uint32_t tree_hot_path(const struct tree *tree, uint32_t node)
 {
     if (!node)
-        node = tree->nodes[0].first_child;
+        node = tree->nodes.items[0].first_child;
     /* A branch that keeps losing a little at each level is not hot in the end. */
-    uint64_t least = tree->nodes[node].total / 10;
-    while (has_hot_child(tree, &tree->nodes[node]) &&
-           tree->nodes[tree->nodes[node].first_child].total >= least)
-        node = tree->nodes[node].first_child;
+    uint64_t least = tree->nodes.items[node].total / 10;
+    while (has_hot_child(tree, &tree->nodes.items[node]) &&
+           tree->nodes.items[tree->nodes.items[node].first_child].total >= least)
+        node = tree->nodes.items[node].first_child;
     return node;
 }
 
 uint32_t tree_next(const struct tree *tree, uint32_t node, bool descend)
 {
-    if (descend && tree->nodes[node].first_child)
-        return tree->nodes[node].first_child;
-    while (node && !tree->nodes[node].next_sibling)
-        node = tree->nodes[node].parent;
-    return tree->nodes[node].next_sibling;
+    if (descend && tree->nodes.items[node].first_child)
+        return tree->nodes.items[node].first_child;
+    while (node && !tree->nodes.items[node].next_sibling)
+        node = tree->nodes.items[node].parent;
+    return tree->nodes.items[node].next_sibling;
 }
 
 void tree_free(struct tree *tree)
 {
-    free(tree->nodes);
+    free(tree->nodes.items);
     free(tree->node_of_mined);
     *tree = (struct tree){0};
 }

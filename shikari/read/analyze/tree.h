@@ -2,6 +2,7 @@
 #ifndef SHIKARI_READ_ANALYZE_TREE_H
 #define SHIKARI_READ_ANALYZE_TREE_H
 
+#include "base/array.h"
 #include "shikari/read/analyze/mined.h"
 
 enum {
@@ -19,8 +20,7 @@ struct tree_node {
 };
 
 struct tree {
-    struct tree_node *nodes;
-    uint32_t count;
+    HPCI_ARRAY32(struct tree_node) nodes;
     uint32_t *node_of_mined; /* top-down only: the tree's node for each mined node */
 };
 

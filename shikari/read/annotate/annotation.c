@@ -2,9 +2,9 @@
 
 #include "base/array.h"
 #include "base/map.h"
+#include "cli/exit.h"
 #include "shikari/read/annotate/by_address.h"
 #include "shikari/read/annotate/by_line.h"
-#include "shikari/store/memory.h"
 
 #include <elf.h>
 #include <math.h>
@@ -29,9 +29,9 @@ static int by_weight(const void *left, const void *right)
 static uint64_t weight_in(const struct cost_list *list, const struct code *code)
 {
     uint64_t weight = 0;
-    for (uint32_t i = 0; i < list->count; i++)
-        if (list->costs[i].address - code->address < code->size)
-            weight += list->costs[i].self + list->costs[i].calls;
+    for (uint32_t i = 0; i < list->costs.count; i++)
+        if (list->costs.items[i].address - code->address < code->size)
+            weight += list->costs.items[i].self + list->costs.items[i].calls;
     return weight;
 }
 
@@ -40,23 +40,24 @@ static struct piece *find_pieces(const struct draft *draft, uint32_t *count)
 {
     const struct cost_list *list = &draft->costs.by_address;
     struct hpci_map hosts = {0};
-    for (uint32_t i = 0; i < list->count; i++)
-        hpci_map_put(&hosts, list->costs[i].host, 0);
-    struct piece *pieces = NULL;
-    for (uint32_t i = 0; i < draft->catalog->code_count; i++) {
-        const struct code *code = &draft->catalog->codes[i];
+    for (uint32_t i = 0; i < list->costs.count; i++)
+        hpci_map_put(&hosts, list->costs.items[i].host, 0);
+    HPCI_ARRAY32(struct piece) pieces = {0};
+    for (uint32_t i = 0; i < draft->catalog->codes.count; i++) {
+        const struct code *code = &draft->catalog->codes.items[i];
         uint64_t weight = hpci_map_find(&hosts, code->function) ? weight_in(list, code) : 0;
         if (weight || code->function == draft->annotation->function)
-            APPEND(pieces, *count, (struct piece){code, weight});
+            or_die(HPCI_PUSH(&pieces, (struct piece){code, weight}));
     }
     hpci_map_free(&hosts);
-    hpci_sort(pieces, *count, sizeof *pieces, by_weight);
-    return pieces;
+    hpci_sort(pieces.items, pieces.count, sizeof *pieces.items, by_weight);
+    *count = pieces.count;
+    return pieces.items;
 }
 
 static void warn_of_no_code(struct draft *draft, bool has_code)
 {
-    const struct image *binary = &draft->catalog->binaries[draft->function->binary];
+    const struct image *binary = &draft->catalog->binaries.items[draft->function->binary];
     if (has_code && binary->machine == EM_AARCH64)
         draft_warn(draft, "this build cannot disassemble arm64; rebuild with libcapstone-dev");
     else if (has_code && (binary->machine == EM_X86_64 || binary->machine == EM_386))
@@ -74,13 +75,13 @@ static void make_listings(struct draft *draft)
 {
     uint32_t count = 0;
     struct piece *pieces = find_pieces(draft, &count);
-    uint32_t machine = draft->catalog->binaries[draft->function->binary].machine;
+    uint32_t machine = draft->catalog->binaries.items[draft->function->binary].machine;
     struct decoder *decoder = count ? decoder_new(machine) : NULL;
     uint32_t labels = 0;
     for (uint32_t i = 0; decoder && i < count && i < MAX_PIECES; i++) {
         struct listing listing;
         listing_build(decoder, pieces[i].code, &labels, &listing);
-        APPEND(draft->listings, draft->listing_count, listing);
+        or_die(HPCI_PUSH(&draft->listings, listing));
     }
     if (!decoder && draft->options->mode != ANNOTATE_SOURCE)
         warn_of_no_code(draft, count > 0);
@@ -90,8 +91,8 @@ static void make_listings(struct draft *draft)
 
 static bool has_lines(const struct draft *draft)
 {
-    for (uint32_t i = 0; i < draft->costs.by_line.count; i++)
-        if (draft->costs.by_line.costs[i].line)
+    for (uint32_t i = 0; i < draft->costs.by_line.costs.count; i++)
+        if (draft->costs.by_line.costs.items[i].line)
             return true;
     return draft->function->line != 0;
 }
@@ -102,8 +103,8 @@ static enum annotation_mode choose_mode(struct draft *draft)
     if (wanted == ANNOTATE_ASSEMBLY)
         return wanted;
     if (has_lines(draft))
-        return draft->listing_count ? wanted : ANNOTATE_SOURCE;
-    if (draft->catalog->binaries[draft->function->binary].kind <= IMAGE_UNREAD)
+        return draft->listings.count ? wanted : ANNOTATE_SOURCE;
+    if (draft->catalog->binaries.items[draft->function->binary].kind <= IMAGE_UNREAD)
         draft_warn(draft,
                    "%s has no source lines here; build it with -g, or name its debug files with "
                    "--debug-dir or --debuginfod",
@@ -113,10 +114,10 @@ static enum annotation_mode choose_mode(struct draft *draft)
 
 static void finish_rows(struct annotation *annotation)
 {
-    for (uint32_t i = 0; i < annotation->count; i++) {
-        struct annotation_row *row = &annotation->rows[i];
+    for (uint32_t i = 0; i < annotation->rows.count; i++) {
+        struct annotation_row *row = &annotation->rows.items[i];
         uint32_t before = i > 0 ? row[-1].loop_depth : 0;
-        uint32_t after = i + 1 < annotation->count ? row[1].loop_depth : 0;
+        uint32_t after = i + 1 < annotation->rows.count ? row[1].loop_depth : 0;
         row->loops_begun = row->loop_depth > before ? row->loop_depth - before : 0;
         row->loops_ended = row->loop_depth > after ? row->loop_depth - after : 0;
         if (row->self + row->calls > annotation->hottest)
@@ -126,12 +127,12 @@ static void finish_rows(struct annotation *annotation)
 
 static void release(struct draft *draft)
 {
-    for (uint32_t i = 0; i < draft->listing_count; i++)
-        listing_free(&draft->listings[i]);
-    for (uint32_t i = 0; i < draft->source_count; i++)
-        source_file_close(&draft->sources[i].file);
-    free(draft->listings);
-    free(draft->sources);
+    for (uint32_t i = 0; i < draft->listings.count; i++)
+        listing_free(&draft->listings.items[i]);
+    for (uint32_t i = 0; i < draft->files.count; i++)
+        source_file_close(&draft->files.items[i].file);
+    free(draft->listings.items);
+    free(draft->files.items);
     costs_free(&draft->costs);
 }
 
@@ -142,7 +143,7 @@ void annotation_build(const struct mined *mined, uint32_t function,
     struct draft draft = {.catalog = mined->catalog,
                           .options = options ? options : &defaults,
                           .annotation = annotation,
-                          .function = &mined->catalog->functions[function]};
+                          .function = &mined->catalog->functions.items[function]};
     costs_build(mined, function, &draft.costs);
     *annotation = (struct annotation){
         .function = function, .self = draft.costs.self, .total = draft.costs.total};
@@ -162,11 +163,11 @@ void annotation_build(const struct mined *mined, uint32_t function,
 
 void annotation_free(struct annotation *annotation)
 {
-    for (uint32_t i = 0; i < annotation->count; i++)
-        free(annotation->rows[i].text);
+    for (uint32_t i = 0; i < annotation->rows.count; i++)
+        free(annotation->rows.items[i].text);
     for (uint32_t i = 0; i < annotation->warning_count; i++)
         free(annotation->warnings[i]);
-    free(annotation->rows);
+    free(annotation->rows.items);
     *annotation = (struct annotation){0};
 }
 

@@ -2,6 +2,7 @@
 #ifndef SHIKARI_READ_ANNOTATE_ANNOTATION_H
 #define SHIKARI_READ_ANNOTATE_ANNOTATION_H
 
+#include "base/array.h"
 #include "shikari/read/analyze/mining.h"
 
 #define ANNOTATION_NONE UINT32_MAX
@@ -50,8 +51,7 @@ enum {
 struct annotation {
     uint32_t function;
     enum annotation_mode mode; /* what could be shown, which may differ from what was asked for */
-    struct annotation_row *rows;
-    uint32_t count;
+    HPCI_ARRAY32(struct annotation_row) rows;
     uint64_t self, total;
     uint64_t hottest; /* the greatest self + calls of a row */
     char *warnings[ANNOTATION_MAX_WARNINGS];

@@ -26,8 +26,8 @@ struct layout {
 static void spread_costs(struct layout *layout, bool *is_placed)
 {
     const struct cost_list *list = &layout->draft->costs.by_address;
-    for (uint32_t i = 0; i < list->count; i++) {
-        const struct cost *cost = &list->costs[i];
+    for (uint32_t i = 0; i < list->costs.count; i++) {
+        const struct cost *cost = &list->costs.items[i];
         uint32_t at = listing_find(layout->listing, cost->address);
         if (at == NO_INSTRUCTION || is_placed[i])
             continue;
@@ -59,7 +59,7 @@ static void start_line(struct layout *layout, struct place place, uint32_t loop_
         (place.file == layout->place.file && place.line == layout->place.line))
         return;
     layout->place = place;
-    layout->source_row = draft->annotation->count;
+    layout->source_row = draft->annotation->rows.count;
     layout->commented = NULL;
     draft_add_source_row(draft, place)->loop_depth = loop_depth;
 }
@@ -81,7 +81,7 @@ static void comment_on_inlining(struct layout *layout, const struct line_row *li
 static void add_instruction(struct layout *layout, uint32_t at, struct place place)
 {
     struct draft *draft = layout->draft;
-    const struct instruction *instruction = &layout->listing->instructions[at];
+    const struct instruction *instruction = &layout->listing->instructions.items[at];
     const struct cost *cost = &layout->costs[at];
     start_line(layout, place, instruction->loop_depth);
 
@@ -89,7 +89,7 @@ static void add_instruction(struct layout *layout, uint32_t at, struct place pla
     const char *callee = cost->calls ? catalog_function_name(draft->catalog, cost->callee) : NULL;
     listing_format(layout->listing, at, draft->catalog, callee, &text);
     comment_on_inlining(layout, instruction->line, &text);
-    layout->rows[at] = draft->annotation->count;
+    layout->rows[at] = draft->annotation->rows.count;
     struct annotation_row *row = draft_add_row(draft, ANNOTATION_INSTRUCTION, &text);
     row->address = instruction->address;
     row->file = catalog_text(draft->catalog, place.file);
@@ -98,14 +98,14 @@ static void add_instruction(struct layout *layout, uint32_t at, struct place pla
     row->loop_depth = instruction->loop_depth;
     row_add_cost(row, cost);
     if (layout->source_row != ANNOTATION_NONE)
-        row_add_cost(&draft->annotation->rows[layout->source_row], cost);
+        row_add_cost(&draft->annotation->rows.items[layout->source_row], cost);
 }
 
 static void add_instructions(struct layout *layout)
 {
     struct draft *draft = layout->draft;
     const struct listing *listing = layout->listing;
-    for (uint32_t at = 0; at < listing->count; at++) {
+    for (uint32_t at = 0; at < listing->instructions.count; at++) {
         const struct cost *cost = &layout->costs[at];
         struct place place = draft_place(draft, listing, at);
         if (!place.line && cost->line)
@@ -116,10 +116,10 @@ static void add_instructions(struct layout *layout)
         else
             draft_add_gap(draft);
     }
-    for (uint32_t at = 0; at < listing->count; at++) {
-        uint32_t target = listing->instructions[at].goes_to;
+    for (uint32_t at = 0; at < listing->instructions.count; at++) {
+        uint32_t target = listing->instructions.items[at].goes_to;
         if (target != NO_INSTRUCTION && layout->rows[at] != ANNOTATION_NONE)
-            draft->annotation->rows[layout->rows[at]].target_row = layout->rows[target];
+            draft->annotation->rows.items[layout->rows[at]].target_row = layout->rows[target];
     }
 }
 
@@ -128,8 +128,8 @@ static void add_bare_addresses(struct draft *draft, const bool *is_placed)
 {
     struct hpci_buffer text = {0};
     bool has_heading = false;
-    for (uint32_t i = 0; i < draft->costs.by_address.count; i++) {
-        const struct cost *cost = &draft->costs.by_address.costs[i];
+    for (uint32_t i = 0; i < draft->costs.by_address.costs.count; i++) {
+        const struct cost *cost = &draft->costs.by_address.costs.items[i];
         if (is_placed[i])
             continue;
         if (!has_heading) {
@@ -149,14 +149,14 @@ static void add_bare_addresses(struct draft *draft, const bool *is_placed)
 
 void add_rows_by_address(struct draft *draft, bool with_source)
 {
-    bool *is_placed = NEW_ARRAY(bool, draft->costs.by_address.count);
-    for (uint32_t i = 0; i < draft->listing_count; i++) {
-        const struct listing *listing = &draft->listings[i];
+    bool *is_placed = NEW_ARRAY(bool, draft->costs.by_address.costs.count);
+    for (uint32_t i = 0; i < draft->listings.count; i++) {
+        const struct listing *listing = &draft->listings.items[i];
         struct layout layout = {.draft = draft,
                                 .listing = listing,
                                 .with_source = with_source,
-                                .costs = NEW_ARRAY(struct cost, listing->count),
-                                .rows = NEW_ARRAY(uint32_t, listing->count),
+                                .costs = NEW_ARRAY(struct cost, listing->instructions.count),
+                                .rows = NEW_ARRAY(uint32_t, listing->instructions.count),
                                 .source_row = ANNOTATION_NONE};
         spread_costs(&layout, is_placed);
         add_heading(&layout);

@@ -1,7 +1,7 @@
 #include "shikari/read/annotate/by_line.h"
 
 #include "base/array.h"
-#include "shikari/store/memory.h"
+#include "cli/exit.h"
 
 enum {
     MAX_LINES_BETWEEN = 40 /* more lines than this without code are left out */
@@ -16,8 +16,7 @@ struct line_fact {
 };
 
 struct line_facts {
-    struct line_fact *all;
-    uint32_t count;
+    HPCI_ARRAY32(struct line_fact) all;
 };
 
 /* A line with neither text nor cost would be a bare number. */
@@ -27,7 +26,7 @@ static void add_fact(struct draft *draft, struct line_facts *facts, struct line_
         fact.place.file = TEXT_EMPTY;
     fact.is_elsewhere = fact.place.file != draft->function->file;
     if (draft_has_text(draft, fact.place) || fact.cost)
-        APPEND(facts->all, facts->count, fact);
+        or_die(HPCI_PUSH(&facts->all, fact));
 }
 
 static int by_place(const void *left, const void *right)
@@ -46,20 +45,21 @@ static struct line_facts gather_facts(struct draft *draft)
     struct line_facts facts = {0};
     const struct function *function = draft->function;
     add_fact(draft, &facts, (struct line_fact){.place = {function->file, function->line}});
-    for (uint32_t i = 0; i < draft->costs.by_line.count; i++) {
-        const struct cost *cost = &draft->costs.by_line.costs[i];
+    for (uint32_t i = 0; i < draft->costs.by_line.costs.count; i++) {
+        const struct cost *cost = &draft->costs.by_line.costs.items[i];
         add_fact(draft, &facts, (struct line_fact){{cost->file, cost->line}, .cost = cost});
     }
-    for (uint32_t i = 0; i < draft->listing_count; i++) {
-        const struct listing *listing = &draft->listings[i];
-        for (uint32_t at = 0; at < listing->count; at++) {
+    for (uint32_t i = 0; i < draft->listings.count; i++) {
+        const struct listing *listing = &draft->listings.items[i];
+        for (uint32_t at = 0; at < listing->instructions.count; at++) {
             /* The loops of a function that this one was inlined into are not its own. */
-            uint32_t depth = draft_owns(draft, listing) ? listing->instructions[at].loop_depth : 0;
+            uint32_t depth =
+                draft_owns(draft, listing) ? listing->instructions.items[at].loop_depth : 0;
             add_fact(draft, &facts,
                      (struct line_fact){draft_place(draft, listing, at), .loop_depth = depth});
         }
     }
-    hpci_sort(facts.all, facts.count, sizeof *facts.all, by_place);
+    hpci_sort(facts.all.items, facts.all.count, sizeof *facts.all.items, by_place);
     return facts;
 }
 
@@ -92,11 +92,11 @@ void add_rows_by_line(struct draft *draft)
 {
     struct line_facts facts = gather_facts(draft);
     struct line_fact previous = {0};
-    for (uint32_t first = 0, end = 0; first < facts.count; first = end) {
-        struct line_fact line = facts.all[first];
-        for (; end < facts.count && by_place(&facts.all[end], &line) == 0; end++)
-            if (facts.all[end].loop_depth > line.loop_depth)
-                line.loop_depth = facts.all[end].loop_depth;
+    for (uint32_t first = 0, end = 0; first < facts.all.count; first = end) {
+        struct line_fact line = facts.all.items[first];
+        for (; end < facts.all.count && by_place(&facts.all.items[end], &line) == 0; end++)
+            if (facts.all.items[end].loop_depth > line.loop_depth)
+                line.loop_depth = facts.all.items[end].loop_depth;
         if (first == 0 || line.place.file != previous.place.file)
             add_file_heading(draft, line.place.file);
         else
@@ -104,9 +104,9 @@ void add_rows_by_line(struct draft *draft)
         struct annotation_row *row = draft_add_source_row(draft, line.place);
         row->loop_depth = line.loop_depth;
         for (uint32_t i = first; i < end; i++)
-            if (facts.all[i].cost)
-                row_add_cost(row, facts.all[i].cost);
+            if (facts.all.items[i].cost)
+                row_add_cost(row, facts.all.items[i].cost);
         previous = line;
     }
-    free(facts.all);
+    free(facts.all.items);
 }

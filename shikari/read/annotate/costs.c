@@ -69,16 +69,17 @@ static struct cost *cost_of(struct grouping *grouping, const struct mined *mined
     uint64_t *slot = must(hpci_map_slot(&grouping->index_by_key, grouping->key_of(site)));
     struct cost_list *list = grouping->list;
     if (!*slot) {
-        const struct frame *frame = &mined->catalog->frames[site->frame];
-        APPEND(list->costs, list->count,
-               (struct cost){.address = frame->address,
-                             .host = mined->catalog->sites[frame->first_site].function,
-                             .file = site->file,
-                             .line = site->line,
-                             .callee = ANNOTATION_NONE});
-        *slot = list->count;
+        const struct frame *frame = &mined->catalog->frames.items[site->frame];
+        or_die(
+            HPCI_PUSH(&list->costs,
+                      (struct cost){.address = frame->address,
+                                    .host = mined->catalog->sites.items[frame->first_site].function,
+                                    .file = site->file,
+                                    .line = site->line,
+                                    .callee = ANNOTATION_NONE}));
+        *slot = list->costs.count;
     }
-    return &list->costs[*slot - 1];
+    return &list->costs.items[*slot - 1];
 }
 
 /* Whether a call further out, made from the same place, already holds this node's weight. */
@@ -96,7 +97,7 @@ static void add_call(const struct tally *tally, struct grouping *grouping, uint3
 {
     struct cost *cost = cost_of(grouping, tally->mined, from);
     uint32_t callee = mined_site(tally->mined, node)->function;
-    uint64_t pair = (uint64_t)(cost - grouping->list->costs) << 32 | callee;
+    uint64_t pair = (uint64_t)(cost - grouping->list->costs.items) << 32 | callee;
     uint64_t *weight = must(hpci_map_slot(&grouping->callees, pair));
     cost->calls += tally->total[node];
     *weight += tally->total[node];
@@ -144,8 +145,9 @@ void costs_build(const struct mined *mined, uint32_t function, struct costs *cos
     }
     group(&tally, &(struct grouping){.list = &costs->by_address, .key_of = frame_key});
     group(&tally, &(struct grouping){.list = &costs->by_line, .key_of = line_key});
-    hpci_sort(costs->by_address.costs, costs->by_address.count, sizeof(struct cost), by_address);
-    hpci_sort(costs->by_line.costs, costs->by_line.count, sizeof(struct cost), by_line);
+    hpci_sort(costs->by_address.costs.items, costs->by_address.costs.count, sizeof(struct cost),
+              by_address);
+    hpci_sort(costs->by_line.costs.items, costs->by_line.costs.count, sizeof(struct cost), by_line);
     free(tally.total);
     free(tally.own);
     free(tally.site);
@@ -154,7 +156,7 @@ void costs_build(const struct mined *mined, uint32_t function, struct costs *cos
 
 void costs_free(struct costs *costs)
 {
-    free(costs->by_address.costs);
-    free(costs->by_line.costs);
+    free(costs->by_address.costs.items);
+    free(costs->by_line.costs.items);
     *costs = (struct costs){0};
 }

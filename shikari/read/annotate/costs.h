@@ -2,6 +2,7 @@
 #ifndef SHIKARI_READ_ANNOTATE_COSTS_H
 #define SHIKARI_READ_ANNOTATE_COSTS_H
 
+#include "base/array.h"
 #include "shikari/read/annotate/annotation.h"
 
 struct cost {
@@ -14,8 +15,7 @@ struct cost {
 };
 
 struct cost_list {
-    struct cost *costs;
-    uint32_t count;
+    HPCI_ARRAY32(struct cost) costs;
 };
 
 struct costs {

@@ -1,7 +1,6 @@
 #include "shikari/read/annotate/draft.h"
 
 #include "cli/exit.h"
-#include "shikari/store/memory.h"
 
 #include <string.h>
 
@@ -9,19 +8,20 @@ struct annotation_row *draft_add_row(struct draft *draft, enum annotation_kind k
                                      struct hpci_buffer *text)
 {
     struct annotation *annotation = draft->annotation;
-    APPEND(annotation->rows, annotation->count,
-           (struct annotation_row){.kind = kind,
-                                   .text = must(hpci_buffer_take(text)),
-                                   .file = "",
-                                   .callee = ANNOTATION_NONE,
-                                   .target_row = ANNOTATION_NONE});
-    return &annotation->rows[annotation->count - 1];
+    or_die(
+        HPCI_PUSH(&annotation->rows, (struct annotation_row){.kind = kind,
+                                                             .text = must(hpci_buffer_take(text)),
+                                                             .file = "",
+                                                             .callee = ANNOTATION_NONE,
+                                                             .target_row = ANNOTATION_NONE}));
+    return &annotation->rows.items[annotation->rows.count - 1];
 }
 
 void draft_add_gap(struct draft *draft)
 {
     const struct annotation *annotation = draft->annotation;
-    if (annotation->count && annotation->rows[annotation->count - 1].kind == ANNOTATION_GAP)
+    if (annotation->rows.count &&
+        annotation->rows.items[annotation->rows.count - 1].kind == ANNOTATION_GAP)
         return;
     struct hpci_buffer text = {0};
     hpci_buffer_text(&text, "...");
@@ -50,10 +50,10 @@ static const char *why_unread(int error)
 
 static struct open_source *source_at(struct draft *draft, uint32_t path)
 {
-    for (uint32_t i = 0; i < draft->source_count; i++)
-        if (draft->sources[i].path == path)
-            return &draft->sources[i];
-    const struct image *binary = &draft->catalog->binaries[draft->function->binary];
+    for (uint32_t i = 0; i < draft->files.count; i++)
+        if (draft->files.items[i].path == path)
+            return &draft->files.items[i];
+    const struct image *binary = &draft->catalog->binaries.items[draft->function->binary];
     const char *name = catalog_text(draft->catalog, path);
     struct open_source source = {.path = path};
     source.error = source_file_open(&source.file, name, binary->uid, draft->options);
@@ -66,8 +66,8 @@ static struct open_source *source_at(struct draft *draft, uint32_t path)
                    "the source %s is newer than the binary, so its lines may have moved; rebuild "
                    "and record again",
                    name);
-    APPEND(draft->sources, draft->source_count, source);
-    return &draft->sources[draft->source_count - 1];
+    or_die(HPCI_PUSH(&draft->files, source));
+    return &draft->files.items[draft->files.count - 1];
 }
 
 const char *draft_source_problem(struct draft *draft, uint32_t path)
@@ -81,7 +81,7 @@ bool draft_has_text(struct draft *draft, struct place place)
     if (!place.line)
         return false;
     struct open_source *source = source_at(draft, place.file);
-    if (place.line <= source->file.line_count)
+    if (place.line <= source->file.line_starts.count)
         return true;
     if (!source->error && !source->is_short)
         draft_warn(draft,
@@ -112,7 +112,7 @@ bool draft_owns(const struct draft *draft, const struct listing *listing)
 
 struct place draft_place(const struct draft *draft, const struct listing *listing, uint32_t index)
 {
-    const struct line_row *row = listing->instructions[index].line;
+    const struct line_row *row = listing->instructions.items[index].line;
     if (row && draft_owns(draft, listing))
         return (struct place){row->outer_file, row->outer_line};
     if (row && row->inlined == draft->function->name)

@@ -2,6 +2,7 @@
 #ifndef SHIKARI_READ_ANNOTATE_DRAFT_H
 #define SHIKARI_READ_ANNOTATE_DRAFT_H
 
+#include "base/array.h"
 #include "shikari/read/annotate/costs.h"
 #include "shikari/read/annotate/listing.h"
 #include "shikari/read/annotate/source_file.h"
@@ -19,10 +20,8 @@ struct draft {
     struct annotation *annotation;
     const struct function *function;
     struct costs costs;
-    struct listing *listings; /* each piece of code that holds some of the function */
-    uint32_t listing_count;
-    struct open_source *sources;
-    uint32_t source_count;
+    HPCI_ARRAY32(struct listing) listings; /* each piece of code that holds some of the function */
+    HPCI_ARRAY32(struct open_source) files;
 };
 
 /* A line of the annotated function. The file is a text; both are 0 where the line is not known. */

@@ -1,5 +1,6 @@
 #include "shikari/read/annotate/listing.h"
 
+#include "cli/exit.h"
 #include "shikari/store/memory.h"
 
 #include <inttypes.h>
@@ -24,7 +25,7 @@ static void decode_all(struct decoder *decoder, struct listing *listing)
                                           .goes_to = NO_INSTRUCTION};
         decoder_next(decoder, code->bytes + offset, code->size - offset, instruction.address,
                      &instruction.decoded);
-        APPEND(listing->instructions, listing->count, instruction);
+        or_die(HPCI_PUSH(&listing->instructions, instruction));
         offset += instruction.decoded.size;
     }
 }
@@ -35,9 +36,9 @@ uint32_t listing_find(const struct listing *listing, uint64_t address)
     if (address - start >= listing->code->size)
         return NO_INSTRUCTION;
     uint32_t low = 0;
-    for (uint32_t high = listing->count; high - low > 1;) {
+    for (uint32_t high = listing->instructions.count; high - low > 1;) {
         uint32_t middle = low + (high - low) / 2;
-        if (listing->instructions[middle].address - start <= address - start)
+        if (listing->instructions.items[middle].address - start <= address - start)
             low = middle;
         else
             high = middle;
@@ -47,8 +48,8 @@ uint32_t listing_find(const struct listing *listing, uint64_t address)
 
 static void link_branches(struct listing *listing, uint32_t *label_count)
 {
-    struct instruction *all = listing->instructions;
-    for (uint32_t i = 0; i < listing->count; i++) {
+    struct instruction *all = listing->instructions.items;
+    for (uint32_t i = 0; i < listing->instructions.count; i++) {
         const struct decoded *decoded = &all[i].decoded;
         uint32_t target = listing_find(listing, decoded->target);
         if ((decoded->flow == FLOW_BRANCH || decoded->flow == FLOW_JUMP) && decoded->target &&
@@ -58,7 +59,7 @@ static void link_branches(struct listing *listing, uint32_t *label_count)
             all[target].is_jumped_back_to |= target <= i;
         }
     }
-    for (uint32_t i = 0; i < listing->count; i++)
+    for (uint32_t i = 0; i < listing->instructions.count; i++)
         if (all[i].label)
             all[i].label = ++*label_count;
 }
@@ -66,7 +67,7 @@ static void link_branches(struct listing *listing, uint32_t *label_count)
 /* Rare blocks follow one another, so one that calls abort() seems to run on into the next. */
 static bool may_not_return(const struct listing *listing, uint32_t call, uint32_t last)
 {
-    const struct instruction *all = listing->instructions;
+    const struct instruction *all = listing->instructions.items;
     uint32_t next = call + 1;
     while (next < last && !all[next].label && strstr(all[next].decoded.text, "nop"))
         next++;
@@ -82,7 +83,7 @@ static bool leads_to(const struct listing *listing, uint32_t first, uint32_t las
     memset(reached + first, 0, last - first + 1);
     reached[first] = true;
     for (uint32_t i = first; i < last; i++) {
-        const struct instruction *instruction = &listing->instructions[i];
+        const struct instruction *instruction = &listing->instructions.items[i];
         enum flow flow = instruction->decoded.flow;
         if (!reached[i])
             continue;
@@ -100,17 +101,17 @@ static bool leads_to(const struct listing *listing, uint32_t first, uint32_t las
 /* Going backwards meets the longest loop of each head first; the others are its `continue`s. */
 static void mark_loops(struct listing *listing)
 {
-    bool *reached = NEW_ARRAY(bool, listing->count);
-    bool *is_head = NEW_ARRAY(bool, listing->count);
+    bool *reached = NEW_ARRAY(bool, listing->instructions.count);
+    bool *is_head = NEW_ARRAY(bool, listing->instructions.count);
     uint64_t steps = 0;
-    for (uint32_t last = listing->count; last-- > 0 && steps < LOOP_SEARCH_STEPS;) {
-        uint32_t first = listing->instructions[last].goes_to;
+    for (uint32_t last = listing->instructions.count; last-- > 0 && steps < LOOP_SEARCH_STEPS;) {
+        uint32_t first = listing->instructions.items[last].goes_to;
         if (first > last || is_head[first])
             continue;
         steps += last - first;
         is_head[first] = leads_to(listing, first, last, reached);
         for (uint32_t i = first; is_head[first] && i <= last; i++)
-            listing->instructions[i].loop_depth++;
+            listing->instructions.items[i].loop_depth++;
     }
     free(reached);
     free(is_head);
@@ -127,7 +128,7 @@ void listing_build(struct decoder *decoder, const struct code *code, uint32_t *l
 
 void listing_free(struct listing *listing)
 {
-    free(listing->instructions);
+    free(listing->instructions.items);
     *listing = (struct listing){0};
 }
 
@@ -160,7 +161,7 @@ static const char *find_last(const char *text, const char *part)
 void listing_format(const struct listing *listing, uint32_t index, const struct catalog *catalog,
                     const char *fallback, struct hpci_buffer *out)
 {
-    const struct instruction *instruction = &listing->instructions[index];
+    const struct instruction *instruction = &listing->instructions.items[index];
     const char *text = instruction->decoded.text;
     int mnemonic = (int)strcspn(text, " ");
     const char *operands = text + mnemonic + (text[mnemonic] == ' ');
@@ -173,7 +174,8 @@ void listing_format(const struct listing *listing, uint32_t index, const struct 
     int length = snprintf(hex, sizeof hex, "0x%" PRIx64, target);
     const char *name = target ? reference_name(listing->code, catalog, target) : NULL;
     if (instruction->goes_to != NO_INSTRUCTION) {
-        snprintf(label, sizeof label, "L%u", listing->instructions[instruction->goes_to].label);
+        snprintf(label, sizeof label, "L%u",
+                 listing->instructions.items[instruction->goes_to].label);
         name = label;
     }
     const char *at = name ? find_last(operands, hex) : NULL;

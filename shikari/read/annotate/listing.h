@@ -2,6 +2,7 @@
 #ifndef SHIKARI_READ_ANNOTATE_LISTING_H
 #define SHIKARI_READ_ANNOTATE_LISTING_H
 
+#include "base/array.h"
 #include "base/buffer.h"
 #include "shikari/read/annotate/decoder.h"
 #include "shikari/store/catalog.h"
@@ -20,8 +21,7 @@ struct instruction {
 
 struct listing {
     const struct code *code;
-    struct instruction *instructions;
-    uint32_t count;
+    HPCI_ARRAY32(struct instruction) instructions;
 };
 
 /* Labels continue from *label_count. */

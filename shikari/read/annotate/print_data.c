@@ -24,8 +24,8 @@ struct hex {
 static struct hex address_of(const struct annotation *annotation, uint32_t row)
 {
     struct hex hex = {""};
-    if (row != ANNOTATION_NONE && annotation->rows[row].kind == ANNOTATION_INSTRUCTION)
-        snprintf(hex.text, sizeof hex.text, "0x%" PRIx64, annotation->rows[row].address);
+    if (row != ANNOTATION_NONE && annotation->rows.items[row].kind == ANNOTATION_INSTRUCTION)
+        snprintf(hex.text, sizeof hex.text, "0x%" PRIx64, annotation->rows.items[row].address);
     return hex;
 }
 
@@ -45,8 +45,8 @@ void annotation_csv(const struct mined *mined, const struct annotation *annotati
                     struct hpci_buffer *out)
 {
     const struct catalog *catalog = mined->catalog;
-    for (uint32_t i = 0; i < annotation->count; i++) {
-        const struct annotation_row *row = &annotation->rows[i];
+    for (uint32_t i = 0; i < annotation->rows.count; i++) {
+        const struct annotation_row *row = &annotation->rows.items[i];
         if (!is_data(row))
             continue;
         hpci_buffer_printf(out, "%s,%" PRIu64 ",%" PRIu64 ",%s,%s,%u,", kind_names[row->kind],
@@ -74,7 +74,7 @@ static void add_unless_empty(struct hpci_buffer *out, const char *key, const cha
 static void add_json_row(const struct catalog *catalog, const struct annotation *annotation,
                          uint32_t index, struct hpci_buffer *out)
 {
-    const struct annotation_row *row = &annotation->rows[index];
+    const struct annotation_row *row = &annotation->rows.items[index];
     hpci_json_object(out, NULL);
     hpci_json_string(out, "kind", kind_names[row->kind]);
     hpci_json_unsigned(out, "self", row->self);
@@ -104,8 +104,8 @@ void annotation_json(const struct mined *mined, const struct annotation *annotat
         hpci_json_string(out, NULL, annotation->warnings[i]);
     hpci_json_array_end(out);
     hpci_json_array(out, "rows");
-    for (uint32_t i = 0; i < annotation->count; i++)
-        if (is_data(&annotation->rows[i]))
+    for (uint32_t i = 0; i < annotation->rows.count; i++)
+        if (is_data(&annotation->rows.items[i]))
             add_json_row(catalog, annotation, i, out);
     hpci_json_array_end(out);
     hpci_json_object_end(out);

@@ -74,8 +74,8 @@ static struct place_text place_of(const struct annotation_row *row)
 
 static void measure(struct printer *printer)
 {
-    for (uint32_t i = 0; i < printer->annotation->count; i++) {
-        const struct annotation_row *row = &printer->annotation->rows[i];
+    for (uint32_t i = 0; i < printer->annotation->rows.count; i++) {
+        const struct annotation_row *row = &printer->annotation->rows.items[i];
         widen(&printer->place_width, (int)strlen(place_of(row).text));
         if (row->label)
             widen(&printer->label_width, snprintf(NULL, 0, "L%u: ", row->label));
@@ -89,7 +89,7 @@ static void print_title(struct printer *printer)
     const struct mined *mined = printer->mined;
     const struct annotation *annotation = printer->annotation;
     const struct catalog *catalog = mined->catalog;
-    const char *file = catalog_text(catalog, catalog->functions[annotation->function].file);
+    const char *file = catalog_text(catalog, catalog->functions.items[annotation->function].file);
     struct hpci_buffer *out = printer->out;
     hpci_escape_terminal(out, catalog_function_name(catalog, annotation->function));
     hpci_buffer_text(out, " in ");
@@ -160,16 +160,17 @@ static void print_row(struct printer *printer, const struct annotation_row *row)
 
 static bool *choose_rows(const struct annotation *annotation, bool whole)
 {
-    bool *is_shown = NEW_ARRAY(bool, annotation->count);
-    for (uint32_t i = 0; i < annotation->count; i++) {
-        const struct annotation_row *row = &annotation->rows[i];
+    bool *is_shown = NEW_ARRAY(bool, annotation->rows.count);
+    for (uint32_t i = 0; i < annotation->rows.count; i++) {
+        const struct annotation_row *row = &annotation->rows.items[i];
         uint64_t weight = row->self + row->calls;
         is_shown[i] |=
-            whole || annotation->count <= LONG_FUNCTION || row->kind == ANNOTATION_HEADING;
+            whole || annotation->rows.count <= LONG_FUNCTION || row->kind == ANNOTATION_HEADING;
         if (!weight || (weight < annotation->total / WARM_PARTS && weight < annotation->hottest))
             continue;
         uint32_t first = i > CONTEXT_ROWS ? i - CONTEXT_ROWS : 0;
-        for (uint32_t near = first; near <= i + CONTEXT_ROWS && near < annotation->count; near++)
+        for (uint32_t near = first; near <= i + CONTEXT_ROWS && near < annotation->rows.count;
+             near++)
             is_shown[near] = true;
     }
     return is_shown;
@@ -181,20 +182,20 @@ static uint32_t print_fold(struct printer *printer, const bool *is_shown, uint32
     const struct annotation *annotation = printer->annotation;
     struct annotation_row sum = {0};
     uint32_t end = first;
-    for (; end < annotation->count && !is_shown[end]; end++) {
-        const struct annotation_row *row = &annotation->rows[end];
+    for (; end < annotation->rows.count && !is_shown[end]; end++) {
+        const struct annotation_row *row = &annotation->rows.items[end];
         bool repeats = annotation->mode == ANNOTATE_BOTH && row->kind == ANNOTATION_SOURCE;
         sum.self += repeats ? 0 : row->self;
         sum.calls += repeats ? 0 : row->calls;
     }
     if (end == first + 1) {
-        print_row(printer, &annotation->rows[first]);
+        print_row(printer, &annotation->rows.items[first]);
         return end;
     }
     add_weights(printer, &sum);
     hpci_buffer_printf(&printer->line, "%*s... %u cold rows%s",
                        (int)printer->loop_columns + printer->place_width + 2, "", end - first,
-                       end == annotation->count ? "; --all shows them" : "");
+                       end == annotation->rows.count ? "; --all shows them" : "");
     end_line(printer, 0, false);
     return end;
 }
@@ -206,9 +207,9 @@ void annotation_table(const struct mined *mined, const struct annotation *annota
     bool *is_shown = choose_rows(annotation, style->whole);
     measure(&printer);
     print_title(&printer);
-    for (uint32_t i = 0; i < annotation->count;) {
+    for (uint32_t i = 0; i < annotation->rows.count;) {
         if (is_shown[i])
-            print_row(&printer, &annotation->rows[i++]);
+            print_row(&printer, &annotation->rows.items[i++]);
         else
             i = print_fold(&printer, is_shown, i);
     }

@@ -2,8 +2,8 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "cli/exit.h"
 #include "shikari/read/annotate/source_access.h"
-#include "shikari/store/memory.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -49,7 +49,7 @@ static void split_lines(struct source_file *file, size_t size)
             continue;
         bool is_pair = text[at] == '\r' && text[at + 1] == '\n';
         text[at] = '\0';
-        APPEND(file->line_starts, file->line_count, (uint32_t)start);
+        or_die(HPCI_PUSH(&file->line_starts, (uint32_t)start));
         at += is_pair;
         start = at + 1;
     }
@@ -84,15 +84,15 @@ int source_file_open(struct source_file *file, const char *path, uint32_t owner,
 void source_file_close(struct source_file *file)
 {
     free(file->text);
-    free(file->line_starts);
+    free(file->line_starts.items);
     *file = (struct source_file){0};
 }
 
 void source_file_line(const struct source_file *file, uint32_t line, struct hpci_buffer *out)
 {
-    if (line == 0 || line > file->line_count)
+    if (line == 0 || line > file->line_starts.count)
         return;
-    const char *text = file->text + file->line_starts[line - 1];
+    const char *text = file->text + file->line_starts.items[line - 1];
     for (size_t column = 0; *text && column < SOURCE_MAX_COLUMNS;) {
         const char *start = text;
         if (hpci_utf8_next(&text) == '\t') {

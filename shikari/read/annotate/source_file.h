@@ -2,6 +2,7 @@
 #ifndef SHIKARI_READ_ANNOTATE_SOURCE_FILE_H
 #define SHIKARI_READ_ANNOTATE_SOURCE_FILE_H
 
+#include "base/array.h"
 #include "base/buffer.h"
 #include "shikari/read/annotate/annotation.h"
 
@@ -12,8 +13,7 @@ enum {
 
 struct source_file {
     char *text;
-    uint32_t *line_starts;
-    uint32_t line_count;
+    HPCI_ARRAY32(uint32_t) line_starts;
     int64_t mtime_ns;
 };
 

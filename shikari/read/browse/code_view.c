@@ -16,13 +16,13 @@ enum {
 
 static uint64_t cost_of(const struct code_view *view, uint32_t row)
 {
-    return view->annotation.rows[row].self + view->annotation.rows[row].calls;
+    return view->annotation.rows.items[row].self + view->annotation.rows.items[row].calls;
 }
 
 static void go_to_hottest(struct code_view *view)
 {
     view->cursor.row = 0;
-    for (uint32_t row = 1; row < view->annotation.count; row++) {
+    for (uint32_t row = 1; row < view->annotation.rows.count; row++) {
         if (cost_of(view, row) > cost_of(view, view->cursor.row))
             view->cursor.row = row;
     }
@@ -30,7 +30,7 @@ static void go_to_hottest(struct code_view *view)
 
 static void go_to_next_cost(struct code_view *view, int direction)
 {
-    for (uint32_t row = view->cursor.row + direction; row < view->annotation.count;
+    for (uint32_t row = view->cursor.row + direction; row < view->annotation.rows.count;
          row += direction) {
         if (cost_of(view, row)) {
             view->cursor.row = row;
@@ -68,9 +68,9 @@ void code_view_close(struct code_view *view)
 
 static void follow(struct code_view *view)
 {
-    if (view->annotation.count == 0)
+    if (view->annotation.rows.count == 0)
         return;
-    const struct annotation_row *row = &view->annotation.rows[view->cursor.row];
+    const struct annotation_row *row = &view->annotation.rows.items[view->cursor.row];
     if (row->callee == ANNOTATION_NONE && row->target_row == ANNOTATION_NONE)
         return;
     or_die(HPCI_PUSH(&view->trail, (struct code_place){view->annotation.function,
@@ -88,7 +88,7 @@ static bool go_back(struct code_view *view)
     const struct code_place *place = &view->trail.items[--view->trail.count];
     reload(view, place->function, place->mode);
     /* The source may have been edited meanwhile. */
-    if (place->cursor.row < view->annotation.count)
+    if (place->cursor.row < view->annotation.rows.count)
         view->cursor = place->cursor;
     return true;
 }
@@ -106,7 +106,7 @@ bool code_view_take_key(struct code_view *view, int key)
     else if (key == 'n' || key == 'N')
         go_to_next_cost(view, key == 'n' ? 1 : -1);
     else
-        cursor_take_key(&view->cursor, view->annotation.count, key);
+        cursor_take_key(&view->cursor, view->annotation.rows.count, key);
     return true;
 }
 
@@ -128,11 +128,12 @@ static struct gutter measure(const struct annotation *annotation)
 {
     struct gutter gutter = {0, 0};
 
-    for (uint32_t i = 0; i < annotation->count; i++) {
-        int place = format_place(&annotation->rows[i], NULL, 0);
+    for (uint32_t i = 0; i < annotation->rows.count; i++) {
+        int place = format_place(&annotation->rows.items[i], NULL, 0);
 
         gutter.place = MAX(gutter.place, place);
-        gutter.loops = MAX(gutter.loops, (int)MIN(annotation->rows[i].loop_depth, MOST_LOOP_BARS));
+        gutter.loops =
+            MAX(gutter.loops, (int)MIN(annotation->rows.items[i].loop_depth, MOST_LOOP_BARS));
     }
     return gutter;
 }
@@ -155,7 +156,7 @@ static void draw_share(const struct code_view *view, uint64_t weight, attr_t sty
 
 static void draw_row(const struct code_view *view, uint32_t at, struct gutter gutter, int y)
 {
-    const struct annotation_row *row = &view->annotation.rows[at];
+    const struct annotation_row *row = &view->annotation.rows.items[at];
     attr_t plain = at == view->cursor.row ? A_REVERSE : A_NORMAL;
     attr_t hot = plain ? plain : screen_heat(annotation_heat(&view->annotation, row));
     char text[24];
@@ -208,8 +209,8 @@ void code_view_draw(struct code_view *view, struct band band)
     struct gutter gutter = measure(annotation);
 
     draw_title(view, band.top);
-    cursor_show(&view->cursor, annotation->count, height);
-    for (int i = 0; i < height && view->cursor.first_shown + i < annotation->count; i++)
+    cursor_show(&view->cursor, annotation->rows.count, height);
+    for (int i = 0; i < height && view->cursor.first_shown + i < annotation->rows.count; i++)
         draw_row(view, view->cursor.first_shown + i, gutter, band.top + 1 + i);
     draw_warnings(annotation, (struct band){band.top + 1 + height, warnings});
 }

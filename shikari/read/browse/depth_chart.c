@@ -106,7 +106,7 @@ static void draw_bars(const struct depth_chart *chart, const struct palette *pal
         screen_row(band.top + row, A_NORMAL);
         for (int at = 0; at < chart->count; at++) {
             const struct site *site = site_at(chart, at);
-            uint32_t binary = site ? catalog->functions[site->function].binary : BINARY_NONE;
+            uint32_t binary = site ? catalog->functions.items[site->function].binary : BINARY_NONE;
             bool selected = active && at >= first_selected(chart) && at <= last_selected(chart);
 
             screen_text(bar_piece(chart, at, band.height - 1 - row, band.height),

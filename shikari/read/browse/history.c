@@ -73,7 +73,7 @@ int history_take_key(struct history *history, int key, uint32_t function)
 
     if (binding->subject == ON_PROFILE)
         return add_step(history->reading, binding->kind, NULL);
-    if (function >= catalog->function_count)
+    if (function >= catalog->functions.count)
         return hpci_fail(ENOENT, "no row is selected");
     if (binding->subject == ON_FUNCTION)
         return add_step(history->reading, binding->kind, catalog_function_name(catalog, function));

@@ -16,16 +16,18 @@ static void build_flat(const struct mined *mined, struct tree *tree)
     struct flat flat;
 
     flat_build(mined, GROUP_FUNCTION, &flat);
-    *tree = (struct tree){.nodes = NEW_ARRAY(struct tree_node, flat.count + 1),
-                          .count = flat.count + 1};
-    tree->nodes[0] = (struct tree_node){.first_child = flat.count > 0, .total = mined->total};
-    for (uint32_t i = 0; i < flat.count; i++)
-        tree->nodes[i + 1] = (struct tree_node){
-            .next_sibling = i + 1 < flat.count ? i + 2 : 0,
-            .function = mined->function_of_site[flat.rows[i].example],
+    *tree = (struct tree){.nodes.items = NEW_ARRAY(struct tree_node, flat.rows.count + 1),
+                          .nodes.count = flat.rows.count + 1,
+                          .nodes.capacity = flat.rows.count + 1};
+    tree->nodes.items[0] =
+        (struct tree_node){.first_child = flat.rows.count > 0, .total = mined->total};
+    for (uint32_t i = 0; i < flat.rows.count; i++)
+        tree->nodes.items[i + 1] = (struct tree_node){
+            .next_sibling = i + 1 < flat.rows.count ? i + 2 : 0,
+            .function = mined->function_of_site[flat.rows.items[i].example],
             .depth = 1,
-            .self = flat.rows[i].self,
-            .total = flat.rows[i].total,
+            .self = flat.rows.items[i].self,
+            .total = flat.rows.items[i].total,
         };
     flat_free(&flat);
 }
@@ -35,7 +37,7 @@ static void reveal(struct outline *outline, uint32_t selected)
 {
     const struct tree *tree = &outline->tree;
 
-    for (uint32_t at = tree->nodes[selected].parent; at; at = tree->nodes[at].parent)
+    for (uint32_t at = tree->nodes.items[selected].parent; at; at = tree->nodes.items[at].parent)
         outline->is_open[at] = true;
     outline->row_count = 0;
     for (uint32_t at = tree_next(tree, 0, true); at;
@@ -55,8 +57,8 @@ void outline_build(struct outline *outline, const struct mined *mined, enum outl
         tree_heavy(mined, mined->total / LEAST_HEAVY_SHARE, &outline->tree);
     else
         tree_top_down(mined, &outline->tree);
-    outline->is_open = NEW_ARRAY(bool, outline->tree.count);
-    outline->rows = NEW_ARRAY(uint32_t, outline->tree.count);
+    outline->is_open = NEW_ARRAY(bool, outline->tree.nodes.count);
+    outline->rows = NEW_ARRAY(uint32_t, outline->tree.nodes.count);
     reveal(outline, 0);
 }
 
@@ -75,16 +77,16 @@ static uint32_t selected_node(const struct outline *outline)
 
 uint32_t outline_function(const struct outline *outline)
 {
-    return outline->row_count ? outline->tree.nodes[selected_node(outline)].function
+    return outline->row_count ? outline->tree.nodes.items[selected_node(outline)].function
                               : OUTLINE_NO_FUNCTION;
 }
 
 void outline_select(struct outline *outline, uint32_t function)
 {
-    const struct tree_node *nodes = outline->tree.nodes;
+    const struct tree_node *nodes = outline->tree.nodes.items;
     uint32_t best = 0;
 
-    for (uint32_t at = 1; at < outline->tree.count; at++) {
+    for (uint32_t at = 1; at < outline->tree.nodes.count; at++) {
         if (nodes[at].function != function)
             continue;
         if (outline->view == OUTLINE_HEAVY && nodes[at].depth == 1) {
@@ -104,9 +106,9 @@ bool outline_search(struct outline *outline, const char *text, bool backwards)
 
     do {
         at = tree_next(tree, at, true);
-        if (!at ||
-            !hpci_name_contains(
-                catalog_function_name(outline->mined->catalog, tree->nodes[at].function), text))
+        if (!at || !hpci_name_contains(catalog_function_name(outline->mined->catalog,
+                                                             tree->nodes.items[at].function),
+                                       text))
             continue;
         if (at != start || !found)
             found = at;
@@ -122,8 +124,8 @@ void outline_follow_hot_path(struct outline *outline)
     const struct tree *tree = &outline->tree;
     uint32_t start = selected_node(outline), end = tree_hot_path(tree, start);
 
-    if (end == start && tree->nodes[start].first_child)
-        end = tree_hot_path(tree, tree->nodes[start].first_child);
+    if (end == start && tree->nodes.items[start].first_child)
+        end = tree_hot_path(tree, tree->nodes.items[start].first_child);
     outline->is_open[end] = true;
     reveal(outline, end);
 }
@@ -139,7 +141,7 @@ static void open_all_below(struct outline *outline, uint32_t top)
 bool outline_take_key(struct outline *outline, int key)
 {
     uint32_t at = selected_node(outline);
-    const struct tree_node *node = &outline->tree.nodes[at];
+    const struct tree_node *node = &outline->tree.nodes.items[at];
     bool shows_children = outline->is_open[at] && node->first_child;
 
     if (key == KEY_RIGHT && shows_children)

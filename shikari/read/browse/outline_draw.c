@@ -43,7 +43,7 @@ static uint64_t self_of(const struct outline *outline, const struct tree_node *n
 /* Levels that are scrolled off to the left, so that a deep selected row keeps room for its name. */
 static uint32_t levels_hidden(const struct outline *outline)
 {
-    uint32_t depth = outline->tree.nodes[outline->rows[outline->cursor.row]].depth;
+    uint32_t depth = outline->tree.nodes.items[outline->rows[outline->cursor.row]].depth;
     uint32_t fitting = (uint32_t)MAX(COLS / 4, SHIFT_STEP);
 
     return depth > fitting ? roundup(depth - fitting, SHIFT_STEP) : 0;
@@ -51,7 +51,7 @@ static uint32_t levels_hidden(const struct outline *outline)
 
 static void draw_twist(const struct outline *outline, uint32_t at, attr_t style)
 {
-    const struct tree_node *node = &outline->tree.nodes[at];
+    const struct tree_node *node = &outline->tree.nodes.items[at];
     uint32_t hidden = levels_hidden(outline);
     int indent = node->depth > hidden ? (int)(node->depth - hidden - 1) : 0;
 
@@ -69,9 +69,9 @@ static void draw_row(const struct outline *outline, const struct palette *palett
                      int y)
 {
     const struct mined *mined = outline->mined;
-    const struct tree_node *node = &outline->tree.nodes[outline->rows[row]];
+    const struct tree_node *node = &outline->tree.nodes.items[outline->rows[row]];
     attr_t style = row == outline->cursor.row ? A_REVERSE : A_NORMAL;
-    attr_t hue = screen_hue(palette->hues[mined->catalog->functions[node->function].binary]);
+    attr_t hue = screen_hue(palette->hues[mined->catalog->functions.items[node->function].binary]);
     uint64_t self = self_of(outline, node);
 
     screen_row(y, style);

@@ -2,6 +2,7 @@
 #include "shikari/read/export/formats.h"
 
 #include "base/array.h"
+#include "cli/exit.h"
 #include "shikari/read/analyze/tree.h"
 #include "shikari/read/export/numbering.h"
 #include "shikari/read/views/output.h"
@@ -26,31 +27,30 @@ struct callgrind {
     struct hpci_buffer scratch;
     struct numbering objects, files, functions; /* the names given so far, by text */
     struct numbering keys;
-    struct cost *costs;
-    uint32_t cost_count;
+    HPCI_ARRAY32(struct cost) costs;
 };
 
 static void add_cost(struct callgrind *file, uint32_t site, uint32_t callee, uint64_t weight)
 {
     uint32_t number = numbering_of(&file->keys, id_pair(site, callee));
 
-    if (number >= file->cost_count)
-        APPEND(file->costs, file->cost_count,
-               (struct cost){file->mined->function_of_site[site], site, callee, 0});
-    file->costs[number].weight += weight;
+    if (number >= file->costs.count)
+        or_die(HPCI_PUSH(&file->costs,
+                         (struct cost){file->mined->function_of_site[site], site, callee, 0}));
+    file->costs.items[number].weight += weight;
 }
 
 /* For each node, whether its function is also further up the stack. */
 static bool *find_recursion(const struct tree *tree, uint32_t function_count)
 {
-    bool *recursive = NEW_ARRAY(bool, tree->count);
+    bool *recursive = NEW_ARRAY(bool, tree->nodes.count);
     uint32_t *on_path = NEW_ARRAY(uint32_t, function_count);
 
     for (uint32_t last = 0, at = tree_next(tree, 0, true); at;
          last = at, at = tree_next(tree, at, true)) {
-        for (; last != tree->nodes[at].parent; last = tree->nodes[last].parent)
-            on_path[tree->nodes[last].function]--;
-        recursive[at] = on_path[tree->nodes[at].function]++ > 0;
+        for (; last != tree->nodes.items[at].parent; last = tree->nodes.items[last].parent)
+            on_path[tree->nodes.items[last].function]--;
+        recursive[at] = on_path[tree->nodes.items[at].function]++ > 0;
     }
     free(on_path);
     return recursive;
@@ -60,7 +60,7 @@ static bool *find_recursion(const struct tree *tree, uint32_t function_count)
 static void gather_costs(struct callgrind *file, const struct tree *tree)
 {
     const struct mined *mined = file->mined;
-    bool *recursive = find_recursion(tree, file->catalog->function_count);
+    bool *recursive = find_recursion(tree, file->catalog->functions.count);
     uint64_t *totals = new_copy(mined->self, mined->node_count, sizeof *totals);
 
     for (uint32_t at = mined->node_count - 1; at > 0; at--) {
@@ -90,7 +90,7 @@ static int by_function_and_site(const void *left, const void *right)
 static void write_name(struct callgrind *file, const char *key, struct numbering *given,
                        uint32_t text)
 {
-    uint32_t count = given->count;
+    uint32_t count = given->ids.count;
     uint32_t number = numbering_of(given, text);
     const char *name = text == TEXT_EMPTY ? "???" : catalog_text(file->catalog, text);
 
@@ -102,10 +102,10 @@ static void write_name(struct callgrind *file, const char *key, struct numbering
 
 static void write_function(struct callgrind *file, uint32_t id, bool as_callee)
 {
-    const struct function *function = &file->catalog->functions[id];
+    const struct function *function = &file->catalog->functions.items[id];
 
     write_name(file, as_callee ? "cob" : "ob", &file->objects,
-               file->catalog->binaries[function->binary].path);
+               file->catalog->binaries.items[function->binary].path);
     write_name(file, as_callee ? "cfi" : "fl", &file->files, function->file);
     write_name(file, as_callee ? "cfn" : "fn", &file->functions, function->name);
 }
@@ -114,21 +114,21 @@ static void write_function(struct callgrind *file, uint32_t id, bool as_callee)
 static void write_call(struct callgrind *file, uint32_t callee)
 {
     write_function(file, callee, true);
-    fprintf(file->out, "calls=1 0 %" PRIu32 "\n", file->catalog->functions[callee].line);
+    fprintf(file->out, "calls=1 0 %" PRIu32 "\n", file->catalog->functions.items[callee].line);
 }
 
 static void write_costs(struct callgrind *file)
 {
     uint32_t source = TEXT_EMPTY;
 
-    for (uint32_t i = 0; i < file->cost_count; i++) {
-        const struct cost *cost = &file->costs[i];
-        const struct site *site = &file->catalog->sites[cost->site];
+    for (uint32_t i = 0; i < file->costs.count; i++) {
+        const struct cost *cost = &file->costs.items[i];
+        const struct site *site = &file->catalog->sites.items[cost->site];
 
         if (i == 0 || cost->function != cost[-1].function) {
             fputc('\n', file->out);
             write_function(file, cost->function, false);
-            source = file->catalog->functions[cost->function].file;
+            source = file->catalog->functions.items[cost->function].file;
         }
         if (site->file != source && site->file != TEXT_EMPTY) {
             source = site->file;
@@ -137,7 +137,7 @@ static void write_costs(struct callgrind *file)
         if (cost->callee != NO_CALLEE)
             write_call(file, cost->callee);
         fprintf(file->out, "0x%" PRIx64 " %" PRIu32 " %" PRIu64 "\n",
-                file->catalog->frames[site->frame].address, site->line, cost->weight);
+                file->catalog->frames.items[site->frame].address, site->line, cost->weight);
     }
 }
 
@@ -146,9 +146,10 @@ static void write_costs(struct callgrind *file)
 static void write_root(struct callgrind *file, const struct tree *tree)
 {
     fputs("\nob=???\nfl=???\nfn=[all]\n", file->out);
-    for (uint32_t at = tree->nodes[0].first_child; at; at = tree->nodes[at].next_sibling) {
-        write_call(file, tree->nodes[at].function);
-        fprintf(file->out, "0 0 %" PRIu64 "\n", tree->nodes[at].total);
+    for (uint32_t at = tree->nodes.items[0].first_child; at;
+         at = tree->nodes.items[at].next_sibling) {
+        write_call(file, tree->nodes.items[at].function);
+        fprintf(file->out, "0 0 %" PRIu64 "\n", tree->nodes.items[at].total);
     }
 }
 
@@ -197,14 +198,14 @@ void callgrind_write(const struct mined *mined, FILE *out)
 
     tree_top_down(mined, &tree);
     gather_costs(&file, &tree);
-    hpci_sort(file.costs, file.cost_count, sizeof *file.costs, by_function_and_site);
+    hpci_sort(file.costs.items, file.costs.count, sizeof *file.costs.items, by_function_and_site);
     write_heading(&file);
     write_root(&file, &tree);
     write_costs(&file);
     fprintf(out, "\ntotals: %" PRIu64 "\n", mined->total);
 
     tree_free(&tree);
-    free(file.costs);
+    free(file.costs.items);
     numbering_free(&file.keys);
     numbering_free(&file.objects);
     numbering_free(&file.files);

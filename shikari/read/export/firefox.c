@@ -21,7 +21,7 @@ enum {
 
 static int64_t mark_name(struct firefox *file, uint32_t row)
 {
-    return numbering_of(&file->texts, file->mined->recording->marks[row].name);
+    return numbering_of(&file->texts, file->mined->recording->marks.items[row].name);
 }
 
 static void add_markers(struct firefox *file, uint32_t rows)
@@ -30,7 +30,7 @@ static void add_markers(struct firefox *file, uint32_t rows)
     firefox_column(file, "name", rows, mark_name);
     hpci_json_array(&file->json, "startTime");
     for (uint32_t row = 0; row < rows; row++)
-        firefox_milliseconds(file, NULL, file->mined->recording->marks[row].time);
+        firefox_milliseconds(file, NULL, file->mined->recording->marks.items[row].time);
     hpci_json_array_end(&file->json);
     firefox_constant(file, "endTime", rows, "null");
     firefox_constant(file, "phase", rows, hpci_format_exact(MARKER_INSTANT).text);
@@ -53,7 +53,7 @@ static void add_samples(struct firefox *file, const struct lane *lane)
     hpci_json_array_end(&file->json);
     hpci_json_array(&file->json, "time");
     for (uint32_t i = 0; i < lane->count; i++, output_spill(&file->json, file->out)) {
-        firefox_milliseconds(file, NULL, mined->recording->samples[lane->samples[i]].time);
+        firefox_milliseconds(file, NULL, mined->recording->samples.items[lane->samples[i]].time);
         progress_step("writing", file->samples_written++, "samples");
     }
     hpci_json_array_end(&file->json);
@@ -91,7 +91,7 @@ static void add_thread(struct firefox *file, const struct lane *lane, uint32_t r
                                   "\"processShutdownTime\":null,\"registerTime\":0,"
                                   "\"unregisterTime\":null,\"pausedRanges\":[]");
     add_samples(file, lane);
-    add_markers(file, first ? file->mined->recording->mark_count : 0);
+    add_markers(file, first ? file->mined->recording->marks.count : 0);
     hpci_json_object_end(&file->json);
 }
 

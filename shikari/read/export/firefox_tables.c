@@ -32,40 +32,42 @@ static void add_stacks(struct firefox *file)
 
 static const struct site *site_at(const struct firefox *file, uint32_t row)
 {
-    return &file->catalog->sites[file->sites.ids[row]];
+    return &file->catalog->sites.items[file->sites.ids.items[row]];
 }
 
 static int64_t frame_function(struct firefox *file, uint32_t row)
 {
-    return numbering_of(&file->functions, file->mined->function_of_site[file->sites.ids[row]]);
+    return numbering_of(&file->functions,
+                        file->mined->function_of_site[file->sites.ids.items[row]]);
 }
 
 /* A frame has no file of its own: its line counts in its function's. */
 static int64_t frame_line(struct firefox *file, uint32_t row)
 {
     const struct site *site = site_at(file, row);
-    uint32_t function = file->mined->function_of_site[file->sites.ids[row]];
+    uint32_t function = file->mined->function_of_site[file->sites.ids.items[row]];
 
-    return site->line && site->file == file->catalog->functions[function].file ? (int64_t)site->line
-                                                                               : NULL_CELL;
+    return site->line && site->file == file->catalog->functions.items[function].file
+               ? (int64_t)site->line
+               : NULL_CELL;
 }
 
 static int64_t frame_inline_depth(struct firefox *file, uint32_t row)
 {
-    return (int64_t)file->sites.ids[row] -
-           file->catalog->frames[site_at(file, row)->frame].first_site;
+    return (int64_t)file->sites.ids.items[row] -
+           file->catalog->frames.items[site_at(file, row)->frame].first_site;
 }
 
 static int64_t frame_category(struct firefox *file, uint32_t row)
 {
     return code_kind_of(file->catalog,
-                        file->catalog->functions[site_at(file, row)->function].binary);
+                        file->catalog->functions.items[site_at(file, row)->function].binary);
 }
 
 /* Frames have no addresses, which would only serve to ask a symbol server for names. */
 static void add_frames(struct firefox *file)
 {
-    uint32_t rows = file->sites.count;
+    uint32_t rows = file->sites.ids.count;
 
     firefox_begin_table(file, "frameTable", rows);
     firefox_column(file, "func", rows, frame_function);
@@ -82,7 +84,7 @@ static void add_frames(struct firefox *file)
 
 static const struct function *function_at(const struct firefox *file, uint32_t row)
 {
-    return &file->catalog->functions[file->functions.ids[row]];
+    return &file->catalog->functions.items[file->functions.ids.items[row]];
 }
 
 static int64_t function_name(struct firefox *file, uint32_t row)
@@ -111,7 +113,7 @@ static int64_t function_line(struct firefox *file, uint32_t row)
 
 static void add_functions(struct firefox *file)
 {
-    uint32_t rows = file->functions.count;
+    uint32_t rows = file->functions.ids.count;
 
     firefox_begin_table(file, "funcTable", rows);
     firefox_column(file, "name", rows, function_name);
@@ -127,7 +129,7 @@ static void add_functions(struct firefox *file)
 /* A binary's file name has no text id, so it stands among the texts under an id above them all. */
 static int64_t resource_name(struct firefox *file, uint32_t row)
 {
-    return numbering_of(&file->texts, id_pair(1, (uint32_t)file->binaries.ids[row]));
+    return numbering_of(&file->texts, id_pair(1, (uint32_t)file->binaries.ids.items[row]));
 }
 
 static int64_t resource_library(struct firefox *file, uint32_t row)
@@ -138,21 +140,22 @@ static int64_t resource_library(struct firefox *file, uint32_t row)
 
 static int64_t source_name(struct firefox *file, uint32_t row)
 {
-    return numbering_of(&file->texts, file->files.ids[row]);
+    return numbering_of(&file->texts, file->files.ids.items[row]);
 }
 
 static void add_resources(struct firefox *file)
 {
-    firefox_begin_table(file, "resourceTable", file->binaries.count);
-    firefox_column(file, "name", file->binaries.count, resource_name);
-    firefox_column(file, "lib", file->binaries.count, resource_library);
-    firefox_constant(file, "host", file->binaries.count, "null");
-    firefox_constant(file, "type", file->binaries.count, hpci_format_exact(RESOURCE_LIBRARY).text);
+    firefox_begin_table(file, "resourceTable", file->binaries.ids.count);
+    firefox_column(file, "name", file->binaries.ids.count, resource_name);
+    firefox_column(file, "lib", file->binaries.ids.count, resource_library);
+    firefox_constant(file, "host", file->binaries.ids.count, "null");
+    firefox_constant(file, "type", file->binaries.ids.count,
+                     hpci_format_exact(RESOURCE_LIBRARY).text);
     hpci_json_object_end(&file->json);
 
-    firefox_begin_table(file, "sources", file->files.count);
-    firefox_column(file, "filename", file->files.count, source_name);
-    firefox_constant(file, "uuid", file->files.count, "null");
+    firefox_begin_table(file, "sources", file->files.ids.count);
+    firefox_column(file, "filename", file->files.ids.count, source_name);
+    firefox_constant(file, "uuid", file->files.ids.count, "null");
     hpci_json_object_end(&file->json);
 
     hpci_buffer_text(&file->json, ",\"nativeSymbols\":{\"length\":0,\"libIndex\":[],"
@@ -162,8 +165,8 @@ static void add_resources(struct firefox *file)
 static void add_strings(struct firefox *file)
 {
     hpci_json_array(&file->json, "stringArray");
-    for (uint32_t i = 0; i < file->texts.count; i++) {
-        uint64_t id = file->texts.ids[i];
+    for (uint32_t i = 0; i < file->texts.ids.count; i++) {
+        uint64_t id = file->texts.ids.items[i];
 
         firefox_text(file, NULL,
                      id > UINT32_MAX ? catalog_library(file->catalog, (uint32_t)id)
@@ -188,9 +191,9 @@ static void add_shared(struct firefox *file)
 static void add_libraries(struct firefox *file)
 {
     hpci_json_array(&file->json, "libs");
-    for (uint32_t i = 0; i < file->binaries.count; i++) {
-        uint32_t binary = (uint32_t)file->binaries.ids[i];
-        const struct image *image = &file->catalog->binaries[binary];
+    for (uint32_t i = 0; i < file->binaries.ids.count; i++) {
+        uint32_t binary = (uint32_t)file->binaries.ids.items[i];
+        const struct image *image = &file->catalog->binaries.items[binary];
 
         hpci_json_object(&file->json, NULL);
         firefox_text(file, "name", catalog_library(file->catalog, binary));

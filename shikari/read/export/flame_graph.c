@@ -14,25 +14,26 @@
 
 static double width_of(const struct tree *tree, uint32_t node)
 {
-    return (double)tree->nodes[node].total / (double)tree->nodes[0].total * CANVAS_INNER_WIDTH;
+    return (double)tree->nodes.items[node].total / (double)tree->nodes.items[0].total *
+           CANVAS_INNER_WIDTH;
 }
 
 static struct rows count_rows(const struct tree *tree)
 {
     struct rows rows = {1, 1, CANVAS_ROW_HEIGHT};
 
-    for (uint32_t at = 1; at < tree->count; at++) {
+    for (uint32_t at = 1; at < tree->nodes.count; at++) {
         if (width_of(tree, at) >= NARROWEST_BOX)
-            rows.count = MAX(rows.count, tree->nodes[at].depth);
+            rows.count = MAX(rows.count, tree->nodes.items[at].depth);
         if (width_of(tree, at) > SLIVER)
-            rows.tall = MAX(rows.tall, tree->nodes[at].depth);
+            rows.tall = MAX(rows.tall, tree->nodes.items[at].depth);
     }
     return rows;
 }
 
 static void draw_node(struct canvas *canvas, uint32_t at, double x, struct rows rows)
 {
-    const struct tree_node *node = &canvas->tree.nodes[at];
+    const struct tree_node *node = &canvas->tree.nodes.items[at];
     int top = rows_extent(rows, node->depth);
     struct box box = {x, rows_extent(rows, rows.count) - top, width_of(&canvas->tree, at),
                       top - rows_extent(rows, node->depth - 1)};
@@ -47,16 +48,16 @@ void flame_graph_write(struct canvas *canvas)
 {
     const struct tree *tree = &canvas->tree;
     struct rows rows = count_rows(tree);
-    double *next_child_x = NEW_ARRAY(double, tree->count);
+    double *next_child_x = NEW_ARRAY(double, tree->nodes.count);
 
     canvas_begin(canvas, rows_extent(rows, rows.count));
-    if (tree->count == 1)
+    if (tree->nodes.count == 1)
         svg_label(canvas->out, 0, 14, CANVAS_FAINT, "no samples");
     for (uint32_t at = tree_next(tree, 0, true); at;) {
         bool visible = width_of(tree, at) >= NARROWEST_BOX;
 
-        next_child_x[at] = next_child_x[tree->nodes[at].parent];
-        next_child_x[tree->nodes[at].parent] += width_of(tree, at);
+        next_child_x[at] = next_child_x[tree->nodes.items[at].parent];
+        next_child_x[tree->nodes.items[at].parent] += width_of(tree, at);
         if (visible)
             draw_node(canvas, at, next_child_x[at], rows);
         at = tree_next(tree, at, visible);

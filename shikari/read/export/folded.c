@@ -32,10 +32,10 @@ void folded_write(const struct mined *mined, FILE *out)
     struct hpci_buffer path = {0};
 
     tree_top_down(mined, &tree);
-    char **names = NEW_ARRAY(char *, mined->catalog->function_count);
-    size_t *path_sizes = NEW_ARRAY(size_t, tree.count);
+    char **names = NEW_ARRAY(char *, mined->catalog->functions.count);
+    size_t *path_sizes = NEW_ARRAY(size_t, tree.nodes.count);
     for (uint32_t at = tree_next(&tree, 0, true); at; at = tree_next(&tree, at, true)) {
-        const struct tree_node *node = &tree.nodes[at];
+        const struct tree_node *node = &tree.nodes.items[at];
 
         if (!names[node->function])
             names[node->function] =
@@ -49,7 +49,7 @@ void folded_write(const struct mined *mined, FILE *out)
         if (node->self)
             fprintf(out, "%s %" PRIu64 "\n", hpci_buffer_string(&path), node->self);
     }
-    for (uint32_t function = 0; function < mined->catalog->function_count; function++)
+    for (uint32_t function = 0; function < mined->catalog->functions.count; function++)
         free(names[function]);
     free(names);
     free(path_sizes);

@@ -72,8 +72,8 @@ static void write_facts(const struct page *page, FILE *out)
         write_fact(out, "duration", amount_of(duration, "ns").text);
     write_fact(out, "event", recording_fact(recording, FACT_EVENT));
     write_fact(out, "rate", recording_fact(recording, FACT_RATE));
-    if (recording->origin_count > 1)
-        write_fact(out, "recordings merged", amount_of(recording->origin_count, "").text);
+    if (recording->origins.count > 1)
+        write_fact(out, "recordings merged", amount_of(recording->origins.count, "").text);
     else
         write_fact(out, "host", recording_fact(recording, FACT_HOST));
     write_date(recording, out);
@@ -115,7 +115,7 @@ static void fill_slot(struct page *page, const char *slot)
     else if (hpci_starts_with(slot, "{{stacks}}"))
         stack_chart_write(&page->canvas);
     else if (hpci_starts_with(slot, "{{series}}"))
-        for (uint32_t series = 0; series < recording->series_count; series++)
+        for (uint32_t series = 0; series < recording->series.count; series++)
             series_chart_write(recording, series, NULL, out);
 }
 

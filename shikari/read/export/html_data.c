@@ -3,7 +3,6 @@
 #include "base/json.h"
 #include "shikari/read/analyze/flat.h"
 #include "shikari/read/views/output.h"
-#include "shikari/store/memory.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -46,8 +45,8 @@ static uint64_t find_cutoff(const struct tree *tree)
     for (uint64_t least = 1;; least *= 2) {
         uint32_t kept = 0;
 
-        for (uint32_t at = 1; at < tree->count; at++)
-            kept += tree->nodes[at].total >= least;
+        for (uint32_t at = 1; at < tree->nodes.count; at++)
+            kept += tree->nodes.items[at].total >= least;
         if (kept <= MOST_NODES || least > UINT64_MAX / 2)
             return least;
     }
@@ -62,7 +61,7 @@ static void add_tree(struct page_data *page, const char *key, const struct tree 
     hpci_json_unsigned(&page->json, "least", least);
     hpci_json_array(&page->json, "nodes");
     do {
-        const struct tree_node *node = &tree->nodes[at];
+        const struct tree_node *node = &tree->nodes.items[at];
         bool kept = at == 0 || node->total >= least;
 
         if (kept) {
@@ -96,8 +95,8 @@ static void add_trees(struct page_data *page)
 static bool is_near_cost(const struct annotation *annotation, uint32_t at)
 {
     for (uint32_t i = at > CONTEXT_ROWS ? at - CONTEXT_ROWS : 0;
-         i <= at + CONTEXT_ROWS && i < annotation->count; i++) {
-        if (annotation->rows[i].self || annotation->rows[i].calls)
+         i <= at + CONTEXT_ROWS && i < annotation->rows.count; i++) {
+        if (annotation->rows.items[i].self || annotation->rows.items[i].calls)
             return true;
     }
     return false;
@@ -133,11 +132,11 @@ static void add_rows(struct page_data *page, const char *key, const struct annot
     bool in_gap = false;
 
     hpci_json_array(&page->json, key);
-    for (uint32_t at = 0; at < annotation->count; at++) {
-        bool kept = annotation->count <= MOST_ROWS || is_near_cost(annotation, at);
+    for (uint32_t at = 0; at < annotation->rows.count; at++) {
+        bool kept = annotation->rows.count <= MOST_ROWS || is_near_cost(annotation, at);
 
         if (kept || !in_gap)
-            add_row(page, kept ? &annotation->rows[at] : &gap);
+            add_row(page, kept ? &annotation->rows.items[at] : &gap);
         in_gap = !kept;
     }
     hpci_json_array_end(&page->json);
@@ -172,10 +171,10 @@ static void add_listings(struct page_data *page, const struct annotation_options
     uint64_t least = page->canvas->mined->total / LEAST_LISTED_SHARE;
 
     hpci_json_array(&page->json, "listings");
-    for (uint32_t i = 0; i < page->flat.count && i < MOST_LISTINGS; i++) {
-        uint32_t function = page->canvas->mined->function_of_site[page->flat.rows[i].example];
+    for (uint32_t i = 0; i < page->flat.rows.count && i < MOST_LISTINGS; i++) {
+        uint32_t function = page->canvas->mined->function_of_site[page->flat.rows.items[i].example];
 
-        if (function >= BUILT_IN_FRAMES && page->flat.rows[i].self > least)
+        if (function >= BUILT_IN_FRAMES && page->flat.rows.items[i].self > least)
             add_listing(page, function, *sources);
     }
     hpci_json_array_end(&page->json);
@@ -187,18 +186,19 @@ static void add_functions(struct page_data *page)
     const struct numbering *numbers = page->canvas->page_functions;
 
     hpci_json_array(&page->json, "functions");
-    for (uint32_t i = 0; i < numbers->count; i++) {
-        uint32_t function = (uint32_t)numbers->ids[i];
+    for (uint32_t i = 0; i < numbers->ids.count; i++) {
+        uint32_t function = (uint32_t)numbers->ids.items[i];
 
         hpci_json_object(&page->json, NULL);
         add_text(page, "name", catalog_function_name(page->catalog, function));
         add_text(page, "colour", palette_of_function(&page->canvas->palette, function).text);
         hpci_json_unsigned(
             &page->json, "library",
-            numbering_of(&page->libraries, page->catalog->functions[function].binary));
-        hpci_json_unsigned(&page->json, "self", i < page->flat.count ? page->flat.rows[i].self : 0);
+            numbering_of(&page->libraries, page->catalog->functions.items[function].binary));
+        hpci_json_unsigned(&page->json, "self",
+                           i < page->flat.rows.count ? page->flat.rows.items[i].self : 0);
         hpci_json_unsigned(&page->json, "total",
-                           i < page->flat.count ? page->flat.rows[i].total : 0);
+                           i < page->flat.rows.count ? page->flat.rows.items[i].total : 0);
         hpci_json_object_end(&page->json);
     }
     hpci_json_array_end(&page->json);
@@ -208,8 +208,8 @@ static void add_libraries(struct page_data *page)
 {
     hpci_json_unsigned(&page->json, "legend", page->canvas->palette.legend_count);
     hpci_json_array(&page->json, "libraries");
-    for (uint32_t i = 0; i < page->libraries.count; i++) {
-        uint32_t binary = (uint32_t)page->libraries.ids[i];
+    for (uint32_t i = 0; i < page->libraries.ids.count; i++) {
+        uint32_t binary = (uint32_t)page->libraries.ids.items[i];
 
         hpci_json_object(&page->json, NULL);
         add_text(page, "name", binary == BINARY_NONE ? "" : catalog_library(page->catalog, binary));
@@ -224,9 +224,9 @@ void html_data_write(struct canvas *canvas, const struct annotation_options *sou
     struct page_data page = {.canvas = canvas, .catalog = canvas->mined->catalog};
 
     flat_build(canvas->mined, GROUP_FUNCTION, &page.flat);
-    for (uint32_t i = 0; i < page.flat.count; i++)
+    for (uint32_t i = 0; i < page.flat.rows.count; i++)
         numbering_of(canvas->page_functions,
-                     canvas->mined->function_of_site[page.flat.rows[i].example]);
+                     canvas->mined->function_of_site[page.flat.rows.items[i].example]);
     for (uint32_t i = 0; i < canvas->palette.legend_count; i++)
         numbering_of(&page.libraries, canvas->palette.legend[i]);
 

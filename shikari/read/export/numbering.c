@@ -1,7 +1,6 @@
 #include "shikari/read/export/numbering.h"
 
 #include "cli/exit.h"
-#include "shikari/store/memory.h"
 
 #include <stdlib.h>
 
@@ -10,14 +9,14 @@ uint32_t numbering_of(struct numbering *numbering, uint64_t id)
     uint64_t *number_plus_one = must(hpci_map_slot(&numbering->numbers, id));
 
     if (*number_plus_one == 0) {
-        APPEND(numbering->ids, numbering->count, id);
-        *number_plus_one = numbering->count;
+        or_die(HPCI_PUSH(&numbering->ids, id));
+        *number_plus_one = numbering->ids.count;
     }
     return (uint32_t)(*number_plus_one - 1);
 }
 
 void numbering_free(struct numbering *numbering)
 {
-    free(numbering->ids);
+    free(numbering->ids.items);
     hpci_map_free(&numbering->numbers);
 }

@@ -3,11 +3,11 @@
 #ifndef SHIKARI_READ_EXPORT_NUMBERING_H
 #define SHIKARI_READ_EXPORT_NUMBERING_H
 
+#include "base/array.h"
 #include "base/map.h"
 
 struct numbering {
-    uint64_t *ids; /* by number */
-    uint32_t count;
+    HPCI_ARRAY32(uint64_t) ids; /* by number */
     struct hpci_map numbers;
 };
 

@@ -126,8 +126,8 @@ static void add_labels(struct pprof *pprof, uint32_t index)
 {
     const struct recording *recording = pprof->mined->recording;
     const struct catalog *catalog = pprof->catalog;
-    const struct sample *sample = &recording->samples[index];
-    const struct thread *thread = &catalog->threads[sample->thread];
+    const struct sample *sample = &recording->samples.items[index];
+    const struct thread *thread = &catalog->threads.items[sample->thread];
 
     add_label(pprof, "process", catalog_text(catalog, thread->process));
     add_label(pprof, "thread", catalog_text(catalog, thread->name));
@@ -135,7 +135,7 @@ static void add_labels(struct pprof *pprof, uint32_t index)
     add_id_label(pprof, "tid", thread->tid);
     add_label(pprof, "label", catalog_text(catalog, sample->label));
     add_label(pprof, "rank",
-              catalog_text(catalog, recording->origins[thread->origin].facts[FACT_RANK]));
+              catalog_text(catalog, recording->origins.items[thread->origin].facts[FACT_RANK]));
 }
 
 static void write_sample(struct pprof *pprof, const struct batch *batch)
@@ -159,25 +159,24 @@ static void write_samples(struct pprof *pprof)
 {
     const struct mined *mined = pprof->mined;
     struct numbering contexts = {0}, keys = {0};
-    struct batch *batches = NULL;
-    uint32_t count = 0;
+    HPCI_ARRAY32(struct batch) batches = {0};
 
     for (uint32_t i = 0; i < mined->sample_count; i++) {
         uint32_t index = mined->samples[i];
-        const struct sample *sample = &mined->recording->samples[index];
+        const struct sample *sample = &mined->recording->samples.items[index];
         uint32_t context = numbering_of(&contexts, id_pair(sample->thread, sample->label));
         uint32_t number = numbering_of(&keys, id_pair(context, mined_node_of(mined, index)));
 
-        if (number >= count)
-            APPEND(batches, count, (struct batch){.example = index});
-        batches[number].samples += recording_weight(mined->recording, index, WEIGHT_SAMPLES);
-        batches[number].weight += mined_weight_of(mined, index);
+        if (number >= batches.count)
+            or_die(HPCI_PUSH(&batches, (struct batch){.example = index}));
+        batches.items[number].samples += recording_weight(mined->recording, index, WEIGHT_SAMPLES);
+        batches.items[number].weight += mined_weight_of(mined, index);
     }
-    for (uint32_t i = 0; i < count; i++) {
-        write_sample(pprof, &batches[i]);
+    for (uint32_t i = 0; i < batches.count; i++) {
+        write_sample(pprof, &batches.items[i]);
         progress_step("writing", i, "stacks");
     }
-    free(batches);
+    HPCI_ARRAY_FREE(&batches);
     numbering_free(&keys);
     numbering_free(&contexts);
 }
@@ -186,24 +185,26 @@ static void write_samples(struct pprof *pprof)
 static uint32_t function_number(struct pprof *pprof, uint32_t site)
 {
     uint32_t function = pprof->mined->function_of_site[site];
-    uint32_t file = pprof->catalog->sites[site].file;
+    uint32_t file = pprof->catalog->sites.items[site].file;
 
-    return numbering_of(&pprof->functions,
-                        id_pair(file ? file : pprof->catalog->functions[function].file, function));
+    return numbering_of(
+        &pprof->functions,
+        id_pair(file ? file : pprof->catalog->functions.items[function].file, function));
 }
 
 static void write_location(struct pprof *pprof, size_t number)
 {
     const struct hpci_interned *list = &pprof->locations.all.items[number];
     const uint32_t *sites = (const void *)list->bytes;
-    const struct frame *frame = &pprof->catalog->frames[pprof->catalog->sites[sites[0]].frame];
+    const struct frame *frame =
+        &pprof->catalog->frames.items[pprof->catalog->sites.items[sites[0]].frame];
 
     protobuf_number(&pprof->message, LOCATION_ID, number + 1);
     protobuf_number(&pprof->message, LOCATION_MAPPING,
                     numbering_of(&pprof->binaries, frame->binary) + 1);
     protobuf_number(&pprof->message, LOCATION_ADDRESS, frame->address);
     for (size_t i = 0; i < list->size / sizeof *sites; i++) {
-        const struct site *site = &pprof->catalog->sites[sites[i]];
+        const struct site *site = &pprof->catalog->sites.items[sites[i]];
 
         protobuf_number(&pprof->part, LINE_FUNCTION, function_number(pprof, sites[i]) + 1);
         protobuf_number(&pprof->part, LINE_NUMBER, site->line);
@@ -215,9 +216,9 @@ static void write_location(struct pprof *pprof, size_t number)
 /* With no system name, pprof leaves the name alone; otherwise it cuts out <...> and (...). */
 static void write_function(struct pprof *pprof, uint32_t number)
 {
-    uint32_t file = (uint32_t)(pprof->functions.ids[number] >> 32);
+    uint32_t file = (uint32_t)(pprof->functions.ids.items[number] >> 32);
     const struct function *function =
-        &pprof->catalog->functions[(uint32_t)pprof->functions.ids[number]];
+        &pprof->catalog->functions.items[(uint32_t)pprof->functions.ids.items[number]];
 
     protobuf_number(&pprof->message, FUNCTION_ID, number + 1);
     protobuf_number(&pprof->message, FUNCTION_NAME, text_index(pprof, function->name));
@@ -230,7 +231,7 @@ static void write_function(struct pprof *pprof, uint32_t number)
  * it from looking names up again, which would undo mining. */
 static void write_mapping(struct pprof *pprof, uint32_t number)
 {
-    const struct image *image = &pprof->catalog->binaries[pprof->binaries.ids[number]];
+    const struct image *image = &pprof->catalog->binaries.items[pprof->binaries.ids.items[number]];
 
     protobuf_number(&pprof->message, MAPPING_ID, number + 1);
     protobuf_number(&pprof->message, MAPPING_LIMIT, UINT64_MAX);
@@ -246,7 +247,8 @@ static void write_mapping(struct pprof *pprof, uint32_t number)
 static void number_program_first(struct pprof *pprof)
 {
     for (uint32_t node = 1; node < pprof->mined->node_count; node++) {
-        uint32_t binary = pprof->catalog->frames[mined_site(pprof->mined, node)->frame].binary;
+        uint32_t binary =
+            pprof->catalog->frames.items[mined_site(pprof->mined, node)->frame].binary;
 
         if (code_kind_of(pprof->catalog, binary) == CODE_PROGRAM) {
             numbering_of(&pprof->binaries, binary);
@@ -305,9 +307,9 @@ void pprof_write(const struct mined *mined, FILE *out)
     write_samples(&pprof);
     for (size_t i = 0; i < pprof.locations.all.count; i++)
         write_location(&pprof, i);
-    for (uint32_t i = 0; i < pprof.functions.count; i++)
+    for (uint32_t i = 0; i < pprof.functions.ids.count; i++)
         write_function(&pprof, i);
-    for (uint32_t i = 0; i < pprof.binaries.count; i++)
+    for (uint32_t i = 0; i < pprof.binaries.ids.count; i++)
         write_mapping(&pprof, i);
     HPCI_EACH(string, &pprof.strings.all) {
         protobuf_bytes(&pprof.top, PROFILE_STRING, string->bytes, string->size);

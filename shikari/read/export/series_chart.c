@@ -61,12 +61,13 @@ static void add_stretch(struct line *line, const struct point *const *points, si
 static void trace_line(const struct recording *recording, uint32_t series, uint32_t origin,
                        struct line *line)
 {
-    const struct point **points = NEW_ARRAY(const struct point *, recording->point_count);
+    const struct point **points = NEW_ARRAY(const struct point *, recording->points.count);
     size_t count = 0;
 
-    for (uint32_t i = 0; i < recording->point_count; i++) {
-        if (recording->points[i].series == series && recording->points[i].origin == origin)
-            points[count++] = &recording->points[i];
+    for (uint32_t i = 0; i < recording->points.count; i++) {
+        if (recording->points.items[i].series == series &&
+            recording->points.items[i].origin == origin)
+            points[count++] = &recording->points.items[i];
     }
     hpci_sort(points, count, sizeof *points, by_time);
     uint64_t stretch = count ? (points[count - 1]->time - points[0]->time) / STRETCHES : 0;
@@ -80,7 +81,7 @@ static void trace_line(const struct recording *recording, uint32_t series, uint3
 
 static void name_line(const struct recording *recording, uint32_t origin, struct line *line)
 {
-    uint32_t rank = recording->origins[origin].facts[FACT_RANK];
+    uint32_t rank = recording->origins.items[origin].facts[FACT_RANK];
 
     if (rank == TEXT_EMPTY)
         hpci_buffer_printf(&line->name, "recording %u", origin + 1);
@@ -91,29 +92,29 @@ static void name_line(const struct recording *recording, uint32_t origin, struct
 static void make_title(const struct recording *recording, uint32_t series,
                        struct hpci_buffer *title)
 {
-    const struct quantity *quantity = &recording->series[series];
+    const struct quantity *quantity = &recording->series.items[series];
     uint64_t highest = 0;
 
-    for (uint32_t i = 0; i < recording->point_count; i++) {
-        if (recording->points[i].series == series)
-            highest = MAX(highest, recording->points[i].value);
+    for (uint32_t i = 0; i < recording->points.count; i++) {
+        if (recording->points.items[i].series == series)
+            highest = MAX(highest, recording->points.items[i].value);
     }
     hpci_buffer_printf(title, "%s, at most %s", catalog_text(&recording->catalog, quantity->name),
                        amount_of(highest, catalog_text(&recording->catalog, quantity->unit)).text);
-    if (recording->origin_count > MOST_LINES)
+    if (recording->origins.count > MOST_LINES)
         hpci_buffer_printf(title, " (the first %d of %u recordings are drawn)", MOST_LINES,
-                           recording->origin_count);
+                           recording->origins.count);
 }
 
 static size_t note_marks(const struct recording *recording, struct chart_note notes[MOST_MARKS])
 {
-    size_t count = MIN(recording->mark_count, MOST_MARKS);
+    size_t count = MIN(recording->marks.count, MOST_MARKS);
 
     for (size_t i = 0; i < count; i++) {
-        double seconds = (double)recording->marks[i].time / 1e9;
+        double seconds = (double)recording->marks.items[i].time / 1e9;
 
-        notes[i] = (struct chart_note){seconds, seconds,
-                                       catalog_text(&recording->catalog, recording->marks[i].name)};
+        notes[i] = (struct chart_note){
+            seconds, seconds, catalog_text(&recording->catalog, recording->marks.items[i].name)};
     }
     return count;
 }
@@ -121,7 +122,7 @@ static size_t note_marks(const struct recording *recording, struct chart_note no
 void series_chart_write(const struct recording *recording, uint32_t series, const char *heading,
                         FILE *out)
 {
-    uint32_t count = MIN(recording->origin_count, MOST_LINES);
+    uint32_t count = MIN(recording->origins.count, MOST_LINES);
     struct line lines[MOST_LINES] = {0};
     struct chart_series drawn[MOST_LINES];
     struct chart_note notes[MOST_MARKS];
@@ -140,7 +141,7 @@ void series_chart_write(const struct recording *recording, uint32_t series, cons
         .title = hpci_buffer_string(&title),
         .x_title = "time",
         .x_unit = "s",
-        .y_unit = catalog_text(&recording->catalog, recording->series[series].unit),
+        .y_unit = catalog_text(&recording->catalog, recording->series.items[series].unit),
         .series = drawn,
         .series_count = count,
         .notes = notes,

@@ -73,7 +73,7 @@ static void ration_names(struct stack_chart *chart)
 
 static void add_unnamed(struct stack_chart *chart, struct box box, uint32_t function)
 {
-    uint32_t binary = chart->canvas->mined->catalog->functions[function].binary;
+    uint32_t binary = chart->canvas->mined->catalog->functions.items[function].binary;
 
     hpci_buffer_printf(&chart->unnamed[chart->canvas->palette.hues[binary]], "M%g %gh%gv%gh-%gz",
                        box.x, box.y, box.width, box.height, box.width);
@@ -169,7 +169,7 @@ static void draw_marks(const struct stack_chart *chart, uint32_t count)
     const struct recording *recording = chart->canvas->mined->recording;
     struct hpci_buffer name = {0};
 
-    for (const struct mark *mark = recording->marks; count > 0; mark++, count--)
+    for (const struct mark *mark = recording->marks.items; count > 0; mark++, count--)
         draw_moment(chart, (double)mark->time,
                     output_printable(&name, catalog_text(&recording->catalog, mark->name)),
                     chart->bottom + 15, "stroke=\"#1c2330\" stroke-dasharray=\"3 3\"");
@@ -195,7 +195,7 @@ static void describe_omissions(const struct stack_chart *chart, struct hpci_buff
 void stack_chart_write(struct canvas *canvas)
 {
     struct stack_chart chart = {.canvas = canvas, .tracks = tracks_new(canvas)};
-    uint32_t marks = MIN(canvas->mined->recording->mark_count, MOST_MARKS);
+    uint32_t marks = MIN(canvas->mined->recording->marks.count, MOST_MARKS);
     struct hpci_buffer omissions = {0};
 
     stack_tracks(&chart);

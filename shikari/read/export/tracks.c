@@ -19,7 +19,7 @@ static struct track *find_room(struct tracks *tracks, uint32_t from, uint32_t to
 
 static uint32_t outer_calls(struct tracks *tracks, const struct tree *tree, uint32_t node)
 {
-    for (; tree->nodes[node].depth > TRACK_MOST_ROWS; node = tree->nodes[node].parent)
+    for (; tree->nodes.items[node].depth > TRACK_MOST_ROWS; node = tree->nodes.items[node].parent)
         tracks->is_cut = true;
     return node;
 }
@@ -75,17 +75,17 @@ void track_each_box(const struct track *track, const struct tree *tree, track_vi
     uint32_t began[TRACK_MOST_ROWS + 1] = {0};
 
     for (uint32_t at = 0; at <= TRACK_COLUMNS; at++) {
-        const struct tree_node *ending = &tree->nodes[at ? track->nodes[at - 1] : 0];
-        const struct tree_node *beginning = &tree->nodes[track->nodes[at]];
+        const struct tree_node *ending = &tree->nodes.items[at ? track->nodes[at - 1] : 0];
+        const struct tree_node *beginning = &tree->nodes.items[track->nodes[at]];
         bool is_new_thread = at && track->lanes[at] != track->lanes[at - 1];
 
         while (ending != beginning || (is_new_thread && ending->depth > 0)) {
             if (ending->depth >= beginning->depth) {
                 visit(context, ending, began[ending->depth], at);
-                ending = &tree->nodes[ending->parent];
+                ending = &tree->nodes.items[ending->parent];
             } else {
                 began[beginning->depth] = at;
-                beginning = &tree->nodes[beginning->parent];
+                beginning = &tree->nodes.items[beginning->parent];
             }
         }
     }

@@ -16,14 +16,14 @@ void branches_init(struct branches *branches, const struct tree *tree, uint64_t 
         branches->levels_across = width > COLUMNS_FOR_THE_REST + FEWEST_LEVELS * LEVEL_WIDTH
                                       ? (width - COLUMNS_FOR_THE_REST) / LEVEL_WIDTH
                                       : FEWEST_LEVELS;
-    for (uint32_t i = 1; i < tree->count; i++)
-        branches->is_compact |=
-            tree->nodes[i].total >= least && tree->nodes[i].depth > branches->levels_across;
+    for (uint32_t i = 1; i < tree->nodes.count; i++)
+        branches->is_compact |= tree->nodes.items[i].total >= least &&
+                                tree->nodes.items[i].depth > branches->levels_across;
 }
 
 static bool is_drawn(const struct branches *branches, uint32_t node)
 {
-    return node && branches->tree->nodes[node].total >= branches->least;
+    return node && branches->tree->nodes.items[node].total >= branches->least;
 }
 
 /* What a node adds to its parent's guides: on its own row, and on the rows below it. */
@@ -33,7 +33,7 @@ struct twig {
 
 static struct twig twig_of(const struct branches *branches, uint32_t id)
 {
-    const struct tree_node *nodes = branches->tree->nodes, *node = &nodes[id];
+    const struct tree_node *nodes = branches->tree->nodes.items, *node = &nodes[id];
     if (node->depth == 1)
         return (struct twig){"", ""};
     if (is_drawn(branches, node->next_sibling))
@@ -48,7 +48,7 @@ static struct twig twig_of(const struct branches *branches, uint32_t id)
 const char *branches_draw(struct branches *branches, uint32_t node, const char *name)
 {
     const struct twig twig = twig_of(branches, node);
-    uint32_t depth = branches->tree->nodes[node].depth;
+    uint32_t depth = branches->tree->nodes.items[node].depth;
     or_die(HPCI_RESIZE(&branches->lengths, depth + 1));
     size_t inherited = branches->lengths.items[depth - 1];
     hpci_buffer_truncate(&branches->guides, inherited);

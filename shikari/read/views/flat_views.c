@@ -4,7 +4,8 @@
 /* Takes over `flat`. `relation` is NULL where there is no such column. */
 static void put_rows(struct view *view, struct flat *flat, const char *relation)
 {
-    for (const struct flat_row *row = flat->rows; row < flat->rows + flat->count; row++) {
+    for (const struct flat_row *row = flat->rows.items; row < flat->rows.items + flat->rows.count;
+         row++) {
         if (view->skips_callers && !row->self) {
             view->legend = "Rows with no cost of their own are left out; --sort total shows them.";
             break;

@@ -80,7 +80,7 @@ int view_find_group(const struct recording *recording, const char *name, enum gr
 static bool needs_origin(const struct view *view, enum group group)
 {
     return (group == GROUP_THREAD || group == GROUP_PROCESS) &&
-           view->mined->recording->origin_count > 1;
+           view->mined->recording->origins.count > 1;
 }
 
 void group_columns(struct view *view, enum group group)
@@ -115,7 +115,7 @@ static void number_cell(struct view *view, bool is_known, int64_t number)
 static void address_cell(struct view *view, uint32_t frame)
 {
     char text[24];
-    snprintf(text, sizeof text, "0x%" PRIx64, view->mined->catalog->frames[frame].address);
+    snprintf(text, sizeof text, "0x%" PRIx64, view->mined->catalog->frames.items[frame].address);
     if (frame < BUILT_IN_FRAMES)
         grid_absent(&view->grid);
     else
@@ -150,8 +150,8 @@ static void site_cell(struct view *view, enum group group, enum field field,
 
 static void sample_cell(struct view *view, enum field field, const struct sample *sample)
 {
-    const struct thread *thread = &view->mined->catalog->threads[sample->thread];
-    const uint32_t *facts = view->mined->recording->origins[thread->origin].facts;
+    const struct thread *thread = &view->mined->catalog->threads.items[sample->thread];
+    const uint32_t *facts = view->mined->recording->origins.items[thread->origin].facts;
     const uint32_t texts[] = {
         [FIELD_THREAD] = thread->name,   [FIELD_PROCESS] = thread->process,
         [FIELD_LABEL] = sample->label,   [FIELD_HOST] = facts[FACT_HOST],
@@ -174,9 +174,9 @@ void group_cells(struct view *view, enum group group, uint32_t example)
     }
     for (const enum field *field = groups[group].fields; *field; field++)
         if (group < GROUP_THREAD)
-            site_cell(view, group, *field, &recording->catalog.sites[example]);
+            site_cell(view, group, *field, &recording->catalog.sites.items[example]);
         else
-            sample_cell(view, *field, &recording->samples[example]);
+            sample_cell(view, *field, &recording->samples.items[example]);
     for (enum field field = FIELD_HOST; field <= FIELD_RANK && needs_origin(view, group); field++)
-        sample_cell(view, field, &recording->samples[example]);
+        sample_cell(view, field, &recording->samples.items[example]);
 }

@@ -17,7 +17,7 @@ static bool is_table(const struct view *view)
 static bool has_labels(const struct mined *mined)
 {
     for (uint32_t i = 0; i < mined->sample_count; i++)
-        if (mined->recording->samples[mined->samples[i]].label)
+        if (mined->recording->samples.items[mined->samples[i]].label)
             return true;
     return false;
 }
@@ -45,7 +45,7 @@ static struct log_layout lay_out_log(const struct view *view)
         layout.groups[layout.group_count++] = GROUP_DETAIL + i;
     if (in_full)
         layout.groups[layout.group_count++] = GROUP_FUNCTION;
-    if (in_full || recording->catalog.thread_count > 1)
+    if (in_full || recording->catalog.threads.count > 1)
         layout.groups[layout.group_count++] = in_full ? GROUP_THREAD : GROUP_PROCESS;
     if (in_full)
         layout.groups[layout.group_count++] = GROUP_CPU;
@@ -59,7 +59,7 @@ static void put_log_row(struct view *view, const struct log_layout *layout, uint
     const struct mined *mined = view->mined;
     const struct recording *recording = mined->recording;
     uint32_t node = mined_node_of(mined, sample);
-    grid_seconds(&view->grid, recording->samples[sample].time);
+    grid_seconds(&view->grid, recording->samples.items[sample].time);
     for (uint32_t i = 0; i < layout->weight_count; i++)
         grid_amount(&view->grid, recording_weight(recording, sample, layout->weights[i]),
                     text_of(view, recording->weights[layout->weights[i]].unit));
@@ -89,7 +89,7 @@ void view_log(struct view *view)
 
 static void origin_columns(struct view *view)
 {
-    if (view->mined->recording->origin_count == 1)
+    if (view->mined->recording->origins.count == 1)
         return;
     grid_column(&view->grid, "host", HPCI_LEFT);
     grid_column(&view->grid, "rank", HPCI_RIGHT);
@@ -98,10 +98,10 @@ static void origin_columns(struct view *view)
 static void origin_cells(struct view *view, uint32_t origin)
 {
     const struct recording *recording = view->mined->recording;
-    if (recording->origin_count == 1)
+    if (recording->origins.count == 1)
         return;
-    grid_text(&view->grid, text_of(view, recording->origins[origin].facts[FACT_HOST]));
-    grid_text(&view->grid, text_of(view, recording->origins[origin].facts[FACT_RANK]));
+    grid_text(&view->grid, text_of(view, recording->origins.items[origin].facts[FACT_HOST]));
+    grid_text(&view->grid, text_of(view, recording->origins.items[origin].facts[FACT_RANK]));
 }
 
 static int compare_marks(const void *a, const void *b)
@@ -119,11 +119,11 @@ void view_marks(struct view *view)
     grid_column(&view->grid, "mark", HPCI_LEFT_CUT);
     origin_columns(view);
     /* A hang is marked only once it is known, and a merge puts one run after another. */
-    struct mark *marks = NEW_ARRAY(struct mark, recording->mark_count);
-    for (uint32_t i = 0; i < recording->mark_count; i++)
-        marks[i] = recording->marks[i];
-    qsort(marks, recording->mark_count, sizeof *marks, compare_marks);
-    for (uint32_t i = 0; i < recording->mark_count && view_admits(view, UINT64_MAX); i++) {
+    struct mark *marks = NEW_ARRAY(struct mark, recording->marks.count);
+    for (uint32_t i = 0; i < recording->marks.count; i++)
+        marks[i] = recording->marks.items[i];
+    qsort(marks, recording->marks.count, sizeof *marks, compare_marks);
+    for (uint32_t i = 0; i < recording->marks.count && view_admits(view, UINT64_MAX); i++) {
         grid_seconds(&view->grid, marks[i].time);
         grid_text(&view->grid, text_of(view, marks[i].name));
         origin_cells(view, marks[i].origin);
@@ -138,9 +138,9 @@ void view_series(struct view *view)
     grid_column(&view->grid, "value", HPCI_RIGHT);
     grid_column(&view->grid, "series", HPCI_LEFT_CUT);
     origin_columns(view);
-    for (uint32_t i = 0; i < recording->point_count && view_admits(view, UINT64_MAX); i++) {
-        const struct point *point = &recording->points[i];
-        const struct quantity *series = &recording->series[point->series];
+    for (uint32_t i = 0; i < recording->points.count && view_admits(view, UINT64_MAX); i++) {
+        const struct point *point = &recording->points.items[i];
+        const struct quantity *series = &recording->series.items[point->series];
         grid_seconds(&view->grid, point->time);
         grid_amount(&view->grid, point->value, text_of(view, series->unit));
         grid_text(&view->grid, text_of(view, series->name));
@@ -199,9 +199,9 @@ void view_info(struct view *view)
                     recording_total(recording, i), text_of(view, recording->weights[i].unit));
     for (uint32_t i = 0; i < recording->detail_count; i++)
         info_row(view, "detail", text_of(view, recording->details[i]), "");
-    for (uint32_t i = 0; i < recording->origin_count; i++)
-        info_on_origin(view, &recording->origins[i]);
-    for (uint32_t i = 1; i < catalog->binary_count; i++)
-        info_row(view, "binary", text_of(view, catalog->binaries[i].path),
-                 text_of(view, catalog->binaries[i].build_id));
+    for (uint32_t i = 0; i < recording->origins.count; i++)
+        info_on_origin(view, &recording->origins.items[i]);
+    for (uint32_t i = 1; i < catalog->binaries.count; i++)
+        info_row(view, "binary", text_of(view, catalog->binaries.items[i].path),
+                 text_of(view, catalog->binaries.items[i].build_id));
 }

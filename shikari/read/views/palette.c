@@ -24,7 +24,7 @@ static const uint32_t ranges[HUE_COUNT][2] = {
 
 enum code_kind code_kind_of(const struct catalog *catalog, uint32_t binary)
 {
-    enum image_kind kind = catalog->binaries[binary].kind;
+    enum image_kind kind = catalog->binaries.items[binary].kind;
     const char *suffix = strstr(catalog_library(catalog, binary), ".so");
     bool is_shared = suffix && (suffix[3] == '\0' || suffix[3] == '.');
 
@@ -43,14 +43,14 @@ void palette_build(const struct mined *mined, struct palette *palette)
     struct flat libraries;
     unsigned turn = 0;
 
-    *palette = (struct palette){catalog, NEW_ARRAY(uint8_t, catalog->binary_count), {0}, 0};
-    for (uint32_t binary = 0; binary < catalog->binary_count; binary++)
+    *palette = (struct palette){catalog, NEW_ARRAY(uint8_t, catalog->binaries.count), {0}, 0};
+    for (uint32_t binary = 0; binary < catalog->binaries.count; binary++)
         palette->hues[binary] = (uint8_t)code_kind_of(catalog, binary);
     flat_build(mined, GROUP_LIBRARY, &libraries);
     flat_sort_by_total(&libraries);
-    for (uint32_t i = 0; i < libraries.count; i++) {
-        const struct site *site = &catalog->sites[libraries.rows[i].example];
-        uint32_t binary = catalog->functions[site->function].binary;
+    for (uint32_t i = 0; i < libraries.rows.count; i++) {
+        const struct site *site = &catalog->sites.items[libraries.rows.items[i].example];
+        uint32_t binary = catalog->functions.items[site->function].binary;
 
         if (palette->hues[binary] == CODE_LIBRARY)
             palette->hues[binary] += (uint8_t)(turn++ % (HUE_COUNT - CODE_LIBRARY));
@@ -93,7 +93,7 @@ struct colour palette_of_binary(const struct palette *palette, uint32_t binary)
 struct colour palette_of_function(const struct palette *palette, uint32_t function)
 {
     const char *name = catalog_function_name(palette->catalog, function);
-    uint32_t binary = palette->catalog->functions[function].binary;
+    uint32_t binary = palette->catalog->functions.items[function].binary;
 
     return blend(ranges[palette->hues[binary]], hpci_hash_bytes(name, strlen(name)) & 0xff);
 }

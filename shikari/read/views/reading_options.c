@@ -3,7 +3,6 @@
 #include "cli/exit.h"
 #include "cli/syntax.h"
 #include "shikari/read/views/reading.h"
-#include "shikari/store/memory.h"
 
 #include <hpc/common.h>
 #include <stdlib.h>
@@ -66,18 +65,17 @@ const char reading_mining_help[] =
 
 static struct option *all_options(const struct reading_command *command)
 {
-    struct option *options = NULL;
-    uint32_t count = 0;
+    HPCI_ARRAY(struct option) options = {0};
     for (const struct option *option = command->options; option && option->name; option++)
-        APPEND(options, count, *option);
+        or_die(HPCI_PUSH(&options, *option));
     for (const struct option *option = shared_options; option->name; option++)
-        APPEND(options, count, *option);
+        or_die(HPCI_PUSH(&options, *option));
     for (enum step_kind kind = 0; kind < STEP_KIND_COUNT; kind++)
-        APPEND(options, count,
-               (struct option){mining_step_name(kind), mining_step_takes_argument(kind), NULL,
-                               OPTION_FIRST_STEP + (int)kind});
-    APPEND(options, count, (struct option){0});
-    return options;
+        or_die(HPCI_PUSH(&options,
+                         (struct option){mining_step_name(kind), mining_step_takes_argument(kind),
+                                         NULL, OPTION_FIRST_STEP + (int)kind}));
+    or_die(HPCI_PUSH(&options, (struct option){0}));
+    return options.items;
 }
 
 static int take_option(struct reading *reading, const struct reading_command *command, int code)

@@ -28,17 +28,17 @@ static void add_count(struct hpci_buffer *line, uint64_t count, const char *one,
 static void add_tasks(struct hpci_buffer *line, const struct catalog *catalog)
 {
     struct keys processes = {0}, threads = {0};
-    for (uint32_t i = 0; i < catalog->thread_count; i++) {
-        keys_add(&processes, catalog->threads[i].origin, catalog->threads[i].pid, 0);
-        keys_add(&threads, catalog->threads[i].origin, catalog->threads[i].tid, 0);
+    for (uint32_t i = 0; i < catalog->threads.count; i++) {
+        keys_add(&processes, catalog->threads.items[i].origin, catalog->threads.items[i].pid, 0);
+        keys_add(&threads, catalog->threads.items[i].origin, catalog->threads.items[i].tid, 0);
     }
-    if (threads.count > 1) {
+    if (threads.all.count > 1) {
         hpci_buffer_text(line, ", ");
-        add_count(line, threads.count, "thread", "threads");
+        add_count(line, threads.all.count, "thread", "threads");
     }
-    if (processes.count > 1) {
+    if (processes.all.count > 1) {
         hpci_buffer_text(line, " in ");
-        add_count(line, processes.count, "process", "processes");
+        add_count(line, processes.all.count, "process", "processes");
     }
     keys_free(&processes);
     keys_free(&threads);
@@ -101,8 +101,8 @@ static void print_what_was_recorded(const struct mined *mined, FILE *out)
     add_fact(&line, " over ", duration ? amount_of(duration, "ns").text : "", "");
     add_fact(&line, " (", paused ? amount_of(paused, "ns").text : "", " paused)");
     add_tasks(&line, &recording->catalog);
-    if (recording->origin_count > 1)
-        hpci_buffer_printf(&line, ", merged from %u recordings", recording->origin_count);
+    if (recording->origins.count > 1)
+        hpci_buffer_printf(&line, ", merged from %u recordings", recording->origins.count);
     if (needs_total(mined))
         hpci_buffer_printf(&line, "; %s: %s", mined->weight_name,
                            amount_of(mined->total_read, mined->weight_unit).text);
@@ -147,13 +147,14 @@ static void print_libraries(const struct mined *mined, FILE *out)
     struct hpci_buffer line = {0};
     struct flat flat;
     flat_build(mined, GROUP_LIBRARY, &flat);
-    for (uint32_t i = 0; i < flat.count && i < OVERVIEW_LIBRARIES && flat.rows[i].self; i++) {
-        uint32_t function = mined->catalog->sites[flat.rows[i].example].function;
+    for (uint32_t i = 0; i < flat.rows.count && i < OVERVIEW_LIBRARIES && flat.rows.items[i].self;
+         i++) {
+        uint32_t function = mined->catalog->sites.items[flat.rows.items[i].example].function;
         hpci_buffer_printf(&line, "%s%s %s", i ? ", " : "Libraries: ",
                            function < BUILT_IN_FRAMES
                                ? catalog_function_name(mined->catalog, function)
                                : catalog_function_library(mined->catalog, function),
-                           amount_share(flat.rows[i].self, mined->total).text);
+                           amount_share(flat.rows.items[i].self, mined->total).text);
     }
     prose_line(out, hpci_buffer_string(&line));
     flat_free(&flat);
@@ -168,11 +169,11 @@ static void print_detail(const struct mined *mined, uint32_t detail, FILE *out)
     struct flat flat;
     flat_build(mined, GROUP_DETAIL + detail, &flat);
     hpci_buffer_printf(&line, "By %s:", catalog_text(mined->catalog, recording->details[detail]));
-    for (uint32_t i = 0; i < flat.count && i < OVERVIEW_VALUES; i++) {
+    for (uint32_t i = 0; i < flat.rows.count && i < OVERVIEW_VALUES; i++) {
         size_t before = line.size;
-        uint32_t value = recording_detail(recording, flat.rows[i].example, detail);
+        uint32_t value = recording_detail(recording, flat.rows.items[i].example, detail);
         hpci_buffer_printf(&line, "%s %s %s", i ? "," : "",
-                           amount_share(flat.rows[i].self, mined->total).text,
+                           amount_share(flat.rows.items[i].self, mined->total).text,
                            value ? catalog_text(mined->catalog, value) : "(none)");
         if (i && line.size > prose_width(out)) {
             hpci_buffer_truncate(&line, before);
@@ -211,14 +212,15 @@ static void word_hot_path(const struct mined *mined, const struct tree *tree, ui
 {
     hpci_buffer_truncate(line, 0);
     hpci_buffer_printf(line, "Hot path (%s): %s",
-                       amount_share(tree->nodes[end].total, mined->total).text,
+                       amount_share(tree->nodes.items[end].total, mined->total).text,
                        first > 1 ? "... > " : "");
     for (uint32_t node = 0; node != end;) {
-        node = tree->nodes[node].first_child;
-        if (tree->nodes[node].depth >= first)
-            hpci_buffer_printf(line, "%s%s",
-                               catalog_function_name(mined->catalog, tree->nodes[node].function),
-                               node == end ? "" : " > ");
+        node = tree->nodes.items[node].first_child;
+        if (tree->nodes.items[node].depth >= first)
+            hpci_buffer_printf(
+                line, "%s%s",
+                catalog_function_name(mined->catalog, tree->nodes.items[node].function),
+                node == end ? "" : " > ");
     }
 }
 
@@ -228,7 +230,7 @@ static void print_hot_path(const struct mined *mined, FILE *out)
     struct hpci_buffer line = {0};
     struct tree tree;
     tree_top_down(mined, &tree);
-    uint32_t end = tree_hot_path(&tree, 0), depth = tree.nodes[end].depth;
+    uint32_t end = tree_hot_path(&tree, 0), depth = tree.nodes.items[end].depth;
     uint32_t first = depth > HOT_PATH_STEPS ? depth - HOT_PATH_STEPS + 1 : 1;
     do
         word_hot_path(mined, &tree, first++, end, &line);

@@ -37,8 +37,8 @@ static const char *name_of(const struct view *view, const struct tree_node *node
 static uint64_t weight_of_children(const struct tree *tree, uint32_t node)
 {
     uint64_t weight = 0;
-    for (uint32_t i = tree->nodes[node].first_child; i; i = tree->nodes[i].next_sibling)
-        weight += tree->nodes[i].total;
+    for (uint32_t i = tree->nodes.items[node].first_child; i; i = tree->nodes.items[i].next_sibling)
+        weight += tree->nodes.items[i].total;
     return weight;
 }
 
@@ -53,8 +53,8 @@ static void put_tree(struct view *view, struct tree *tree, bool is_heavy)
     view->self_columns = is_heavy ? SELF_LEFT_OUT : SELF_AS_SHARE;
     put_columns(view);
     view->left_some = weight_of_children(tree, 0) < view->mined->total;
-    for (uint32_t i = tree->nodes[0].first_child; i;) {
-        const struct tree_node *node = &tree->nodes[i];
+    for (uint32_t i = tree->nodes.items[0].first_child; i;) {
+        const struct tree_node *node = &tree->nodes.items[i];
         bool admitted = view_admits(view, node->total);
         if (admitted) {
             const char *name = name_of(view, node);
@@ -81,7 +81,8 @@ void view_tree(struct view *view)
 
 static bool stops_short(const struct tree *tree)
 {
-    for (const struct tree_node *node = tree->nodes; node < tree->nodes + tree->count; node++)
+    for (const struct tree_node *node = tree->nodes.items;
+         node < tree->nodes.items + tree->nodes.count; node++)
         if (node->depth == TREE_MAX_HEAVY_DEPTH && node->self < node->total)
             return true;
     return false;
@@ -108,10 +109,10 @@ void view_hot_path(struct view *view)
     put_columns(view);
     uint32_t end = tree_hot_path(&tree, 0);
     for (uint32_t node = 0; node != end;) {
-        node = tree.nodes[node].first_child;
-        if (view_admits(view, tree.nodes[node].total))
-            put_node(view, &tree.nodes[node], tree.nodes[node].self,
-                     name_of(view, &tree.nodes[node]));
+        node = tree.nodes.items[node].first_child;
+        if (view_admits(view, tree.nodes.items[node].total))
+            put_node(view, &tree.nodes.items[node], tree.nodes.items[node].self,
+                     name_of(view, &tree.nodes.items[node]));
     }
     tree_free(&tree);
 }

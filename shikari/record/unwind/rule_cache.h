@@ -2,6 +2,7 @@
 #ifndef SHIKARI_RECORD_UNWIND_RULE_CACHE_H
 #define SHIKARI_RECORD_UNWIND_RULE_CACHE_H
 
+#include "base/array.h"
 #include "base/map.h"
 #include "shikari/record/unwind/rule.h"
 
@@ -10,8 +11,7 @@
 struct rule_cache {
     struct hpci_map by_address; /* to an index in `rules` */
     struct hpci_map by_content;
-    struct rule *rules;
-    uint32_t rule_count;
+    HPCI_ARRAY32(struct rule) rules;
 };
 
 struct rule rule_cache_get(struct rule_cache *cache, struct code_address where);

@@ -103,8 +103,8 @@ static void assert_names(struct threads *threads, int32_t pid, int32_t tid, cons
     catalog_init(&catalog);
     threads_forget_ids(threads);
     uint32_t id = threads_id(threads, &catalog, pid, tid);
-    ck_assert_str_eq(catalog_text(&catalog, catalog.threads[id].process), process);
-    ck_assert_str_eq(catalog_text(&catalog, catalog.threads[id].name), name);
+    ck_assert_str_eq(catalog_text(&catalog, catalog.threads.items[id].process), process);
+    ck_assert_str_eq(catalog_text(&catalog, catalog.threads.items[id].name), name);
     catalog_free(&catalog);
 }
 
@@ -162,8 +162,8 @@ TEST(a_precise_sample_keeps_its_own_leaf_on_the_interrupt_s_stack)
     sample.flags = HPC_SAMPLE_GUEST;
     stack = stacks_from_sample(stacks, getpid(), &sample, &truncated);
     uint32_t guest = stacks_from_name(stacks, "[guest]");
-    ck_assert_uint_eq(catalog.stacks[stack].frame, catalog.stacks[guest].frame);
-    ck_assert_uint_ne(catalog.stacks[stack].caller, STACK_EMPTY);
+    ck_assert_uint_eq(catalog.stacks.items[stack].frame, catalog.stacks.items[guest].frame);
+    ck_assert_uint_ne(catalog.stacks.items[stack].caller, STACK_EMPTY);
     stacks_free(stacks);
     spaces_free(spaces);
     binaries_free(binaries);

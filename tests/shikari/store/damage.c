@@ -69,7 +69,9 @@ static void release(struct specimen *specimen)
 static uint64_t address_of(const struct recording *recording, uint32_t sample)
 {
     const struct catalog *catalog = &recording->catalog;
-    return catalog->frames[catalog->stacks[recording->samples[sample].stack].frame].address;
+    return catalog->frames
+        .items[catalog->stacks.items[recording->samples.items[sample].stack].frame]
+        .address;
 }
 
 /* Says that it is damaged, has all that was flushed before `offset`, and has no wrong sample. */
@@ -78,10 +80,11 @@ static void assert_part(const struct specimen *specimen, struct recording *part,
     uint32_t due = 0;
     for (size_t i = 0; i < FLUSHES; i++)
         due += specimen->flushed[i] <= offset ? SAMPLES_A_FLUSH : 0;
-    bool is_right = *part->damage && part->sample_count >= due;
-    for (uint32_t i = 0; i < part->sample_count; i++) {
+    bool is_right = *part->damage && part->samples.count >= due;
+    for (uint32_t i = 0; i < part->samples.count; i++) {
         uint64_t number = recording_weight(part, i, 1);
-        is_right &= part->samples[i].time == number * 1000 && address_of(part, i) == 100 + number;
+        is_right &=
+            part->samples.items[i].time == number * 1000 && address_of(part, i) == 100 + number;
     }
     ck_assert_msg(is_right, "wrong with the damage at byte %zu", offset);
     recording_free(part);
@@ -128,7 +131,7 @@ TEST_EACH(reading_goes_on_behind_a_damaged_chunk_of_samples, 2)
     char *chunk = memmem(specimen.bytes.data, specimen.bytes.size, "SMPL", CHUNK_TAG_SIZE);
     chunk[_i ? CHUNK_HEADER_SIZE + 3 : 5] ^= 1;
     ASSERT_OK(read_bytes(&part, specimen.bytes.data, specimen.bytes.size));
-    ck_assert_uint_eq(part.sample_count, (FLUSHES - 1) * SAMPLES_A_FLUSH);
+    ck_assert_uint_eq(part.samples.count, (FLUSHES - 1) * SAMPLES_A_FLUSH);
     assert_part(&specimen, &part, 0);
     release(&specimen);
 }
@@ -176,7 +179,7 @@ TEST_EACH(unknown_things_are_skipped_and_bad_records_are_damage,
     struct recording recording;
     ASSERT_OK(read_with(&recording, additions[_i].tag, additions[_i].payload, additions[_i].size));
     ck_assert_int_eq(!*recording.damage, additions[_i].is_sound);
-    ck_assert_uint_eq(recording.sample_count, FLUSHES * SAMPLES_A_FLUSH);
+    ck_assert_uint_eq(recording.samples.count, FLUSHES * SAMPLES_A_FLUSH);
     recording_free(&recording);
 }
 
@@ -213,14 +216,15 @@ TEST(a_table_takes_entries_up_to_its_limit)
     if (marks == MAP_FAILED)
         SKIP("cannot reserve 16 GiB of addresses");
     recording_init(&recording);
-    recording.marks = marks;
-    recording.mark_count = RECORDING_MAX_ENTRIES - 1;
+    recording.marks.items = marks;
+    recording.marks.capacity = RECORDING_MAX_ENTRIES;
+    recording.marks.count = RECORDING_MAX_ENTRIES - 1;
     table_read(TABLE_MARKS, &codec, &recording);
-    ck_assert_uint_eq(recording.mark_count, RECORDING_MAX_ENTRIES);
+    ck_assert_uint_eq(recording.marks.count, RECORDING_MAX_ENTRIES);
     ck_assert_uint_eq(marks[RECORDING_MAX_ENTRIES - 1].time, 1);
     ck_assert_pstr_eq(codec.excess, "more than 2^30 entries in a table");
     munmap(marks, size);
-    recording.marks = NULL;
+    recording.marks.items = NULL;
     recording_free(&recording);
 }
 
@@ -238,8 +242,9 @@ TEST(frames_without_names_are_called_by_library_and_address)
     make(&specimen);
     struct catalog *catalog = &specimen.whole.catalog;
     profile_name_the_rest(catalog);
-    const struct frame *last = &catalog->frames[catalog->frame_count - 1];
-    ck_assert_str_eq(catalog_function_name(catalog, catalog->sites[last->first_site].function),
-                     "app+0x78");
+    const struct frame *last = &catalog->frames.items[catalog->frames.count - 1];
+    ck_assert_str_eq(
+        catalog_function_name(catalog, catalog->sites.items[last->first_site].function),
+        "app+0x78");
     release(&specimen);
 }

@@ -1,5 +1,6 @@
 /* Whatever is written is read back: every field, at its extremes, across chunks and flushes. */
 #include "base/map.h"
+#include "cli/exit.h"
 #include "shikari/store/memory.h"
 #include "shikari/store/reader.h"
 #include "tests/support/synthetic.h"
@@ -33,14 +34,14 @@ static uint32_t any_text(struct catalog *catalog)
 
 static void add_any_names(struct catalog *catalog)
 {
-    struct function function = {below(catalog->binary_count), any_text(catalog), any_text(catalog),
-                                (uint32_t)any(), below(2)};
+    struct function function = {below(catalog->binaries.count), any_text(catalog),
+                                any_text(catalog), (uint32_t)any(), below(2)};
     catalog_add_function(catalog, &function);
     struct site sites[3];
     for (size_t i = 0; i < 3; i++)
         sites[i] =
-            (struct site){0, below(catalog->function_count), any_text(catalog), (uint32_t)any()};
-    catalog_name_frame(catalog, below(catalog->frame_count), sites, 1 + below(3));
+            (struct site){0, below(catalog->functions.count), any_text(catalog), (uint32_t)any()};
+    catalog_name_frame(catalog, below(catalog->frames.count), sites, 1 + below(3));
 
     const uint64_t bytes[] = {any(), any()};
     const struct line_row lines[] = {
@@ -49,7 +50,7 @@ static void add_any_names(struct catalog *catalog)
     };
     const struct reference references[] = {{any(), any_text(catalog)}, {any(), 0}};
     catalog_add_code(catalog,
-                     &(struct code){any(), below(catalog->function_count), below(17), below(3),
+                     &(struct code){any(), below(catalog->functions.count), below(17), below(3),
                                     below(3), (const uint8_t *)bytes, lines, references});
 }
 
@@ -58,8 +59,8 @@ static void add_any_tables(struct catalog *catalog)
     catalog_add_binary(catalog, &(struct image){below(IMAGE_UNKNOWN + 1), any_text(catalog),
                                                 any_text(catalog), below(300), (uint32_t)any(),
                                                 (uint32_t)any(), any(), any()});
-    catalog_add_frame(catalog, below(catalog->binary_count), any());
-    catalog_add_call(catalog, below(catalog->stack_count), below(catalog->frame_count));
+    catalog_add_frame(catalog, below(catalog->binaries.count), any());
+    catalog_add_call(catalog, below(catalog->stacks.count), below(catalog->frames.count));
     catalog_add_thread(catalog, &(struct thread){0, (uint32_t)any(), (uint32_t)any(),
                                                  any_text(catalog), any_text(catalog)});
     add_any_names(catalog);
@@ -84,34 +85,35 @@ static void assert_same_code(const struct code *a, const struct code *b)
 
 static void assert_same_frame(const struct catalog *a, const struct catalog *b, uint32_t id)
 {
-    const struct frame *x = &a->frames[id], *y = &b->frames[id];
+    const struct frame *x = &a->frames.items[id], *y = &b->frames.items[id];
     ck_assert(x->address == y->address && x->binary == y->binary && x->site_count == y->site_count);
-    ck_assert_mem_eq(a->sites + x->first_site, b->sites + y->first_site,
-                     x->site_count * sizeof *a->sites);
+    ck_assert_mem_eq(a->sites.items + x->first_site, b->sites.items + y->first_site,
+                     x->site_count * sizeof *a->sites.items);
 }
 
 static void assert_same_catalog(const struct catalog *a, const struct catalog *b)
 {
-    ASSERT_SAME(a, b, binaries, binary_count);
-    ASSERT_SAME(a, b, stacks, stack_count);
-    ASSERT_SAME(a, b, threads, thread_count);
-    ASSERT_SAME(a, b, functions, function_count);
-    ck_assert(a->text_count == b->text_count && a->frame_count == b->frame_count &&
-              a->code_count == b->code_count);
-    for (uint32_t i = 0; i < a->text_count; i++)
-        ck_assert_str_eq(a->texts[i], b->texts[i]);
-    for (uint32_t i = 0; i < a->frame_count; i++)
+    ASSERT_SAME(a, b, binaries.items, binaries.count);
+    ASSERT_SAME(a, b, stacks.items, stacks.count);
+    ASSERT_SAME(a, b, threads.items, threads.count);
+    ASSERT_SAME(a, b, functions.items, functions.count);
+    ck_assert(a->texts.count == b->texts.count && a->frames.count == b->frames.count &&
+              a->codes.count == b->codes.count);
+    for (uint32_t i = 0; i < a->texts.count; i++)
+        ck_assert_str_eq(a->texts.items[i], b->texts.items[i]);
+    for (uint32_t i = 0; i < a->frames.count; i++)
         assert_same_frame(a, b, i);
-    for (uint32_t i = 0; i < a->code_count; i++)
-        assert_same_code(&a->codes[i], &b->codes[i]);
+    for (uint32_t i = 0; i < a->codes.count; i++)
+        assert_same_code(&a->codes.items[i], &b->codes.items[i]);
 }
 
 /* `expected` keeps what the writer forgets at each flush. */
 static void add_any_measurements(struct writer *writer, struct recording *expected)
 {
     struct catalog *catalog = writer_catalog(writer);
-    const struct sample sample = {any(), below(catalog->stack_count), below(catalog->thread_count),
-                                  (uint32_t)any(), below(catalog->text_count)};
+    const struct sample sample = {any(), below(catalog->stacks.count),
+                                  below(catalog->threads.count), (uint32_t)any(),
+                                  below(catalog->texts.count)};
     const uint64_t weights[] = {below(2), any() >> 16, any() >> 16};
     const uint32_t details[] = {any_text(catalog)};
     ASSERT_OK(writer_sample(writer, &sample, weights, details));
@@ -119,13 +121,13 @@ static void add_any_measurements(struct writer *writer, struct recording *expect
 
     const struct mark mark = {any(), 0, any_text(catalog)};
     writer_mark(writer, mark.time, catalog_text(catalog, mark.name));
-    APPEND(expected->marks, expected->mark_count, mark);
+    or_die(HPCI_PUSH(&expected->marks, mark));
     const struct point point = {any(), any(), 0, 0};
     writer_point(writer, writer_series(writer, "heap", "bytes"), point.time, point.value);
-    APPEND(expected->points, expected->point_count, point);
+    or_die(HPCI_PUSH(&expected->points, point));
     writer_fact(writer, below(FACT_COUNT), catalog_text(catalog, any_text(catalog)));
     writer_figure(writer, below(FIGURE_COUNT), any());
-    writer_note(writer, catalog_text(catalog, below(catalog->text_count)));
+    writer_note(writer, catalog_text(catalog, below(catalog->texts.count)));
 }
 
 static void declare(struct recording *recording)
@@ -140,17 +142,18 @@ static void assert_same_run(const struct recording *read, const struct recording
 {
     ASSERT_SAME(read, written, weights, weight_count);
     ASSERT_SAME(read, written, details, detail_count);
-    ASSERT_SAME(read, written, series, series_count);
-    ASSERT_SAME(read, written, notes, note_count);
-    ASSERT_SAME(read, expected, samples, sample_count);
-    ASSERT_SAME(read, expected, sample_details, sample_count);
-    ASSERT_SAME(read, expected, marks, mark_count);
-    ASSERT_SAME(read, expected, points, point_count);
-    ck_assert_mem_eq(read->sample_weights, expected->sample_weights,
-                     sizeof(uint64_t[3]) * read->sample_count);
-    ck_assert_mem_eq(read->origins->facts, written->origins->facts, sizeof read->origins->facts);
-    ck_assert_mem_eq(read->origins->figures, written->origins->figures,
-                     sizeof read->origins->figures);
+    ASSERT_SAME(read, written, series.items, series.count);
+    ASSERT_SAME(read, written, notes.items, notes.count);
+    ASSERT_SAME(read, expected, samples.items, samples.count);
+    ASSERT_SAME(read, expected, sample_details.items, samples.count);
+    ASSERT_SAME(read, expected, marks.items, marks.count);
+    ASSERT_SAME(read, expected, points.items, points.count);
+    ck_assert_mem_eq(read->sample_weights.items, expected->sample_weights.items,
+                     sizeof(uint64_t[3]) * read->samples.count);
+    ck_assert_mem_eq(read->origins.items->facts, written->origins.items->facts,
+                     sizeof read->origins.items->facts);
+    ck_assert_mem_eq(read->origins.items->figures, written->origins.items->figures,
+                     sizeof read->origins.items->figures);
     ck_assert_uint_eq(read->default_weight, 2);
     ck_assert_str_eq(read->damage, "");
 }
@@ -208,8 +211,8 @@ TEST(entries_past_their_limits_are_cut_and_span_chunks)
     assert_same_catalog(&read.catalog, catalog);
     ck_assert_uint_eq(stack, CATALOG_MAX_DEPTH);
     ck_assert_uint_eq(strlen(catalog_text(&read.catalog, text)), CATALOG_MAX_TEXT);
-    ck_assert_uint_eq(read.catalog.frames[frame].site_count, CATALOG_MAX_INLINES);
-    ck_assert_uint_eq(read.catalog.codes[2].size, CATALOG_MAX_CODE);
+    ck_assert_uint_eq(read.catalog.frames.items[frame].site_count, CATALOG_MAX_INLINES);
+    ck_assert_uint_eq(read.catalog.codes.items[2].size, CATALOG_MAX_CODE);
     recording_free(&read);
     writer_free(writer);
     free(much);
@@ -220,10 +223,10 @@ TEST(the_digest_sums_samples_that_the_writer_does_not_keep)
     FILE *file;
     struct writer *writer = synthetic_open(&file);
     synthetic_write(writer, "main;a\t200000\nmain;b\t3");
-    ck_assert_uint_lt(writer_recording(writer)->sample_count, 70000);
+    ck_assert_uint_lt(writer_recording(writer)->samples.count, 70000);
     ASSERT_OK(writer_finish(writer));
     const struct recording *digest = writer_digest(writer);
-    ck_assert_uint_eq(digest->sample_count, 2);
+    ck_assert_uint_eq(digest->samples.count, 2);
     ck_assert_uint_eq(recording_total(digest, WEIGHT_SAMPLES), 200003);
     writer_free(writer);
     fclose(file);

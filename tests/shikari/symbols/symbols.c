@@ -84,7 +84,7 @@ TEST(reads_perf_maps_as_runtimes_write_them)
                                "1040\t20  JS:*new <a>\n4000 1";
     struct symbol_table table = {0};
     ASSERT_OK(perf_map_parse(strdup(text), sizeof text - 1, &table));
-    ck_assert_uint_eq(table.count, 3);
+    ck_assert_uint_eq(table.symbols.count, 3);
     ck_assert_str_eq(name_at(&table, 0x1000), "old code");
     ck_assert_str_eq(name_at(&table, 0x1040), "JS:*new <a>");
     ck_assert_str_eq(name_at(&table, 0x1060), "old code");
@@ -117,7 +117,7 @@ TEST(ends_kernel_functions_at_the_next_symbol)
     symbol_table_free(&table);
 
     kallsyms_parse(strdup("0000000000000000 T hidden\n"), &table);
-    ck_assert_uint_eq(table.count, 0);
+    ck_assert_uint_eq(table.symbols.count, 0);
     symbol_table_free(&table);
 }
 

@@ -9,20 +9,20 @@
 static void add_path(const struct mined *mined, const struct tree *tree, uint32_t node,
                      struct hpci_buffer *out)
 {
-    if (tree->nodes[node].parent) {
-        add_path(mined, tree, tree->nodes[node].parent, out);
+    if (tree->nodes.items[node].parent) {
+        add_path(mined, tree, tree->nodes.items[node].parent, out);
         hpci_buffer_char(out, ';');
     }
-    hpci_buffer_text(out, catalog_function_name(mined->catalog, tree->nodes[node].function));
+    hpci_buffer_text(out, catalog_function_name(mined->catalog, tree->nodes.items[node].function));
 }
 
 /* The stacks with their samples, costliest branch first, each followed by a comma. */
 static void fold(const struct mined *mined, const struct tree *tree, struct hpci_buffer *out)
 {
     for (uint32_t node = tree_next(tree, 0, true); node; node = tree_next(tree, node, true))
-        if (tree->nodes[node].self) {
+        if (tree->nodes.items[node].self) {
             add_path(mined, tree, node, out);
-            hpci_buffer_printf(out, " %lu,", (unsigned long)tree->nodes[node].self);
+            hpci_buffer_printf(out, " %lu,", (unsigned long)tree->nodes.items[node].self);
         }
 }
 

@@ -23,7 +23,7 @@ static void make(struct recording *recording, int seed)
     struct writer *writer = synthetic_open(&file);
     synthetic_write_random(writer, &(struct random_profile){seed, 1500, FUNCTIONS, 12, 2});
     synthetic_read_back(writer, file, recording);
-    ck_assert_uint_le(recording->catalog.function_count, MAX_FUNCTIONS);
+    ck_assert_uint_le(recording->catalog.functions.count, MAX_FUNCTIONS);
 }
 
 /* The plain way: walk every sample's stack. */
@@ -49,10 +49,10 @@ static struct costs count_by_flat(const struct mined *mined)
     struct costs costs = {0};
     struct flat flat;
     flat_build(mined, GROUP_FUNCTION, &flat);
-    for (uint32_t i = 0; i < flat.count; i++) {
-        uint32_t function = mined->function_of_site[flat.rows[i].example];
-        costs.self[function] = flat.rows[i].self;
-        costs.total[function] = flat.rows[i].total;
+    for (uint32_t i = 0; i < flat.rows.count; i++) {
+        uint32_t function = mined->function_of_site[flat.rows.items[i].example];
+        costs.self[function] = flat.rows.items[i].self;
+        costs.total[function] = flat.rows.items[i].total;
     }
     flat_free(&flat);
     return costs;
@@ -60,8 +60,8 @@ static struct costs count_by_flat(const struct mined *mined)
 
 static bool repeats_an_ancestor(const struct tree *tree, uint32_t node)
 {
-    for (uint32_t i = tree->nodes[node].parent; i; i = tree->nodes[i].parent)
-        if (tree->nodes[i].function == tree->nodes[node].function)
+    for (uint32_t i = tree->nodes.items[node].parent; i; i = tree->nodes.items[i].parent)
+        if (tree->nodes.items[i].function == tree->nodes.items[node].function)
             return true;
     return false;
 }
@@ -70,11 +70,11 @@ static bool is_sound(const struct tree *tree, const struct tree_node *node)
 {
     uint64_t sum = node->self, last = UINT64_MAX;
     uint8_t seen[MAX_FUNCTIONS] = {0};
-    for (uint32_t i = node->first_child; i; i = tree->nodes[i].next_sibling) {
-        if (seen[tree->nodes[i].function]++ || tree->nodes[i].total > last ||
-            tree->nodes[i].depth != node->depth + 1)
+    for (uint32_t i = node->first_child; i; i = tree->nodes.items[i].next_sibling) {
+        if (seen[tree->nodes.items[i].function]++ || tree->nodes.items[i].total > last ||
+            tree->nodes.items[i].depth != node->depth + 1)
             return false;
-        sum += last = tree->nodes[i].total;
+        sum += last = tree->nodes.items[i].total;
     }
     return sum == node->total;
 }
@@ -87,9 +87,9 @@ static struct costs count_by_tree(const struct mined *mined, bool is_heavy)
         tree_heavy(mined, 0, &tree);
     else
         tree_top_down(mined, &tree);
-    bool sound = is_sound(&tree, tree.nodes) && tree.nodes[0].total == mined->total;
+    bool sound = is_sound(&tree, tree.nodes.items) && tree.nodes.items[0].total == mined->total;
     for (uint32_t i = tree_next(&tree, 0, true); i; i = tree_next(&tree, i, true)) {
-        const struct tree_node *node = &tree.nodes[i];
+        const struct tree_node *node = &tree.nodes.items[i];
         sound &= is_sound(&tree, node);
         costs.self[node->function] += !is_heavy ? node->self : node->parent ? 0 : node->total;
         costs.total[node->function] += repeats_an_ancestor(&tree, i) ? 0 : node->total;
@@ -111,10 +111,10 @@ static void assert_views_agree(const struct mined *mined)
         uint64_t sum = 0;
         bool bounded = true;
         flat_build(mined, group, &flat);
-        for (uint32_t i = 0; i < flat.count; i++) {
-            sum += flat.rows[i].self;
-            bounded &=
-                flat.rows[i].self <= flat.rows[i].total && flat.rows[i].total <= mined->total;
+        for (uint32_t i = 0; i < flat.rows.count; i++) {
+            sum += flat.rows.items[i].self;
+            bounded &= flat.rows.items[i].self <= flat.rows.items[i].total &&
+                       flat.rows.items[i].total <= mined->total;
         }
         ck_assert(bounded && sum == mined->total);
         flat_free(&flat);
@@ -123,7 +123,7 @@ static void assert_views_agree(const struct mined *mined)
 
 static const char *some_function(const struct recording *recording, uint32_t choice)
 {
-    uint32_t count = recording->catalog.function_count - BUILT_IN_FRAMES;
+    uint32_t count = recording->catalog.functions.count - BUILT_IN_FRAMES;
     return catalog_function_name(&recording->catalog, BUILT_IN_FRAMES + choice % count);
 }
 
@@ -176,7 +176,7 @@ TEST_EACH(collapsing_agrees_with_the_plain_way, SEEDS)
     ASSERT_OK(mining_run(&recording, &mining, &before));
     ASSERT_OK(mining_add(&mining, STEP_COLLAPSE_RECURSION, NULL));
     ASSERT_OK(mining_run(&recording, &mining, &after));
-    for (uint32_t i = 0; i < recording.sample_count; i++) {
+    for (uint32_t i = 0; i < recording.samples.count; i++) {
         uint32_t due[64], found[64];
         size_t depth = stack_of(&before, mined_node_of(&before, i), true, due);
         if (stack_of(&after, mined_node_of(&after, i), false, found) != depth ||
@@ -239,8 +239,8 @@ TEST_EACH(a_merge_is_the_sum_of_its_parts, 5)
     for (int i = 0; i < 3; i++)
         ASSERT_OK(merge_recording(&merge, &part, "part"));
     synthetic_read_back(merge.writer, file, &merged);
-    ck_assert_uint_eq(merged.origin_count, 3);
-    ck_assert_uint_le(merged.catalog.stack_count, part.catalog.stack_count);
+    ck_assert_uint_eq(merged.origins.count, 3);
+    ck_assert_uint_le(merged.catalog.stacks.count, part.catalog.stacks.count);
     for (uint32_t i = 0; i < FUNCTIONS; i++)
         ck_assert_uint_eq(total_named(&merged, some_function(&part, i)),
                           3 * total_named(&part, some_function(&part, i)));

@@ -36,8 +36,8 @@ TEST_EACH(marks_loops_and_no_other_jumps_back, HPCI_COUNT_OF(loops))
     uint32_t labels = 0;
     listing_build(decoder, &code, &labels, &listing);
     char depths[16] = "";
-    for (uint32_t i = 0; i < listing.count; i++)
-        depths[i] = (char)('0' + listing.instructions[i].loop_depth);
+    for (uint32_t i = 0; i < listing.instructions.count; i++)
+        depths[i] = (char)('0' + listing.instructions.items[i].loop_depth);
     ck_assert_str_eq(depths, loops[_i].depths);
     listing_free(&listing);
     decoder_free(decoder);

@@ -119,7 +119,8 @@ TEST(decodes_the_c_librarys_table_as_libdw_does)
     const struct symbol_table *bounds = binary_bounds(where.binary);
     size_t tried = 0;
     size_t decoded = 0;
-    for (const struct symbol *at = bounds->symbols; at < bounds->symbols + bounds->count; at++) {
+    for (const struct symbol *at = bounds->symbols.items;
+         at < bounds->symbols.items + bounds->symbols.count; at++) {
         for (where.address = at->start; where.address < at->end; where.address += 13, tried++) {
             struct eh_entry entry;
             struct rule ours;
