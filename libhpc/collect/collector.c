@@ -1,10 +1,6 @@
 #include "base/clock.h"
 #include "base/opts.h"
-#include "collect/event_rows.h"
 #include "collect/ticker.h"
-#include "count/columns.h"
-#include "count/open.h"
-#include "count/span.h"
 
 #include <poll.h>
 #include <string.h>
@@ -14,7 +10,7 @@
 
 /* Five seconds of the shortest interval, which outlasts most stalls of a disk. */
 enum {
-    QUEUED_LAPS = 50000
+    QUEUED_INTERVALS = 50000
 };
 
 static int check_opts(const struct hpc_collector_opts *opts)
@@ -31,7 +27,7 @@ static int check_opts(const struct hpc_collector_opts *opts)
     return 0;
 }
 
-static hpc_collector *new_collector(hpc_counters *set, uint64_t interval)
+static hpc_collector *new_collector(hpc_counters *set, const struct hpc_collector_opts *opts)
 {
     hpc_collector *collector = calloc(1, sizeof *collector);
     if (!collector)
@@ -43,21 +39,18 @@ static hpc_collector *new_collector(hpc_counters *set, uint64_t interval)
     pthread_condattr_destroy(&monotonic);
     pthread_mutex_init(&collector->lock, NULL);
     collector->rows.set = set;
-    collector->interval = interval;
+    collector->rows.by_event = opts->every_event != NULL;
+    collector->interval = opts->interval_ns;
     return collector;
 }
 
-static int equip(hpc_collector *collector)
+static int prepare(hpc_collector *collector)
 {
     struct hpci_rows *rows = &collector->rows;
-    size_t columns = rows->set->column_count, parts = rows->set->parts.count;
-    int status = hpci_queue_init(&rows->queue, columns, QUEUED_LAPS * (parts ? parts : 1));
+    size_t columns = hpc_counters_columns(rows->set), parts = hpci_counters_parts(rows->set);
+    int status = hpci_queue_init(&rows->queue, columns, QUEUED_INTERVALS * (parts ? parts : 1));
     if (status < 0)
         return status;
-    if (rows->set->tared)
-        return hpci_fail(EINVAL, "a collector's rows have no tare; leave HPC_COUNTERS_TARE out");
-    /* The thread that reads a set is not the one that it counts. */
-    rows->set->quick = false;
     rows->values = calloc(columns + 1, sizeof *rows->values);
     return rows->values ? hpci_ticker_start(collector) : hpci_fail_memory();
 }
@@ -68,11 +61,12 @@ hpc_collector *hpc_collector_open(const char *what, const struct hpc_counters_op
     struct hpc_collector_opts opts;
     if (hpci_opts_copy(&opts, sizeof opts, given) < 0 || check_opts(&opts) < 0)
         return NULL;
-    hpc_counters *set = hpci_counters_open(what, set_opts, opts.every_event, opts.every_count);
+    hpc_counters *set =
+        hpci_counters_open_for_rows(what, set_opts, opts.every_event, opts.every_count);
     if (!set)
         return NULL;
-    hpc_collector *collector = new_collector(set, opts.interval_ns);
-    int status = collector ? equip(collector) : hpci_fail_memory();
+    hpc_collector *collector = new_collector(set, &opts);
+    int status = collector ? prepare(collector) : hpci_fail_memory();
     if (status == 0)
         return collector;
     if (collector)
@@ -124,19 +118,19 @@ static int begin_span(hpc_collector *collector, const char *label)
     struct hpci_rows *rows = &collector->rows;
     if (collector->finished)
         return refuse_finished(collector);
-    if (rows->set->running)
+    if (hpci_counters_running(rows->set))
         return hpci_fail(EALREADY, "the collector is running already; stop it first");
     int status = hpci_queue_put_label(&rows->queue, label ? label : "");
     if (status == 0)
         status = hpc_counters_start(rows->set);
     if (status < 0)
         return status;
-    uint64_t began = rows->set->begin[HPCI_CLOCK_WORD];
+    uint64_t began = hpci_counters_read_at(rows->set);
     if (rows->origin == 0)
         rows->origin = began;
     collector->deadline = collector->interval ? began + collector->interval : UINT64_MAX;
-    if (rows->set->period)
-        hpci_event_rows_begin(rows);
+    if (rows->by_event)
+        hpci_periods_begin(rows->set);
     return 0;
 }
 
@@ -153,10 +147,10 @@ static int put_last_rows(hpc_collector *collector)
     if (status < 0)
         return status;
     /* The latest deadline, if the thread has not come to it yet, is met by this very row. */
-    uint64_t end = set->begin[HPCI_CLOCK_WORD];
+    uint64_t end = hpci_counters_read_at(set);
     if (end > collector->deadline)
         hpci_ticker_skip(collector, end - collector->interval);
-    return hpci_rows_put_lap(
+    return hpci_rows_put_interval(
         &collector->rows,
         (struct hpc_row){.missed = hpci_ticker_take_missed(collector), .ends_span = 1});
 }
@@ -165,10 +159,10 @@ static int end_span(hpc_collector *collector)
 {
     if (collector->finished)
         return refuse_finished(collector);
-    if (!collector->rows.set->running)
+    if (!hpci_counters_running(collector->rows.set))
         return hpci_fail(EALREADY, "the collector is stopped already; start it first");
-    int status = collector->rows.set->period
-                     ? hpci_event_rows_stop(&collector->rows, &collector->stats)
+    int status = collector->rows.by_event
+                     ? hpci_rows_stop_periods(&collector->rows, &collector->stats)
                      : put_last_rows(collector);
     hpci_queue_announce(&collector->rows.queue);
     return status;
@@ -204,8 +198,9 @@ int hpc_collector_finish(hpc_collector *collector)
     if (status < 0)
         return status;
     if (!collector->finished) {
-        hpci_ticker_end(collector, collector->rows.set->running ? end_span(collector) : 0);
-        hpci_columns_note_starved(collector->rows.set);
+        hpci_ticker_end(collector,
+                        hpci_counters_running(collector->rows.set) ? end_span(collector) : 0);
+        hpci_counters_note_starved(collector->rows.set);
     }
     return leave(collector, failure_of(collector));
 }
@@ -271,7 +266,7 @@ void hpc_collector_close(hpc_collector *collector)
 {
     if (!collector)
         return;
-    if (!hpci_forked(&collector->rows.set->guard))
+    if (!hpci_counters_forked(collector->rows.set))
         end_thread(collector);
     hpci_queue_free(&collector->rows.queue);
     hpc_counters_close(collector->rows.set);

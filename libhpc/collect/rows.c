@@ -1,46 +1,63 @@
 #include "collect/rows.h"
 
 #include "base/clock.h"
-#include "count/evaluate.h"
 
 double hpci_rows_time(const struct hpci_rows *rows, uint64_t ns)
 {
     return rows->origin && ns > rows->origin ? (double)(ns - rows->origin) / HPCI_SECOND : 0;
 }
 
-int hpci_rows_put(struct hpci_rows *rows, size_t part, uint64_t end, struct hpc_row row)
+static int put_row(struct hpci_rows *rows, size_t part, uint64_t end, struct hpc_row row)
 {
-    hpc_counters *set = rows->set;
-    hpci_evaluate(set, set->lap, set->begin, part, rows->values, set->column_count);
     row.time = hpci_rows_time(rows, end);
-    row.seconds = (double)set->lap[HPCI_CLOCK_WORD] / HPCI_SECOND;
-    row.part = hpc_counters_part(set, part);
+    row.seconds = hpci_counters_evaluate_interval(rows->set, part, rows->values);
+    row.part = hpc_counters_part(rows->set, part);
     row.values = rows->values;
     return hpci_queue_put(&rows->queue, &row);
 }
 
-bool hpci_rows_is_empty_rest(const hpc_counters *set, size_t part)
+int hpci_rows_put_interval(struct hpci_rows *rows, struct hpc_row row)
 {
-    if (!set->rest || set->rest->part != part || set->parts.items[part]->live_places > 1)
-        return false;
-    for (size_t word = set->rest->first_word; word < set->rest->end_word; word++)
-        if (set->lap[word] != 0)
-            return false;
-    return true;
+    uint64_t end = hpci_counters_read_at(rows->set);
+    size_t parts = hpci_counters_parts(rows->set);
+    if (parts == 0)
+        return put_row(rows, HPCI_NO_PART, end, row);
+    int status = 0;
+    for (size_t part = 0; part < parts && status == 0; part++)
+        if (hpci_counters_part_is_present(rows->set, part))
+            status = put_row(rows, part, end, row);
+    return status;
 }
 
-int hpci_rows_put_lap(struct hpci_rows *rows, struct hpc_row row)
+struct destination {
+    struct hpci_rows *rows;
+    struct hpc_collector_stats *stats;
+};
+
+static int put_period(void *context, const struct hpci_period *period)
 {
-    const hpc_counters *set = rows->set;
-    uint64_t end = set->begin[HPCI_CLOCK_WORD];
-    if (set->parts.count == 0)
-        return hpci_rows_put(rows, HPCI_NO_PART, end, row);
-    int status = 0;
-    for (size_t index = 0; index < set->parts.count && status == 0; index++) {
-        const struct hpci_set_part *part = set->parts.items[index];
-        if ((part->live_places > 0 || part->ended_at_lap == set->laps) &&
-            !hpci_rows_is_empty_rest(set, index))
-            status = hpci_rows_put(rows, index, end, row);
-    }
-    return status;
+    const struct destination *to = context;
+    uint32_t missed = period->missed < UINT32_MAX ? (uint32_t)period->missed : UINT32_MAX;
+    to->stats->due += period->missed + !period->last;
+    to->stats->missed += period->missed;
+    return put_row(to->rows, period->part, period->end,
+                   (struct hpc_row){.missed = missed, .ends_span = period->last});
+}
+
+static bool is_full(void *context)
+{
+    const struct destination *to = context;
+    return hpci_queue_is_full(&to->rows->queue);
+}
+
+int hpci_rows_drain_periods(struct hpci_rows *rows, struct hpc_collector_stats *stats)
+{
+    struct destination to = {rows, stats};
+    return hpci_periods_drain(rows->set, &(struct hpci_period_sink){put_period, is_full, &to});
+}
+
+int hpci_rows_stop_periods(struct hpci_rows *rows, struct hpc_collector_stats *stats)
+{
+    struct destination to = {rows, stats};
+    return hpci_periods_stop(rows->set, &(struct hpci_period_sink){put_period, is_full, &to});
 }

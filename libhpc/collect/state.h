@@ -2,8 +2,11 @@
 #ifndef HPCI_COLLECT_STATE_H
 #define HPCI_COLLECT_STATE_H
 
+#include "base/error.h"
 #include "collect/jitter.h"
 #include "collect/rows.h"
+
+#include <stdatomic.h>
 
 struct hpc_collector {
     struct hpci_rows rows;

@@ -2,27 +2,24 @@
 
 #include "base/clock.h"
 #include "base/thread.h"
-#include "collect/event_rows.h"
-#include "collect/placement.h"
-#include "count/span.h"
+#include "collect/scheduling.h"
 
 #include <string.h>
 
-#define CHORE_NS (10 * HPCI_MILLISECOND)
-#define WATCH_CPUS_NS                                                                              \
-    (100 * HPCI_MILLISECOND) /* seldom, because the thread counts itself there                     \
-                              */
-#define STEP_ASIDE_NS (100 * HPCI_MILLISECOND)
+#define POLL_NS (10 * HPCI_MILLISECOND)
+/* Seldom, because on whole CPUs the thread counts itself. */
+#define POLL_CPUS_NS (100 * HPCI_MILLISECOND)
+#define CHANGE_CPU_NS (100 * HPCI_MILLISECOND)
 
-/* However much a target gives to look after, that takes at most a fifth of the time. */
+/* However large the target is, polling takes at most a fifth of the time. */
 enum {
     REST_PER_WORK = 4
 };
 
 /* When each job is next due. */
-struct agenda {
-    uint64_t care, announce, step_aside;
-    struct hpci_placement placement;
+struct due_times {
+    uint64_t poll, announce, change_cpu;
+    struct hpci_scheduling scheduling;
 };
 
 static uint64_t earlier(uint64_t a, uint64_t b)
@@ -67,77 +64,78 @@ static int end_row(hpc_collector *collector, uint64_t now)
         collector->stats.overflowed += collector->stats.missed - missed;
         return 0;
     }
-    int status = hpci_span_lap(set);
+    int status = hpci_counters_end_interval(set);
     if (status < 0) {
         hpci_ticker_skip(collector, hpci_now());
         return status == -ECHILD ? 0 : status;
     }
-    uint64_t end = set->begin[HPCI_CLOCK_WORD];
+    uint64_t end = hpci_counters_read_at(set);
     hpci_jitter_add(&collector->jitter, end - collector->deadline);
     collector->stats.due++;
     collector->deadline += collector->interval;
     hpci_ticker_skip(collector, end);
-    return hpci_rows_put_lap(&collector->rows,
-                             (struct hpc_row){.missed = hpci_ticker_take_missed(collector)});
+    return hpci_rows_put_interval(&collector->rows,
+                                  (struct hpc_row){.missed = hpci_ticker_take_missed(collector)});
 }
 
-static int take_care(hpc_collector *collector, struct agenda *agenda)
+static int poll_set(hpc_collector *collector, struct due_times *times)
 {
     uint64_t began = hpci_now();
-    int status = hpci_span_poll(collector->rows.set);
+    int status = hpci_counters_poll(collector->rows.set);
     uint64_t rest = (hpci_now() - began) * REST_PER_WORK;
-    uint64_t pause = hpci_counts_cpus(collector->rows.set) ? WATCH_CPUS_NS : CHORE_NS;
-    agenda->care = began + (rest > pause ? rest : pause);
-    if (status == 0 && collector->rows.set->period)
-        status = hpci_event_rows_drain(&collector->rows, &collector->stats);
+    const int *cpus;
+    uint64_t pause = hpci_counters_cpus(collector->rows.set, &cpus) ? POLL_CPUS_NS : POLL_NS;
+    times->poll = began + (rest > pause ? rest : pause);
+    if (status == 0 && collector->rows.by_event)
+        status = hpci_rows_drain_periods(&collector->rows, &collector->stats);
     return status;
 }
 
 /* The other jobs follow a row at once, when the next deadline is furthest away. */
-static int work(hpc_collector *collector, struct agenda *agenda, uint64_t now)
+static int work(hpc_collector *collector, struct due_times *times, uint64_t now)
 {
     const hpc_counters *set = collector->rows.set;
-    bool frequent = collector->interval && collector->interval < CHORE_NS;
+    bool frequent = collector->interval && collector->interval < POLL_NS;
     int status = now >= collector->deadline ? end_row(collector, now) : 0;
-    if (status == 0 && now >= agenda->care && hpci_span_needs_polling(set)) {
-        status = take_care(collector, agenda);
-        if (frequent && now < agenda->announce + CHORE_NS)
+    if (status == 0 && now >= times->poll && hpci_counters_needs_polling(set)) {
+        status = poll_set(collector, times);
+        if (frequent && now < times->announce + POLL_NS)
             return status;
     }
-    if (!frequent || now >= agenda->announce) {
+    if (!frequent || now >= times->announce) {
         hpci_queue_announce(&collector->rows.queue);
-        agenda->announce = now + CHORE_NS;
-    } else if (now >= agenda->step_aside) {
-        hpci_placement_update(&agenda->placement, set);
-        agenda->step_aside = now + STEP_ASIDE_NS;
+        times->announce = now + POLL_NS;
+    } else if (now >= times->change_cpu) {
+        hpci_scheduling_update(&times->scheduling, set);
+        times->change_cpu = now + CHANGE_CPU_NS;
     }
     return status;
 }
 
-static uint64_t next_job(const hpc_collector *collector, const struct agenda *agenda)
+static uint64_t next_job(const hpc_collector *collector, const struct due_times *times)
 {
-    bool frequent = collector->interval && collector->interval < CHORE_NS;
-    if (frequent || !hpci_span_needs_polling(collector->rows.set))
+    bool frequent = collector->interval && collector->interval < POLL_NS;
+    if (frequent || !hpci_counters_needs_polling(collector->rows.set))
         return collector->deadline;
-    return earlier(collector->deadline, agenda->care);
+    return earlier(collector->deadline, times->poll);
 }
 
 static void *run(void *argument)
 {
     hpc_collector *collector = argument;
-    struct agenda agenda = {0};
-    hpci_placement_begin(&agenda.placement);
+    struct due_times times = {0};
+    hpci_scheduling_begin(&times.scheduling);
     pthread_mutex_lock(&collector->lock);
     while (!collector->finished) {
-        uint64_t due = next_job(collector, &agenda), now = hpci_now();
+        uint64_t due = next_job(collector, &times), now = hpci_now();
         const struct timespec until = hpci_timespec(due);
         int status = 0;
-        if (!collector->rows.set->running || collector->callers > 0)
+        if (!hpci_counters_running(collector->rows.set) || collector->callers > 0)
             pthread_cond_wait(&collector->changed, &collector->lock);
         else if (now < due)
             pthread_cond_timedwait(&collector->changed, &collector->lock, &until);
         else
-            status = work(collector, &agenda, now);
+            status = work(collector, &times, now);
         if (status < 0)
             hpci_ticker_end(collector, status);
     }
@@ -147,7 +145,7 @@ static void *run(void *argument)
 
 int hpci_ticker_start(hpc_collector *collector)
 {
-    if (collector->interval == 0 && !hpci_span_needs_polling(collector->rows.set))
+    if (collector->interval == 0 && !hpci_counters_needs_polling(collector->rows.set))
         return 0;
     int error = hpci_thread_start(&collector->thread, run, collector);
     if (error)

@@ -1,15 +1,49 @@
+/* The back end for what the operating system accounts to tasks, CPUs and cgroups by itself. */
 #include "count/accounts.h"
 
 #include "base/own_reads.h"
+#include "count/evaluate.h"
+#include "count/follow.h"
 #include "count/parts.h"
 #include "count/place.h"
 #include "kernel/family.h"
+#include "kernel/perf.h"
 #include "kernel/switch_log.h"
 #include "kernel/system_usage.h"
 #include "machine/explain.h"
 
 #include <string.h>
 #include <unistd.h>
+
+/* A place's words: one for each field, then these. A level is kept plus 1; 0 is unknown. */
+enum {
+    HPCI_USAGE_RECORDS = HPCI_USAGE_FIELDS,
+    HPCI_USAGE_RECORDS_SEEN,
+    HPCI_USAGE_WORDS
+};
+
+static const int field_of[] = {
+    [HPCI_OS_NONE] = -1,
+    [HPCI_OS_USER_TIME] = HPCI_USER_NS,
+    [HPCI_OS_SYSTEM_TIME] = HPCI_SYSTEM_NS,
+    [HPCI_OS_RESIDENT_MEMORY] = HPCI_RESIDENT_BYTES,
+    [HPCI_OS_PRIVATE_MEMORY] = HPCI_PRIVATE_BYTES,
+    [HPCI_OS_BYTES_READ] = HPCI_BYTES_READ,
+    [HPCI_OS_BYTES_WRITTEN] = HPCI_BYTES_WRITTEN,
+    [HPCI_OS_PAGE_INS] = HPCI_PAGE_INS,
+    [HPCI_OS_PAGE_OUTS] = HPCI_PAGE_OUTS,
+};
+
+static int claim(hpc_counters *set)
+{
+    for (size_t e = 0; e < set->layout->plan->event_count; e++) {
+        const struct hpci_input *input = &set->layout->inputs[e];
+        int field = field_of[set->layout->plan->events[e].os];
+        if (field >= 0 && input->backend == HPCI_NO_BACKEND && !input->absent)
+            hpci_layout_use_accounts(set->layout, e, field);
+    }
+    return 0;
+}
 
 static size_t event_among(const struct hpci_layout *layout, uint32_t fields)
 {
@@ -21,7 +55,8 @@ static size_t event_among(const struct hpci_layout *layout, uint32_t fields)
 
 static int open_switch_log(hpc_counters *set)
 {
-    int status = hpci_switch_log_open(&set->switch_log, set->online.items, set->online.count);
+    int status = hpci_switch_log_open(&set->accounts.switch_log, set->scope.online.items,
+                                      set->scope.online.count);
     if (status == 0)
         return 0;
     size_t event = event_among(set->layout, HPCI_USAGE_SCHEDULING);
@@ -40,56 +75,99 @@ static int open_switch_log(hpc_counters *set)
 static int open_system(hpc_counters *set)
 {
     const int *cpus;
-    size_t count = hpci_target_cpus(set->target, &cpus);
-    set->system =
-        hpci_system_usage_open(hpci_target_cgroup_fd(set->target), count ? cpus[count - 1] + 1 : 0,
-                               set->layout->usage_fields);
-    return set->system ? 0 : hpci_fail_memory();
+    size_t count = hpci_target_cpus(set->scope.target, &cpus);
+    set->accounts.system =
+        hpci_system_usage_open(hpci_target_cgroup_fd(set->scope.target),
+                               count ? cpus[count - 1] + 1 : 0, set->layout->usage_fields);
+    return set->accounts.system ? 0 : hpci_fail_memory();
 }
 
-static int open_family(hpc_counters *set)
-{
-    const int *pids;
-    size_t count = hpc_target_processes(set->target, &pids);
-    set->family = hpci_family_open(pids, count);
-    return set->family ? 0 : hpci_fail_memory();
-}
-
-int hpci_accounts_open(hpc_counters *set)
+static int open_accounts(hpc_counters *set)
 {
     uint32_t fields = set->layout->usage_fields;
     if (hpci_counts_cpus(set))
-        return fields ? open_system(set) : 0;
-    if (fields & 1U << HPCI_BYTES_READ && (set->own || hpci_target_is(set, HPC_TARGET_SELF)))
+        return open_system(set);
+    if (fields & 1U << HPCI_BYTES_READ && (set->scope.own || hpci_target_is(set, HPC_TARGET_SELF)))
         hpci_own_reads_wanted = true;
-    int status = 0;
-    if (set->follows || (set->inherits && fields & ~HPCI_USAGE_SCHEDULING))
-        status = open_family(set);
+    int status = set->scope.inherits && fields & ~HPCI_USAGE_SCHEDULING ? hpci_follow_open(set) : 0;
     /* A thread's own files would do, but they go when it ends, and its last switches with them. */
-    bool logs = set->inherits || (set->target && !hpci_splits_tasks(set));
+    bool logs = set->scope.inherits || (set->scope.target && !hpci_splits_tasks(set));
     if (status == 0 && logs && fields & HPCI_USAGE_SCHEDULING)
         status = open_switch_log(set);
     return status;
 }
 
-void hpci_accounts_close(hpc_counters *set)
+static void close_accounts(hpc_counters *set)
 {
-    hpci_family_close(set->family);
-    hpci_system_usage_close(set->system);
-    hpci_switch_log_close(set->switch_log, hpci_forked(&set->guard));
-    set->family = NULL;
-    set->system = NULL;
-    set->switch_log = NULL;
+    hpci_system_usage_close(set->accounts.system);
+    hpci_switch_log_close(set->accounts.switch_log, hpci_forked(&set->guard));
+    set->accounts.system = NULL;
+    set->accounts.switch_log = NULL;
 }
 
-static int add_source(hpc_counters *set, struct hpci_place model)
+static int lay_out(hpc_counters *set, struct hpci_place *place)
 {
-    if (model.usage_fields == 0)
+    uint32_t fields = set->layout->usage_fields;
+    /* Memory is the process's: it shows on the main thread, or on the only one measured. */
+    bool shows_memory = place->task.tid == place->task.pid || !set->scope.inherits;
+    if (place->role == HPCI_THREAD)
+        place->accounts.fields = shows_memory ? fields : fields & ~HPCI_USAGE_LEVELS;
+    else if (place->role == HPCI_REST)
+        place->accounts = (struct hpci_accounts_place){.account = HPCI_OF_NOTHING,
+                                                       .fields = fields & ~HPCI_USAGE_LEVELS};
+    return place->uncore ? 0 : HPCI_USAGE_WORDS;
+}
+
+static int join_switch_log(hpc_counters *set, struct hpci_place *place)
+{
+    size_t size = set->scope.online.count * sizeof *place->accounts.log_fds;
+    if (!(place->accounts.log_fds = malloc(size)))
+        return hpci_fail_memory();
+    memset(place->accounts.log_fds, -1, size);
+    int status = hpci_switch_log_watch(set->accounts.switch_log, place->task.pid, place->task.tid,
+                                       hpci_place_inherits(set, place), hpci_awaits_exec(set),
+                                       place->accounts.log_fds);
+    if (status == 0)
+        return 0;
+    struct perf_event_attr attr;
+    hpci_switch_log_attr(&attr);
+    set->refusal = (struct hpci_refusal){.event = event_among(set->layout, HPCI_USAGE_SCHEDULING),
+                                         .error = -status};
+    struct hpci_attempt attempt = hpci_place_attempt(set, place);
+    attempt.event = set->layout->plan->events[set->refusal.event].name;
+    attempt.attr = &attr;
+    hpci_explain_open(status, &attempt);
+    return status;
+}
+
+/* A thread has a place on each CPU if the set is split so; the first one logs for all. */
+static bool logs_switches(const hpc_counters *set, const struct hpci_place *place)
+{
+    return set->accounts.switch_log && place->task.tid && place->role != HPCI_THREAD &&
+           (place->cpu < 0 || place->cpu == set->scope.online.items[0]);
+}
+
+static int open_place(hpc_counters *set, struct hpci_place *place)
+{
+    return logs_switches(set, place) ? join_switch_log(set, place) : 0;
+}
+
+static void close_place(hpc_counters *set, struct hpci_place *place)
+{
+    for (size_t i = 0; place->accounts.log_fds && i < set->scope.online.count; i++)
+        hpci_perf_close(place->accounts.log_fds[i]);
+    free(place->accounts.log_fds);
+    place->accounts.log_fds = NULL;
+}
+
+static int add_account(hpc_counters *set, struct hpci_place model)
+{
+    if (model.accounts.fields == 0)
         return 0;
     int status = 0;
     model.bare = true;
     model.part = HPCI_NO_PART;
-    if (model.usage_source == HPCI_OF_CPU)
+    if (model.accounts.account == HPCI_OF_CPU)
         status = hpci_part_of_cpu(set, model.cpu, NULL, &model.part);
     else if (model.role != HPCI_WHOLE)
         status = hpci_part_other(set, &model.part);
@@ -98,12 +176,13 @@ static int add_source(hpc_counters *set, struct hpci_place model)
     return hpci_place_add(set, &model) ? 0 : -ENOMEM;
 }
 
-static int add_target_source(hpc_counters *set, uint32_t fields)
+static int add_target_account(hpc_counters *set, uint32_t fields)
 {
-    return add_source(set, (struct hpci_place){.cpu = -1,
-                                               .role = set->follows ? HPCI_WHOLE : HPCI_PLAIN,
-                                               .usage_source = HPCI_OF_TARGET,
-                                               .usage_fields = fields});
+    return add_account(set,
+                       (struct hpci_place){.cpu = -1,
+                                           .role = set->scope.follows ? HPCI_WHOLE : HPCI_PLAIN,
+                                           .accounts.account = HPCI_OF_TARGET,
+                                           .accounts.fields = fields});
 }
 
 static void mark_machine_wide(struct hpci_layout *layout, uint32_t fields)
@@ -116,15 +195,16 @@ static void mark_machine_wide(struct hpci_layout *layout, uint32_t fields)
 static int place_on_cpus(hpc_counters *set, uint32_t fields)
 {
     const int *cpus;
-    size_t count = hpci_target_cpus(set->target, &cpus);
+    size_t count = hpci_target_cpus(set->scope.target, &cpus);
     int status = 0;
     for (size_t i = 0; i < count && status == 0; i++)
-        status = add_source(set, (struct hpci_place){.cpu = cpus[i],
-                                                     .usage_source = HPCI_OF_CPU,
-                                                     .usage_fields = fields & HPCI_USAGE_TIMES});
-    if (count < set->online.count)
+        status =
+            add_account(set, (struct hpci_place){.cpu = cpus[i],
+                                                 .accounts.account = HPCI_OF_CPU,
+                                                 .accounts.fields = fields & HPCI_USAGE_TIMES});
+    if (count < set->scope.online.count)
         mark_machine_wide(set->layout, ~(uint32_t)HPCI_USAGE_TIMES);
-    return status < 0 ? status : add_target_source(set, fields & ~HPCI_USAGE_TIMES);
+    return status < 0 ? status : add_target_account(set, fields & ~HPCI_USAGE_TIMES);
 }
 
 /* Threads of one process share its memory, which must count once. */
@@ -133,39 +213,39 @@ static void count_memory_once(hpc_counters *set)
     HPCI_EACH(place, &set->places)
         for (struct hpci_place **earlier = set->places.items; earlier < place; earlier++)
             if ((*earlier)->task.pid == (*place)->task.pid &&
-                (*earlier)->usage_fields & HPCI_USAGE_LEVELS)
-                (*place)->usage_fields &= ~HPCI_USAGE_LEVELS;
+                (*earlier)->accounts.fields & HPCI_USAGE_LEVELS)
+                (*place)->accounts.fields &= ~HPCI_USAGE_LEVELS;
 }
 
 static int place_on_threads(hpc_counters *set, uint32_t fields)
 {
-    uint32_t logged = set->switch_log ? fields & HPCI_USAGE_SCHEDULING : 0;
+    uint32_t logged = set->accounts.switch_log ? fields & HPCI_USAGE_SCHEDULING : 0;
     size_t count = set->places.count;
     int status = 0;
     for (size_t i = 0; i < count && status == 0; i++) {
         const struct hpci_place *place = set->places.items[i];
-        bool first_of_task = place->cpu < 0 || place->cpu == set->online.items[0];
+        bool first_of_task = place->cpu < 0 || place->cpu == set->scope.online.items[0];
         if (place->task.tid && place->role == HPCI_PLAIN && first_of_task)
-            status = add_source(set, (struct hpci_place){.task = place->task,
-                                                         .cpu = -1,
-                                                         .usage_fields = fields & ~logged});
+            status = add_account(set, (struct hpci_place){.task = place->task,
+                                                          .cpu = -1,
+                                                          .accounts.fields = fields & ~logged});
     }
     if (fields & HPCI_USAGE_LEVELS)
         count_memory_once(set);
-    return status < 0 ? status : add_target_source(set, logged);
+    return status < 0 ? status : add_target_account(set, logged);
 }
 
 static void read_target(hpc_counters *set, struct hpci_usage *usage)
 {
     *usage = (struct hpci_usage){0};
-    if (set->system)
-        hpci_system_usage_read(set->system, usage);
-    if (set->family)
-        hpci_family_read(set->family, set->layout->usage_fields, usage);
+    if (set->accounts.system)
+        hpci_system_usage_read(set->accounts.system, usage);
+    if (set->following.family)
+        hpci_family_read(set->following.family, set->layout->usage_fields, usage);
     if (!hpci_target_is(set, HPC_TARGET_COMMAND))
         return;
     /* procfs rounds times down to a tick, which is all the time that a short command has. */
-    const struct hpc_exit *ended = hpc_target_exit(set->target);
+    const struct hpc_exit *ended = hpc_target_exit(set->scope.target);
     if (ended) {
         hpci_raise_word(&usage->values[HPCI_USER_NS], ended->user_ns);
         hpci_raise_word(&usage->values[HPCI_SYSTEM_NS], ended->system_ns);
@@ -174,7 +254,7 @@ static void read_target(hpc_counters *set, struct hpci_usage *usage)
 
 static void read_switch_log(hpc_counters *set, struct hpci_usage *usage, uint64_t *words)
 {
-    struct hpci_switch_counts counts = hpci_switch_log_read(set->switch_log);
+    struct hpci_switch_counts counts = hpci_switch_log_read(set->accounts.switch_log);
     hpci_usage_set(usage, HPCI_SWITCHES, counts.switches);
     hpci_usage_set(usage, HPCI_MIGRATIONS, counts.migrations);
     words[HPCI_USAGE_RECORDS] = counts.records;
@@ -186,11 +266,11 @@ static uint32_t read_place(hpc_counters *set, const struct hpci_place *place,
                            const struct hpci_usage *of_target, uint64_t *words)
 {
     struct hpci_usage usage = *of_target;
-    if (place->usage_source == HPCI_OF_THREAD)
-        hpci_usage_of_thread(place->task.pid, place->task.tid, place->usage_fields, &usage);
-    else if (place->usage_source == HPCI_OF_CPU)
-        hpci_system_usage_of_cpu(set->system, place->cpu, &usage);
-    else if (set->switch_log)
+    if (place->accounts.account == HPCI_OF_THREAD)
+        hpci_usage_of_thread(place->task.pid, place->task.tid, place->accounts.fields, &usage);
+    else if (place->accounts.account == HPCI_OF_CPU)
+        hpci_system_usage_of_cpu(set->accounts.system, place->cpu, &usage);
+    else if (set->accounts.switch_log)
         read_switch_log(set, &usage, words);
 
     /* Until its exec, a command has the memory of whoever launched it. */
@@ -208,7 +288,7 @@ static uint32_t read_place(hpc_counters *set, const struct hpci_place *place,
 
 static bool is_read(const struct hpci_place *place)
 {
-    return place->usage_fields && place->usage_source != HPCI_OF_NOTHING && !place->ended;
+    return place->accounts.fields && place->accounts.account != HPCI_OF_NOTHING && !place->ended;
 }
 
 static uint32_t read_all(hpc_counters *set, uint64_t *words)
@@ -220,16 +300,40 @@ static uint32_t read_all(hpc_counters *set, uint64_t *words)
         const struct hpci_place *place = *each;
         if (!is_read(place))
             continue;
-        uint64_t *latest = set->now + place->usage_word;
-        known |= read_place(set, place, &of_target, latest) & place->usage_fields;
-        memmove(words + place->usage_word, latest, HPCI_USAGE_WORDS * sizeof *latest);
+        uint64_t *latest = set->words.now + place->words_of[HPCI_ACCOUNTS];
+        known |= read_place(set, place, &of_target, latest) & place->accounts.fields;
+        memmove(words + place->words_of[HPCI_ACCOUNTS], latest, HPCI_USAGE_WORDS * sizeof *latest);
     }
     return known;
 }
 
-void hpci_accounts_read(hpc_counters *set, uint64_t *words)
+/* What cannot be read stays as it was in the set's `now`. */
+static int take_snapshot(hpc_counters *set, uint64_t *words)
 {
     read_all(set, words);
+    return 0;
+}
+
+static struct hpci_reader reader(hpc_counters *set)
+{
+    (void)set;
+    return (struct hpci_reader){take_snapshot, take_snapshot};
+}
+
+static int read_accounts(hpc_counters *set)
+{
+    return take_snapshot(set, set->words.now);
+}
+
+/* Tasks take their accounts with them when they end, and the switch log's rings fill up. */
+static bool needs_polling(const hpc_counters *set)
+{
+    return set->scope.target && !hpci_counts_cpus(set);
+}
+
+static int poll_accounts(hpc_counters *set)
+{
+    return needs_polling(set) ? read_accounts(set) : 0;
 }
 
 static const char *why_unreadable(const hpc_counters *set, int field)
@@ -247,7 +351,7 @@ static const char *why_unreadable(const hpc_counters *set, int field)
 
 static int check_readable(hpc_counters *set)
 {
-    uint32_t missing = set->layout->usage_fields & ~read_all(set, set->now);
+    uint32_t missing = set->layout->usage_fields & ~read_all(set, set->words.now);
     if (missing == 0)
         return 0;
     size_t event = event_among(set->layout, missing);
@@ -256,17 +360,65 @@ static int check_readable(hpc_counters *set)
                      why_unreadable(set, set->layout->inputs[event].usage));
 }
 
-int hpci_accounts_place(hpc_counters *set)
+static int add_places(hpc_counters *set)
 {
     uint32_t fields = set->layout->usage_fields;
     int status;
-    if (fields == 0)
-        return 0;
     if (hpci_target_is(set, HPC_TARGET_CPUS))
         status = place_on_cpus(set, fields);
-    else if (set->inherits || hpci_target_is(set, HPC_TARGET_CGROUP))
-        status = add_target_source(set, fields);
+    else if (set->scope.inherits || hpci_target_is(set, HPC_TARGET_CGROUP))
+        status = add_target_account(set, fields);
     else
         status = place_on_threads(set, fields);
     return status < 0 ? status : check_readable(set);
 }
+
+static void add_up(hpc_counters *set, const struct hpci_place *place, const uint64_t *delta,
+                   const uint64_t *latest, bool all_parts)
+{
+    uint32_t fields = place->accounts.fields;
+    /* Where threads are followed, the total of a count is that of the parts, and a level is the
+     * whole's. */
+    if (all_parts && set->scope.follows)
+        fields &= place->role == HPCI_WHOLE ? HPCI_USAGE_LEVELS : ~HPCI_USAGE_LEVELS;
+    const uint64_t *words = delta + place->words_of[HPCI_ACCOUNTS];
+    for (size_t e = 0; fields && e < set->layout->plan->event_count; e++) {
+        int field = set->layout->inputs[e].usage;
+        if (field < 0 || !(fields & 1U << field))
+            continue;
+        struct hpci_reading reading = {.raw = words[field], .scale = 1};
+        if (HPCI_USAGE_SCHEDULING & 1U << field) {
+            reading.enabled = words[HPCI_USAGE_RECORDS];
+            reading.running = words[HPCI_USAGE_RECORDS_SEEN];
+        } else if (HPCI_USAGE_LEVELS & 1U << field) {
+            if (!latest || latest[place->words_of[HPCI_ACCOUNTS] + field] == 0)
+                continue;
+            reading.raw = latest[place->words_of[HPCI_ACCOUNTS] + field] - 1;
+        }
+        hpci_total_add(&set->evaluation.totals[e], reading, true);
+    }
+}
+
+static void subtract(const hpc_counters *set, uint64_t *delta, const uint64_t *cost, uint64_t times)
+{
+    HPCI_EACH(place, &set->places)
+        for (size_t field = 0; field < HPCI_USAGE_FIELDS; field++)
+            if ((*place)->accounts.fields & ~HPCI_USAGE_LEVELS & 1U << field)
+                hpci_subtract_word(delta, cost, times, (*place)->words_of[HPCI_ACCOUNTS] + field);
+}
+
+const struct hpci_backend hpci_accounts_backend = {
+    .claim = claim,
+    .open = open_accounts,
+    .lay_out = lay_out,
+    .open_place = open_place,
+    .finish_open = add_places,
+    .reader = reader,
+    .read = read_accounts,
+    .needs_polling = needs_polling,
+    .poll = poll_accounts,
+    .add_up = add_up,
+    .subtract = subtract,
+    .close_place = close_place,
+    .close = close_accounts,
+};

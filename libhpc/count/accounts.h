@@ -1,18 +1,26 @@
-/* The inputs that come from the operating system's accounts, and not from counters. */
+/* What the back end of the operating system's accounts keeps in a counter set. */
 #ifndef HPCI_COUNT_ACCOUNTS_H
 #define HPCI_COUNT_ACCOUNTS_H
 
-#include "count/set.h"
+#include <stdint.h>
 
-/* Opens the sources. Do so before any place, because threads join the switch log as they open. */
-int hpci_accounts_open(hpc_counters *set);
+/* Whose account a place reads. */
+enum hpci_account {
+    HPCI_OF_THREAD,
+    HPCI_OF_CPU,
+    HPCI_OF_TARGET,
+    HPCI_OF_NOTHING
+};
 
-/* Adds the places that they need, last, and fails if an input cannot be read for this target. */
-int hpci_accounts_place(hpc_counters *set);
+struct hpci_accounts_place {
+    enum hpci_account account;
+    uint32_t fields; /* a bit for each enum hpci_usage_field that it reads */
+    int *log_fds;    /* its events in the switch log, one a CPU */
+};
 
-/* Reads the usage words of all places. What cannot be read stays as it was in the set's `now`. */
-void hpci_accounts_read(hpc_counters *set, uint64_t *words);
-
-void hpci_accounts_close(hpc_counters *set);
+struct hpci_accounts_state {
+    struct hpci_system_usage *system;
+    struct hpci_switch_log *switch_log;
+};
 
 #endif

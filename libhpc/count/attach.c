@@ -7,13 +7,14 @@
 
 #include "base/clock.h"
 #include "count/parts.h"
+#include "count/perf/grouping.h"
 #include "count/place.h"
 #include "kernel/perf.h"
 
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#define PATIENCE_NS (3 * HPCI_SECOND)
+#define TIMEOUT_NS (3 * HPCI_SECOND)
 
 enum {
     STRICT_PASSES = 8,
@@ -23,7 +24,7 @@ enum {
 struct attached {
     struct hpci_task task;
     size_t first_place, end_place;
-    int witness; /* an event whose time shows that the thread has run */
+    int run_timer; /* an event whose time shows that the thread has run */
     bool gone;
 };
 
@@ -47,21 +48,16 @@ int hpci_attach_place(hpc_counters *set, struct hpci_task task, int cpu, enum hp
         status = hpci_part_of_task(set, task, &model.part);
     if (status < 0)
         return status;
-    if (role == HPCI_THREAD)
-        model.usage_fields = set->layout->usage_fields;
-    /* Memory is the process's: it shows on the main thread, or on the only one measured. */
-    if (task.tid != task.pid && set->inherits)
-        model.usage_fields &= ~HPCI_USAGE_LEVELS;
     return hpci_place_add(set, &model) ? 0 : -ENOMEM;
 }
 
 static int add_places(hpc_counters *set, struct hpci_task task, enum hpci_place_role role)
 {
-    if (!hpci_splits_cpus(set) && !(role == HPCI_WHOLE && set->hears_exits))
+    if (!hpci_splits_cpus(set) && !(role == HPCI_WHOLE && set->following.whole_by_cpu))
         return hpci_attach_place(set, task, -1, role);
     int status = 0;
-    for (size_t i = 0; i < set->online.count && status == 0; i++)
-        status = hpci_attach_place(set, task, set->online.items[i], role);
+    for (size_t i = 0; i < set->scope.online.count && status == 0; i++)
+        status = hpci_attach_place(set, task, set->scope.online.items[i], role);
     return status;
 }
 
@@ -80,7 +76,7 @@ int hpci_attach_task(hpc_counters *set, struct hpci_task task, enum hpci_place_r
     return status < 0 ? status : open_places(set, first, set->places.count);
 }
 
-static int open_witness(int tid)
+static int open_run_timer(int tid)
 {
     struct perf_event_attr attr = hpci_idle_encoding.attr;
     attr.read_format = PERF_FORMAT_TOTAL_TIME_ENABLED;
@@ -90,15 +86,15 @@ static int open_witness(int tid)
 static bool may_have_run(const struct attached *thread)
 {
     uint64_t count_and_time[2];
-    return thread->witness < 0 ||
-           hpci_perf_read(thread->witness, count_and_time, sizeof count_and_time) <= 0 ||
+    return thread->run_timer < 0 ||
+           hpci_perf_read(thread->run_timer, count_and_time, sizeof count_and_time) <= 0 ||
            count_and_time[1] > 0;
 }
 
 static void close_thread(const struct attach *attach, struct attached *thread)
 {
-    hpci_perf_close(thread->witness);
-    thread->witness = -1;
+    hpci_perf_close(thread->run_timer);
+    thread->run_timer = -1;
     for (size_t i = thread->first_place; i < thread->end_place; i++)
         hpci_place_close(attach->set, attach->set->places.items[i]);
 }
@@ -107,7 +103,7 @@ static int open_thread(const struct attach *attach, struct attached *thread)
 {
     close_thread(attach, thread);
     if (attach->racing)
-        thread->witness = open_witness(thread->task.tid);
+        thread->run_timer = open_run_timer(thread->task.tid);
     int status = open_places(attach->set, thread->first_place, thread->end_place);
     thread->gone = status == -ESRCH;
     if (thread->gone)
@@ -120,7 +116,7 @@ static int find_newcomers(struct attach *attach)
     free(attach->newcomers);
     attach->newcomers = NULL;
     attach->newcomer_count = 0;
-    int count = hpci_target_tasks(attach->set->target, &attach->newcomers);
+    int count = hpci_target_tasks(attach->set->scope.target, &attach->newcomers);
     for (int i = 0; i < count; i++)
         if (!hpci_map_find(&attach->known, (uint64_t)attach->newcomers[i].tid))
             attach->newcomers[attach->newcomer_count++] = attach->newcomers[i];
@@ -130,7 +126,7 @@ static int find_newcomers(struct attach *attach)
 static int admit(struct attach *attach, struct hpci_task task)
 {
     struct attached thread = {
-        .task = task, .first_place = attach->set->places.count, .witness = -1};
+        .task = task, .first_place = attach->set->places.count, .run_timer = -1};
     int status = add_places(attach->set, task, attach->role);
     thread.end_place = attach->set->places.count;
     if (status == 0)
@@ -176,12 +172,12 @@ static void give_up(const struct attach *attach)
     hpci_notes_add(
         &attach->set->notes,
         "%s kept starting threads during the attach, and up to %zu may be left out; attach when it is calmer, or launch it under the tool",
-        hpc_target_name(attach->set->target), attach->newcomer_count);
+        hpc_target_name(attach->set->scope.target), attach->newcomer_count);
 }
 
 static int catch_up(struct attach *attach)
 {
-    uint64_t deadline = hpci_now() + PATIENCE_NS;
+    uint64_t deadline = hpci_now() + TIMEOUT_NS;
     for (int pass = 0;; pass++) {
         int status = find_newcomers(attach);
         if (status < 0 || attach->newcomer_count == 0)
@@ -208,8 +204,8 @@ static bool any_alive(const struct attach *attach)
 int hpci_attach(hpc_counters *set, enum hpci_place_role role)
 {
     struct attach attach = {.set = set, .role = role};
-    attach.racing = set->inherits && !hpci_awaits_exec(set) &&
-                    (set->layout->group_plans.count > 0 || set->switch_log);
+    attach.racing = set->scope.inherits && !hpci_awaits_exec(set) &&
+                    (set->layout->group_plans.count > 0 || set->accounts.switch_log);
     int status = find_newcomers(&attach);
     if (status == 0)
         status = make_pass(&attach);
@@ -217,9 +213,9 @@ int hpci_attach(hpc_counters *set, enum hpci_place_role role)
         status = catch_up(&attach);
     if (status == 0 && !any_alive(&attach))
         status = hpci_fail(ESRCH, "%s has ended, so there is nothing to count",
-                           hpc_target_name(set->target));
+                           hpc_target_name(set->scope.target));
     HPCI_EACH(thread, &attach.threads)
-        hpci_perf_close(thread->witness);
+        hpci_perf_close(thread->run_timer);
     HPCI_ARRAY_FREE(&attach.threads);
     hpci_map_free(&attach.known);
     free(attach.newcomers);

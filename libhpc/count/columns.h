@@ -7,7 +7,4 @@
 /* Describes the columns and writes the first notes, once the layout is final. */
 int hpci_columns_describe(hpc_counters *set, bool with_inputs);
 
-/* Adds a note for an event that opened but has never had a counter. */
-void hpci_columns_note_starved(hpc_counters *set);
-
 #endif

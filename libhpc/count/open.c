@@ -1,13 +1,10 @@
-#include "count/open.h"
-
 #include "base/buffer.h"
 #include "base/opts.h"
 #include "count/columns.h"
-#include "count/confirm.h"
 #include "count/distribute.h"
 #include "count/evaluate.h"
-#include "count/snapshot.h"
 #include "count/tare.h"
+#include "kernel/user_read.h"
 
 #include <string.h>
 
@@ -25,18 +22,18 @@ static hpc_counters *new_set(void)
     hpci_fork_guard_set(&set->guard);
     set->thread = hpci_thread_identity();
     set->clock = hpci_span_clock_new();
-    set->own = set->quick = true;
+    set->scope.own = set->reads_itself = true;
     return set;
 }
 
 static int check_split(const hpc_counters *set)
 {
-    if (set->period && hpci_counts_cpus(set))
+    if (set->scope.period && hpci_counts_cpus(set))
         return hpci_fail(
             EINVAL,
             "rows by event cannot be right for %s: the kernel counts each period in one thread, and here any thread may run; name a command, process or thread, or use an interval",
-            hpc_target_name(set->target));
-    if (set->period && set->split != HPC_SPLIT_THREAD)
+            hpc_target_name(set->scope.target));
+    if (set->scope.period && set->scope.split != HPC_SPLIT_THREAD)
         return hpci_fail(
             EINVAL,
             "rows by event are per thread, as the kernel counts their periods, and cannot be split otherwise; leave the split out");
@@ -44,7 +41,7 @@ static int check_split(const hpc_counters *set)
         return hpci_fail(
             EINVAL,
             "the counts of %s cannot be split by thread or process; split by CPU, or name the processes",
-            hpc_target_name(set->target));
+            hpc_target_name(set->scope.target));
     return 0;
 }
 
@@ -53,15 +50,24 @@ static int configure(hpc_counters *set, const struct hpc_counters_opts *opts, ui
     if (opts->flags & ~KNOWN_FLAGS || opts->split > HPC_SPLIT_PROCESS)
         return hpci_fail(EINVAL, "the options hold a flag or split that libhpc %s does not know",
                          hpc_version());
-    set->target = opts->target;
-    set->period = period;
-    set->split = period && opts->split == HPC_SPLIT_NONE ? HPC_SPLIT_THREAD : opts->split;
-    set->own = !set->target;
-    set->quick = set->own && !period;
-    set->inherits = !set->own && !hpci_counts_cpus(set) && !hpci_target_is(set, HPC_TARGET_THREADS);
-    set->follows = set->inherits && hpci_splits_tasks(set);
-    set->awaits_proof = set->counts_from_exec = hpci_awaits_exec(set);
+    set->scope.target = opts->target;
+    set->scope.period = period;
+    set->scope.split = period && opts->split == HPC_SPLIT_NONE ? HPC_SPLIT_THREAD : opts->split;
+    set->scope.own = !set->scope.target;
+    set->reads_itself &= set->scope.own;
+    set->scope.allow_absent = opts->flags & HPC_COUNTERS_ALLOW_ABSENT;
+    set->scope.inherits =
+        !set->scope.own && !hpci_counts_cpus(set) && !hpci_target_is(set, HPC_TARGET_THREADS);
+    set->scope.follows = set->scope.inherits && hpci_splits_tasks(set);
     return check_split(set);
+}
+
+static int configure_for_rows(hpc_counters *set, const struct hpc_counters_opts *opts)
+{
+    if (opts->flags & HPC_COUNTERS_TARE)
+        return hpci_fail(EINVAL, "a collector's rows have no tare; leave HPC_COUNTERS_TARE out");
+    set->reads_itself = false;
+    return 0;
 }
 
 static const struct hpci_column *find_column(const struct hpci_plan *plan, const char *name)
@@ -115,7 +121,7 @@ static int make_layout(hpc_counters *set, const char *what, const struct hpc_cou
 
 static int check_channels(const hpc_counters *set)
 {
-    if (set->split != HPC_SPLIT_CHANNEL)
+    if (set->scope.split != HPC_SPLIT_CHANNEL)
         return 0;
     HPCI_EACH(place, &set->places)
         if ((*place)->uncore)
@@ -125,62 +131,22 @@ static int check_channels(const hpc_counters *set)
         "no column here comes from a memory controller or other uncore PMU, so there are no channels to split by; add one, such as bandwidth");
 }
 
-static bool has_unscaled(const hpc_counters *set, const struct hpci_group_plan *group_plan)
-{
-    HPCI_EACH(member, &group_plan->members)
-        if (member->event != HPCI_NO_EVENT && set->layout->inputs[member->event].unscaled)
-            return true;
-    return false;
-}
-
-/* A task's time off the counters of one core type cannot be told from its time on the other. */
-static void flag_unscaled_turns(hpc_counters *set)
-{
-    if (hpci_counts_cpus(set) || hpci_splits_cpus(set))
-        return;
-    HPCI_EACH(group_plan, &set->layout->group_plans) {
-        if (!has_unscaled(set, group_plan) || !hpci_confirm_takes_turns(set->layout, group_plan))
-            continue;
-        HPCI_EACH(member, &group_plan->members)
-            if (set->layout->inputs[member->event].unscaled)
-                set->layout->inputs[member->event].flags |= HPC_VALUE_ESTIMATED;
-        hpci_notes_add(
-            &set->notes,
-            "events of %s alone take turns on its counters and cannot be scaled up, so their counts are too low; count fewer events, or split by CPU",
-            group_plan->pmu->pmu);
-    }
-}
-
-static int make_scratch(hpc_counters *set)
-{
-    size_t count = set->layout->plan->event_count + 1;
-    set->tallies = calloc(count, sizeof *set->tallies);
-    set->inputs = calloc(count, sizeof *set->inputs);
-    if (!set->tallies || !set->inputs)
-        return hpci_fail_memory();
-    hpci_evaluate_prepare(set);
-    return 0;
-}
-
 static int fill(hpc_counters *set, const char *what, const struct hpc_counters_opts *opts,
                 const char *event)
 {
-    bool allow_absent = opts->flags & HPC_COUNTERS_ALLOW_ABSENT;
     int status = make_layout(set, what, opts, event);
     if (status == 0)
-        status = hpci_confirm_groups(set->layout, allow_absent);
-    if (status == 0) {
-        flag_unscaled_turns(set);
-        status = hpci_distribute(set, allow_absent);
-    }
+        status = hpci_backends_claim(set);
+    if (status == 0)
+        status = hpci_distribute(set);
     if (status == 0)
         status = check_channels(set);
     if (status == 0)
         status = hpci_columns_describe(set, opts->flags & HPC_COUNTERS_WITH_INPUTS);
     if (status == 0)
-        status = make_scratch(set);
+        status = hpci_evaluation_open(set);
     if (status == 0 && opts->flags & HPC_COUNTERS_TARE)
-        set->tared = (status = hpci_tare_measure(set)) == 0;
+        set->tare.subtracted = (status = hpci_tare_measure(set)) == 0;
     return status;
 }
 
@@ -193,14 +159,16 @@ static hpc_counters *opened_or_null(hpc_counters *set, int status)
     return NULL;
 }
 
-hpc_counters *hpci_counters_open(const char *what, const struct hpc_counters_opts *given,
-                                 const char *event, uint64_t period)
+static hpc_counters *open_set(const char *what, const struct hpc_counters_opts *given,
+                              bool for_rows, const char *event, uint64_t period)
 {
     struct hpc_counters_opts opts;
     hpc_counters *set = new_set();
     int status = set ? hpci_opts_copy(&opts, sizeof opts, given) : -ENOMEM;
     if (status == 0)
         status = configure(set, &opts, period);
+    if (status == 0 && for_rows)
+        status = configure_for_rows(set, &opts);
     if (status == 0)
         status = fill(set, what, &opts, event);
     return opened_or_null(set, status);
@@ -208,7 +176,13 @@ hpc_counters *hpci_counters_open(const char *what, const struct hpc_counters_opt
 
 hpc_counters *hpc_counters_open(const char *what, const struct hpc_counters_opts *opts)
 {
-    return hpci_counters_open(what, opts, NULL, 0);
+    return open_set(what, opts, false, NULL, 0);
+}
+
+hpc_counters *hpci_counters_open_for_rows(const char *what, const struct hpc_counters_opts *opts,
+                                          const char *event, uint64_t period)
+{
+    return open_set(what, opts, true, event, period);
 }
 
 hpc_counters *hpci_counters_clone(const hpc_counters *model)
@@ -219,26 +193,23 @@ hpc_counters *hpci_counters_clone(const hpc_counters *model)
     set->clone = true;
     set->layout = model->layout;
     set->columns = model->columns;
-    set->column_count = model->column_count;
-    set->column_inputs = model->column_inputs;
-    int status = hpci_distribute(set, false);
-    return opened_or_null(set, status < 0 ? status : make_scratch(set));
+    int status = hpci_distribute(set);
+    return opened_or_null(set, status < 0 ? status : hpci_evaluation_open(set));
 }
 
 void hpc_counters_close(hpc_counters *set)
 {
     if (!set)
         return;
-    hpci_unplace(set);
+    hpci_distribute_undo(set);
     if (!set->clone && set->layout) {
         hpci_layout_free(set->layout);
         free(set->layout);
-        free(set->columns);
-        free(set->column_inputs);
+        free(set->columns.items);
+        free(set->columns.inputs);
     }
-    hpci_cpulist_free(&set->online);
-    free(set->tallies);
-    free(set->inputs);
-    free(set->tare);
+    hpci_cpulist_free(&set->scope.online);
+    hpci_evaluation_close(set);
+    free(set->tare.words);
     free(set);
 }

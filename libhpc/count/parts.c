@@ -30,7 +30,7 @@ static int find_or_add(hpc_counters *set, const char *name, int id, size_t *inde
 int hpci_part_other(hpc_counters *set, size_t *part)
 {
     *part = HPCI_NO_PART;
-    return set->split == HPC_SPLIT_NONE ? 0 : find_or_add(set, "other", -1, part);
+    return set->scope.split == HPC_SPLIT_NONE ? 0 : find_or_add(set, "other", -1, part);
 }
 
 static int socket_of(int cpu)
@@ -43,11 +43,11 @@ int hpci_part_of_cpu(hpc_counters *set, int cpu, const char *uncore, size_t *par
 {
     char name[sizeof set->parts.items[0]->name];
     int id = cpu;
-    if (set->split == HPC_SPLIT_CPU && !uncore)
+    if (set->scope.split == HPC_SPLIT_CPU && !uncore)
         snprintf(name, sizeof name, "cpu%d", cpu);
-    else if (set->split == HPC_SPLIT_SOCKET)
+    else if (set->scope.split == HPC_SPLIT_SOCKET)
         snprintf(name, sizeof name, "socket%d", id = socket_of(cpu));
-    else if (set->split == HPC_SPLIT_CHANNEL && uncore)
+    else if (set->scope.split == HPC_SPLIT_CHANNEL && uncore)
         snprintf(name, sizeof name, "socket%d/%s", id = socket_of(cpu), uncore);
     else
         return hpci_part_other(set, part);
@@ -97,7 +97,7 @@ static int add_task_part(hpc_counters *set, int pid, int id, size_t *part)
     snprintf(name, sizeof name, "ended-%d", id);
     int status = add_part(set, name, id, pid, part);
     if (status == 0 && hpci_awaits_exec(set))
-        name_after_program(set->parts.items[*part], hpci_target_program(set->target));
+        name_after_program(set->parts.items[*part], hpci_target_program(set->scope.target));
     else if (status == 0)
         hpci_part_rename(set->parts.items[*part]);
     return status;
@@ -105,17 +105,17 @@ static int add_task_part(hpc_counters *set, int pid, int id, size_t *part)
 
 int hpci_part_of_task(hpc_counters *set, struct hpci_task task, size_t *part)
 {
-    if (set->split == HPC_SPLIT_THREAD)
+    if (set->scope.split == HPC_SPLIT_THREAD)
         return add_task_part(set, task.pid, task.tid, part);
-    if (set->split != HPC_SPLIT_PROCESS)
+    if (set->scope.split != HPC_SPLIT_PROCESS)
         return hpci_part_other(set, part);
-    const uint64_t *known = hpci_map_find(&set->processes, (uint64_t)task.pid);
+    const uint64_t *known = hpci_map_find(&set->following.processes, (uint64_t)task.pid);
     if (known) {
         *part = *known;
         return 0;
     }
     int status = add_task_part(set, task.pid, task.pid, part);
-    return status < 0 ? status : hpci_map_put(&set->processes, (uint64_t)task.pid, *part);
+    return status < 0 ? status : hpci_map_put(&set->following.processes, (uint64_t)task.pid, *part);
 }
 
 void hpci_parts_free(hpc_counters *set)
@@ -123,5 +123,4 @@ void hpci_parts_free(hpc_counters *set)
     HPCI_EACH(part, &set->parts)
         free(*part);
     HPCI_ARRAY_FREE(&set->parts);
-    hpci_map_free(&set->processes);
 }

@@ -3,7 +3,7 @@
 #include "base/escape.h"
 #include "base/number.h"
 #include "base/table.h"
-#include "count/columns.h"
+#include "count/set.h"
 
 #include <string.h>
 
@@ -65,8 +65,8 @@ static void add_remarks(struct hpci_table *table, const struct hpc_column *colum
 
 static void add_rows(struct printer *printer, const char *part)
 {
-    for (size_t index = 0; index < printer->set->column_count; index++) {
-        const struct hpc_column *column = &printer->set->columns[index];
+    for (size_t index = 0; index < printer->set->columns.count; index++) {
+        const struct hpc_column *column = &printer->set->columns.items[index];
         if (column->is_input)
             continue;
         if (part)
@@ -88,19 +88,20 @@ static void add_elapsed(struct printer *printer, const char *part, double second
     hpci_table_cell(&printer->table, "elapsed");
     hpci_table_cell(&printer->table, hpci_format_duration(seconds * HPCI_SECOND).text);
     if (printer->tare)
-        hpci_table_cell(&printer->table,
-                        hpci_format_duration((double)printer->set->tare[HPCI_CLOCK_WORD]).text);
+        hpci_table_cell(
+            &printer->table,
+            hpci_format_duration((double)printer->set->tare.words[HPCI_WORD_CLOCK]).text);
     hpci_table_cell(&printer->table, "");
 }
 
 static void fill_table(struct printer *printer, double seconds)
 {
     hpc_counters *set = printer->set;
-    const char *total = set->split == HPC_SPLIT_NONE ? NULL : "total";
+    const char *total = set->scope.split == HPC_SPLIT_NONE ? NULL : "total";
     if (total)
         hpci_table_column(&printer->table, "", HPCI_LEFT);
     hpci_table_column(&printer->table, "", HPCI_LEFT);
-    hpci_table_column(&printer->table, printer->tare ? set->tared ? "net" : "gross" : "",
+    hpci_table_column(&printer->table, printer->tare ? set->tare.subtracted ? "net" : "gross" : "",
                       HPCI_RIGHT);
     if (printer->tare)
         hpci_table_column(&printer->table, "tare a span", HPCI_RIGHT);
@@ -108,7 +109,7 @@ static void fill_table(struct printer *printer, double seconds)
     add_rows(printer, total);
     add_elapsed(printer, total, seconds);
     for (size_t part = 0; part < set->parts.count; part++) {
-        hpc_counters_read_part(set, part, printer->values, set->column_count);
+        hpc_counters_read_part(set, part, printer->values, set->columns.count);
         add_rows(printer, set->parts.items[part]->name);
     }
 }
@@ -131,10 +132,10 @@ static bool is_new_reason(const struct hpc_column *columns, size_t index)
 static void add_notes(hpc_counters *set, struct hpci_buffer *out)
 {
     const char *note;
-    hpci_columns_note_starved(set);
-    for (size_t index = 0; index < set->column_count; index++)
-        if (is_new_reason(set->columns, index))
-            add_note(out, set->columns[index].absent);
+    hpci_counters_note_starved(set);
+    for (size_t index = 0; index < set->columns.count; index++)
+        if (is_new_reason(set->columns.items, index))
+            add_note(out, set->columns.items[index].absent);
     for (size_t index = 0; (note = hpc_counters_note(set, index)) != NULL; index++)
         add_note(out, note);
 }
@@ -154,13 +155,13 @@ static int write_out(struct printer *printer, FILE *stream)
 
 int hpc_counters_print(hpc_counters *set, FILE *stream)
 {
-    size_t count = set->column_count;
+    size_t count = set->columns.count;
     struct printer printer = {.set = set, .values = calloc(2 * count + 1, sizeof *printer.values)};
     if (!printer.values)
         return hpci_fail_memory();
     int status = hpc_counters_read(set, printer.values, count);
     double seconds = hpc_counters_seconds(set);
-    if (status >= 0 && set->tare) {
+    if (status >= 0 && set->tare.words) {
         printer.tare = printer.values + count;
         status = hpc_counters_tare(set, printer.tare, count);
     }

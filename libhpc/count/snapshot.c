@@ -5,30 +5,24 @@
 
 size_t hpci_counters_words(const hpc_counters *set)
 {
-    return set->word_count;
+    return set->words.count;
 }
 
-static void take_off(uint64_t *span, const uint64_t *empty, uint64_t times, size_t word)
+struct hpci_reader hpci_counters_reader(const hpc_counters *set)
 {
-    uint64_t cost = empty[word] * times;
-    span[word] = span[word] > cost ? span[word] - cost : 0;
+    return set->reader;
 }
 
-void hpci_counters_subtract(const hpc_counters *set, uint64_t *span, const uint64_t *empty,
+void hpci_counters_subtract(const hpc_counters *set, uint64_t *delta, const uint64_t *cost,
                             uint64_t times)
 {
-    take_off(span, empty, times, HPCI_CLOCK_WORD);
-    HPCI_EACH(group, &set->groups)
-        for (size_t i = 0; i < group->group_plan->members.count; i++)
-            take_off(span, empty, times, group->word + HPCI_GROUP_COUNTS + i);
-    HPCI_EACH(place, &set->places)
-        for (size_t field = 0; field < HPCI_USAGE_FIELDS; field++)
-            if ((*place)->usage_fields & ~HPCI_USAGE_LEVELS & 1U << field)
-                take_off(span, empty, times, (*place)->usage_word + field);
+    hpci_subtract_word(delta, cost, times, HPCI_WORD_CLOCK);
+    HPCI_EACH_BACKEND(backend, set, subtract)
+    backend->subtract(set, delta, cost, times);
 }
 
-void hpci_counters_evaluate(hpc_counters *set, const uint64_t *span, const uint64_t *latest,
+void hpci_counters_evaluate(hpc_counters *set, const uint64_t *delta, const uint64_t *latest,
                             struct hpc_value *values)
 {
-    hpci_evaluate(set, span, latest, HPCI_NO_PART, values, set->column_count);
+    hpci_evaluate(set, delta, latest, HPCI_NO_PART, values, set->columns.count);
 }

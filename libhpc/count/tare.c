@@ -1,7 +1,7 @@
 #include "count/tare.h"
 
 #include "count/evaluate.h"
-#include "count/span.h"
+#include "kernel/user_read.h"
 
 #include <string.h>
 
@@ -22,9 +22,9 @@ static int run_trials(hpc_counters *set, uint64_t *trials)
         int stopped = hpc_counters_stop(set);
         if (started < 0 || stopped < 0)
             return started < 0 ? started : stopped;
-        for (size_t word = 0; word < set->word_count; word++) {
-            trials[word * TRIALS + trial] = set->lap[word];
-            set->sum[word] -= set->lap[word];
+        for (size_t word = 0; word < set->words.count; word++) {
+            trials[word * TRIALS + trial] = set->words.delta[word];
+            set->words.sum[word] -= set->words.delta[word];
         }
         set->spans--;
     }
@@ -34,7 +34,7 @@ static int run_trials(hpc_counters *set, uint64_t *trials)
 /* Medians, because an interrupt inflates a few trials. */
 static void take_medians(const hpc_counters *set, uint64_t *trials, uint64_t *tare)
 {
-    for (size_t word = 0; word < set->word_count; word++) {
+    for (size_t word = 0; word < set->words.count; word++) {
         qsort(trials + word * TRIALS, TRIALS, sizeof *trials, compare_words);
         tare[word] = trials[word * TRIALS + TRIALS / 2];
     }
@@ -42,18 +42,18 @@ static void take_medians(const hpc_counters *set, uint64_t *trials, uint64_t *ta
 
 int hpci_tare_measure(hpc_counters *set)
 {
-    if (!set->quick || !hpci_on_opening_thread(set))
+    if (!set->reads_itself || set->thread != hpci_thread_identity())
         return hpci_fail(
             EINVAL,
             "only a thread that counts itself has a tare: starting and stopping cost another target nothing; leave the tare out");
     if (set->running)
         return hpci_fail(EBUSY, "running counters cannot measure their tare; stop them first");
-    uint64_t *trials = calloc(set->word_count * TRIALS, sizeof *trials);
-    uint64_t *tare = calloc(2 * set->word_count, sizeof *tare);
+    uint64_t *trials = calloc(set->words.count * TRIALS, sizeof *trials);
+    uint64_t *tare = calloc(2 * set->words.count, sizeof *tare);
     int status = trials && tare ? run_trials(set, trials) : hpci_fail_memory();
     if (status == 0 && trials && tare) {
         take_medians(set, trials, tare);
-        set->tare = tare;
+        set->tare.words = tare;
     } else {
         free(tare);
     }
@@ -64,12 +64,12 @@ int hpci_tare_measure(hpc_counters *set)
 int hpc_counters_tare(hpc_counters *set, struct hpc_value *values, size_t count)
 {
     int status = hpci_check_owner(set);
-    if (status == 0 && !set->tare)
+    if (status == 0 && !set->tare.words)
         status = hpci_tare_measure(set);
     if (status < 0)
         return status;
-    if (count > set->column_count)
-        count = set->column_count;
-    hpci_evaluate(set, set->tare, NULL, HPCI_NO_PART, values, count);
+    if (count > set->columns.count)
+        count = set->columns.count;
+    hpci_evaluate(set, set->tare.words, NULL, HPCI_NO_PART, values, count);
     return (int)count;
 }

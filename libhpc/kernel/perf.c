@@ -1,7 +1,6 @@
 #include "kernel/perf.h"
 
 #include "base/limits.h"
-#include "base/own_reads.h"
 
 #include <errno.h>
 #include <sys/ioctl.h>
@@ -9,11 +8,11 @@
 #include <sys/syscall.h>
 #include <unistd.h>
 
-static struct hpci_perf_kernel stand_in;
+struct hpci_perf_kernel hpci_perf_stand_in;
 
 void hpci_perf_use(const struct hpci_perf_kernel *kernel)
 {
-    stand_in = kernel ? *kernel : (struct hpci_perf_kernel){0};
+    hpci_perf_stand_in = kernel ? *kernel : (struct hpci_perf_kernel){0};
 }
 
 static int open_once(const struct perf_event_attr *attr, pid_t pid, int cpu, int group_fd,
@@ -23,8 +22,8 @@ static int open_once(const struct perf_event_attr *attr, pid_t pid, int cpu, int
     struct perf_event_attr sized = *attr;
     sized.size = sizeof sized;
     flags |= PERF_FLAG_FD_CLOEXEC;
-    if (stand_in.open)
-        return stand_in.open(&sized, pid, cpu, group_fd, flags);
+    if (hpci_perf_stand_in.open)
+        return hpci_perf_stand_in.open(&sized, pid, cpu, group_fd, flags);
     long fd = syscall(SYS_perf_event_open, &sized, pid, cpu, group_fd, flags);
     return fd < 0 ? -errno : (int)fd;
 }
@@ -42,37 +41,16 @@ int hpci_perf_open(const struct perf_event_attr *attr, pid_t pid, int cpu, int g
 
 int hpci_perf_ioctl(int fd, unsigned long request, unsigned long argument)
 {
-    if (stand_in.ioctl)
-        return stand_in.ioctl(fd, request, argument);
+    if (hpci_perf_stand_in.ioctl)
+        return hpci_perf_stand_in.ioctl(fd, request, argument);
     int result = ioctl(fd, request, argument);
     return result < 0 ? -errno : result;
 }
 
-/* The bare system call: libc's read() adds cancellation handling to every snapshot. */
-ssize_t hpci_perf_read(int fd, void *buffer, size_t size)
-{
-    if (__builtin_expect(stand_in.read != NULL, 0))
-        return stand_in.read(fd, buffer, size);
-#if defined(__x86_64__)
-    ssize_t result = SYS_read;
-    __asm__ volatile("syscall"
-                     : "+a"(result)
-                     : "D"((long)fd), "S"(buffer), "d"(size)
-                     : "rcx", "r11", "memory");
-#else
-    register long number __asm__("x8") = SYS_read;
-    register ssize_t result __asm__("x0") = fd;
-    register void *second __asm__("x1") = buffer;
-    register size_t third __asm__("x2") = size;
-    __asm__ volatile("svc 0" : "+r"(result) : "r"(number), "r"(second), "r"(third) : "memory");
-#endif
-    return hpci_own_read(result);
-}
-
 int hpci_perf_map(int fd, size_t size, void **address)
 {
-    if (stand_in.map)
-        return stand_in.map(fd, size, address);
+    if (hpci_perf_stand_in.map)
+        return hpci_perf_stand_in.map(fd, size, address);
     void *mapped = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
     if (mapped == MAP_FAILED)
         return -errno;
@@ -82,8 +60,8 @@ int hpci_perf_map(int fd, size_t size, void **address)
 
 void hpci_perf_unmap(void *address, size_t size)
 {
-    if (stand_in.unmap)
-        stand_in.unmap(address, size);
+    if (hpci_perf_stand_in.unmap)
+        hpci_perf_stand_in.unmap(address, size);
     else
         munmap(address, size);
 }
@@ -92,8 +70,8 @@ void hpci_perf_close(int fd)
 {
     if (fd < 0)
         return;
-    if (stand_in.close)
-        stand_in.close(fd);
+    if (hpci_perf_stand_in.close)
+        hpci_perf_stand_in.close(fd);
     else
         close(fd);
 }

@@ -32,14 +32,14 @@ struct ring {
     uint64_t capacity, head, tail; /* in records */
 };
 
-struct whereabouts {
+struct last_seen {
     uint32_t tid, cpu;
 };
 
 struct hpci_switch_log {
     struct ring *rings;
     size_t ring_count;
-    struct whereabouts *threads; /* by tid modulo THREAD_SLOTS */
+    struct last_seen *threads; /* by tid modulo THREAD_SLOTS */
     struct hpci_switch_counts counts;
 };
 
@@ -126,21 +126,21 @@ void hpci_switch_log_close(struct hpci_switch_log *log, bool forked)
 }
 
 /* Returns whether the thread was last seen on another CPU. */
-static bool note_whereabouts(struct hpci_switch_log *log, uint32_t tid, uint32_t cpu)
+static bool note_cpu(struct hpci_switch_log *log, uint32_t tid, uint32_t cpu)
 {
-    struct whereabouts *last = &log->threads[tid % THREAD_SLOTS];
+    struct last_seen *last = &log->threads[tid % THREAD_SLOTS];
     bool moved = last->tid == tid && last->cpu != cpu;
-    *last = (struct whereabouts){tid, cpu};
+    *last = (struct last_seen){tid, cpu};
     return moved;
 }
 
-int hpci_switch_log_watch(struct hpci_switch_log *log, int pid, int tid, bool inherit, bool held,
-                          int *fds)
+int hpci_switch_log_watch(struct hpci_switch_log *log, int pid, int tid, bool inherit,
+                          bool awaits_exec, int *fds)
 {
     struct perf_event_attr attr;
     hpci_switch_log_attr(&attr);
     attr.inherit = inherit;
-    attr.disabled = attr.enable_on_exec = held;
+    attr.disabled = attr.enable_on_exec = awaits_exec;
     for (size_t i = 0; i < log->ring_count; i++) {
         fds[i] = hpci_perf_open(&attr, tid, log->rings[i].cpu, -1, 0);
         if (fds[i] < 0)
@@ -150,8 +150,8 @@ int hpci_switch_log_watch(struct hpci_switch_log *log, int pid, int tid, bool in
             return status;
     }
     struct hpci_task_stat stat;
-    if (!held && hpci_proc_stat(pid, tid, &stat) == 0)
-        note_whereabouts(log, (uint32_t)tid, (uint32_t)stat.cpu);
+    if (!awaits_exec && hpci_proc_stat(pid, tid, &stat) == 0)
+        note_cpu(log, (uint32_t)tid, (uint32_t)stat.cpu);
     return 0;
 }
 
@@ -211,7 +211,7 @@ struct hpci_switch_counts hpci_switch_log_read(struct hpci_switch_log *log)
         log->counts.records++;
         log->counts.records_seen++;
         log->counts.switches += (record->header.misc & PERF_RECORD_MISC_SWITCH_OUT) != 0;
-        log->counts.migrations += note_whereabouts(log, record->tid, record->cpu);
+        log->counts.migrations += note_cpu(log, record->tid, record->cpu);
     }
     return log->counts;
 }

@@ -28,8 +28,8 @@ int hpci_switch_log_open(struct hpci_switch_log **opened, const int *cpus, size_
 void hpci_switch_log_close(struct hpci_switch_log *log, bool forked);
 
 /* Logs a thread's switches until the descriptors that it puts in `fds`, one a CPU, are closed. */
-int hpci_switch_log_watch(struct hpci_switch_log *log, int pid, int tid, bool inherit, bool held,
-                          int *fds);
+int hpci_switch_log_watch(struct hpci_switch_log *log, int pid, int tid, bool inherit,
+                          bool awaits_exec, int *fds);
 
 /* Takes in the records that are waiting, and gives the counts so far. */
 struct hpci_switch_counts hpci_switch_log_read(struct hpci_switch_log *log);

@@ -1,11 +1,10 @@
 libhpc_libcore_la_SOURCES += \
 	libhpc/region/export.c libhpc/region/export.h \
-	libhpc/region/ledger.c libhpc/region/ledger.h \
 	libhpc/region/output.c libhpc/region/output.h \
-	libhpc/region/probe.h \
 	libhpc/region/readable.c libhpc/region/readable.h \
 	libhpc/region/region.c \
 	libhpc/region/report.c libhpc/region/report.h \
 	libhpc/region/setup.c libhpc/region/setup.h \
 	libhpc/region/tare.c libhpc/region/tare.h \
-	libhpc/region/track.c libhpc/region/track.h
+	libhpc/region/thread.c libhpc/region/thread.h \
+	libhpc/region/totals.c libhpc/region/totals.h

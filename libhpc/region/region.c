@@ -1,4 +1,4 @@
-/* The regions of the process: its threads' tracks through thread exit, fork and exit. */
+/* The regions of the process: its threads' totals through thread exit, fork and exit. */
 #include "base/clock.h"
 #include "base/opts.h"
 #include "region/output.h"
@@ -7,35 +7,36 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* before any track's */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* before any thread's */
 static struct {
     bool ready;
     bool forked;
     bool said_thread_failure;
     struct hpci_region_setup setup;
     pthread_key_t key;
-    struct hpci_track *tracks;
-    struct hpci_track *inherited; /* the parent's, which a fork may have caught in use */
-    HPCI_ARRAY(struct hpci_ledger) of_exited; /* one in all, or one a thread if they are split */
+    struct hpci_region_thread *threads;
+    struct hpci_region_thread *inherited; /* the parent's, which a fork may have caught in use */
+    HPCI_ARRAY(struct hpci_totals_map)
+    of_exited; /* one in all, or one a thread if they are split */
 } process;
 
-static _Thread_local struct hpci_track *current;
-static _Thread_local struct hpci_track *current_at_fork;
+static _Thread_local struct hpci_region_thread *current;
+static _Thread_local struct hpci_region_thread *current_at_fork;
 
-static void link_track(struct hpci_track **list, struct hpci_track *track)
+static void link_thread(struct hpci_region_thread **list, struct hpci_region_thread *thread)
 {
-    track->next = *list;
-    track->link = list;
+    thread->next = *list;
+    thread->link = list;
     if (*list)
-        (*list)->link = &track->next;
-    *list = track;
+        (*list)->link = &thread->next;
+    *list = thread;
 }
 
-static void unlink_track(struct hpci_track *track)
+static void unlink_thread(struct hpci_region_thread *thread)
 {
-    *track->link = track->next;
-    if (track->next)
-        track->next->link = track->link;
+    *thread->link = thread->next;
+    if (thread->next)
+        thread->next->link = thread->link;
 }
 
 static bool splits_threads(void)
@@ -43,25 +44,25 @@ static bool splits_threads(void)
     return process.setup.flags & HPC_REGION_THREADS;
 }
 
-static int keep_figures(const struct hpci_track *track)
+static int keep_figures(const struct hpci_region_thread *thread)
 {
     if (splits_threads() || process.of_exited.count == 0) {
-        const struct hpci_ledger fresh = {.tid = splits_threads() ? track->ledger.tid : 0};
+        const struct hpci_totals_map fresh = {.tid = splits_threads() ? thread->map.tid : 0};
         if (HPCI_PUSH(&process.of_exited, fresh) < 0)
             return -ENOMEM;
     }
-    return hpci_ledger_merge(&process.of_exited.items[process.of_exited.count - 1], &track->ledger,
+    return hpci_totals_merge(&process.of_exited.items[process.of_exited.count - 1], &thread->map,
                              &process.setup);
 }
 
 static void on_thread_exit(void *value)
 {
-    struct hpci_track *track = value;
+    struct hpci_region_thread *thread = value;
     pthread_mutex_lock(&lock);
-    if (keep_figures(track) < 0)
-        hpci_region_say("the regions of thread %d are lost: out of memory", track->ledger.tid);
-    unlink_track(track);
-    hpci_track_close(track);
+    if (keep_figures(thread) < 0)
+        hpci_region_say("the regions of thread %d are lost: out of memory", thread->map.tid);
+    unlink_thread(thread);
+    hpci_region_thread_close(thread);
     pthread_mutex_unlock(&lock);
     current = NULL;
 }
@@ -78,15 +79,15 @@ static void after_fork_in_parent(void)
 
 static void after_fork_in_child(void)
 {
-    while (process.tracks) {
-        struct hpci_track *track = process.tracks;
-        hpc_counters_close(track->counters);
-        track->counters = NULL;
-        unlink_track(track);
-        link_track(&process.inherited, track);
+    while (process.threads) {
+        struct hpci_region_thread *thread = process.threads;
+        hpc_counters_close(thread->counters);
+        thread->counters = NULL;
+        unlink_thread(thread);
+        link_thread(&process.inherited, thread);
     }
-    HPCI_EACH(ledger, &process.of_exited)
-        hpci_ledger_free(ledger);
+    HPCI_EACH(map, &process.of_exited)
+        hpci_totals_free(map);
     HPCI_ARRAY_FREE(&process.of_exited);
     process.forked = true;
     if (current) {
@@ -139,11 +140,11 @@ static void run_trial(void)
 
 static int measure_tare(void)
 {
-    current = hpci_track_open(&process.setup);
+    current = hpci_region_thread_open(&process.setup);
     if (!current)
         return -ENOMEM;
     int result = hpci_region_measure_tare(&process.setup, current, run_trial);
-    hpci_track_close(current);
+    hpci_region_thread_close(current);
     current = NULL;
     return result;
 }
@@ -163,28 +164,28 @@ static int get_ready(const struct hpc_region_opts *opts)
     return result;
 }
 
-static void open_track(void)
+static void open_thread(void)
 {
-    current = hpci_track_open(&process.setup);
+    current = hpci_region_thread_open(&process.setup);
     if (!current)
         return;
     if (process.setup.model && !current->counters && !process.said_thread_failure) {
-        hpci_region_say("the regions of thread %d keep only their times: %s", current->ledger.tid,
+        hpci_region_say("the regions of thread %d keep only their times: %s", current->map.tid,
                         hpc_last_error());
         process.said_thread_failure = true;
     }
     current->at_fork = current_at_fork;
-    link_track(&process.tracks, current);
+    link_thread(&process.threads, current);
     pthread_setspecific(process.key, current);
 }
 
 __attribute__((cold, noinline)) static int
-adopt_thread(int (*then)(struct hpci_track *, const char *), const char *name)
+start_thread(int (*then)(struct hpci_region_thread *, const char *), const char *name)
 {
     const int program_errno = errno;
     const int cancel_state = enter();
     if (get_ready(NULL) == 0)
-        open_track();
+        open_thread();
     leave(cancel_state);
     if (!current)
         return -errno;
@@ -194,12 +195,14 @@ adopt_thread(int (*then)(struct hpci_track *, const char *), const char *name)
 
 __attribute__((noinline)) int hpc_region_begin(const char *name)
 {
-    return current ? hpci_track_begin(current, name) : adopt_thread(hpci_track_begin, name);
+    return current ? hpci_region_thread_begin(current, name)
+                   : start_thread(hpci_region_thread_begin, name);
 }
 
 __attribute__((noinline)) int hpc_region_end(const char *name)
 {
-    return current ? hpci_track_end(current, name) : adopt_thread(hpci_track_end, name);
+    return current ? hpci_region_thread_end(current, name)
+                   : start_thread(hpci_region_thread_end, name);
 }
 
 int hpc_region_configure(const struct hpc_region_opts *opts)
@@ -216,36 +219,37 @@ int hpc_region_configure(const struct hpc_region_opts *opts)
     return result;
 }
 
-static int gather_ledger(hpc_region_report *report, struct hpci_ledger *sum,
-                         const struct hpci_ledger *ledger)
+static int gather_map(hpc_region_report *report, struct hpci_totals_map *sum,
+                      const struct hpci_totals_map *map)
 {
-    return splits_threads() ? hpci_report_add(report, ledger)
-                            : hpci_ledger_merge(sum, ledger, &process.setup);
+    return splits_threads() ? hpci_report_add(report, map)
+                            : hpci_totals_merge(sum, map, &process.setup);
 }
 
-/* The caller holds its own track's lock only if a signal handler has called exit() in mid-call. */
-static int gather_track(hpc_region_report *report, struct hpci_ledger *sum,
-                        struct hpci_track *track)
+/* The caller holds its own thread's lock only if a signal handler has called exit() in mid-call. */
+static int gather_thread(hpc_region_report *report, struct hpci_totals_map *sum,
+                         struct hpci_region_thread *thread)
 {
-    if (track == current)
-        return gather_ledger(report, sum, &track->ledger);
-    hpci_track_lock(track);
-    int result = gather_ledger(report, sum, &track->ledger);
-    hpci_track_unlock(track);
+    if (thread == current)
+        return gather_map(report, sum, &thread->map);
+    hpci_region_thread_lock(thread);
+    int result = gather_map(report, sum, &thread->map);
+    hpci_region_thread_unlock(thread);
     return result;
 }
 
 static int gather(hpc_region_report *report)
 {
-    struct hpci_ledger sum = {0};
+    struct hpci_totals_map sum = {0};
     int result = 0;
     for (size_t i = 0; result == 0 && i < process.of_exited.count; i++)
-        result = gather_ledger(report, &sum, &process.of_exited.items[i]);
-    for (struct hpci_track *track = process.tracks; result == 0 && track; track = track->next)
-        result = gather_track(report, &sum, track);
+        result = gather_map(report, &sum, &process.of_exited.items[i]);
+    for (struct hpci_region_thread *thread = process.threads; result == 0 && thread;
+         thread = thread->next)
+        result = gather_thread(report, &sum, thread);
     if (result == 0)
         result = hpci_report_add(report, &sum);
-    hpci_ledger_free(&sum);
+    hpci_totals_free(&sum);
     return result < 0 ? result : hpci_report_sort(report);
 }
 

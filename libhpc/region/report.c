@@ -16,9 +16,9 @@ hpc_region_report *hpci_report_new(const struct hpci_region_setup *setup)
     if (report) {
         report->setup = setup;
         report->tare = calloc(setup->columns, sizeof *report->tare);
-        report->span = calloc(setup->words, sizeof *report->span);
+        report->delta = calloc(setup->words, sizeof *report->delta);
     }
-    if (!report || !report->tare || !report->span) {
+    if (!report || !report->tare || !report->delta) {
         hpc_region_report_free(report);
         hpci_fail_memory();
         return NULL;
@@ -27,16 +27,16 @@ hpc_region_report *hpci_report_new(const struct hpci_region_setup *setup)
     return report;
 }
 
-static void evaluate_total(hpc_region_report *report, const struct hpci_account *account,
+static void evaluate_total(hpc_region_report *report, const struct hpci_totals *totals,
                            bool exclusive, struct hpc_value *values)
 {
     const struct hpci_region_setup *setup = report->setup;
     for (size_t i = 0; i < setup->words; i++)
-        report->span[i] = account->inclusive[i] - (exclusive ? account->elsewhere[i] : 0);
+        report->delta[i] = totals->inclusive[i] - (exclusive ? totals->in_children[i] : 0);
     if (setup->flags & HPC_REGION_TARE)
-        hpci_region_subtract_tare(setup, report->span);
-    hpci_region_evaluate(setup, account->uncounted ? NULL : setup->model, report->span,
-                         account->latest, values);
+        hpci_region_subtract_tare(setup, report->delta);
+    hpci_region_evaluate(setup, totals->uncounted ? NULL : setup->model, report->delta,
+                         totals->latest, values);
 }
 
 static struct hpc_value like(struct hpc_value total, double value)
@@ -44,54 +44,54 @@ static struct hpc_value like(struct hpc_value total, double value)
     return (struct hpc_value){.value = value, .coverage = total.coverage, .flags = total.flags};
 }
 
-static void evaluate_spread(const hpc_region_report *report, const struct hpci_account *account,
+static void evaluate_spread(const hpc_region_report *report, const struct hpci_totals *totals,
                             size_t column, struct hpc_value *values)
 {
     const size_t columns = report->setup->columns;
-    const struct hpci_spread *spread = &account->spreads[column];
+    const struct hpci_spread *spread = &totals->spreads[column];
     const struct hpc_value total = values[column];
     if (spread->count == 0 || isnan(total.value))
         return;
     /* The total is better than a sum of single calls, each of which was scaled and tared alone. */
     const bool from_total =
-        !account->recursive && hpc_region_report_column(report, column)->kind == HPC_COLUMN_COUNT;
+        !totals->recursive && hpc_region_report_column(report, column)->kind == HPC_COLUMN_COUNT;
     const double mean =
-        from_total ? total.value / (double)account->calls : spread->sum / (double)spread->count;
+        from_total ? total.value / (double)totals->calls : spread->sum / (double)spread->count;
     values[HPCI_FIGURE_MEAN * columns + column] = like(total, mean);
     values[HPCI_FIGURE_MINIMUM * columns + column] = like(total, spread->minimum);
     values[HPCI_FIGURE_MAXIMUM * columns + column] = like(total, spread->maximum);
 }
 
-static void evaluate(hpc_region_report *report, const struct hpci_account *account,
+static void evaluate(hpc_region_report *report, const struct hpci_totals *totals,
                      struct hpc_value *values)
 {
     const size_t columns = report->setup->columns;
     for (size_t i = 0; i < HPCI_FIGURES * columns; i++)
         values[i] = absent;
-    if (account->calls == 0)
+    if (totals->calls == 0)
         return;
-    evaluate_total(report, account, false, values);
-    evaluate_total(report, account, true, values + HPCI_FIGURE_EXCLUSIVE * columns);
+    evaluate_total(report, totals, false, values);
+    evaluate_total(report, totals, true, values + HPCI_FIGURE_EXCLUSIVE * columns);
     for (size_t column = 0; column < columns; column++)
-        evaluate_spread(report, account, column, values);
+        evaluate_spread(report, totals, column, values);
 }
 
-static int add_row(hpc_region_report *report, const struct hpci_account *account, int32_t tid)
+static int add_row(hpc_region_report *report, const struct hpci_totals *totals, int32_t tid)
 {
     const size_t columns = report->setup->columns;
-    const int64_t number = hpci_intern_text(&report->names, account->name);
+    const int64_t number = hpci_intern_text(&report->names, totals->name);
     struct hpc_value *values = calloc(columns, HPCI_FIGURES * sizeof *values);
     if (number < 0 || !values || HPCI_RESERVE(&report->rows, report->rows.count + 1) < 0) {
         free(values);
         return hpci_fail_memory();
     }
-    evaluate(report, account, values);
+    evaluate(report, totals, values);
     const struct hpc_region_row row = {
         .name = hpci_intern_get(&report->names, number),
         .tid = tid,
-        .calls = account->calls,
-        .unended = account->abandoned + account->open,
-        .unmatched = account->unmatched,
+        .calls = totals->calls,
+        .unended = totals->abandoned + totals->open,
+        .unmatched = totals->unmatched,
         .inclusive = values,
         .exclusive = values + HPCI_FIGURE_EXCLUSIVE * columns,
         .mean = values + HPCI_FIGURE_MEAN * columns,
@@ -99,14 +99,14 @@ static int add_row(hpc_region_report *report, const struct hpci_account *account
         .maximum = values + HPCI_FIGURE_MAXIMUM * columns,
     };
     report->rows.items[report->rows.count++] =
-        (struct hpci_report_row){row, account->first_used, number, values};
+        (struct hpci_report_row){row, totals->first_used, number, values};
     return 0;
 }
 
-int hpci_report_add(hpc_region_report *report, const struct hpci_ledger *ledger)
+int hpci_report_add(hpc_region_report *report, const struct hpci_totals_map *map)
 {
-    HPCI_EACH(account, &ledger->accounts)
-        if (add_row(report, *account, ledger->tid) < 0)
+    HPCI_EACH(totals, &map->all)
+        if (add_row(report, *totals, map->tid) < 0)
             return -ENOMEM;
     return 0;
 }
@@ -165,6 +165,6 @@ void hpc_region_report_free(hpc_region_report *report)
     HPCI_ARRAY_FREE(&report->rows);
     hpci_intern_free(&report->names);
     free(report->tare);
-    free(report->span);
+    free(report->delta);
     free(report);
 }

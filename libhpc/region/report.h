@@ -1,8 +1,8 @@
-/* A report: ledgers turned into rows of values. */
+/* A report: totals turned into rows of values. */
 #ifndef HPCI_REGION_REPORT_H
 #define HPCI_REGION_REPORT_H
 
-#include "region/ledger.h"
+#include "region/totals.h"
 
 /* A row's arrays lie one after another in this order, from `inclusive` on. */
 enum hpci_figure {
@@ -26,16 +26,16 @@ struct hpc_region_report {
     struct hpci_intern names;
     HPCI_ARRAY(struct hpci_report_row) rows;
     struct hpc_value *tare;
-    uint64_t *span; /* scratch */
+    uint64_t *delta; /* scratch */
 };
 
 const char *hpci_figure_name(enum hpci_figure figure);
 
 /* These two use the model's scratch space: one thread at a time. */
 hpc_region_report *hpci_report_new(const struct hpci_region_setup *setup);
-int hpci_report_add(hpc_region_report *report, const struct hpci_ledger *ledger);
+int hpci_report_add(hpc_region_report *report, const struct hpci_totals_map *map);
 
-/* Puts the rows in order, after the last ledger. */
+/* Puts the rows in order, after the last totals have been added. */
 int hpci_report_sort(hpc_region_report *report);
 
 #endif

@@ -166,32 +166,32 @@ void hpci_region_setup_close(struct hpci_region_setup *setup)
 }
 
 void hpci_region_evaluate(const struct hpci_region_setup *setup, hpc_counters *counters,
-                          const uint64_t *span, const uint64_t *latest, struct hpc_value *values)
+                          const uint64_t *delta, const uint64_t *latest, struct hpc_value *values)
 {
-    const uint64_t ns = span[HPCI_WORD_CLOCK];
+    const uint64_t ns = delta[HPCI_WORD_CLOCK];
     values[0] = (struct hpc_value){.value = (double)ns / HPCI_SECOND, .raw = ns, .coverage = 1};
     if (counters) {
-        hpci_counters_evaluate(counters, span, latest, values + 1);
+        hpci_counters_evaluate(counters, delta, latest, values + 1);
         return;
     }
     for (size_t i = 1; i < setup->columns; i++)
         values[i] = (struct hpc_value){.value = NAN, .flags = HPC_VALUE_NOT_COUNTED};
 }
 
-static void subtract(const struct hpci_region_setup *setup, uint64_t *span, const uint64_t *cost,
+static void subtract(const struct hpci_region_setup *setup, uint64_t *delta, const uint64_t *cost,
                      uint64_t times)
 {
     if (setup->model) {
-        hpci_counters_subtract(setup->model, span, cost, times);
+        hpci_counters_subtract(setup->model, delta, cost, times);
         return;
     }
     const uint64_t ns = cost[HPCI_WORD_CLOCK] * times;
-    span[HPCI_WORD_CLOCK] -= ns < span[HPCI_WORD_CLOCK] ? ns : span[HPCI_WORD_CLOCK];
+    delta[HPCI_WORD_CLOCK] -= ns < delta[HPCI_WORD_CLOCK] ? ns : delta[HPCI_WORD_CLOCK];
 }
 
-void hpci_region_subtract_tare(const struct hpci_region_setup *setup, uint64_t *span)
+void hpci_region_subtract_tare(const struct hpci_region_setup *setup, uint64_t *delta)
 {
     for (size_t i = 0; i < HPCI_TAIL_WORDS; i++)
-        if (span[setup->tail + i])
-            subtract(setup, span, setup->costs + i * setup->words, span[setup->tail + i]);
+        if (delta[setup->tail + i])
+            subtract(setup, delta, setup->costs + i * setup->words, delta[setup->tail + i]);
 }

@@ -7,8 +7,8 @@
 #include <hpc/region.h>
 #include <stdbool.h>
 
-/* A region's span is a span of count/snapshot.h with three more words at its end. They add and
- * subtract like the others, and say how much of any sum of spans is the brackets' own cost. */
+/* A region's delta is a delta of count/snapshot.h with three more words at its end. They add and
+ * subtract like the others, and say how much of any sum of deltas is the brackets' own cost. */
 enum {
     HPCI_TAIL_BRACKETS, /* 1, and the brackets nested in it */
     HPCI_TAIL_NESTED,   /* the nested ones alone */
@@ -19,12 +19,12 @@ enum {
 struct hpci_region_setup {
     hpc_counters *model; /* what threads clone; NULL if there are only times */
     size_t tail;         /* where the three words are */
-    size_t words;        /* of a span, made even */
+    size_t words;        /* of a delta, made even */
     size_t columns;      /* seconds, then the model's */
     uint32_t flags;
     char *output;    /* a pattern, or NULL for stderr */
     char *directory; /* that of a relative name: the program may move before it exits */
-    uint64_t *costs; /* for each tail word, the span that one of it costs; an empty region first */
+    uint64_t *costs; /* for each tail word, the delta that one of it costs; an empty region first */
 };
 
 /* With NULL, all comes from the environment, and events that cannot be opened are not an error. */
@@ -33,10 +33,10 @@ void hpci_region_setup_close(struct hpci_region_setup *setup);
 
 /* Fills a value for each column. `counters` is the model, a clone, or NULL for the time alone. */
 void hpci_region_evaluate(const struct hpci_region_setup *setup, hpc_counters *counters,
-                          const uint64_t *span, const uint64_t *latest, struct hpc_value *values);
+                          const uint64_t *delta, const uint64_t *latest, struct hpc_value *values);
 
-/* Takes the cost of its brackets off a span. */
-void hpci_region_subtract_tare(const struct hpci_region_setup *setup, uint64_t *span);
+/* Takes the cost of its brackets off a delta. */
+void hpci_region_subtract_tare(const struct hpci_region_setup *setup, uint64_t *delta);
 
 /* Writes a line to stderr. */
 void hpci_region_say(const char *format, ...) HPCI_PRINTF(1, 2);

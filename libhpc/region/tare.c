@@ -42,8 +42,8 @@ static void derive_costs(struct hpci_region_setup *setup, const uint64_t *totals
     }
 }
 
-int hpci_region_measure_tare(struct hpci_region_setup *setup, const struct hpci_track *track,
-                             void (*run_trial)(void))
+int hpci_region_measure_tare(struct hpci_region_setup *setup,
+                             const struct hpci_region_thread *thread, void (*run_trial)(void))
 {
     static const char *const names[PROBES] = {"empty", "one", "two"};
     const size_t size = setup->words * sizeof(uint64_t);
@@ -53,9 +53,9 @@ int hpci_region_measure_tare(struct hpci_region_setup *setup, const struct hpci_
     for (size_t row = PROBES; row < (TRIALS + 1) * PROBES; row++) {
         if (row % PROBES == 0)
             run_trial();
-        const struct hpci_account *account = hpci_ledger_find(&track->ledger, names[row % PROBES]);
-        if (account)
-            memcpy(totals + row * setup->words, account->inclusive, size);
+        const struct hpci_totals *region = hpci_totals_find(&thread->map, names[row % PROBES]);
+        if (region)
+            memcpy(totals + row * setup->words, region->inclusive, size);
     }
     derive_costs(setup, totals);
     free(totals);

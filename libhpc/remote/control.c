@@ -28,29 +28,29 @@ static int connect_to_tool(int tool)
 }
 
 /* Running tools, the caller's own apart from the rest, which may accept it too. */
-struct census {
+struct running_tools {
     struct hpci_map seen;
-    struct group {
+    struct tool_list {
         int count;
         int last;
         struct hpci_buffer list;
     } own, others;
 };
 
-static void count_tool(struct census *census, int tool)
+static void count_tool(struct running_tools *tools, int tool)
 {
-    if (tool <= 0 || hpci_map_find(&census->seen, tool) || hpci_map_put(&census->seen, tool, 1) < 0)
+    if (tool <= 0 || hpci_map_find(&tools->seen, tool) || hpci_map_put(&tools->seen, tool, 1) < 0)
         return;
     int fd = connect_to_tool(tool);
     if (fd < 0)
         return;
-    struct group *group = hpci_call_peer(fd).uid == geteuid() ? &census->own : &census->others;
+    struct tool_list *found = hpci_call_peer(fd).uid == geteuid() ? &tools->own : &tools->others;
     close(fd);
-    hpci_buffer_printf(&group->list, "%s%d", group->count++ ? ", " : "", tool);
-    group->last = tool;
+    hpci_buffer_printf(&found->list, "%s%d", found->count++ ? ", " : "", tool);
+    found->last = tool;
 }
 
-static int take_census(struct census *census)
+static int list_tools(struct running_tools *tools)
 {
     static const char prefix[] = " @" HPCI_ADDRESS_PREFIX "tool/";
     FILE *sockets = fopen("/proc/net/unix", "re");
@@ -60,7 +60,7 @@ static int take_census(struct census *census)
     while (fgets(line, sizeof line, sockets)) {
         const char *name = strstr(line, prefix);
         if (name)
-            count_tool(census, (int)strtol(name + strlen(prefix), NULL, 10));
+            count_tool(tools, (int)strtol(name + strlen(prefix), NULL, 10));
     }
     fclose(sockets);
     return 0;
@@ -68,19 +68,19 @@ static int take_census(struct census *census)
 
 static int find_only_tool(void)
 {
-    struct census census = {0};
-    int result = take_census(&census);
-    const struct group *group = census.own.count ? &census.own : &census.others;
-    if (result == 0 && group->count == 0)
+    struct running_tools tools = {0};
+    int result = list_tools(&tools);
+    const struct tool_list *found = tools.own.count ? &tools.own : &tools.others;
+    if (result == 0 && found->count == 0)
         result = hpci_fail(ENOTCONN, "no monster or shikari is running; start one with --paused");
-    else if (result == 0 && group->count > 1)
+    else if (result == 0 && found->count > 1)
         result = hpci_fail(ENOTUNIQ, "several tools are running; name one with --pid: %s",
-                           hpci_buffer_string(&group->list));
+                           hpci_buffer_string(&found->list));
     else if (result == 0)
-        result = group->last;
-    hpci_map_free(&census.seen);
-    hpci_buffer_free(&census.own.list);
-    hpci_buffer_free(&census.others.list);
+        result = found->last;
+    hpci_map_free(&tools.seen);
+    hpci_buffer_free(&tools.own.list);
+    hpci_buffer_free(&tools.others.list);
     return result;
 }
 

@@ -18,15 +18,15 @@ enum {
     STALL_RECORDS = 16,
     STALL_RETRY_MS = 1000,
     STALL_TIMEOUT_MS = 50,
-    MISSES_BEFORE_RESTING = 32,
-    REST_MS = 5,
+    MISSES_BEFORE_BACKOFF = 32,
+    BACKOFF_MS = 5,
     HEARTBEAT_GAP_MS = 1,
     HEARTBEAT_SEARCH_MS = 100,
 };
 
 /* One request on its way to every tool. */
 struct broadcast {
-    enum hpci_socket_kind channel;
+    enum hpci_socket_kind socket_kind;
     struct hpci_packet packet;
     int spare; /* a socket that is not connected yet, or -1 */
     int result;
@@ -47,7 +47,7 @@ static struct stall {
 /* A search takes tens of microseconds, which a program that calls in a loop with no tool should not
  * pay each time. Finding a tool clears the count, so the stop of an open span is never skipped. */
 static atomic_int misses;
-static _Atomic uint64_t rest_ends;
+static _Atomic uint64_t backoff_ends;
 
 /* A failure says more than "no tool", and one tool that acted is a success. */
 static void note_result(struct broadcast *broadcast, int result)
@@ -74,7 +74,7 @@ static void send_to(struct broadcast *broadcast, struct hpci_address address)
 static void send_to_key(struct broadcast *broadcast, int key)
 {
     for (int slot = 0; slot < hpci_address_slots(key); slot++)
-        send_to(broadcast, (struct hpci_address){broadcast->channel, key, slot});
+        send_to(broadcast, (struct hpci_address){broadcast->socket_kind, key, slot});
 }
 
 /* The likeliest keys come first, so that a stop arrives with the least work inside the span. */
@@ -117,7 +117,8 @@ static int await_tool(int fd, uint64_t deadline)
 static void open_broadcast(struct broadcast *broadcast, enum hpc_request_kind kind,
                            const char *label)
 {
-    broadcast->channel = kind == HPC_REQUEST_HEARTBEAT ? HPCI_SOCKET_HEARTBEAT : HPCI_SOCKET_HOOK;
+    broadcast->socket_kind =
+        kind == HPC_REQUEST_HEARTBEAT ? HPCI_SOCKET_HEARTBEAT : HPCI_SOCKET_HOOK;
     broadcast->spare = -1;
     broadcast->result = -ENOTCONN;
     broadcast->count = 0;
@@ -136,16 +137,16 @@ static void count_search(bool found, int misses_before)
 {
     if (found)
         misses = 0;
-    else if (misses_before < MISSES_BEFORE_RESTING)
+    else if (misses_before < MISSES_BEFORE_BACKOFF)
         atomic_compare_exchange_strong(&misses, &misses_before, misses_before + 1);
     else
-        rest_ends = hpci_deadline(REST_MS);
+        backoff_ends = hpci_deadline(BACKOFF_MS);
 }
 
 static int ask_tools(enum hpc_request_kind kind, const char *label)
 {
     const int misses_before = misses;
-    if (misses_before == MISSES_BEFORE_RESTING && hpci_now() < rest_ends)
+    if (misses_before == MISSES_BEFORE_BACKOFF && hpci_now() < backoff_ends)
         return hpci_call_explain(-ENOTCONN);
     int cancel_state;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);

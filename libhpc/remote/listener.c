@@ -14,14 +14,14 @@
 
 enum {
     BACKLOG = 4096,
-    MAX_SILENT_PEERS = 128, /* connected, with no request yet; one more displaces one of them */
-    TURNS_PER_CALL = 256,   /* so that a flood of refused peers cannot hold the caller */
+    MAX_PENDING_PEERS = 128, /* connected, with no request yet; one more displaces one of them */
+    TURNS_PER_CALL = 256,    /* so that a flood of refused peers cannot hold the caller */
 };
 
 /* A listening socket, or a connection that came from one. */
 struct endpoint {
     int fd;
-    enum hpci_socket_kind channel;
+    enum hpci_socket_kind socket_kind;
     int pid;
 };
 
@@ -31,27 +31,28 @@ struct hpc_listener {
     int owner;
     int epoll;
     int reserve; /* given up for a moment when no descriptor is left to accept with */
-    HPCI_ARRAY(struct endpoint) doors;
-    struct endpoint silent[MAX_SILENT_PEERS];
-    size_t next_silent;
-    int beating_pid; /* the last process whose heartbeat passed the check */
-    int waiting;     /* the connection of `request`, or -1 */
+    HPCI_ARRAY(struct endpoint) listening;
+    struct endpoint pending[MAX_PENDING_PEERS];
+    size_t next_pending;
+    int heartbeat_pid; /* the last process whose heartbeat passed the check */
+    int waiting;       /* the connection of `request`, or -1 */
     struct hpc_request request;
     char label[HPC_LABEL_MAX + 1];
 };
 
-/* An event's number is an index into `silent`, or past that into `doors`. */
+/* An event's number is an index into `pending`, or past that into `listening`. */
 static int watch(const hpc_listener *listener, int fd, size_t number)
 {
     struct epoll_event event = {.events = EPOLLIN, .data.u64 = number};
     return epoll_ctl(listener->epoll, EPOLL_CTL_ADD, fd, &event);
 }
 
-static int bind_free_slot(int fd, enum hpci_socket_kind channel, int key)
+static int bind_free_slot(int fd, enum hpci_socket_kind socket_kind, int key)
 {
     for (int slot = 0; slot < hpci_address_slots(key); slot++) {
         struct sockaddr_un name;
-        socklen_t length = hpci_address_format((struct hpci_address){channel, key, slot}, &name);
+        socklen_t length =
+            hpci_address_format((struct hpci_address){socket_kind, key, slot}, &name);
         if (bind(fd, (const struct sockaddr *)&name, length) == 0)
             return 0;
         if (errno != EADDRINUSE)
@@ -61,31 +62,31 @@ static int bind_free_slot(int fd, enum hpci_socket_kind channel, int key)
                      hpci_address_slots(key));
 }
 
-static int open_door(hpc_listener *listener, enum hpci_socket_kind channel, int key)
+static int listen_at(hpc_listener *listener, enum hpci_socket_kind socket_kind, int key)
 {
     int fd = hpci_protocol_socket();
     if (fd < 0 && errno == EMFILE && hpci_raise_descriptor_limit())
         fd = hpci_protocol_socket();
     if (fd < 0)
         return hpci_fail_errno("cannot make a socket for the remote hook");
-    int result = bind_free_slot(fd, channel, key);
+    int result = bind_free_slot(fd, socket_kind, key);
     if (result == 0 && (listen(fd, BACKLOG) < 0 ||
-                        watch(listener, fd, MAX_SILENT_PEERS + listener->doors.count) < 0))
+                        watch(listener, fd, MAX_PENDING_PEERS + listener->listening.count) < 0))
         result = hpci_fail_errno("cannot listen for the remote hook");
     if (result == 0)
-        result = HPCI_PUSH(&listener->doors, (struct endpoint){fd, channel, 0});
+        result = HPCI_PUSH(&listener->listening, (struct endpoint){fd, socket_kind, 0});
     if (result < 0)
         close(fd);
     return result;
 }
 
-static int open_doors(hpc_listener *listener, enum hpci_socket_kind channel)
+static int listen_for_target(hpc_listener *listener, enum hpci_socket_kind socket_kind)
 {
     const int *pids;
     size_t count = hpc_target_processes(listener->target, &pids);
-    int result = count ? 0 : open_door(listener, channel, HPCI_KEY_MACHINE);
+    int result = count ? 0 : listen_at(listener, socket_kind, HPCI_KEY_MACHINE);
     for (size_t i = 0; result == 0 && i < count; i++)
-        result = open_door(listener, channel, pids[i]);
+        result = listen_at(listener, socket_kind, pids[i]);
     return result;
 }
 
@@ -93,19 +94,19 @@ static int set_up(hpc_listener *listener, const struct hpc_listener_opts *opts)
 {
     listener->owner = getpid();
     listener->waiting = -1;
-    listener->beating_pid = -1;
-    for (size_t i = 0; i < MAX_SILENT_PEERS; i++)
-        listener->silent[i].fd = -1;
+    listener->heartbeat_pid = -1;
+    for (size_t i = 0; i < MAX_PENDING_PEERS; i++)
+        listener->pending[i].fd = -1;
     listener->reserve = open("/", O_PATH | O_CLOEXEC);
     listener->epoll = epoll_create1(EPOLL_CLOEXEC);
     if (listener->epoll < 0)
         return hpci_fail_errno("cannot listen for the remote hook");
     int result = hpci_users_find(&listener->users, opts->user);
     if (result == 0)
-        result = open_doors(listener, HPCI_SOCKET_HOOK);
+        result = listen_for_target(listener, HPCI_SOCKET_HOOK);
     if (result == 0 && (opts->flags & HPC_LISTENER_HEARTBEATS))
-        result = open_doors(listener, HPCI_SOCKET_HEARTBEAT);
-    return result < 0 ? result : open_door(listener, HPCI_SOCKET_CONTROL, listener->owner);
+        result = listen_for_target(listener, HPCI_SOCKET_HEARTBEAT);
+    return result < 0 ? result : listen_at(listener, HPCI_SOCKET_CONTROL, listener->owner);
 }
 
 hpc_listener *hpc_listener_open(const hpc_target *target, const struct hpc_listener_opts *opts)
@@ -158,47 +159,47 @@ static bool has_hung_up(int fd)
     return poll(&state, 1, 0) > 0;
 }
 
-static bool fits_channel(enum hpc_request_kind kind, enum hpci_socket_kind channel)
+static bool fits_socket(enum hpc_request_kind kind, enum hpci_socket_kind socket_kind)
 {
-    return (kind == HPC_REQUEST_HEARTBEAT) == (channel == HPCI_SOCKET_HEARTBEAT) &&
-           (kind != HPC_REQUEST_TOGGLE || channel == HPCI_SOCKET_CONTROL);
+    return (kind == HPC_REQUEST_HEARTBEAT) == (socket_kind == HPCI_SOCKET_HEARTBEAT) &&
+           (kind != HPC_REQUEST_TOGGLE || socket_kind == HPCI_SOCKET_CONTROL);
 }
 
 static int check_request(hpc_listener *listener, struct endpoint peer)
 {
     const enum hpc_request_kind kind = listener->request.kind;
-    if (!fits_channel(kind, peer.channel))
+    if (!fits_socket(kind, peer.socket_kind))
         return -EOPNOTSUPP;
     /* Its sender has given up and moved on: a span opened now would be the wrong one. */
     if (kind != HPC_REQUEST_STOP && kind != HPC_REQUEST_HEARTBEAT && has_hung_up(peer.fd))
         return -ETIMEDOUT;
     const bool beat = kind == HPC_REQUEST_HEARTBEAT;
-    if (peer.channel == HPCI_SOCKET_CONTROL || (beat && peer.pid == listener->beating_pid))
+    if (peer.socket_kind == HPCI_SOCKET_CONTROL || (beat && peer.pid == listener->heartbeat_pid))
         return 0;
     if (!hpci_target_contains(listener->target, peer.pid))
         return -ENOTCONN;
     if (beat)
-        listener->beating_pid = peer.pid;
+        listener->heartbeat_pid = peer.pid;
     return 0;
 }
 
-static struct endpoint take_silent(hpc_listener *listener, size_t index)
+static struct endpoint take_pending(hpc_listener *listener, size_t index)
 {
-    const struct endpoint peer = listener->silent[index];
+    const struct endpoint peer = listener->pending[index];
     epoll_ctl(listener->epoll, EPOLL_CTL_DEL, peer.fd, NULL);
-    listener->silent[index].fd = -1;
+    listener->pending[index].fd = -1;
     return peer;
 }
 
-static void keep_silent(hpc_listener *listener, struct endpoint peer)
+static void keep_pending(hpc_listener *listener, struct endpoint peer)
 {
-    size_t index = listener->next_silent++ % MAX_SILENT_PEERS;
-    for (size_t i = 0; i < MAX_SILENT_PEERS && listener->silent[index].fd >= 0; i++)
-        index = (index + 1) % MAX_SILENT_PEERS;
-    if (listener->silent[index].fd >= 0)
-        answer_and_close(take_silent(listener, index).fd, -EBUSY);
+    size_t index = listener->next_pending++ % MAX_PENDING_PEERS;
+    for (size_t i = 0; i < MAX_PENDING_PEERS && listener->pending[index].fd >= 0; i++)
+        index = (index + 1) % MAX_PENDING_PEERS;
+    if (listener->pending[index].fd >= 0)
+        answer_and_close(take_pending(listener, index).fd, -EBUSY);
     if (watch(listener, peer.fd, index) == 0)
-        listener->silent[index] = peer;
+        listener->pending[index] = peer;
     else
         answer_and_close(peer.fd, -errno);
 }
@@ -209,7 +210,7 @@ static bool receive(hpc_listener *listener, struct endpoint peer)
     char bytes[HPCI_PACKET_MAX + 1];
     ssize_t size = recv(peer.fd, bytes, sizeof bytes, 0);
     if (size < 0 && errno == EAGAIN) {
-        keep_silent(listener, peer);
+        keep_pending(listener, peer);
         return false;
     }
     int result = hpci_request_decode(bytes, size < 0 ? 0 : (size_t)size, &listener->request,
@@ -221,31 +222,31 @@ static bool receive(hpc_listener *listener, struct endpoint peer)
         return false;
     }
     listener->request.pid = peer.pid;
-    listener->request.from_control = peer.channel == HPCI_SOCKET_CONTROL;
+    listener->request.from_control = peer.socket_kind == HPCI_SOCKET_CONTROL;
     listener->waiting = peer.fd;
     return true;
 }
 
-static int accept_peer(hpc_listener *listener, int door)
+static int accept_peer(hpc_listener *listener, int listening)
 {
     if (listener->reserve < 0)
         listener->reserve = open("/", O_PATH | O_CLOEXEC);
-    int fd = accept4(door, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+    int fd = accept4(listening, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
     if (fd >= 0 || (errno != EMFILE && errno != ENFILE))
         return fd;
     if (!hpci_raise_descriptor_limit())
         hpci_close(&listener->reserve);
-    return accept4(door, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
+    return accept4(listening, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
 }
 
-static bool admit(hpc_listener *listener, struct endpoint door)
+static bool admit(hpc_listener *listener, struct endpoint from)
 {
-    int fd = accept_peer(listener, door.fd);
+    int fd = accept_peer(listener, from.fd);
     if (fd < 0)
         return false;
     const struct ucred peer = hpci_call_peer(fd);
     if (hpci_users_accept(&listener->users, peer.uid))
-        return receive(listener, (struct endpoint){fd, door.channel, peer.pid});
+        return receive(listener, (struct endpoint){fd, from.socket_kind, peer.pid});
     answer_and_close(fd, -EACCES);
     return false;
 }
@@ -261,9 +262,9 @@ int hpc_listener_next(hpc_listener *listener, const struct hpc_request **request
         if (epoll_wait(listener->epoll, &event, 1, hpci_ms_until(deadline)) <= 0)
             break;
         const size_t number = event.data.u64;
-        if (number < MAX_SILENT_PEERS
-                ? receive(listener, take_silent(listener, number))
-                : admit(listener, listener->doors.items[number - MAX_SILENT_PEERS])) {
+        if (number < MAX_PENDING_PEERS
+                ? receive(listener, take_pending(listener, number))
+                : admit(listener, listener->listening.items[number - MAX_PENDING_PEERS])) {
             *request = &listener->request;
             return 1;
         }
@@ -282,15 +283,15 @@ void hpc_listener_close(hpc_listener *listener)
 {
     if (!listener)
         return;
-    HPCI_EACH(door, &listener->doors) {
+    HPCI_EACH(each, &listener->listening) {
         /* A forked child may hold a copy, which must not leave callers waiting. */
         if (listener->owner == getpid())
-            shutdown(door->fd, SHUT_RDWR);
-        close(door->fd);
+            shutdown(each->fd, SHUT_RDWR);
+        close(each->fd);
     }
-    HPCI_ARRAY_FREE(&listener->doors);
-    for (size_t i = 0; i < MAX_SILENT_PEERS; i++)
-        hpci_close(&listener->silent[i].fd);
+    HPCI_ARRAY_FREE(&listener->listening);
+    for (size_t i = 0; i < MAX_PENDING_PEERS; i++)
+        hpci_close(&listener->pending[i].fd);
     hpci_close(&listener->waiting);
     hpci_close(&listener->reserve);
     hpci_close(&listener->epoll);

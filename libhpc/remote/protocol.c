@@ -22,12 +22,12 @@ int hpci_address_slots(int key)
 /* Abstract names need no directory that both sides can write, and vanish with a killed tool. */
 socklen_t hpci_address_format(struct hpci_address address, struct sockaddr_un *name)
 {
-    static const char *const channels[] = {"hook", "beat", "tool"};
+    static const char *const kinds[] = {"hook", "beat", "tool"};
     name->sun_family = AF_UNIX;
     name->sun_path[0] = '\0';
     int length =
         snprintf(name->sun_path + 1, sizeof name->sun_path - 1, HPCI_ADDRESS_PREFIX "%s/%d/%d",
-                 channels[address.channel], address.key, address.slot);
+                 kinds[address.socket_kind], address.key, address.slot);
     return (socklen_t)(offsetof(struct sockaddr_un, sun_path) + 1 + (size_t)length);
 }
 

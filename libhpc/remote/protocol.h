@@ -26,7 +26,7 @@ enum hpci_socket_kind {
 
 /* Several tools may watch one key: each takes a free slot. */
 struct hpci_address {
-    enum hpci_socket_kind channel;
+    enum hpci_socket_kind socket_kind;
     int key;
     int slot;
 };

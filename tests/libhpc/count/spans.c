@@ -1,5 +1,4 @@
 /* A thread that counts itself, on the real kernel. */
-#include "count/reading.h"
 #include "count/snapshot.h"
 #include "tests/support/counting.h"
 
@@ -247,9 +246,9 @@ static void count_in_clone(int number)
     uint64_t begin[32] = {0};
     hpc_counters *clone = hpci_counters_clone(shared_set);
     ck_assert_ptr_nonnull(clone);
-    ASSERT_OK(hpci_read_own_inwards(clone, begin));
+    ASSERT_OK(hpci_counters_reader(clone).begin(clone, begin));
     hit(100 + number);
-    ASSERT_OK(hpci_read_own_outwards(clone, thread_spans[number]));
+    ASSERT_OK(hpci_counters_reader(clone).end(clone, thread_spans[number]));
     for (size_t i = 0; i < hpci_counters_words(clone); i++)
         thread_spans[number][i] -= begin[i];
     hpc_counters_close(clone);

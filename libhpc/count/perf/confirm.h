@@ -1,6 +1,6 @@
 /* A group can open and yet never run, as when the NMI watchdog holds a counter that it needs. */
-#ifndef HPCI_COUNT_CONFIRM_H
-#define HPCI_COUNT_CONFIRM_H
+#ifndef HPCI_COUNT_PERF_CONFIRM_H
+#define HPCI_COUNT_PERF_CONFIRM_H
 
 #include "count/layout.h"
 

@@ -1,4 +1,4 @@
-#include "count/user_pages.h"
+#include "count/perf/user_pages.h"
 
 #include "base/clock.h"
 #include "kernel/perf.h"
@@ -84,14 +84,14 @@ static bool is_slower(const struct hpci_place_group *group, uint64_t *scratch)
 void hpci_user_pages_map(hpc_counters *set)
 {
     size_t page_size = (size_t)sysconf(_SC_PAGESIZE);
-    if (!set->own || set->period || !hpci_on_opening_thread(set) || hpci_splits_cpus(set))
+    if (!hpci_on_opening_thread(set) || hpci_splits_cpus(set))
         return;
-    HPCI_EACH(group, &set->groups) {
+    HPCI_EACH(group, &set->perf.groups) {
         if (group->pages || !is_eligible(group))
             continue;
         group->pages = calloc(group->group_plan->members.count, sizeof *group->pages);
-        if (group->pages && (!map_pages(group, page_size) || disagrees(group, set->scratch) ||
-                             is_slower(group, set->scratch)))
+        if (group->pages && (!map_pages(group, page_size) || disagrees(group, set->words.scratch) ||
+                             is_slower(group, set->words.scratch)))
             unmap_pages(group, page_size);
     }
 }

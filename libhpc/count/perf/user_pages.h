@@ -1,9 +1,14 @@
 /* The tuned path: a thread reads its own hardware counters without a system call. */
-#ifndef HPCI_COUNT_USER_PAGES_H
-#define HPCI_COUNT_USER_PAGES_H
+#ifndef HPCI_COUNT_PERF_USER_PAGES_H
+#define HPCI_COUNT_PERF_USER_PAGES_H
 
 #include "count/set.h"
 #include "kernel/user_read.h"
+
+static inline bool hpci_on_opening_thread(const hpc_counters *set)
+{
+    return set->thread == hpci_thread_identity();
+}
 
 /* Maps the control pages of the groups for which the kernel allows that and it is faster. Call it
  * on the counted thread, with the groups enabled. Other groups are simply left to read(). */

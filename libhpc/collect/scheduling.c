@@ -1,4 +1,4 @@
-#include "collect/placement.h"
+#include "collect/scheduling.h"
 
 #include "base/clock.h"
 #include "base/procfs.h"
@@ -13,7 +13,7 @@ enum {
 };
 
 /* The first version of the kernel's struct sched_attr, which older C libraries do not declare. */
-struct scheduling {
+struct sched_attr_v0 {
     uint32_t size, policy;
     uint64_t flags;
     int32_t nice;
@@ -24,21 +24,21 @@ struct scheduling {
 /* From Linux 6.12, a thread that asks for short turns gets them sooner. It needs no privilege. */
 static void ask_for_short_turns(void)
 {
-    struct scheduling now = {0};
+    struct sched_attr_v0 now = {0};
     if (syscall(SYS_sched_getattr, 0, &now, sizeof now, 0) != 0 || now.policy != SCHED_OTHER)
         return;
     now.runtime = 100 * HPCI_MICROSECOND;
     syscall(SYS_sched_setattr, 0, &now, 0);
 }
 
-void hpci_placement_begin(struct hpci_placement *placement)
+void hpci_scheduling_begin(struct hpci_scheduling *scheduling)
 {
     /* By default the kernel may wake a thread 50 us late. */
     prctl(PR_SET_TIMERSLACK, 1UL);
     ask_for_short_turns();
-    if (sched_getaffinity(0, sizeof placement->allowed, &placement->allowed) != 0)
-        CPU_ZERO(&placement->allowed);
-    placement->chosen = placement->allowed;
+    if (sched_getaffinity(0, sizeof scheduling->allowed, &scheduling->allowed) != 0)
+        CPU_ZERO(&scheduling->allowed);
+    scheduling->chosen = scheduling->allowed;
 }
 
 static void avoid(cpu_set_t *free_cpus, int cpu)
@@ -49,33 +49,28 @@ static void avoid(cpu_set_t *free_cpus, int cpu)
 
 static void avoid_threads(cpu_set_t *free_cpus, const hpc_counters *set)
 {
-    int own_tid = (int)syscall(SYS_gettid), last_tid = 0, seen = 0;
-    HPCI_EACH(each, &set->places) {
-        const struct hpci_task *task = &(*each)->task;
-        struct hpci_task_stat stat;
-        if (!task->tid || task->tid == own_tid || task->tid == last_tid || (*each)->ended)
-            continue;
-        if (seen++ == MAX_THREADS_SEEN)
-            return;
-        last_tid = task->tid;
-        if (hpci_proc_stat(task->pid, task->tid, &stat) == 0 && stat.state == 'R')
+    struct hpci_task tasks[MAX_THREADS_SEEN];
+    struct hpci_task_stat stat;
+    int own_tid = (int)syscall(SYS_gettid);
+    for (size_t i = hpci_counters_tasks(set, tasks, MAX_THREADS_SEEN); i-- > 0;)
+        if (tasks[i].tid != own_tid && hpci_proc_stat(tasks[i].pid, tasks[i].tid, &stat) == 0 &&
+            stat.state == 'R')
             avoid(free_cpus, stat.cpu);
-    }
 }
 
 /* For threads that it does not look at, the scheduler's liking for idle CPUs has to do. */
-void hpci_placement_update(struct hpci_placement *placement, const hpc_counters *set)
+void hpci_scheduling_update(struct hpci_scheduling *scheduling, const hpc_counters *set)
 {
-    cpu_set_t free_cpus = placement->allowed;
+    cpu_set_t free_cpus = scheduling->allowed;
     const int *cpus;
-    if (CPU_COUNT(&placement->allowed) < 2)
+    if (CPU_COUNT(&scheduling->allowed) < 2)
         return;
-    for (size_t i = hpci_counts_cpus(set) ? hpci_target_cpus(set->target, &cpus) : 0; i > 0; i--)
+    for (size_t i = hpci_counters_cpus(set, &cpus); i > 0; i--)
         avoid(&free_cpus, cpus[i - 1]);
     avoid_threads(&free_cpus, set);
     if (CPU_COUNT(&free_cpus) == 0)
-        free_cpus = placement->allowed;
-    if (!CPU_EQUAL(&free_cpus, &placement->chosen) &&
+        free_cpus = scheduling->allowed;
+    if (!CPU_EQUAL(&free_cpus, &scheduling->chosen) &&
         sched_setaffinity(0, sizeof free_cpus, &free_cpus) == 0)
-        placement->chosen = free_cpus;
+        scheduling->chosen = free_cpus;
 }

@@ -1,15 +1,16 @@
-#include "count/confirm.h"
+#include "count/perf/confirm.h"
 
 #include "base/clock.h"
 #include "base/error.h"
+#include "count/perf/grouping.h"
 #include "kernel/perf.h"
 #include "machine/explain.h"
 
 #include <sched.h>
 
 /* A group that must take turns with others gets one within a few timer ticks of CPU time. */
-#define PATIENCE_NS (25 * HPCI_MILLISECOND)
-#define PATIENCE_IF_REQUIRED_NS (200 * HPCI_MILLISECOND)
+#define TIMEOUT_NS (25 * HPCI_MILLISECOND)
+#define TIMEOUT_IF_REQUIRED_NS (200 * HPCI_MILLISECOND)
 
 enum verdict {
     RUNS,
@@ -43,13 +44,13 @@ static int open_trial(const struct hpci_group_plan *group_plan, struct trial *tr
     return trial->opened ? hpci_perf_ioctl(trial->fds[0], PERF_EVENT_IOC_ENABLE, 0) : -EINVAL;
 }
 
-static enum verdict await_turn(const struct trial *trial, uint64_t patience)
+static enum verdict await_turn(const struct trial *trial, uint64_t timeout)
 {
     enum {
         RUNNING = 2,
         HEADER = 3
     };
-    uint64_t give_up = hpci_clock_ns(CLOCK_THREAD_CPUTIME_ID) + patience;
+    uint64_t give_up = hpci_clock_ns(CLOCK_THREAD_CPUTIME_ID) + timeout;
     size_t size = (HEADER + trial->opened) * sizeof *trial->words;
     do {
         if (hpci_perf_read(trial->fds[0], trial->words, size) != (ssize_t)size)
@@ -67,7 +68,7 @@ static enum verdict try_here(const struct hpci_group_plan *group_plan)
     enum verdict verdict = UNTESTED;
     int status = trial.fds && trial.words ? open_trial(group_plan, &trial) : -ENOMEM;
     if (status == 0)
-        verdict = await_turn(&trial, group_plan->required ? PATIENCE_IF_REQUIRED_NS : PATIENCE_NS);
+        verdict = await_turn(&trial, group_plan->required ? TIMEOUT_IF_REQUIRED_NS : TIMEOUT_NS);
     else if (status == -EINVAL && trial.opened > 0)
         verdict = TOO_LARGE;
     while (trial.opened > 0)

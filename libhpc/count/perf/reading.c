@@ -1,11 +1,14 @@
-#include "count/reading.h"
+#include "count/perf/reading.h"
 
-#include "count/privileged_exec.h"
+#include "count/perf/groups.h"
+#include "count/perf/privileged_exec.h"
+#include "count/perf/user_pages.h"
+#include "kernel/perf.h"
 
 #include <string.h>
 
-#define PATIENCE_NS (2 * HPCI_SECOND)
-#define HELD_UP_NS (100 * HPCI_MICROSECOND)
+#define TIMEOUT_NS (2 * HPCI_SECOND)
+#define PREEMPTED_NS (100 * HPCI_MICROSECOND)
 
 enum {
     QUICK_RETRIES = 16,
@@ -25,7 +28,7 @@ static ssize_t read_settled(const struct hpci_place_group *group, uint64_t *word
         if (tries < QUICK_RETRIES)
             continue;
         if (deadline == 0)
-            deadline = hpci_now() + PATIENCE_NS;
+            deadline = hpci_now() + TIMEOUT_NS;
         else if (hpci_now() > deadline)
             return result;
         nanosleep(&pause, NULL);
@@ -52,7 +55,7 @@ static void read_members(const struct hpci_place_group *group, uint64_t *words)
  * it has counted nothing since the last reading. */
 static void read_evicted(hpc_counters *set, const struct hpci_place_group *group, uint64_t *words)
 {
-    uint64_t *last = set->now + group->word;
+    uint64_t *last = set->words.now + group->word;
     hpci_notes_add(&set->notes, "%s is pinned but found no free counter; pin fewer events",
                    name_of(set, group));
     hpci_perf_ioctl(group->fd, PERF_EVENT_IOC_ENABLE, 0);
@@ -62,8 +65,9 @@ static void read_evicted(hpc_counters *set, const struct hpci_place_group *group
     words[HPCI_GROUP_ENABLED] = last[HPCI_GROUP_ENABLED] = words[HPCI_GROUP_ENABLED] + 1;
 }
 
-int hpci_read_again(hpc_counters *set, const struct hpci_place_group *group, uint64_t *words,
-                    ssize_t result)
+/* Deals with a read that gave `result`, and not the size of the group. */
+static int read_again(hpc_counters *set, const struct hpci_place_group *group, uint64_t *words,
+                      ssize_t result)
 {
     if (result < 0)
         result = read_settled(group, words);
@@ -85,22 +89,22 @@ int hpci_read_again(hpc_counters *set, const struct hpci_place_group *group, uin
 static bool shows_offline(const hpc_counters *set, const struct hpci_place_group *group,
                           ssize_t result)
 {
-    uint64_t before = set->now[group->word + HPCI_GROUP_ENABLED];
+    uint64_t before = set->words.now[group->word + HPCI_GROUP_ENABLED];
     if (result > 0 && result < group->size)
         return true;
-    return result > 0 && before > 0 && set->scratch[HPCI_GROUP_ENABLED] == before &&
+    return result > 0 && before > 0 && set->words.scratch[HPCI_GROUP_ENABLED] == before &&
            hpci_target_is(set, HPC_TARGET_CPUS);
 }
 
 static int read_group(hpc_counters *set, struct hpci_place *place,
                       const struct hpci_place_group *group, bool again)
 {
-    ssize_t result = hpci_perf_read(group->fd, set->scratch, group->size);
+    ssize_t result = hpci_perf_read(group->fd, set->words.scratch, group->size);
     if (!again && !place->task.tid && !place->uncore && shows_offline(set, group, result))
-        place->stale = true;
-    int status = result == group->size ? 0 : hpci_read_again(set, group, set->scratch, result);
-    for (size_t i = 0; status == 0 && i < group->size / sizeof *set->now; i++)
-        hpci_raise_word(&set->now[group->word + i], set->scratch[i]);
+        place->perf.stale = true;
+    int status = result == group->size ? 0 : read_again(set, group, set->words.scratch, result);
+    for (size_t i = 0; status == 0 && i < group->size / sizeof *set->words.now; i++)
+        hpci_raise_word(&set->words.now[group->word + i], set->words.scratch[i]);
     return status;
 }
 
@@ -108,13 +112,13 @@ static int read_place(hpc_counters *set, struct hpci_place *place, bool again)
 {
     const struct hpci_place_group *groups = hpci_place_groups(set, place);
     int status = 0;
-    for (size_t g = 0; g < place->group_count && status == 0; g++)
+    for (size_t g = 0; g < place->perf.group_count && status == 0; g++)
         if (groups[g].fd >= 0)
             status = read_group(set, place, &groups[g], again);
     return status;
 }
 
-int hpci_read_place(hpc_counters *set, struct hpci_place *place)
+int hpci_groups_read_place(hpc_counters *set, struct hpci_place *place)
 {
     return read_place(set, place, false);
 }
@@ -124,28 +128,84 @@ int hpci_read_place(hpc_counters *set, struct hpci_place *place)
  * of two rows would be wrong: then it reads again. */
 static int read_groups_and_clock(hpc_counters *set)
 {
-    uint64_t limit = 2 * set->usual_reading_ns + HELD_UP_NS, took = 0;
+    uint64_t limit = 2 * set->perf.usual_reading_ns + PREEMPTED_NS, took = 0;
     int status = 0;
     for (int tries = 0; status == 0 && tries < READINGS && (tries == 0 || took > limit); tries++) {
         uint64_t began = hpci_now();
         for (size_t i = 0; i < set->places.count && status == 0; i++)
             status = read_place(set, set->places.items[i], tries > 0);
-        set->now[HPCI_CLOCK_WORD] = hpci_now();
-        took = set->now[HPCI_CLOCK_WORD] - began;
+        set->words.now[HPCI_WORD_CLOCK] = hpci_now();
+        took = set->words.now[HPCI_WORD_CLOCK] - began;
     }
-    set->usual_reading_ns = (3 * set->usual_reading_ns + took) / 4;
+    set->perf.usual_reading_ns = (3 * set->perf.usual_reading_ns + took) / 4;
     return status;
 }
 
-int hpci_read_target(hpc_counters *set)
+int hpci_groups_read(hpc_counters *set)
 {
-    bool has_run_exec = set->awaits_proof && !hpci_awaits_exec(set);
+    bool has_run_exec = set->perf.awaits_proof && !hpci_awaits_exec(set);
     int status = read_groups_and_clock(set);
     if (status == 0 && has_run_exec) {
-        set->awaits_proof = false;
+        set->perf.awaits_proof = false;
         hpci_privileged_exec_check_command(set);
     }
-    if (set->layout->usage_fields)
-        hpci_accounts_read(set, set->now);
     return status;
+}
+
+/* What follows is the path of a set that counts its own thread, where every instruction shows. */
+
+static __attribute__((noinline)) int call_kernel(hpc_counters *set, uint64_t *words,
+                                                 const struct hpci_place_group *group)
+{
+    if (group->fd < 0)
+        return 0;
+    words += group->word;
+    ssize_t result = hpci_perf_read(group->fd, words, group->size);
+    return __builtin_expect(result == group->size, 1) ? 0 : read_again(set, group, words, result);
+}
+
+static inline __attribute__((always_inline)) int read_own(hpc_counters *set, uint64_t *words,
+                                                          const struct hpci_place_group *group)
+{
+    if (group->pages && hpci_on_opening_thread(set) &&
+        hpci_user_pages_read(group, words + group->word))
+        return 0;
+    return call_kernel(set, words, group);
+}
+
+/* The hardware's groups are the last. */
+static int read_forwards(hpc_counters *set, uint64_t *words)
+{
+    int status = 0;
+    for (size_t i = 0; i < set->perf.groups.count && status == 0; i++)
+        status = read_own(set, words, &set->perf.groups.items[i]);
+    return status;
+}
+
+static int read_backwards(hpc_counters *set, uint64_t *words)
+{
+    int status = 0;
+    for (size_t left = set->perf.groups.count; left > 0 && status == 0; left--)
+        status = read_own(set, words, &set->perf.groups.items[left - 1]);
+    return status;
+}
+
+static int read_only_group(hpc_counters *set, uint64_t *words)
+{
+    return read_own(set, words, set->perf.groups.items);
+}
+
+static int call_kernel_for_only_group(hpc_counters *set, uint64_t *words)
+{
+    return call_kernel(set, words, set->perf.groups.items);
+}
+
+struct hpci_reader hpci_groups_reader(hpc_counters *set)
+{
+    hpci_user_pages_map(set);
+    if (set->perf.groups.count != 1)
+        return (struct hpci_reader){read_forwards, read_backwards};
+    if (set->perf.groups.items->pages)
+        return (struct hpci_reader){read_only_group, read_only_group};
+    return (struct hpci_reader){call_kernel_for_only_group, call_kernel_for_only_group};
 }
