@@ -17,6 +17,8 @@ export WORKLOADS=$BUILDDIR/tests/workloads
 export PATH=$BUILDDIR/monster:$BUILDDIR/shikari:$WORKLOADS:$PATH
 export LC_ALL=C.UTF-8 XDG_CONFIG_HOME=$TMP/config
 unset HPC_EVENTS HPC_OUTPUT NO_COLOR DEBUGINFOD_URLS SUDO_UID SUDO_GID DISPLAY
+# A cached object could name the folder of an earlier run in its debug information.
+export CCACHE_DISABLE=1
 
 started=()
 clean_up() {
@@ -132,7 +134,7 @@ wait_for() {
 
 # csv_column FILE NAME: a line a row. csv_sum FILE NAME: their sum.
 csv_column() {
-    python3 -c 'import csv, sys
+    python3 -S -c 'import csv, sys
 rows = csv.DictReader(open(sys.argv[1], newline=""))
 if sys.argv[2] not in (rows.fieldnames or ()): sys.exit(f"{sys.argv[1]} has no column {sys.argv[2]}")
 for row in rows: print(row[sys.argv[2]])' "$1" "$2"
