@@ -7,7 +7,7 @@ FUZZERS = $(basename $(notdir $(wildcard $(srcdir)/tests/fuzz/*.c)))
 FUZZ_LIBS = $(LIBMONSTER) $(LIBSHIKARI)
 fuzz/%: tests/fuzz/%.c $(filter %.a %.la,$(FUZZ_LIBS))
 	$(AM_V_CCLD)$(MKDIR_P) fuzz && $(LIBTOOL) --silent --tag=CC --mode=link $(CC) -I. $(AM_CPPFLAGS) $(SHIKARI_CPPFLAGS) \
-		$(AM_CFLAGS) $(CFLAGS) -Wno-missing-prototypes -fsanitize=fuzzer -o $@ $< $(FUZZ_LIBS)
+		$(CPPFLAGS) $(AM_CFLAGS) $(CFLAGS) -Wno-missing-prototypes -fsanitize=fuzzer -o $@ $< $(FUZZ_LIBS)
 
 fuzz: all
 	$(MAKE) $(AM_MAKEFLAGS) $(addprefix fuzz/,$(FUZZERS))
