@@ -20,4 +20,5 @@ libhpc_libcore_la_SOURCES += \
 	libhpc/base/procfs.c libhpc/base/procfs.h \
 	libhpc/base/table.c libhpc/base/table.h \
 	libhpc/base/text.c libhpc/base/text.h \
-	libhpc/base/thread.c libhpc/base/thread.h
+	libhpc/base/thread.c libhpc/base/thread.h \
+	libhpc/base/value_flags.c libhpc/base/value_flags.h

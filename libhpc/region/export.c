@@ -3,6 +3,7 @@
 #include "base/escape.h"
 #include "base/json.h"
 #include "base/number.h"
+#include "base/value_flags.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -10,9 +11,6 @@
 enum {
     FORMAT_VERSION = 1
 };
-
-/* By bit of enum hpc_value_flag. */
-static const char *const flag_names[] = {"estimated", "user-only", "not-counted", "machine-wide"};
 
 static void csv_titles(const hpc_region_report *report, const char *suffix, struct hpci_buffer *out)
 {
@@ -44,13 +42,7 @@ static void csv_quality(const struct hpc_value *values, size_t count, struct hpc
         flags |= values[i].flags;
     }
     hpci_buffer_printf(out, ",%.6g,", coverage);
-    const char *separator = "";
-    for (size_t bit = 0; bit < HPCI_COUNT_OF(flag_names); bit++) {
-        if (flags & 1U << bit) {
-            hpci_buffer_printf(out, "%s%s", separator, flag_names[bit]);
-            separator = " ";
-        }
-    }
+    hpci_value_flags_text(out, flags);
 }
 
 void hpci_report_csv(const hpc_region_report *report, struct hpci_buffer *out)
@@ -98,11 +90,7 @@ static void json_figures(const hpc_region_report *report, const struct hpc_value
         hpci_json_number(out, hpci_figure_name(figure),
                          values[figure * report->setup->columns + column].value);
     hpci_json_number(out, "coverage", values[column].coverage);
-    hpci_json_array(out, "flags");
-    for (size_t bit = 0; bit < HPCI_COUNT_OF(flag_names); bit++)
-        if (values[column].flags & 1U << bit)
-            hpci_json_string(out, NULL, flag_names[bit]);
-    hpci_json_array_end(out);
+    hpci_value_flags_json(out, "flags", values[column].flags);
     hpci_json_object_end(out);
 }
 

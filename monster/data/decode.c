@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/error.h"
+#include "base/value_flags.h"
 #include "monster/data/saved.h"
 
 static const char *text_at(const json_t *object, const char *key)
@@ -36,12 +37,8 @@ static uint32_t decode_flags(const json_t *names)
 {
     uint32_t flags = 0;
 
-    for (size_t i = 0; i < json_array_size(names); i++) {
-        const int bit = index_of(json_string_value(json_array_get(names, i)), saved_flag_names,
-                                 SAVED_FLAG_COUNT);
-
-        flags |= bit < 0 ? 0 : 1U << bit;
-    }
+    for (size_t i = 0; i < json_array_size(names); i++)
+        flags |= hpci_value_flag_named(json_string_value(json_array_get(names, i)));
     return flags;
 }
 

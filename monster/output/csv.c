@@ -1,7 +1,7 @@
 #include "monster/output/csv.h"
 
 #include "base/escape.h"
-#include "monster/data/saved.h"
+#include "base/value_flags.h"
 #include "monster/output/digits.h"
 
 void csv_write_header(struct hpci_buffer *out, const struct run *run)
@@ -45,6 +45,6 @@ void csv_write_row(struct hpci_buffer *out, const struct run *run, const struct 
     }
     digits_value(out, digits_round_coverage(coverage));
     hpci_buffer_char(out, ',');
-    saved_list_flags(out, flags);
+    hpci_value_flags_text(out, flags);
     hpci_buffer_char(out, '\n');
 }

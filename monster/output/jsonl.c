@@ -1,6 +1,7 @@
 #include "monster/output/jsonl.h"
 
 #include "base/json.h"
+#include "base/value_flags.h"
 #include "monster/data/saved.h"
 #include "monster/output/digits.h"
 
@@ -8,15 +9,6 @@ static void add_text(struct hpci_buffer *out, const char *key, const char *text)
 {
     if (*text)
         hpci_json_string(out, key, text);
-}
-
-static void add_flags(struct hpci_buffer *out, const char *key, uint32_t flags)
-{
-    hpci_json_array(out, key);
-    for (int bit = 0; bit < SAVED_FLAG_COUNT; bit++)
-        if (flags & 1U << bit)
-            hpci_json_string(out, NULL, saved_flag_names[bit]);
-    hpci_json_array_end(out);
 }
 
 static void add_notes(struct hpci_buffer *out, const struct run *run, size_t first)
@@ -36,7 +28,7 @@ static void add_column(struct hpci_buffer *out, const struct column *column)
     if (column->formula)
         hpci_json_string(out, "formula", column->formula);
     if (column->flags)
-        add_flags(out, "flags", column->flags);
+        hpci_value_flags_json(out, "flags", column->flags);
     if (column->hidden)
         hpci_json_bool(out, "hidden", true);
     hpci_json_object_end(out);
@@ -93,7 +85,7 @@ static void add_qualifiers(struct hpci_buffer *out, const struct run *run,
             continue;
         if (flagged++ == 0)
             hpci_json_object(out, "flags");
-        add_flags(out, columns[i].name, values[i].flags);
+        hpci_value_flags_json(out, columns[i].name, values[i].flags);
     }
     if (flagged)
         hpci_json_object_end(out);

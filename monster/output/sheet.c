@@ -2,8 +2,8 @@
 
 #include "base/escape.h"
 #include "base/json.h"
+#include "base/value_flags.h"
 #include "cli/exit.h"
-#include "monster/data/saved.h"
 #include "monster/output/digits.h"
 
 enum {
@@ -114,7 +114,7 @@ void sheet_flags(struct sheet *sheet, uint32_t flags)
 {
     struct hpci_buffer names = {0};
 
-    saved_list_flags(&names, flags);
+    hpci_value_flags_text(&names, flags);
     sheet_text(sheet, hpci_buffer_string(&names));
     hpci_buffer_free(&names);
 }
