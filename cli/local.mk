@@ -6,11 +6,13 @@ cli_libcli_a_SOURCES = \
 	cli/chart.c cli/chart.h \
 	cli/chart_axis.c cli/chart_axis.h \
 	cli/exit.c cli/exit.h \
+	cli/format.h \
 	cli/global_key.c cli/global_key.h \
 	cli/hotkeys.c cli/hotkeys.h \
 	cli/key_name.c cli/key_name.h \
 	cli/options.c cli/options.h \
 	cli/output.c cli/output.h \
+	cli/row_writer.c cli/row_writer.h \
 	cli/session.c cli/session.h \
 	cli/signals.c cli/signals.h \
 	cli/spans.c cli/spans.h \

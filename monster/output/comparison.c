@@ -4,10 +4,10 @@
 #include <string.h>
 
 #include "base/text.h"
-#include "monster/output/sheet.h"
+#include "monster/output/results.h"
 
-static const struct sheet_field fields[] = {
-    SHEET_COLUMN_FIELDS,
+static const struct row_column fields[] = {
+    RESULTS_NAME_AND_UNIT,
     {"old", "old", HPCI_RIGHT},
     {"new", "new", HPCI_RIGHT},
     {"change", "change_percent", HPCI_RIGHT},
@@ -15,7 +15,7 @@ static const struct sheet_field fields[] = {
     {NULL, "low_percent", HPCI_RIGHT},
     {NULL, "high_percent", HPCI_RIGHT},
     {"", "verdict", HPCI_LEFT},
-    SHEET_FLAGS_FIELD,
+    RESULTS_FLAGS,
 };
 
 _Static_assert(CONFIDENCE_PERCENT == 99, "the title above names the confidence");
@@ -55,29 +55,29 @@ bool comparison_is_repeated(const struct comparison *comparison)
     return comparison->digests[0]->run->repeated && comparison->digests[1]->run->repeated;
 }
 
-static void write_change(const struct comparison *comparison, struct sheet *sheet,
+static void write_change(const struct comparison *comparison, struct row_writer *writer,
                          const struct column *column)
 {
     const struct change change = comparison_change(comparison, column->name);
     char interval[2 * sizeof(struct hpci_number) + 4] = "-";
     uint32_t flags = 0;
 
-    sheet_column(sheet, column);
+    results_name_and_unit(writer, column);
     for (int side = 0; side < 2; side++) {
         const struct figure figure = figure_of(comparison->digests[side], column->name);
 
-        sheet_quantity(sheet, column, figure.estimate.value, PRECISION_SHORT, figure.flags);
+        results_quantity(writer, column, figure.estimate.value, PRECISION_SHORT, figure.flags);
         flags |= figure.flags;
     }
     if (!isnan(change.low))
         snprintf(interval, sizeof interval, "%s to %s", quantity_percent(change.low, true).text,
                  quantity_percent(change.high, true).text);
-    sheet_number(sheet, change.percent, quantity_percent(change.percent, true).text);
-    sheet_text(sheet, interval);
-    sheet_number(sheet, change.low, "");
-    sheet_number(sheet, change.high, "");
-    sheet_text(sheet, verdicts[change.verdict]);
-    sheet_flags(sheet, flags);
+    results_number(writer, change.percent, quantity_percent(change.percent, true).text);
+    row_writer_text(writer, interval);
+    results_number(writer, change.low, "");
+    results_number(writer, change.high, "");
+    row_writer_text(writer, verdicts[change.verdict]);
+    results_flags(writer, flags);
 }
 
 static void write_title(const struct comparison *comparison, struct stream *stream)
@@ -113,21 +113,21 @@ void comparison_write(const struct comparison *comparison, struct stream *stream
                       enum format format)
 {
     const struct run *before = comparison->digests[0]->run, *after = comparison->digests[1]->run;
-    struct sheet sheet;
+    struct row_writer writer;
 
     if (format == FORMAT_TABLE)
         write_title(comparison, stream);
-    sheet_begin(&sheet, stream, format, "monster-comparison", fields, HPCI_COUNT_OF(fields));
+    results_begin(&writer, stream, format, "monster-comparison", fields, HPCI_COUNT_OF(fields));
     for (size_t i = 0; i < before->shown.count; i++)
-        write_change(comparison, &sheet, run_shown(before, i));
+        write_change(comparison, &writer, run_shown(before, i));
     for (size_t i = 0; i < after->shown.count; i++) {
         const int index = run_find_column(before, run_shown(after, i)->name);
 
         if (index < 0 || before->columns.items[index].hidden)
-            write_change(comparison, &sheet, run_shown(after, i));
+            write_change(comparison, &writer, run_shown(after, i));
     }
-    write_change(comparison, &sheet, &seconds_column);
-    sheet_end(&sheet);
+    write_change(comparison, &writer, &seconds_column);
+    row_writer_end(&writer);
     if (format == FORMAT_TABLE)
         write_caveats(comparison, stream);
 }

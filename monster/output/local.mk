@@ -13,7 +13,7 @@ monster_libmonster_a_SOURCES += \
 	monster/output/ranks.c monster/output/ranks.h \
 	monster/output/relay.c monster/output/relay.h \
 	monster/output/report.c monster/output/report.h \
-	monster/output/sheet.c monster/output/sheet.h \
+	monster/output/results.c monster/output/results.h \
 	monster/output/stream.c monster/output/stream.h \
 	monster/output/summary.c monster/output/summary.h \
 	monster/output/table.c monster/output/table.h \

@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "cli/exit.h"
-#include "monster/output/sheet.h"
+#include "monster/output/results.h"
 
 struct spread {
     struct moments totals;
@@ -20,8 +20,8 @@ struct ranks {
     size_t count;
 };
 
-static const struct sheet_field fields[] = {
-    SHEET_COLUMN_FIELDS,
+static const struct row_column fields[] = {
+    RESULTS_NAME_AND_UNIT,
     {"minimum", "minimum", HPCI_RIGHT},
     {"mean", "mean", HPCI_RIGHT},
     {"maximum", "maximum", HPCI_RIGHT},
@@ -29,7 +29,7 @@ static const struct sheet_field fields[] = {
     {"lowest", "lowest", HPCI_LEFT_CUT},
     {"highest", "highest", HPCI_LEFT_CUT},
     {NULL, "runs", HPCI_RIGHT},
-    SHEET_FLAGS_FIELD,
+    RESULTS_FLAGS,
 };
 
 struct ranks *ranks_new(void)
@@ -85,7 +85,7 @@ int ranks_add(struct ranks *ranks, const struct digest *digest, const char *file
     return 0;
 }
 
-static void write_spread(struct sheet *sheet, const struct column *column,
+static void write_spread(struct row_writer *writer, const struct column *column,
                          const struct spread *spread)
 {
     const struct moments *totals = &spread->totals;
@@ -96,15 +96,15 @@ static void write_spread(struct sheet *sheet, const struct column *column,
                                  ? 0
                                  : 100 * (totals->maximum - totals->mean) / fabs(totals->mean);
 
-    sheet_column(sheet, column);
+    results_name_and_unit(writer, column);
     for (size_t i = 0; i < HPCI_COUNT_OF(figures); i++)
-        sheet_quantity(sheet, column, totals->count ? figures[i] : NAN, PRECISION_FULL,
-                       spread->flags);
-    sheet_number(sheet, imbalance, quantity_percent(imbalance, false).text);
-    sheet_text(sheet, is_even ? "" : spread->lowest);
-    sheet_text(sheet, is_even ? "" : spread->highest);
-    sheet_number(sheet, (double)totals->count, "");
-    sheet_flags(sheet, spread->flags);
+        results_quantity(writer, column, totals->count ? figures[i] : NAN, PRECISION_FULL,
+                         spread->flags);
+    results_number(writer, imbalance, quantity_percent(imbalance, false).text);
+    row_writer_text(writer, is_even ? "" : spread->lowest);
+    row_writer_text(writer, is_even ? "" : spread->highest);
+    results_number(writer, (double)totals->count, "");
+    results_flags(writer, spread->flags);
 }
 
 static void write_caveats(const struct ranks *ranks, struct stream *stream)
@@ -123,17 +123,17 @@ static void write_caveats(const struct ranks *ranks, struct stream *stream)
 
 void ranks_write(const struct ranks *ranks, struct stream *stream, enum format format)
 {
-    struct sheet sheet;
+    struct row_writer writer;
 
     if (format == FORMAT_TABLE)
         stream_paragraph(stream,
                          "Totals of %zu runs; imbalance is the maximum's lead over the mean",
                          ranks->count);
-    sheet_begin(&sheet, stream, format, "monster-ranks", fields, HPCI_COUNT_OF(fields));
+    results_begin(&writer, stream, format, "monster-ranks", fields, HPCI_COUNT_OF(fields));
     for (size_t i = 0; i < ranks->all.columns.count; i++)
-        write_spread(&sheet, &ranks->all.columns.items[i], &ranks->columns[i]);
-    write_spread(&sheet, &seconds_column, &ranks->seconds);
-    sheet_end(&sheet);
+        write_spread(&writer, &ranks->all.columns.items[i], &ranks->columns[i]);
+    write_spread(&writer, &seconds_column, &ranks->seconds);
+    row_writer_end(&writer);
     if (format == FORMAT_TABLE)
         write_caveats(ranks, stream);
 }

@@ -3,14 +3,7 @@
 #define MONSTER_OUTPUT_STREAM_H
 
 #include "base/buffer.h"
-
-enum format {
-    FORMAT_UNSET,
-    FORMAT_TABLE,
-    FORMAT_CSV,
-    FORMAT_JSON,
-    FORMAT_SVG,
-};
+#include "cli/format.h"
 
 int format_parse(const char *name, enum format *format);
 

@@ -4,39 +4,40 @@
 #include <string.h>
 
 #include "cli/exit.h"
-#include "monster/output/sheet.h"
+#include "monster/output/results.h"
 
 enum {
     MAX_PARTS_LISTED = 512,
     PART_COLUMN_WIDTH = 14,
 };
 
-static const struct sheet_field interval_fields[] = {
-    SHEET_COLUMN_FIELDS,
+static const struct row_column interval_fields[] = {
+    RESULTS_NAME_AND_UNIT,
     {"total", "total", HPCI_RIGHT},
     {"mean", "mean", HPCI_RIGHT},
     {"minimum", "minimum", HPCI_RIGHT},
     {"median", "median", HPCI_RIGHT},
     {"p99", "p99", HPCI_RIGHT},
     {"maximum", "maximum", HPCI_RIGHT},
-    SHEET_FLAGS_FIELD,
+    RESULTS_FLAGS,
 };
 
 /* With one row, every statistic would only repeat the total. */
-static const struct sheet_field total_fields[] = {SHEET_COLUMN_FIELDS, {"total", NULL, HPCI_RIGHT}};
+static const struct row_column total_fields[] = {RESULTS_NAME_AND_UNIT,
+                                                 {"total", NULL, HPCI_RIGHT}};
 
-static const struct sheet_field repeat_fields[] = {
-    SHEET_COLUMN_FIELDS,
+static const struct row_column repeat_fields[] = {
+    RESULTS_NAME_AND_UNIT,
     {"mean", "mean", HPCI_RIGHT},
     {"deviation", "deviation", HPCI_RIGHT},
     {"spread", "spread_percent", HPCI_RIGHT},
     {"minimum", "minimum", HPCI_RIGHT},
     {"median", "median", HPCI_RIGHT},
     {"maximum", "maximum", HPCI_RIGHT},
-    SHEET_FLAGS_FIELD,
+    RESULTS_FLAGS,
 };
 
-static void add_statistics(struct sheet *sheet, const struct column *column,
+static void add_statistics(struct row_writer *writer, const struct column *column,
                            struct column_digest *digest)
 {
     const struct moments *moments = &digest->values.moments;
@@ -44,35 +45,35 @@ static void add_statistics(struct sheet *sheet, const struct column *column,
                               distribution_quantile(&digest->values, 0.99), moments->maximum};
 
     for (size_t i = 0; i < HPCI_COUNT_OF(figures); i++)
-        sheet_quantity(sheet, column, moments->count ? figures[i] : NAN, PRECISION_SHORT,
-                       digest->flags);
-    sheet_flags(sheet, digest->flags);
+        results_quantity(writer, column, moments->count ? figures[i] : NAN, PRECISION_SHORT,
+                         digest->flags);
+    results_flags(writer, digest->flags);
 }
 
 static void write_intervals(struct stream *stream, enum format format, struct digest *digest)
 {
     const bool is_brief = format == FORMAT_TABLE && digest->rows <= 1;
-    struct sheet sheet;
+    struct row_writer writer;
 
-    sheet_begin(&sheet, stream, format, "monster-summary",
-                is_brief ? total_fields : interval_fields,
-                is_brief ? HPCI_COUNT_OF(total_fields) : HPCI_COUNT_OF(interval_fields));
+    results_begin(&writer, stream, format, "monster-summary",
+                  is_brief ? total_fields : interval_fields,
+                  is_brief ? HPCI_COUNT_OF(total_fields) : HPCI_COUNT_OF(interval_fields));
     HPCI_EACH(index, &digest->run->shown) {
         const struct column *column = &digest->run->columns.items[*index];
         const struct hpc_value *total = &digest->totals[*index];
 
-        sheet_column(&sheet, column);
+        results_name_and_unit(&writer, column);
         if (column->kind == HPC_COLUMN_LEVEL && !is_brief)
-            sheet_number(&sheet, NAN, "level");
+            results_number(&writer, NAN, "level");
         else
-            sheet_quantity(&sheet, column, total->value, PRECISION_FULL, total->flags);
+            results_quantity(&writer, column, total->value, PRECISION_FULL, total->flags);
         if (!is_brief)
-            add_statistics(&sheet, column, &digest->columns[*index]);
+            add_statistics(&writer, column, &digest->columns[*index]);
     }
-    sheet_end(&sheet);
+    row_writer_end(&writer);
 }
 
-static void add_spread(struct sheet *sheet, const struct column *column,
+static void add_spread(struct row_writer *writer, const struct column *column,
                        struct distribution *values, uint32_t flags)
 {
     const struct moments *moments = &values->moments;
@@ -80,27 +81,29 @@ static void add_spread(struct sheet *sheet, const struct column *column,
     const double deviation = moments_deviation(moments);
     const double spread = deviation == 0 ? 0 : 100 * deviation / fabs(mean);
 
-    sheet_column(sheet, column);
-    sheet_quantity(sheet, column, mean, PRECISION_FULL, flags);
-    sheet_quantity(sheet, column, deviation, PRECISION_SHORT, 0);
-    sheet_number(sheet, spread, quantity_percent(spread, false).text);
-    sheet_quantity(sheet, column, moments->count ? moments->minimum : NAN, PRECISION_SHORT, flags);
-    sheet_quantity(sheet, column, distribution_median(values), PRECISION_SHORT, flags);
-    sheet_quantity(sheet, column, moments->count ? moments->maximum : NAN, PRECISION_SHORT, flags);
-    sheet_flags(sheet, flags);
+    results_name_and_unit(writer, column);
+    results_quantity(writer, column, mean, PRECISION_FULL, flags);
+    results_quantity(writer, column, deviation, PRECISION_SHORT, 0);
+    results_number(writer, spread, quantity_percent(spread, false).text);
+    results_quantity(writer, column, moments->count ? moments->minimum : NAN, PRECISION_SHORT,
+                     flags);
+    results_quantity(writer, column, distribution_median(values), PRECISION_SHORT, flags);
+    results_quantity(writer, column, moments->count ? moments->maximum : NAN, PRECISION_SHORT,
+                     flags);
+    results_flags(writer, flags);
 }
 
 static void write_repeats(struct stream *stream, enum format format, struct digest *digest)
 {
-    struct sheet sheet;
+    struct row_writer writer;
 
-    sheet_begin(&sheet, stream, format, "monster-spread", repeat_fields,
-                HPCI_COUNT_OF(repeat_fields));
+    results_begin(&writer, stream, format, "monster-spread", repeat_fields,
+                  HPCI_COUNT_OF(repeat_fields));
     HPCI_EACH(index, &digest->run->shown)
-        add_spread(&sheet, &digest->run->columns.items[*index], &digest->columns[*index].values,
+        add_spread(&writer, &digest->run->columns.items[*index], &digest->columns[*index].values,
                    digest->columns[*index].flags);
-    add_spread(&sheet, &seconds_column, &digest->lengths, 0);
-    sheet_end(&sheet);
+    add_spread(&writer, &seconds_column, &digest->lengths, 0);
+    row_writer_end(&writer);
 }
 
 /* The totals of each part, for `count` of the shown columns from `first` on. */
@@ -108,22 +111,22 @@ static void write_part_totals(struct stream *stream, const struct digest *digest
                               size_t count)
 {
     const struct run *run = digest->run;
-    struct sheet_field *fields = must(calloc(count + 1, sizeof *fields));
+    struct row_column *fields = must(calloc(count + 1, sizeof *fields));
     struct hpc_value *values = run_new_values(run);
-    struct sheet sheet;
+    struct row_writer writer;
 
-    fields[0] = (struct sheet_field){run->split, NULL, HPCI_LEFT_CUT};
+    fields[0] = (struct row_column){run->split, NULL, HPCI_LEFT_CUT};
     for (size_t i = 0; i < count; i++)
-        fields[i + 1] = (struct sheet_field){run_shown(run, first + i)->name, NULL, HPCI_RIGHT};
-    sheet_begin(&sheet, stream, FORMAT_TABLE, "", fields, count + 1);
+        fields[i + 1] = (struct row_column){run_shown(run, first + i)->name, NULL, HPCI_RIGHT};
+    results_begin(&writer, stream, FORMAT_TABLE, "", fields, count + 1);
     for (size_t part = 0; part < digest->parts.parts.count && part < MAX_PARTS_LISTED; part++) {
         merge_part_values(&digest->parts, part, LEVEL_PEAK, values);
-        sheet_text(&sheet, merge_part_name(&digest->parts, part));
+        row_writer_text(&writer, merge_part_name(&digest->parts, part));
         for (size_t i = first; i < first + count; i++)
-            sheet_quantity(&sheet, run_shown(run, i), values[run->shown.items[i]].value,
-                           PRECISION_FULL, values[run->shown.items[i]].flags);
+            results_quantity(&writer, run_shown(run, i), values[run->shown.items[i]].value,
+                             PRECISION_FULL, values[run->shown.items[i]].flags);
     }
-    sheet_end(&sheet);
+    row_writer_end(&writer);
     free(values);
     free(fields);
 }

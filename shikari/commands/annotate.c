@@ -9,7 +9,8 @@
 #include "shikari/read/analyze/flat.h"
 #include "shikari/read/analyze/match.h"
 #include "shikari/read/annotate/print.h"
-#include "shikari/read/views/grid.h"
+#include "shikari/read/views/cells.h"
+#include "shikari/read/views/output.h"
 #include "shikari/read/views/reading.h"
 
 #include <string.h>
@@ -131,9 +132,26 @@ static void say_once(struct hpci_intern *said, const char *warning)
         say("%s", warning);
 }
 
-static void render(const struct reading *reading, const struct request *request,
-                   const struct annotation *annotation, struct hpci_intern *said,
-                   struct hpci_buffer *out)
+static void write_csv(const struct reading *reading, const function_list *functions,
+                      const struct annotation_options *options)
+{
+    struct row_writer writer = {.format = FORMAT_CSV, .file = reading->out};
+    struct hpci_intern said = {0};
+    annotation_columns(&writer);
+    HPCI_EACH(function, functions) {
+        struct annotation annotation;
+        annotation_build(&reading->mined, *function, options, &annotation);
+        for (uint32_t i = 0; i < annotation.warning_count; i++)
+            say_once(&said, annotation.warnings[i]);
+        annotation_rows(&reading->mined, &annotation, &writer);
+        annotation_free(&annotation);
+    }
+    row_writer_end(&writer);
+    hpci_intern_free(&said);
+}
+
+static void add_table(const struct reading *reading, const struct request *request,
+                      const struct annotation *annotation, struct hpci_buffer *out)
 {
     int fd = fileno(reading->out);
     struct annotation_style style = {
@@ -142,16 +160,8 @@ static void render(const struct reading *reading, const struct request *request,
         .whole = request->whole,
         .width = hpci_terminal_width(fd),
     };
-    if (request->format == FORMAT_TABLE) {
-        hpci_buffer_text(out, out->size ? "\n" : "");
-        annotation_table(&reading->mined, annotation, &style, out);
-    } else if (request->format == FORMAT_JSON) {
-        annotation_json(&reading->mined, annotation, out);
-    } else {
-        annotation_csv(&reading->mined, annotation, out);
-        for (uint32_t i = 0; i < annotation->warning_count; i++)
-            say_once(said, annotation->warnings[i]);
-    }
+    hpci_buffer_text(out, out->size ? "\n" : "");
+    annotation_table(&reading->mined, annotation, &style, out);
 }
 
 static void begin_json(const struct mined *mined, struct hpci_buffer *out)
@@ -166,6 +176,25 @@ static void begin_json(const struct mined *mined, struct hpci_buffer *out)
     hpci_buffer_char(out, '\n');
 }
 
+static void write_table_or_json(const struct reading *reading, const struct request *request,
+                                const function_list *functions,
+                                const struct annotation_options *options)
+{
+    struct hpci_buffer out = {0};
+    if (request->format == FORMAT_JSON)
+        begin_json(&reading->mined, &out);
+    HPCI_EACH(function, functions) {
+        struct annotation annotation;
+        annotation_build(&reading->mined, *function, options, &annotation);
+        if (request->format == FORMAT_JSON)
+            annotation_json(&reading->mined, &annotation, &out);
+        else
+            add_table(reading, request, &annotation, &out);
+        annotation_free(&annotation);
+    }
+    output_finish(&out, reading->out);
+}
+
 static int show(const struct reading *reading, const struct request *request)
 {
     function_list functions = {0};
@@ -176,25 +205,13 @@ static int show(const struct reading *reading, const struct request *request)
     const struct annotation_options options = {(enum annotation_mode)request->mode,
                                                request->source_maps.items,
                                                request->source_maps.count};
-    struct hpci_buffer out = {0};
-    struct hpci_intern said = {0};
     if (request->format == FORMAT_CSV)
-        annotation_csv_header(&out);
-    if (request->format == FORMAT_JSON)
-        begin_json(&reading->mined, &out);
-    HPCI_EACH(function, &functions) {
-        struct annotation annotation;
-        annotation_build(&reading->mined, *function, &options, &annotation);
-        render(reading, request, &annotation, &said, &out);
-        annotation_free(&annotation);
-    }
-    error = hpci_buffer_status(&out);
-    fputs(hpci_buffer_string(&out), reading->out);
-    hpci_buffer_free(&out);
-    hpci_intern_free(&said);
+        write_csv(reading, &functions, &options);
+    else
+        write_table_or_json(reading, request, &functions, &options);
     HPCI_ARRAY_FREE(&functions);
     reading_warn(reading);
-    return error;
+    return 0;
 }
 
 int shikari_annotate(int argc, char **argv)
@@ -217,7 +234,7 @@ int shikari_annotate(int argc, char **argv)
     struct reading reading;
     int status = reading_parse(&reading, &command, argc, argv);
     if (status == READING_GO_ON) {
-        int error = grid_choose_format(request.format_name, reading.output, &request.format);
+        int error = cells_choose_format(request.format_name, reading.output, &request.format);
         if (!error)
             error = reading_open(&reading);
         status = reading_close(&reading, error ? error : show(&reading, &request));

@@ -219,12 +219,12 @@ static int compare(struct request *request, FILE *out)
     struct view *view = &request->view;
     struct comparison *comparison = &request->comparison;
     view->threshold = request->threshold;
-    if (view->grid.format == FORMAT_TABLE && !request->has_bounds) {
+    if (view->out.format == FORMAT_TABLE && !request->has_bounds) {
         view->max_rows = TABLE_ROWS;
         request->threshold = 0.5;
     }
     view->mined = comparison->sides[SIDE_OLD];
-    view->grid.out = out;
+    view->out.file = out;
     view->least = share_of(view->mined->total, request->threshold);
     difference_build(comparison->sides, view->group == GROUP_LIBRARY, &comparison->difference);
     changes_print(view, comparison);
@@ -240,7 +240,7 @@ static int compare(struct request *request, FILE *out)
 
 static int run(struct request *request, struct reading *reading)
 {
-    int error = grid_choose_format(request->format, reading->output, &request->view.grid.format);
+    int error = cells_choose_format(request->format, reading->output, &request->view.out.format);
     if (!error)
         error = open_both(request, reading);
     if (!error)

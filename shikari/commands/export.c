@@ -27,14 +27,14 @@ static const char help[] =
     "  --chart NAME          what svg draws: flame (the default), stacks, or a series\n"
     "  --source-map OLD=NEW  where html finds sources that have moved\n";
 
-enum format {
-    FORMAT_FOLDED,
-    FORMAT_PPROF,
-    FORMAT_FIREFOX,
-    FORMAT_CALLGRIND,
-    FORMAT_SVG,
-    FORMAT_HTML,
-    FORMAT_UNKNOWN
+enum export_format {
+    EXPORT_FOLDED,
+    EXPORT_PPROF,
+    EXPORT_FIREFOX,
+    EXPORT_CALLGRIND,
+    EXPORT_SVG,
+    EXPORT_HTML,
+    EXPORT_UNKNOWN
 };
 
 static const struct {
@@ -42,16 +42,16 @@ static const struct {
     const char *files; /* an extended shell pattern */
     void (*write)(const struct mined *mined, FILE *out);
 } formats[] = {
-    [FORMAT_FOLDED] = {"folded", "*.folded", folded_write},
-    [FORMAT_PPROF] = {"pprof", "*.@(pprof|pb.gz)", pprof_write},
-    [FORMAT_FIREFOX] = {"firefox", "*.json", firefox_write},
-    [FORMAT_CALLGRIND] = {"callgrind", "@(callgrind.out*|*.callgrind)", callgrind_write},
-    [FORMAT_SVG] = {"svg", "*.svg", NULL},
-    [FORMAT_HTML] = {"html", "*.htm?(l)", NULL},
+    [EXPORT_FOLDED] = {"folded", "*.folded", folded_write},
+    [EXPORT_PPROF] = {"pprof", "*.@(pprof|pb.gz)", pprof_write},
+    [EXPORT_FIREFOX] = {"firefox", "*.json", firefox_write},
+    [EXPORT_CALLGRIND] = {"callgrind", "@(callgrind.out*|*.callgrind)", callgrind_write},
+    [EXPORT_SVG] = {"svg", "*.svg", NULL},
+    [EXPORT_HTML] = {"html", "*.htm?(l)", NULL},
 };
 
 struct request {
-    enum format format;
+    enum export_format format;
     const char *chart;
     uint32_t series; /* where the chart is one */
     HPCI_ARRAY(const char *) source_maps;
@@ -59,7 +59,7 @@ struct request {
 
 static int take_format(struct request *request, const char *name)
 {
-    for (request->format = 0; request->format < FORMAT_UNKNOWN; request->format++) {
+    for (request->format = 0; request->format < EXPORT_UNKNOWN; request->format++) {
         if (hpci_same_name(name, formats[request->format].name))
             return 0;
     }
@@ -78,11 +78,11 @@ static int take_option(void *context, int code, const char *argument)
     return 0;
 }
 
-static enum format format_of_file(const char *path)
+static enum export_format format_of_file(const char *path)
 {
-    enum format format = 0;
+    enum export_format format = 0;
 
-    while (format < FORMAT_UNKNOWN &&
+    while (format < EXPORT_UNKNOWN &&
            fnmatch(formats[format].files, hpci_base_name(path), FNM_EXTMATCH | FNM_CASEFOLD) != 0)
         format++;
     return format;
@@ -92,16 +92,16 @@ static int settle_format(struct request *request, const char *output)
 {
     bool to_stdout = !output || strcmp(output, "-") == 0;
 
-    if (request->format == FORMAT_UNKNOWN && !to_stdout)
+    if (request->format == EXPORT_UNKNOWN && !to_stdout)
         request->format = format_of_file(output);
-    if (request->format == FORMAT_UNKNOWN && request->chart)
-        request->format = FORMAT_SVG;
-    if (request->format == FORMAT_UNKNOWN)
+    if (request->format == EXPORT_UNKNOWN && request->chart)
+        request->format = EXPORT_SVG;
+    if (request->format == EXPORT_UNKNOWN)
         return hpci_fail(EINVAL, "no format was chosen; add --format with " FORMAT_NAMES
                                  ", or a name such as -o report.html");
-    if (request->chart && request->format != FORMAT_SVG)
+    if (request->chart && request->format != EXPORT_SVG)
         return hpci_fail(EINVAL, "--chart chooses an SVG picture; use it with --format svg");
-    if (request->format == FORMAT_PPROF && to_stdout && isatty(STDOUT_FILENO))
+    if (request->format == EXPORT_PPROF && to_stdout && isatty(STDOUT_FILENO))
         return hpci_fail(EINVAL, "pprof's format is not text; add -o profile.pb.gz");
     return 0;
 }
@@ -166,9 +166,9 @@ static void write_export(const struct request *request, const struct reading *re
                                                .source_map_count = request->source_maps.count};
 
     reading_warn(reading);
-    if (request->format == FORMAT_SVG)
+    if (request->format == EXPORT_SVG)
         write_picture(request, &reading->mined, reading->out);
-    else if (request->format == FORMAT_HTML)
+    else if (request->format == EXPORT_HTML)
         html_write(&reading->mined, &reading->mining, &sources, reading->out);
     else
         formats[request->format].write(&reading->mined, reading->out);
@@ -182,7 +182,7 @@ int shikari_export(int argc, char **argv)
         {"source-map", required_argument, NULL, 'm'},
         {0},
     };
-    struct request request = {.format = FORMAT_UNKNOWN};
+    struct request request = {.format = EXPORT_UNKNOWN};
     const struct reading_command command = {.name = "export",
                                             .help = help,
                                             .options = options,

@@ -130,10 +130,10 @@ static int take_option(void *context, int code, const char *argument)
 /* Fills in what was left open. The kind stays NULL for the overview. */
 static int settle(struct request *request, const char *output)
 {
-    int error = grid_choose_format(request->format, output, &request->view.grid.format);
+    int error = cells_choose_format(request->format, output, &request->view.out.format);
     if (error)
         return error;
-    bool is_table = request->view.grid.format == FORMAT_TABLE;
+    bool is_table = request->view.out.format == FORMAT_TABLE;
     if (request->function && request->kind)
         return hpci_fail(EINVAL, "--callers and --callees are a view; leave out --view");
     if (request->function)
@@ -190,7 +190,7 @@ static void print_table(struct request *request, FILE *out)
     if (request->kind) {
         fputc('\n', out);
         request->kind->show(view);
-        grid_end(&view->grid);
+        row_writer_end(&view->out);
     } else {
         summary_print_overview(view->mined, out);
     }
@@ -204,10 +204,10 @@ static void print_table(struct request *request, FILE *out)
 
 static void print_rows(struct request *request, const struct reading *reading)
 {
-    if (request->view.grid.format == FORMAT_JSON)
+    if (request->view.out.format == FORMAT_JSON)
         print_json_header(request, reading->out);
     request->kind->show(&request->view);
-    grid_end(&request->view.grid);
+    row_writer_end(&request->view.out);
     reading_warn(reading);
 }
 
@@ -215,7 +215,7 @@ static int report(struct request *request, const struct reading *reading)
 {
     struct view *view = &request->view;
     view->mined = &reading->mined;
-    view->grid.out = reading->out;
+    view->out.file = reading->out;
     view->least = share_of(reading->mined.total, request->threshold);
     if (request->group && view_find_group(&reading->recording, request->group, &view->group) < 0)
         return -EINVAL;
@@ -225,7 +225,7 @@ static int report(struct request *request, const struct reading *reading)
         if (!chosen)
             return -ENOENT;
     }
-    if (view->grid.format == FORMAT_TABLE)
+    if (view->out.format == FORMAT_TABLE)
         print_table(request, reading->out);
     else
         print_rows(request, reading);

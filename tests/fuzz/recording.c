@@ -36,10 +36,10 @@ static void show(const struct mined *mined, enum format format, FILE *out)
                               view_marks, view_series, view_info};
     size_t count = HPCI_COUNT_OF(views), groups = GROUP_DETAIL + mined->recording->detail_count;
     for (size_t i = 0; i < count + groups; i++) {
-        struct view view = {.mined = mined, .grid = {.format = format, .out = out}, .max_rows = 20};
+        struct view view = {.mined = mined, .out = {.format = format, .file = out}, .max_rows = 20};
         view.group = i < count ? GROUP_FUNCTION : (enum group)(i - count);
         (i < count ? views[i] : view_flat)(&view);
-        grid_end(&view.grid);
+        row_writer_end(&view.out);
     }
     summary_print_heading(mined, out);
     summary_print_overview(mined, out);
@@ -56,7 +56,7 @@ static void mine(const struct recording *recording, size_t choice, FILE *out)
     struct mined mined;
     if (mining_run(recording, &mining, &mined) < 0)
         return;
-    show(&mined, choice % 3, out);
+    show(&mined, FORMAT_TABLE + choice % 3, out);
     struct difference difference;
     difference_build((const struct mined *[]){&mined, &mined}, choice % 2, &difference);
     for (uint32_t i = 0; i < difference.count; i++)

@@ -3,6 +3,7 @@
 #define SHIKARI_READ_ANNOTATE_PRINT_H
 
 #include "base/buffer.h"
+#include "cli/row_writer.h"
 #include "shikari/read/annotate/annotation.h"
 
 struct annotation_style {
@@ -14,11 +15,13 @@ struct annotation_style {
 /* Each appends. */
 void annotation_table(const struct mined *mined, const struct annotation *annotation,
                       const struct annotation_style *style, struct hpci_buffer *out);
-void annotation_csv_header(struct hpci_buffer *out);
-void annotation_csv(const struct mined *mined, const struct annotation *annotation,
-                    struct hpci_buffer *out);
 /* One line. */
 void annotation_json(const struct mined *mined, const struct annotation *annotation,
                      struct hpci_buffer *out);
+
+/* For CSV: the columns once, and then the rows of each annotation. */
+void annotation_columns(struct row_writer *writer);
+void annotation_rows(const struct mined *mined, const struct annotation *annotation,
+                     struct row_writer *writer);
 
 #endif

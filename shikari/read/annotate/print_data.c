@@ -1,5 +1,4 @@
 /* The formats for programs: CSV and JSON. */
-#include "base/escape.h"
 #include "base/json.h"
 #include "shikari/read/annotate/print.h"
 
@@ -34,35 +33,42 @@ static const char *callee_of(const struct catalog *catalog, const struct annotat
     return row->callee == ANNOTATION_NONE ? "" : catalog_function_name(catalog, row->callee);
 }
 
-void annotation_csv_header(struct hpci_buffer *out)
+void annotation_columns(struct row_writer *writer)
 {
-    hpci_buffer_text(
-        out,
-        "kind,self,in_calls,address,target,loop_depth,line,file,callee,function,library,text\n");
+    static const char *const names[] = {"kind",   "self",       "in_calls", "address",
+                                        "target", "loop_depth", "line",     "file",
+                                        "callee", "function",   "library",  "text"};
+    for (size_t i = 0; i < HPCI_COUNT_OF(names); i++)
+        row_writer_column(writer, names[i], HPCI_LEFT);
 }
 
-void annotation_csv(const struct mined *mined, const struct annotation *annotation,
-                    struct hpci_buffer *out)
+static void add_row(const struct catalog *catalog, const struct annotation *annotation,
+                    uint32_t index, struct row_writer *writer)
 {
-    const struct catalog *catalog = mined->catalog;
-    for (uint32_t i = 0; i < annotation->rows.count; i++) {
-        const struct annotation_row *row = &annotation->rows.items[i];
-        if (!is_data(row))
-            continue;
-        hpci_buffer_printf(out, "%s,%" PRIu64 ",%" PRIu64 ",%s,%s,%u,", kind_names[row->kind],
-                           row->self, row->calls, address_of(annotation, i).text,
-                           address_of(annotation, row->target_row).text, row->loop_depth);
-        if (row->line)
-            hpci_buffer_printf(out, "%u", row->line);
-        const char *texts[] = {row->file, callee_of(catalog, row),
-                               catalog_function_name(catalog, annotation->function),
-                               catalog_function_library(catalog, annotation->function), row->text};
-        for (size_t field = 0; field < sizeof texts / sizeof *texts; field++) {
-            hpci_buffer_char(out, ',');
-            hpci_escape_csv(out, texts[field]);
-        }
-        hpci_buffer_char(out, '\n');
-    }
+    const struct annotation_row *row = &annotation->rows.items[index];
+    row_writer_text(writer, kind_names[row->kind]);
+    row_writer_unsigned(writer, row->self);
+    row_writer_unsigned(writer, row->calls);
+    row_writer_text(writer, address_of(annotation, index).text);
+    row_writer_text(writer, address_of(annotation, row->target_row).text);
+    row_writer_unsigned(writer, row->loop_depth);
+    if (row->line)
+        row_writer_unsigned(writer, row->line);
+    else
+        row_writer_absent(writer);
+    row_writer_text(writer, row->file);
+    row_writer_text(writer, callee_of(catalog, row));
+    row_writer_text(writer, catalog_function_name(catalog, annotation->function));
+    row_writer_text(writer, catalog_function_library(catalog, annotation->function));
+    row_writer_text(writer, row->text);
+}
+
+void annotation_rows(const struct mined *mined, const struct annotation *annotation,
+                     struct row_writer *writer)
+{
+    for (uint32_t i = 0; i < annotation->rows.count; i++)
+        if (is_data(&annotation->rows.items[i]))
+            add_row(mined->catalog, annotation, i, writer);
 }
 
 static void add_unless_empty(struct hpci_buffer *out, const char *key, const char *text)

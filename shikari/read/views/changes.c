@@ -45,10 +45,10 @@ static struct amount relative_amount(const struct change *change)
     return change_size(change) ? amount : (struct amount){""};
 }
 
-static void add_columns(struct grid *grid, const char *const *names, size_t count)
+static void add_columns(struct row_writer *out, const char *const *names, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        grid_column(grid, names[i], HPCI_RIGHT);
+        row_writer_column(out, names[i], HPCI_RIGHT);
 }
 
 static void put_columns(struct view *view)
@@ -57,11 +57,11 @@ static void put_columns(struct view *view)
     static const char *const exact[] = {
         "old_self",  "new_self",  "self_change",  "self_change_percent",  "self_is_noise",
         "old_total", "new_total", "total_change", "total_change_percent", "total_is_noise"};
-    if (view->grid.format == FORMAT_TABLE)
-        add_columns(&view->grid, shown, HPCI_COUNT_OF(shown));
+    if (view->out.format == FORMAT_TABLE)
+        add_columns(&view->out, shown, HPCI_COUNT_OF(shown));
     group_columns(view, view->group);
-    if (view->grid.format != FORMAT_TABLE)
-        add_columns(&view->grid, exact, HPCI_COUNT_OF(exact));
+    if (view->out.format != FORMAT_TABLE)
+        add_columns(&view->out, exact, HPCI_COUNT_OF(exact));
 }
 
 static void put_shown(struct view *view, const struct change *change)
@@ -69,18 +69,18 @@ static void put_shown(struct view *view, const struct change *change)
     const char *unit = view->mined->weight_unit;
     if (change->is_noise && change_size(change))
         view->legend = "~ is within the sampling noise.";
-    grid_amount(&view->grid, change->weights[SIDE_OLD], change->weights[SIDE_OLD] ? unit : "");
-    grid_text(&view->grid, signed_amount(change, unit).text);
-    grid_text(&view->grid, relative_amount(change).text);
+    cell_amount(&view->out, change->weights[SIDE_OLD], change->weights[SIDE_OLD] ? unit : "");
+    row_writer_text(&view->out, signed_amount(change, unit).text);
+    row_writer_text(&view->out, relative_amount(change).text);
 }
 
 static void put_exact(struct view *view, const struct change *change)
 {
     for (enum side side = 0; side < SIDE_COUNT; side++)
-        grid_amount(&view->grid, change->weights[side], "");
-    grid_integer(&view->grid, change_size(change));
-    grid_percent(&view->grid, change_percent(change));
-    grid_flag(&view->grid, change->is_noise);
+        cell_amount(&view->out, change->weights[side], "");
+    row_writer_integer(&view->out, change_size(change));
+    cell_percent(&view->out, change_percent(change));
+    row_writer_bool(&view->out, change->is_noise);
 }
 
 static void put_names(struct view *view, const struct comparison *comparison,
@@ -92,14 +92,14 @@ static void put_names(struct view *view, const struct comparison *comparison,
         changes_name_row(comparison, row, group, &name);
         if (!name.size && view->group == GROUP_LIBRARY) /* [truncated] and the like */
             changes_name_row(comparison, row, GROUP_FUNCTION, &name);
-        grid_text(&view->grid, hpci_buffer_string(&name));
+        row_writer_text(&view->out, hpci_buffer_string(&name));
     }
     hpci_buffer_free(&name);
 }
 
 static void put_rows(struct view *view, const struct comparison *comparison)
 {
-    bool is_table = view->grid.format == FORMAT_TABLE;
+    bool is_table = view->out.format == FORMAT_TABLE;
     put_columns(view);
     for (uint32_t i = 0; i < comparison->difference.count; i++) {
         const struct difference_row *row = &comparison->difference.rows[i];
@@ -113,7 +113,7 @@ static void put_rows(struct view *view, const struct comparison *comparison)
         if (is_table)
             put_names(view, comparison, row);
     }
-    grid_end(&view->grid);
+    row_writer_end(&view->out);
 }
 
 static void print_heading(const struct comparison *comparison, FILE *out)
@@ -166,11 +166,11 @@ static void warn(void *context, const char *text)
 
 void changes_print(struct view *view, const struct comparison *comparison)
 {
-    FILE *table = view->grid.format == FORMAT_TABLE ? view->grid.out : NULL;
+    FILE *table = view->out.format == FORMAT_TABLE ? view->out.file : NULL;
     if (table)
         print_heading(comparison, table);
-    if (view->grid.format == FORMAT_JSON)
-        print_json_header(comparison, view->grid.out);
+    if (view->out.format == FORMAT_JSON)
+        print_json_header(comparison, view->out.file);
     put_rows(view, comparison);
     if (view->legend)
         prose(table, "%s", view->legend);

@@ -14,7 +14,7 @@ static void put_rows(struct view *view, struct flat *flat, const char *relation)
             break;
         cost_cells_first(view, row->self, row->total);
         if (relation)
-            grid_text(&view->grid, relation);
+            row_writer_text(&view->out, relation);
         group_cells(view, view->group, row->example);
         cost_cells_last(view, row->self, row->total);
     }
@@ -45,7 +45,7 @@ static void put_relatives(struct view *view, const char *relation,
 void view_calls(struct view *view)
 {
     cost_columns_first(view);
-    grid_column(&view->grid, "relation", HPCI_LEFT);
+    row_writer_column(&view->out, "relation", HPCI_LEFT);
     group_columns(view, GROUP_FUNCTION);
     cost_columns_last(view);
     if (view->callers)

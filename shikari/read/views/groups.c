@@ -87,29 +87,29 @@ void group_columns(struct view *view, enum group group)
 {
     if (group >= GROUP_DETAIL) {
         uint32_t name = view->mined->recording->details[group - GROUP_DETAIL];
-        grid_column(&view->grid, catalog_text(view->mined->catalog, name), HPCI_LEFT_CUT);
+        row_writer_column(&view->out, catalog_text(view->mined->catalog, name), HPCI_LEFT_CUT);
         return;
     }
     for (const enum field *field = groups[group].fields; *field; field++)
-        grid_column(&view->grid, fields[*field].name, fields[*field].align);
+        row_writer_column(&view->out, fields[*field].name, fields[*field].align);
     for (enum field field = FIELD_HOST; field <= FIELD_RANK && needs_origin(view, group); field++)
-        grid_column(&view->grid, fields[field].name, fields[field].align);
+        row_writer_column(&view->out, fields[field].name, fields[field].align);
 }
 
 static void text_cell(struct view *view, uint32_t text)
 {
     if (text)
-        grid_text(&view->grid, catalog_text(view->mined->catalog, text));
+        row_writer_text(&view->out, catalog_text(view->mined->catalog, text));
     else
-        grid_absent(&view->grid);
+        row_writer_absent(&view->out);
 }
 
 static void number_cell(struct view *view, bool is_known, int64_t number)
 {
     if (is_known)
-        grid_integer(&view->grid, number);
+        row_writer_integer(&view->out, number);
     else
-        grid_absent(&view->grid);
+        row_writer_absent(&view->out);
 }
 
 static void address_cell(struct view *view, uint32_t frame)
@@ -117,16 +117,16 @@ static void address_cell(struct view *view, uint32_t frame)
     char text[24];
     snprintf(text, sizeof text, "0x%" PRIx64, view->mined->catalog->frames.items[frame].address);
     if (frame < BUILT_IN_FRAMES)
-        grid_absent(&view->grid);
+        row_writer_absent(&view->out);
     else
-        grid_text(&view->grid, text);
+        row_writer_text(&view->out, text);
 }
 
 /* A table has no room for folders, unless its rows are files. */
 static void file_cell(struct view *view, uint32_t file)
 {
-    if (file && view->grid.format == FORMAT_TABLE && view->group != GROUP_FILE)
-        grid_text(&view->grid, hpci_base_name(catalog_text(view->mined->catalog, file)));
+    if (file && view->out.format == FORMAT_TABLE && view->group != GROUP_FILE)
+        row_writer_text(&view->out, hpci_base_name(catalog_text(view->mined->catalog, file)));
     else
         text_cell(view, file);
 }
@@ -137,9 +137,9 @@ static void site_cell(struct view *view, enum group group, enum field field,
     const struct catalog *catalog = view->mined->catalog;
     bool needs_own_name = site->function < BUILT_IN_FRAMES && groups[group].fields[0] == field;
     if (field == FIELD_FUNCTION || needs_own_name)
-        grid_text(&view->grid, catalog_function_name(catalog, site->function));
+        row_writer_text(&view->out, catalog_function_name(catalog, site->function));
     else if (field == FIELD_LIBRARY)
-        grid_text(&view->grid, catalog_function_library(catalog, site->function));
+        row_writer_text(&view->out, catalog_function_library(catalog, site->function));
     else if (field == FIELD_FILE)
         file_cell(view, site->file);
     else if (field == FIELD_LINE)
@@ -158,7 +158,7 @@ static void sample_cell(struct view *view, enum field field, const struct sample
         [FIELD_RANK] = facts[FACT_RANK],
     };
     if (field == FIELD_TID || field == FIELD_PID)
-        grid_integer(&view->grid, field == FIELD_TID ? thread->tid : thread->pid);
+        row_writer_integer(&view->out, field == FIELD_TID ? thread->tid : thread->pid);
     else if (field == FIELD_CPU)
         number_cell(view, sample->cpu != SAMPLE_NO_CPU, sample->cpu);
     else

@@ -11,7 +11,7 @@ static const char *text_of(const struct view *view, uint32_t text)
 
 static bool is_table(const struct view *view)
 {
-    return view->grid.format == FORMAT_TABLE;
+    return view->out.format == FORMAT_TABLE;
 }
 
 static bool has_labels(const struct mined *mined)
@@ -59,29 +59,31 @@ static void put_log_row(struct view *view, const struct log_layout *layout, uint
     const struct mined *mined = view->mined;
     const struct recording *recording = mined->recording;
     uint32_t node = mined_node_of(mined, sample);
-    grid_seconds(&view->grid, recording->samples.items[sample].time);
+    cell_seconds(&view->out, recording->samples.items[sample].time);
     for (uint32_t i = 0; i < layout->weight_count; i++)
-        grid_amount(&view->grid, recording_weight(recording, sample, layout->weights[i]),
+        cell_amount(&view->out, recording_weight(recording, sample, layout->weights[i]),
                     text_of(view, recording->weights[layout->weights[i]].unit));
     for (uint32_t i = 0; i < layout->group_count; i++)
         group_cells(view, layout->groups[i],
                     layout->groups[i] == GROUP_FUNCTION ? mined->nodes[node].site : sample);
     if (is_table(view))
-        grid_text(&view->grid, catalog_function_name(mined->catalog, mined_function(mined, node)));
+        row_writer_text(&view->out,
+                        catalog_function_name(mined->catalog, mined_function(mined, node)));
 }
 
 void view_log(struct view *view)
 {
     const struct mined *mined = view->mined;
     const struct log_layout layout = lay_out_log(view);
-    grid_column(&view->grid, "at", HPCI_RIGHT);
+    row_writer_column(&view->out, "at", HPCI_RIGHT);
     for (uint32_t i = 0; i < layout.weight_count; i++)
-        grid_column(&view->grid, text_of(view, mined->recording->weights[layout.weights[i]].name),
-                    HPCI_RIGHT);
+        row_writer_column(&view->out,
+                          text_of(view, mined->recording->weights[layout.weights[i]].name),
+                          HPCI_RIGHT);
     for (uint32_t i = 0; i < layout.group_count; i++)
         group_columns(view, layout.groups[i]);
     if (is_table(view))
-        grid_column(&view->grid, "function", HPCI_LEFT_CUT);
+        row_writer_column(&view->out, "function", HPCI_LEFT_CUT);
     for (uint32_t i = 0; i < mined->sample_count; i++)
         if (view_admits(view, mined_weight_of(mined, mined->samples[i])))
             put_log_row(view, &layout, mined->samples[i]);
@@ -91,8 +93,8 @@ static void origin_columns(struct view *view)
 {
     if (view->mined->recording->origins.count == 1)
         return;
-    grid_column(&view->grid, "host", HPCI_LEFT);
-    grid_column(&view->grid, "rank", HPCI_RIGHT);
+    row_writer_column(&view->out, "host", HPCI_LEFT);
+    row_writer_column(&view->out, "rank", HPCI_RIGHT);
 }
 
 static void origin_cells(struct view *view, uint32_t origin)
@@ -100,8 +102,8 @@ static void origin_cells(struct view *view, uint32_t origin)
     const struct recording *recording = view->mined->recording;
     if (recording->origins.count == 1)
         return;
-    grid_text(&view->grid, text_of(view, recording->origins.items[origin].facts[FACT_HOST]));
-    grid_text(&view->grid, text_of(view, recording->origins.items[origin].facts[FACT_RANK]));
+    row_writer_text(&view->out, text_of(view, recording->origins.items[origin].facts[FACT_HOST]));
+    row_writer_text(&view->out, text_of(view, recording->origins.items[origin].facts[FACT_RANK]));
 }
 
 static int compare_marks(const void *a, const void *b)
@@ -115,8 +117,8 @@ static int compare_marks(const void *a, const void *b)
 void view_marks(struct view *view)
 {
     const struct recording *recording = view->mined->recording;
-    grid_column(&view->grid, "at", HPCI_RIGHT);
-    grid_column(&view->grid, "mark", HPCI_LEFT_CUT);
+    row_writer_column(&view->out, "at", HPCI_RIGHT);
+    row_writer_column(&view->out, "mark", HPCI_LEFT_CUT);
     origin_columns(view);
     /* A hang is marked only once it is known, and a merge puts one run after another. */
     struct mark *marks = NEW_ARRAY(struct mark, recording->marks.count);
@@ -124,8 +126,8 @@ void view_marks(struct view *view)
         marks[i] = recording->marks.items[i];
     qsort(marks, recording->marks.count, sizeof *marks, compare_marks);
     for (uint32_t i = 0; i < recording->marks.count && view_admits(view, UINT64_MAX); i++) {
-        grid_seconds(&view->grid, marks[i].time);
-        grid_text(&view->grid, text_of(view, marks[i].name));
+        cell_seconds(&view->out, marks[i].time);
+        row_writer_text(&view->out, text_of(view, marks[i].name));
         origin_cells(view, marks[i].origin);
     }
     free(marks);
@@ -134,33 +136,33 @@ void view_marks(struct view *view)
 void view_series(struct view *view)
 {
     const struct recording *recording = view->mined->recording;
-    grid_column(&view->grid, "at", HPCI_RIGHT);
-    grid_column(&view->grid, "value", HPCI_RIGHT);
-    grid_column(&view->grid, "series", HPCI_LEFT_CUT);
+    row_writer_column(&view->out, "at", HPCI_RIGHT);
+    row_writer_column(&view->out, "value", HPCI_RIGHT);
+    row_writer_column(&view->out, "series", HPCI_LEFT_CUT);
     origin_columns(view);
     for (uint32_t i = 0; i < recording->points.count && view_admits(view, UINT64_MAX); i++) {
         const struct point *point = &recording->points.items[i];
         const struct quantity *series = &recording->series.items[point->series];
-        grid_seconds(&view->grid, point->time);
-        grid_amount(&view->grid, point->value, text_of(view, series->unit));
-        grid_text(&view->grid, text_of(view, series->name));
+        cell_seconds(&view->out, point->time);
+        cell_amount(&view->out, point->value, text_of(view, series->unit));
+        row_writer_text(&view->out, text_of(view, series->name));
         origin_cells(view, point->origin);
     }
 }
 
 static void info_row(struct view *view, const char *kind, const char *name, const char *value)
 {
-    grid_text(&view->grid, kind);
-    grid_text(&view->grid, name);
-    grid_text(&view->grid, value);
+    row_writer_text(&view->out, kind);
+    row_writer_text(&view->out, name);
+    row_writer_text(&view->out, value);
 }
 
 static void info_amount(struct view *view, const char *kind, const char *name, uint64_t value,
                         const char *unit)
 {
-    grid_text(&view->grid, kind);
-    grid_text(&view->grid, name);
-    grid_amount(&view->grid, value, unit);
+    row_writer_text(&view->out, kind);
+    row_writer_text(&view->out, name);
+    cell_amount(&view->out, value, unit);
 }
 
 static void info_date(struct view *view, const char *name, uint64_t seconds)
@@ -180,7 +182,7 @@ static void info_on_origin(struct view *view, const struct origin *origin)
     for (enum figure i = 0; i < FIGURE_COUNT; i++) {
         bool is_time = i == FIGURE_DURATION || i == FIGURE_PAUSED ||
                        (i >= FIGURE_USER_TIME && i <= FIGURE_SAMPLED_TIME);
-        if (i == FIGURE_STARTED && origin->figures[i] && view->grid.format == FORMAT_TABLE)
+        if (i == FIGURE_STARTED && origin->figures[i] && view->out.format == FORMAT_TABLE)
             info_date(view, figure_names[i], origin->figures[i]);
         else if (origin->figures[i])
             info_amount(view, "figure", figure_names[i], origin->figures[i], is_time ? "ns" : "");
@@ -191,9 +193,9 @@ void view_info(struct view *view)
 {
     const struct recording *recording = view->mined->recording;
     const struct catalog *catalog = &recording->catalog;
-    grid_column(&view->grid, "kind", HPCI_LEFT);
-    grid_column(&view->grid, "name", HPCI_LEFT_CUT);
-    grid_column(&view->grid, "value", HPCI_LEFT_CUT);
+    row_writer_column(&view->out, "kind", HPCI_LEFT);
+    row_writer_column(&view->out, "name", HPCI_LEFT_CUT);
+    row_writer_column(&view->out, "value", HPCI_LEFT_CUT);
     for (uint32_t i = 0; i < recording->weight_count; i++)
         info_amount(view, "weight", text_of(view, recording->weights[i].name),
                     recording_total(recording, i), text_of(view, recording->weights[i].unit));

@@ -1,9 +1,9 @@
 shikari_libshikari_a_SOURCES += \
 	shikari/read/views/amount.c shikari/read/views/amount.h \
 	shikari/read/views/branches.c shikari/read/views/branches.h \
+	shikari/read/views/cells.c shikari/read/views/cells.h \
 	shikari/read/views/changes.c shikari/read/views/changes.h \
 	shikari/read/views/flat_views.c \
-	shikari/read/views/grid.c shikari/read/views/grid.h \
 	shikari/read/views/groups.c \
 	shikari/read/views/list_views.c \
 	shikari/read/views/output.c shikari/read/views/output.h \

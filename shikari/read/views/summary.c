@@ -134,10 +134,10 @@ void summary_print_warnings(const struct recording *recording, FILE *out)
 static bool print_functions(const struct mined *mined, size_t rows, FILE *out)
 {
     struct view view = {.mined = mined, .max_rows = rows, .skips_callers = true};
-    view.grid = (struct grid){.out = out, .width = prose_width(out)};
+    view.out = (struct row_writer){.format = FORMAT_TABLE, .file = out, .width = prose_width(out)};
     fputc('\n', out);
     view_flat(&view);
-    grid_end(&view.grid);
+    row_writer_end(&view.out);
     fputc('\n', out);
     return view.rows == rows;
 }

@@ -12,8 +12,8 @@ static void put_columns(struct view *view)
 {
     cost_columns_first(view);
     group_columns(view, GROUP_FUNCTION);
-    if (view->grid.format != FORMAT_TABLE)
-        grid_column(&view->grid, "depth", HPCI_RIGHT);
+    if (view->out.format != FORMAT_TABLE)
+        row_writer_column(&view->out, "depth", HPCI_RIGHT);
     cost_columns_last(view);
 }
 
@@ -22,10 +22,10 @@ static void put_node(struct view *view, const struct tree_node *node, uint64_t s
                      const char *name)
 {
     cost_cells_first(view, self, node->total);
-    grid_text(&view->grid, name);
-    grid_text(&view->grid, catalog_function_library(view->mined->catalog, node->function));
-    if (view->grid.format != FORMAT_TABLE)
-        grid_integer(&view->grid, node->depth);
+    row_writer_text(&view->out, name);
+    row_writer_text(&view->out, catalog_function_library(view->mined->catalog, node->function));
+    if (view->out.format != FORMAT_TABLE)
+        row_writer_integer(&view->out, node->depth);
     cost_cells_last(view, self, node->total);
 }
 
@@ -46,7 +46,7 @@ static uint64_t weight_of_children(const struct tree *tree, uint32_t node)
 static void put_tree(struct view *view, struct tree *tree, bool is_heavy)
 {
     struct branches branches;
-    branches_init(&branches, tree, view->least, hpci_terminal_width(fileno(view->grid.out)));
+    branches_init(&branches, tree, view->least, hpci_terminal_width(fileno(view->out.file)));
     if (branches.is_compact)
         view->legend = is_heavy ? "A row with no branch of its own calls the row above."
                                 : "A row with no branch of its own is called by the row above.";
@@ -62,7 +62,7 @@ static void put_tree(struct view *view, struct tree *tree, bool is_heavy)
                      !is_heavy      ? node->self
                      : node->parent ? 0
                                     : node->total,
-                     view->grid.format == FORMAT_TABLE ? branches_draw(&branches, i, name) : name);
+                     view->out.format == FORMAT_TABLE ? branches_draw(&branches, i, name) : name);
             if (!is_heavy || node->depth < TREE_MAX_HEAVY_DEPTH)
                 view->left_some |= node->self + weight_of_children(tree, i) < node->total;
         }

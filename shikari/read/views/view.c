@@ -15,15 +15,15 @@ void view_print_omission(const struct view *view, const char *rows)
     if (!view->left_some)
         return;
     if (view->threshold <= 0)
-        prose(view->grid.out, "Some %s are left out; -n 0 shows all.", rows);
+        prose(view->out.file, "Some %s are left out; -n 0 shows all.", rows);
     else
-        prose(view->grid.out, "The %s below %g%%%s are left out.", rows, view->threshold,
+        prose(view->out.file, "The %s below %g%%%s are left out.", rows, view->threshold,
               view->max_rows ? ", or past the limit of -n," : "");
 }
 
 static bool is_table(const struct view *view)
 {
-    return view->grid.format == FORMAT_TABLE;
+    return view->out.format == FORMAT_TABLE;
 }
 
 /* Where a sample belongs to one row only, its total says nothing new. */
@@ -34,14 +34,14 @@ static bool shows_total(const struct view *view)
 
 static void share_cell(struct view *view, uint64_t weight)
 {
-    grid_percent(&view->grid, 100.0 * (double)weight / (double)view->mined->total);
+    cell_percent(&view->out, 100.0 * (double)weight / (double)view->mined->total);
 }
 
 static void cost_column(struct view *view, const char *name)
 {
-    grid_column(&view->grid, name, HPCI_RIGHT);
+    row_writer_column(&view->out, name, HPCI_RIGHT);
     if (is_table(view))
-        grid_column(&view->grid, view->mined->weight_name, HPCI_RIGHT);
+        row_writer_column(&view->out, view->mined->weight_name, HPCI_RIGHT);
 }
 
 static void cost_cell(struct view *view, uint64_t weight)
@@ -49,9 +49,9 @@ static void cost_cell(struct view *view, uint64_t weight)
     if (is_table(view))
         share_cell(view, weight);
     if (is_table(view) && !weight)
-        grid_text(&view->grid, "0");
+        row_writer_text(&view->out, "0");
     else
-        grid_amount(&view->grid, weight, view->mined->weight_unit);
+        cell_amount(&view->out, weight, view->mined->weight_unit);
 }
 
 void cost_columns_first(struct view *view)
@@ -59,7 +59,7 @@ void cost_columns_first(struct view *view)
     if (!is_table(view) || view->self_columns == SELF_IN_FULL)
         cost_column(view, shows_total(view) ? "self" : "share");
     else if (view->self_columns == SELF_AS_SHARE)
-        grid_column(&view->grid, "self", HPCI_RIGHT);
+        row_writer_column(&view->out, "self", HPCI_RIGHT);
     if (shows_total(view))
         cost_column(view, "total");
 }
@@ -78,8 +78,8 @@ void cost_columns_last(struct view *view)
 {
     if (is_table(view))
         return;
-    grid_column(&view->grid, "self_percent", HPCI_RIGHT);
-    grid_column(&view->grid, "total_percent", HPCI_RIGHT);
+    row_writer_column(&view->out, "self_percent", HPCI_RIGHT);
+    row_writer_column(&view->out, "total_percent", HPCI_RIGHT);
 }
 
 void cost_cells_last(struct view *view, uint64_t self, uint64_t total)

@@ -1,9 +1,9 @@
-/* The views of `shikari report`. Each fills a grid from a mined profile. */
+/* The views of `shikari report`. Each writes the rows of a mined profile. */
 #ifndef SHIKARI_READ_VIEWS_VIEW_H
 #define SHIKARI_READ_VIEWS_VIEW_H
 
 #include "shikari/read/analyze/flat.h"
-#include "shikari/read/views/grid.h"
+#include "shikari/read/views/cells.h"
 
 /* How much a table says of self; a tree needs the room for its branches. */
 enum self_columns {
@@ -14,7 +14,7 @@ enum self_columns {
 
 struct view {
     const struct mined *mined;
-    struct grid grid;
+    struct row_writer out;
     enum group group;
     enum self_columns self_columns;
     bool by_total;      /* a flat view's order */
