@@ -251,6 +251,11 @@ void recorder_fact(struct recorder *recorder, enum fact fact, const char *value)
     writer_fact(recorder->writer, fact, value);
 }
 
+void recorder_period(struct recorder *recorder, uint64_t period)
+{
+    writer_period(recorder->writer, WEIGHT_SAMPLES, period);
+}
+
 void recorder_figure(struct recorder *recorder, enum figure figure, uint64_t value)
 {
     writer_figure(recorder->writer, figure, value);

@@ -44,6 +44,7 @@ static void state_facts(const struct sampling *sampling)
     else
         snprintf(text, sizeof text, "every %s", hpci_format_grouped(info->period).text);
     recorder_fact(sampling->recorder, FACT_RATE, text);
+    recorder_period(sampling->recorder, info->frequency ? PERIOD_VARIES : info->period);
     if (info->precision)
         recorder_fact(sampling->recorder, FACT_PRECISION,
                       strcmp(info->method, "software") == 0 ? "exact" : info->method);

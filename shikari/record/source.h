@@ -74,6 +74,9 @@ enum {
  * "bytes" or "count". */
 int recorder_add_weight(struct recorder *recorder, const char *name, const char *unit);
 
+/* For a source that samples: the number of events that one sample stands for, or PERIOD_VARIES. */
+void recorder_period(struct recorder *recorder, uint64_t period);
+
 /* Declares a text that samples carry, such as "path", and returns its index in
  * recorder_sample.details. Reports group by it with --by NAME. */
 int recorder_add_detail(struct recorder *recorder, const char *name);

@@ -50,6 +50,18 @@ static int check_alike(const struct recording *merged, const struct recording *r
     return 0;
 }
 
+/* A weight keeps its period only if all the recordings agree on it. */
+static void merge_periods(struct merge *merge, const struct recording *recording)
+{
+    const struct recording *merged = writer_recording(merge->writer);
+    for (uint32_t i = 0; i < recording->weight_count; i++) {
+        uint64_t period = recording_period(recording, i);
+        if (merge->origin_count && period != recording_period(merged, i))
+            period = PERIOD_VARIES;
+        writer_period(merge->writer, i, period);
+    }
+}
+
 static void add_origins(struct merge *merge, const struct recording *recording,
                         struct transfer *transfer)
 {
@@ -117,6 +129,7 @@ int merge_recording(struct merge *merge, const struct recording *recording, cons
     else
         declare_like(merge->writer, recording);
     if (!error) {
+        merge_periods(merge, recording);
         add_origins(merge, recording, &transfer);
         add_marks_and_points(merge->writer, recording, &transfer);
         add_samples(merge->writer, recording, &transfer);

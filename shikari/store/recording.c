@@ -177,3 +177,28 @@ uint32_t recording_exact_weight(const struct recording *recording)
 {
     return recording_find_weight(recording, recording_fact(recording, FACT_EXACT));
 }
+
+void recording_set_period(struct recording *recording, uint32_t weight, uint64_t period)
+{
+    recording->periods[weight] = period;
+    recording->has_period |= UINT64_C(1) << weight;
+}
+
+/* Files from before periods were stored have only the rate, which is text for people. */
+static uint64_t period_from_rate(const struct recording *recording)
+{
+    bool has_all = recording_is_exact(recording) ||
+                   strcmp(recording_fact(recording, FACT_RATE), "every 1") == 0;
+    return has_all ? PERIOD_EXACT : PERIOD_VARIES;
+}
+
+uint64_t recording_period(const struct recording *recording, uint32_t weight)
+{
+    if (recording->has_period >> weight & 1)
+        return recording->periods[weight];
+    if (weight == recording_exact_weight(recording))
+        return PERIOD_EXACT;
+    if (recording->has_period >> WEIGHT_SAMPLES & 1)
+        return recording->periods[WEIGHT_SAMPLES];
+    return period_from_rate(recording);
+}

@@ -16,6 +16,12 @@ enum {
     WEIGHT_SAMPLES = 0,              /* the weight "samples", which every recording has */
 };
 
+/* Two values of a weight's period, which is the number of events that one sample stands for. */
+enum {
+    PERIOD_VARIES = 0, /* sampled, but not at one known period */
+    PERIOD_EXACT = 1,  /* every event is there */
+};
+
 #define SAMPLE_NO_CPU UINT32_MAX
 
 /* A weight, or a series over time. Views know the units "ns" and "bytes"; "" is a plain count. */
@@ -87,6 +93,8 @@ struct recording {
     struct quantity weights[RECORDING_MAX_WEIGHTS];
     uint32_t weight_count;
     uint32_t default_weight;
+    uint64_t periods[RECORDING_MAX_WEIGHTS]; /* read them with recording_period */
+    uint64_t has_period;                     /* a bit for each weight whose period has been set */
     uint32_t details[RECORDING_MAX_DETAILS]; /* text: the name of each, such as "path" */
     uint32_t detail_count;
 
@@ -132,6 +140,11 @@ const char *recording_fact(const struct recording *recording, enum fact fact);
 
 /* Whether every event was recorded, and not a sample of them at some rate. */
 bool recording_is_exact(const struct recording *recording);
+
+/* A weight whose period was never set is exact if FACT_EXACT names it, and otherwise has the period
+ * of "samples". */
+void recording_set_period(struct recording *recording, uint32_t weight, uint64_t period);
+uint64_t recording_period(const struct recording *recording, uint32_t weight);
 
 /* The weight that FACT_EXACT names, or else the count. */
 uint32_t recording_exact_weight(const struct recording *recording);

@@ -37,6 +37,16 @@ void default_weight_record(struct codec *codec, struct recording *recording, uin
     codec_id(codec, &recording->default_weight, recording->weight_count);
 }
 
+void period_record(struct codec *codec, struct recording *recording, uint32_t entry)
+{
+    uint32_t weight = entry;
+    uint64_t period = codec->writing ? recording_period(recording, weight) : 0;
+    codec_id(codec, &weight, recording->weight_count);
+    codec_u64(codec, &period);
+    if (codec_has_read(codec))
+        recording_set_period(recording, weight, period);
+}
+
 void detail_record(struct codec *codec, struct recording *recording, uint32_t entry)
 {
     uint32_t name = codec->writing ? recording->details[entry] : 0;

@@ -158,6 +158,12 @@ void writer_default_weight(struct writer *writer, uint32_t weight)
     writer->written[TABLE_DEFAULT_WEIGHT] = 0;
 }
 
+void writer_period(struct writer *writer, uint32_t weight, uint64_t period)
+{
+    recording_set_period(&writer->recording, weight, period);
+    writer->written[TABLE_PERIODS] = 0;
+}
+
 uint32_t writer_detail(struct writer *writer, const char *name)
 {
     uint32_t detail =
@@ -195,6 +201,7 @@ void writer_fact(struct writer *writer, enum fact fact, const char *value)
     writer->recording.origins.items[0].facts[fact] =
         catalog_add_text(writer_catalog(writer), value);
     writer->written[TABLE_FACTS] = 0;
+    writer->written[TABLE_PERIODS] = 0; /* those that were not set follow from the facts */
 }
 
 void writer_figure(struct writer *writer, enum figure figure, uint64_t value)

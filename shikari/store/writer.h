@@ -37,6 +37,8 @@ struct recording *writer_recording(struct writer *writer);
  * writer_sample takes; WEIGHT_SAMPLES is declared already, and is the default until another is. */
 uint32_t writer_weight(struct writer *writer, const char *name, const char *unit);
 void writer_default_weight(struct writer *writer, uint32_t weight);
+/* See recording_period. The period of WEIGHT_SAMPLES serves for weights that are given none. */
+void writer_period(struct writer *writer, uint32_t weight, uint64_t period);
 /* Reports group by a detail with --by NAME, and show all of them in the log. */
 uint32_t writer_detail(struct writer *writer, const char *name);
 

@@ -141,6 +141,8 @@ static void obey(struct writer *writer, char *line)
             writer_figure(writer, figure, number(value));
     if (!strcmp(directive, "#detail"))
         writer_detail(writer, name);
+    else if (!strcmp(directive, "#period"))
+        writer_period(writer, writer_weight(writer, name, ""), number(value));
     else if (!strcmp(directive, "#note"))
         writer_note(writer, name);
     else if (!strcmp(directive, "#mark"))

@@ -35,7 +35,7 @@ static void add_side(struct difference *difference, const struct mined *mined, e
     free(paired.function_of_site);
 }
 
-/* The part of a recording that was sampled; the rest is exact, as each wait is. */
+/* The weight that was sampled. The rest of a recording, such as each wait, is exact. */
 struct sampling {
     double total, per_sample;
 };
@@ -45,8 +45,7 @@ static struct sampling sampling_of(const struct mined *mined)
     const struct recording *recording = mined->recording;
     uint32_t exact = recording_exact_weight(recording);
     double total = 0, samples = 0;
-    if (recording_is_exact(recording) ||
-        strcmp(recording_fact(recording, FACT_RATE), "every 1") == 0)
+    if (recording_period(recording, mined->weight) == PERIOD_EXACT)
         return (struct sampling){0};
     for (uint32_t i = 0; i < recording->samples.count; i++) {
         if (exact < recording->weight_count && recording_weight(recording, i, exact))
