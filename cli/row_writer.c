@@ -52,7 +52,7 @@ static void write_csv_header(struct row_writer *writer)
         if (!column->key)
             continue;
         hpci_buffer_text(output(writer), separator);
-        hpci_escape_csv(output(writer), column->key);
+        hpci_escape_csv(output(writer), column->key, writer->is_terminal);
         separator = ",";
     }
     hpci_buffer_char(output(writer), '\n');
@@ -85,7 +85,7 @@ static void write_cell(struct row_writer *writer, const char *key, const char *e
     else if (is_json)
         hpci_escape_json(out, text);
     else
-        hpci_escape_csv(out, text);
+        hpci_escape_csv(out, text, writer->is_terminal);
 }
 
 static void end_row(struct row_writer *writer)

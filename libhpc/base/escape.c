@@ -57,17 +57,36 @@ static bool replace_csv(struct hpci_buffer *out, uint32_t character)
     return character == '"';
 }
 
+static bool replace_csv_and_control(struct hpci_buffer *out, uint32_t character)
+{
+    return replace_csv(out, character) || replace_control(out, character);
+}
+
+/* What a spreadsheet may trim from the start of a field: controls, spaces and a byte order mark. */
+static bool is_blank(uint32_t c)
+{
+    return c <= ' ' || c == 0xa0 || (c >= 0x2000 && c <= 0x200b) || c == 0x3000 || c == 0xfeff;
+}
+
+static const char *skip_blanks(const char *text)
+{
+    for (const char *next = text; *next && is_blank(hpci_utf8_next(&next));)
+        text = next;
+    return text;
+}
+
 static bool reads_as_formula(const char *text)
 {
+    const char *const first = *text == '\t' || *text == '\r' ? text : skip_blanks(text);
     const char *end;
 
-    if (!*text || !strchr("=+-@\t\r", *text))
+    if (!*first || !strchr("=+-@\t\r", *first))
         return false;
-    hpci_strtod(text, &end);
+    hpci_strtod(first, &end);
     return *end != '\0';
 }
 
-void hpci_escape_csv(struct hpci_buffer *out, const char *text)
+void hpci_escape_csv(struct hpci_buffer *out, const char *text, bool for_terminal)
 {
     const bool padded = *text && (*text == ' ' || text[strlen(text) - 1] == ' ');
     const char *const quote = padded || strpbrk(text, ",\"\r\n") ? "\"" : "";
@@ -75,7 +94,7 @@ void hpci_escape_csv(struct hpci_buffer *out, const char *text)
     hpci_buffer_text(out, quote);
     if (reads_as_formula(text))
         hpci_buffer_char(out, '\'');
-    escape(out, text, replace_csv, "\\");
+    escape(out, text, for_terminal ? replace_csv_and_control : replace_csv, "\\");
     hpci_buffer_text(out, quote);
 }
 

@@ -9,8 +9,10 @@
 void hpci_escape_terminal(struct hpci_buffer *out, const char *text);
 
 /* One RFC 4180 field, quoted if it must be. Text that a spreadsheet would run as a formula (it
- * starts with =, +, -, @, a tab or a return, and is no number) gets an apostrophe before it. */
-void hpci_escape_csv(struct hpci_buffer *out, const char *text);
+ * starts with a tab or a return, or after any blanks with =, +, - or @, and is no number) gets an
+ * apostrophe before it. Control codes stay as they are for programs, and show as text
+ * `for_terminal`. */
+void hpci_escape_csv(struct hpci_buffer *out, const char *text, bool for_terminal);
 
 /* A JSON string with its quotes; safe inside an HTML script element too. */
 void hpci_escape_json(struct hpci_buffer *out, const char *text);

@@ -12,7 +12,8 @@ enum {
     FORMAT_VERSION = 1
 };
 
-static void csv_titles(const hpc_region_report *report, const char *suffix, struct hpci_buffer *out)
+static void csv_titles(const hpc_region_report *report, const char *suffix, bool for_terminal,
+                       struct hpci_buffer *out)
 {
     const struct hpc_column *column;
     struct hpci_buffer title = {0};
@@ -20,7 +21,7 @@ static void csv_titles(const hpc_region_report *report, const char *suffix, stru
         hpci_buffer_truncate(&title, 0);
         hpci_buffer_printf(&title, "%s%s%s", column->name, *suffix ? "." : "", suffix);
         hpci_buffer_char(out, ',');
-        hpci_escape_csv(out, hpci_buffer_string(&title));
+        hpci_escape_csv(out, hpci_buffer_string(&title), for_terminal);
     }
     out->failed |= title.failed;
     hpci_buffer_free(&title);
@@ -45,18 +46,19 @@ static void csv_quality(const struct hpc_value *values, size_t count, struct hpc
     hpci_value_flags_text(out, flags);
 }
 
-void hpci_report_csv(const hpc_region_report *report, struct hpci_buffer *out)
+void hpci_report_csv(const hpc_region_report *report, bool for_terminal, struct hpci_buffer *out)
 {
     const size_t columns = report->setup->columns;
     const bool threads = report->setup->flags & HPC_REGION_THREADS;
     hpci_buffer_text(out, threads ? "region,tid,calls" : "region,calls");
     for (int figure = 0; figure < HPCI_FIGURES; figure++)
-        csv_titles(report, figure == HPCI_FIGURE_INCLUSIVE ? "" : hpci_figure_name(figure), out);
-    csv_titles(report, "tare", out);
+        csv_titles(report, figure == HPCI_FIGURE_INCLUSIVE ? "" : hpci_figure_name(figure),
+                   for_terminal, out);
+    csv_titles(report, "tare", for_terminal, out);
     hpci_buffer_text(out, ",coverage,flags,unended,unmatched\n");
     HPCI_EACH(entry, &report->rows) {
         const struct hpc_region_row *row = &entry->row;
-        hpci_escape_csv(out, row->name);
+        hpci_escape_csv(out, row->name, for_terminal);
         if (threads)
             hpci_buffer_printf(out, ",%d", row->tid);
         hpci_buffer_printf(out, ",%" PRIu64, row->calls);

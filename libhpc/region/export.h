@@ -5,7 +5,7 @@
 #include "base/buffer.h"
 #include "region/report.h"
 
-void hpci_report_csv(const hpc_region_report *report, struct hpci_buffer *out);
+void hpci_report_csv(const hpc_region_report *report, bool for_terminal, struct hpci_buffer *out);
 void hpci_report_json(const hpc_region_report *report, struct hpci_buffer *out);
 
 #endif

@@ -17,7 +17,7 @@ int hpc_region_report_print(const hpc_region_report *report, FILE *stream,
     if (format == HPC_REGION_TABLE)
         result = hpci_report_table(report, &text);
     else if (format == HPC_REGION_CSV)
-        hpci_report_csv(report, &text);
+        hpci_report_csv(report, isatty(fileno(stream)), &text);
     else if (format == HPC_REGION_JSON)
         hpci_report_json(report, &text);
     else

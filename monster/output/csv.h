@@ -5,9 +5,10 @@
 #include "base/buffer.h"
 #include "monster/data/run.h"
 
-void csv_write_header(struct hpci_buffer *out, const struct run *run);
+void csv_write_header(struct hpci_buffer *out, const struct run *run, bool for_terminal);
 
 /* Marks are left out. */
-void csv_write_row(struct hpci_buffer *out, const struct run *run, const struct row *row);
+void csv_write_row(struct hpci_buffer *out, const struct run *run, const struct row *row,
+                   bool for_terminal);
 
 #endif

@@ -103,7 +103,7 @@ static void write_header(struct report *report)
     if (report->view.format == FORMAT_TABLE)
         report->main_display = open_display(report, &report->main, false);
     else if (report->view.format == FORMAT_CSV && !report->view.summary_only)
-        csv_write_header(&report->main.text, report->run);
+        csv_write_header(&report->main.text, report->run, report->main.is_terminal);
     else if (report->view.format == FORMAT_JSON && !report->view.summary_only)
         jsonl_write_header(&report->main.text, report->run);
 }
@@ -148,7 +148,7 @@ void report_add(void *context, const struct row *row)
     if (report->main_display)
         display_add(report->main_display, row);
     else if (report->view.format == FORMAT_CSV && !report->view.summary_only)
-        csv_write_row(&report->main.text, report->run, row);
+        csv_write_row(&report->main.text, report->run, row, report->main.is_terminal);
     else if (report->view.format == FORMAT_JSON && !report->view.summary_only)
         jsonl_write_row(&report->main.text, report->run, row);
     if (report->aside_display)

@@ -109,7 +109,7 @@ static void write_random(unsigned short number, struct hpci_buffer *saved, struc
         for (size_t column = 0; column < COLUMNS; column++)
             values[column] = random_value(seed);
         jsonl_write_row(saved, &run, &row);
-        csv_write_row(csv, &run, &row);
+        csv_write_row(csv, &run, &row, false);
     }
 
     struct digest *digest = digest_new(&run);
@@ -137,7 +137,7 @@ static struct reading read_back(const char *bytes, size_t size, struct hpci_buff
 
     hpci_buffer_truncate(csv, 0);
     for (const struct row *row; reader && (row = reader_next(reader)); reading.rows++)
-        csv_write_row(csv, reader_run(reader), row);
+        csv_write_row(csv, reader_run(reader), row, false);
     reading.is_whole = reader && reader_status(reader) == 0;
     reader_close(reader);
     close(fd);

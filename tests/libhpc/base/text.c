@@ -54,15 +54,32 @@ TEST(times_need_a_unit_and_counts_are_whole)
     ck_assert_int_eq(hpci_parse_u64("18446744073709551616", &value), -ERANGE);
 }
 
+static void escape_csv_for_file(struct hpci_buffer *out, const char *text)
+{
+    hpci_escape_csv(out, text, false);
+}
+
+static void escape_csv_for_terminal(struct hpci_buffer *out, const char *text)
+{
+    hpci_escape_csv(out, text, true);
+}
+
 static const struct {
     void (*escape)(struct hpci_buffer *, const char *);
     const char *text;
     const char *wanted;
 } escapes[] = {
     {hpci_escape_terminal, "é\033[2J\n\xff\xc2\x9b", "é\\x1b[2J\\n\\xff\\u009b"},
-    {hpci_escape_csv, "a,\"b\"\n", "\"a,\"\"b\"\"\n\""},
-    {hpci_escape_csv, "=1+1", "'=1+1"},
-    {hpci_escape_csv, "-1.5", "-1.5"},
+    {escape_csv_for_file, "a,\"b\"\n", "\"a,\"\"b\"\"\n\""},
+    {escape_csv_for_file, "=1+1", "'=1+1"},
+    {escape_csv_for_file, "-1.5", "-1.5"},
+    {escape_csv_for_file, "  =1+1", "\"'  =1+1\""},
+    {escape_csv_for_file, "\n@a", "\"'\n@a\""},
+    {escape_csv_for_file, "\xc2\xa0+a", "'\xc2\xa0+a"},
+    {escape_csv_for_file, " -1.5", "\" -1.5\""},
+    {escape_csv_for_file, " a=1", "\" a=1\""},
+    {escape_csv_for_file, "a\033[2J\xc2\x9b", "a\033[2J\xc2\x9b"},
+    {escape_csv_for_terminal, "a\033[2J\xc2\x9b\r\"", "\"a\\x1b[2J\\u009b\\r\"\"\""},
     {hpci_escape_json, "</a>\"\\\n\033\xff", "\"\\u003c/a>\\\"\\\\\\n\\u001b\\\\xff\""},
     {hpci_escape_xml, "<a b='c'>&\033", "&lt;a b=&#39;c&#39;&gt;&amp;\\x1b"},
 };
