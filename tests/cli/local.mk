@@ -3,6 +3,7 @@ tests_cli_unit_SOURCES = $(UNIT_MAIN) \
 	tests/cli/session.c
 tests_cli_unit_LDADD = $(LIBCLI) $(CHECK_LIBS)
 TESTS += \
+	tests/cli/control_codes.sh \
 	tests/cli/hotkey.sh \
 	tests/cli/run_control.sh \
 	tests/cli/usage.sh

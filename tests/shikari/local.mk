@@ -5,7 +5,8 @@ tests_shikari_store_unit_SOURCES = $(UNIT_MAIN) \
 tests_shikari_store_unit_CPPFLAGS = $(SHIKARI_CPPFLAGS)
 tests_shikari_store_unit_LDADD = $(SYNTHETIC) $(LIBSHIKARI) $(CHECK_LIBS)
 TESTS += \
-	tests/shikari/store/files.sh
+	tests/shikari/store/files.sh \
+	tests/shikari/store/periods.sh
 
 UNIT_TESTS += tests/shikari/symbols/unit
 tests_shikari_symbols_unit_SOURCES = $(UNIT_MAIN) \

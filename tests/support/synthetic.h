@@ -12,7 +12,8 @@
  *
  * Optional fields: at=NS (else 1 ms after the last sample), pid=, tid=, process=, thread=, cpu=,
  * label=, and DETAIL=TEXT. Directives, with their fields: `#fact NAME TEXT`, `#figure NAME NUMBER`,
- * `#detail NAME` (before any sample), `#mark NAME NS`, `#point SERIES NS VALUE`, `#note TEXT`. */
+ * `#detail NAME` and `#period WEIGHT NUMBER` (before any sample), `#mark NAME NS`, `#point SERIES
+ * NS VALUE`, `#note TEXT`. */
 #ifndef TESTS_SUPPORT_SYNTHETIC_H
 #define TESTS_SUPPORT_SYNTHETIC_H
 

@@ -18,6 +18,8 @@ tests_workloads_region_cost_LDADD = $(LIBHPC)
 
 check_PROGRAMS += tests/workloads/many_regions
 tests_workloads_many_regions_LDADD = $(LIBHPC)
+check_PROGRAMS += tests/workloads/named_region
+tests_workloads_named_region_LDADD = $(LIBHPC)
 
 # At a fixed address, so that a breakpoint can be set before it starts.
 check_PROGRAMS += tests/workloads/row_counts

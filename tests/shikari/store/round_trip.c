@@ -275,3 +275,22 @@ TEST(many_cycles_leak_nothing)
     ck_assert_uint_eq(count_descriptors(), descriptors);
     ck_assert_uint_lt(mallinfo2().uordblks, bytes + 16 * 10000);
 }
+
+TEST(a_recording_without_periods_has_them_by_its_rate)
+{
+    static const struct {
+        const char *rate;
+        uint64_t period;
+    } cases[] = {{"", PERIOD_EXACT},
+                 {"every 1", PERIOD_EXACT},
+                 {"every 10", PERIOD_VARIES},
+                 {"1000 Hz", PERIOD_VARIES}};
+    struct recording recording;
+    recording_init(&recording);
+    for (size_t i = 0; i < HPCI_COUNT_OF(cases); i++) {
+        recording.origins.items[0].facts[FACT_RATE] =
+            catalog_add_text(&recording.catalog, cases[i].rate);
+        ck_assert_uint_eq(recording_period(&recording, WEIGHT_SAMPLES), cases[i].period);
+    }
+    recording_free(&recording);
+}
