@@ -6,7 +6,7 @@
 #include "cli/exit.h"
 #include "cli/status.h"
 #include "monster/commands/commands.h"
-#include "monster/run/gate.h"
+#include "monster/run/fail_above.h"
 #include "monster/run/measurement.h"
 #include "monster/run/operands.h"
 #include "monster/run/replay.h"
@@ -57,7 +57,7 @@ static int conclude(const struct request *request, const struct comparison *comp
                     struct stream *stream)
 {
     comparison_write(comparison, stream, request->view.format);
-    return stream_close(stream) < 0 ? report_failure() : gate_judge(request, comparison);
+    return stream_close(stream) < 0 ? report_failure() : fail_above_judge(request, comparison);
 }
 
 static int compare_replays(const struct request *request, const struct replay *replays)
@@ -66,7 +66,7 @@ static int compare_replays(const struct request *request, const struct replay *r
                                           {replays[0].name, replays[1].name}};
     struct stream stream;
 
-    if (gate_check(request, replays[0].run) < 0 ||
+    if (fail_above_check(request, replays[0].run) < 0 ||
         stream_open(&stream, request->view.path, STDOUT_FILENO) < 0)
         return report_failure();
 
@@ -92,7 +92,7 @@ static int compare_files(const struct request *request, const struct operands *o
 }
 
 /* Two commands that share one set of columns. */
-struct contest {
+struct command_pair {
     struct request *request;
     const struct operands *operands;
     struct run run;
@@ -103,41 +103,41 @@ struct contest {
     bool has_stream;
 };
 
-/* What needs the columns, which are known once the first command is held. */
-static int prepare(struct contest *contest)
+/* Does what needs the columns, which are known only once the first command's counters are open. */
+static int prepare(struct command_pair *pair)
 {
-    const struct request *request = contest->request;
+    const struct request *request = pair->request;
 
-    if (gate_check(request, &contest->run) < 0 ||
-        stream_open(&contest->stream, request->view.path, STDERR_FILENO) < 0)
+    if (fail_above_check(request, &pair->run) < 0 ||
+        stream_open(&pair->stream, request->view.path, STDERR_FILENO) < 0)
         return -EINVAL;
-    contest->has_stream = true;
-    contest->digests[0] = digest_new(&contest->run);
-    contest->digests[1] = digest_new(&contest->run);
+    pair->has_stream = true;
+    pair->digests[0] = digest_new(&pair->run);
+    pair->digests[1] = digest_new(&pair->run);
     return 0;
 }
 
 /* A command's own failure must not look like an exceeded limit or a damaged file. */
-static int take_turn(struct contest *contest, int side)
+static int take_turn(struct command_pair *pair, int side)
 {
-    contest->request->session.command = contest->operands->commands[side];
+    pair->request->session.command = pair->operands->commands[side];
 
-    struct measurement *measurement = measurement_open(contest->request, &contest->run);
+    struct measurement *measurement = measurement_open(pair->request, &pair->run);
 
     if (!measurement)
         return report_failure();
-    if (!contest->has_stream && prepare(contest) < 0) {
+    if (!pair->has_stream && prepare(pair) < 0) {
         report_failure();
         return measurement_close(measurement).status;
     }
 
-    const struct consumer consumer = {.add = digest_add, .context = contest->digests[side]};
+    const struct consumer consumer = {.add = digest_add, .context = pair->digests[side]};
     const struct outcome outcome =
-        measurement_take_whole(measurement, &consumer, &contest->times_ns[side]);
+        measurement_take_whole(measurement, &consumer, &pair->times_ns[side]);
 
     if (outcome.status == 0 && !outcome.interrupted)
         return 0;
-    say("nothing was compared: '%s' %s with status %d%s", contest->names[side],
+    say("nothing was compared: '%s' %s with status %d%s", pair->names[side],
         outcome.interrupted ? "was interrupted," : "ended", outcome.status,
         outcome.interrupted || outcome.status >= EXIT_TOOL_FAILED
             ? ""
@@ -156,28 +156,28 @@ static char *name_of(const struct operands *operands, int side)
     return must(hpci_buffer_take(&name));
 }
 
-static int run_contest(struct contest *contest)
+static int compare_in_turns(struct command_pair *pair)
 {
-    const struct request *request = contest->request;
+    const struct request *request = pair->request;
     int status = 0;
 
     for (uint64_t turn = 0; turn < 2 * request->repeats && status == 0; turn++) {
         cli_status_progress("run %" PRIu64 " of %" PRIu64, turn + 1, 2 * request->repeats);
-        status = take_turn(contest, (int)(turn % 2));
+        status = take_turn(pair, (int)(turn % 2));
     }
     cli_status_clear();
     if (status != 0) {
-        if (contest->has_stream)
-            stream_close(&contest->stream);
+        if (pair->has_stream)
+            stream_close(&pair->stream);
         return status;
     }
     if (request->view.path || request->view.format == FORMAT_TABLE)
-        HPCI_EACH(note, &contest->run.notes)
+        HPCI_EACH(note, &pair->run.notes)
             say("%s", *note);
     return conclude(request,
-                    &(struct comparison){{contest->digests[0], contest->digests[1]},
-                                         {contest->names[0], contest->names[1]}},
-                    &contest->stream);
+                    &(struct comparison){{pair->digests[0], pair->digests[1]},
+                                         {pair->names[0], pair->names[1]}},
+                    &pair->stream);
 }
 
 static int compare_commands(struct request *request, const struct operands *operands)
@@ -187,23 +187,23 @@ static int compare_commands(struct request *request, const struct operands *oper
         return EXIT_TOOL_FAILED;
     }
 
-    struct contest contest = {.request = request,
-                              .operands = operands,
-                              .names = {name_of(operands, 0), name_of(operands, 1)}};
+    struct command_pair pair = {.request = request,
+                                .operands = operands,
+                                .names = {name_of(operands, 0), name_of(operands, 1)}};
 
     if (!request->repeats)
         request->repeats = DEFAULT_REPEATS;
     if (!request->has_interval)
         request->interval_ns = FINE_INTERVAL_NS;
-    run_init(&contest.run);
+    run_init(&pair.run);
 
-    const int status = run_contest(&contest);
+    const int status = compare_in_turns(&pair);
 
     for (int side = 0; side < 2; side++) {
-        digest_free(contest.digests[side]);
-        free(contest.names[side]);
+        digest_free(pair.digests[side]);
+        free(pair.names[side]);
     }
-    run_free(&contest.run);
+    run_free(&pair.run);
     return status;
 }
 

@@ -60,7 +60,7 @@ static int decode_column(const json_t *record, struct run *run)
         .formula = kind == HPC_COLUMN_FORMULA ? text_at(record, "formula") : NULL,
         .kind = kind < 0 ? HPC_COLUMN_COUNT : (enum hpc_column_kind)kind,
         .flags = decode_flags(json_object_get(record, "flags")),
-        .hidden = json_is_true(json_object_get(record, "hidden")),
+        .is_input = json_is_true(json_object_get(record, "hidden")),
     };
 
     if (!*column.name || kind < 0)

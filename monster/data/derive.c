@@ -7,9 +7,9 @@
 
 static void show_column(struct run *run, size_t index)
 {
-    if (!run->columns.items[index].hidden)
+    if (!run->columns.items[index].is_input)
         return;
-    run->columns.items[index].hidden = false;
+    run->columns.items[index].is_input = false;
     or_die(HPCI_PUSH(&run->shown, index));
 }
 
@@ -45,7 +45,7 @@ int derive_columns(struct run *run, const char *what, bool replace, const char *
     if (replace) {
         run->shown.count = 0;
         HPCI_EACH(column, &run->columns)
-            column->hidden = true;
+            column->is_input = true;
     }
     for (size_t i = 0; i < hpc_formula_columns(formula) && status == 0; i++)
         status = add_item(run, formula, i);

@@ -57,7 +57,7 @@ int run_add_column(struct run *run, const struct column *column)
     copy.name = run_keep(run, column->name);
     copy.unit = run_keep(run, column->unit);
     copy.formula = column->formula ? run_keep(run, column->formula) : NULL;
-    if (!column->hidden)
+    if (!column->is_input)
         or_die(HPCI_PUSH(&run->shown, run->columns.count));
     return HPCI_PUSH(&run->columns, copy);
 }

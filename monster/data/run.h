@@ -24,7 +24,7 @@ struct column {
     const char *formula; /* over constants, events and earlier formulas; NULL for an event */
     enum hpc_column_kind kind;
     uint32_t flags; /* those that all its values carry */
-    bool hidden;    /* there only for formulas to read */
+    bool is_input;  /* there only for formulas to read */
     hpc_formula *compiled;
 };
 
@@ -45,7 +45,7 @@ struct run {
     uint64_t interval_ns;
     bool repeated; /* each row is a whole run of the command */
     HPCI_ARRAY(struct column) columns;
-    HPCI_ARRAY(size_t) shown; /* the columns that are not hidden, in the order to show them */
+    HPCI_ARRAY(size_t) shown; /* the columns that are not mere inputs, in the order to show them */
     HPCI_ARRAY(struct constant) constants;
     HPCI_ARRAY(const char *) notes;
     struct hpc_value *inputs; /* room for run_compute() */
@@ -58,7 +58,7 @@ struct row {
     uint64_t length_ns;
     const char *label;
     const char *part;
-    const struct hpc_value *values; /* one for each column, hidden or not */
+    const struct hpc_value *values; /* one for each column, shown or not */
     uint64_t missed;
     bool ends_span;
 };

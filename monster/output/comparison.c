@@ -123,7 +123,7 @@ void comparison_write(const struct comparison *comparison, struct stream *stream
     for (size_t i = 0; i < after->shown.count; i++) {
         const int index = run_find_column(before, run_shown(after, i)->name);
 
-        if (index < 0 || before->columns.items[index].hidden)
+        if (index < 0 || before->columns.items[index].is_input)
             write_change(comparison, &writer, run_shown(after, i));
     }
     write_change(comparison, &writer, &seconds_column);

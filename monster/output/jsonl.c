@@ -29,7 +29,7 @@ static void add_column(struct hpci_buffer *out, const struct column *column)
         hpci_json_string(out, "formula", column->formula);
     if (column->flags)
         hpci_value_flags_json(out, "flags", column->flags);
-    if (column->hidden)
+    if (column->is_input)
         hpci_json_bool(out, "hidden", true);
     hpci_json_object_end(out);
 }

@@ -24,9 +24,9 @@ struct report {
 
     struct stream main;
     struct display *main_display; /* if the format is a table */
-    struct stream aside;          /* stderr, for what people should see beside the main output */
-    struct display *aside_display;
-    bool has_aside;
+    struct stream secondary;      /* stderr, for what people should see beside the main output */
+    struct display *secondary_display;
+    bool has_secondary;
 };
 
 static bool goes_to_file(const struct view *view)
@@ -55,20 +55,20 @@ static int choose_charts(struct report *report)
     return 0;
 }
 
-static struct display *open_display(struct report *report, struct stream *stream, bool is_aside)
+static struct display *open_display(struct report *report, struct stream *stream, bool is_secondary)
 {
     static const struct choice none;
     const struct view *view = &report->view;
-    /* What was asked of the SVG belongs there alone. */
-    const bool draws = !is_aside || view->format != FORMAT_SVG;
+    /* Charts that were asked for go into the SVG file, and not to stderr as well. */
+    const bool draws = !is_secondary || view->format != FORMAT_SVG;
     const struct display_opts opts = {
         .stream = stream,
         .digest = report->digest,
         .graphs = draws ? &report->graphs : &none,
         .histograms = draws ? &report->histograms : &none,
-        .is_live = view->is_measuring && stream->is_terminal && (is_aside || !view->path),
-        .no_rows = view->no_rows || (is_aside && !stream->is_terminal),
-        .rows_saved = is_aside && view->format != FORMAT_SVG,
+        .is_live = view->is_measuring && stream->is_terminal && (is_secondary || !view->path),
+        .no_rows = view->no_rows || (is_secondary && !stream->is_terminal),
+        .rows_saved = is_secondary && view->format != FORMAT_SVG,
     };
 
     if (opts.is_live)
@@ -76,26 +76,27 @@ static struct display *open_display(struct report *report, struct stream *stream
     return display_new(&opts);
 }
 
-/* A machine format on stderr shares it with nothing but errors, unless people are reading it. */
-static void open_aside(struct report *report)
+/* Opens stderr for a table or notes beside the main output. If CSV or JSON goes to stderr itself,
+ * nothing is added to it unless it is a terminal. */
+static void open_secondary(struct report *report)
 {
     const struct view *view = &report->view;
 
     if (view->is_measuring && !view->path)
-        report->has_aside = view->format != FORMAT_TABLE && report->main.is_terminal;
+        report->has_secondary = view->format != FORMAT_TABLE && report->main.is_terminal;
     else
-        report->has_aside = view->is_measuring || view->format != FORMAT_TABLE;
-    if (!report->has_aside)
+        report->has_secondary = view->is_measuring || view->format != FORMAT_TABLE;
+    if (!report->has_secondary)
         return;
-    or_die(stream_open(&report->aside, NULL, STDERR_FILENO));
+    or_die(stream_open(&report->secondary, NULL, STDERR_FILENO));
     if (view->is_measuring && goes_to_file(view))
-        report->aside_display = open_display(report, &report->aside, true);
+        report->secondary_display = open_display(report, &report->secondary, true);
 }
 
 /* Whether stderr hears the notes before a live run, while they can still be acted on. */
 static bool says_notes_first(const struct report *report)
 {
-    return report->view.is_measuring && (report->has_aside || report->main_display);
+    return report->view.is_measuring && (report->has_secondary || report->main_display);
 }
 
 static void write_header(struct report *report)
@@ -111,7 +112,7 @@ static void write_header(struct report *report)
 static void report_free(struct report *report)
 {
     display_free(report->main_display);
-    display_free(report->aside_display);
+    display_free(report->secondary_display);
     digest_free(report->digest);
     free(report);
 }
@@ -133,7 +134,7 @@ struct report *report_open(const struct run *run, const struct view *view)
         return NULL;
     }
     write_header(report);
-    open_aside(report);
+    open_secondary(report);
     if (says_notes_first(report))
         HPCI_EACH(note, &run->notes)
             say("%s", *note);
@@ -151,8 +152,8 @@ void report_add(void *context, const struct row *row)
         csv_write_row(&report->main.text, report->run, row, report->main.is_terminal);
     else if (report->view.format == FORMAT_JSON && !report->view.summary_only)
         jsonl_write_row(&report->main.text, report->run, row);
-    if (report->aside_display)
-        display_add(report->aside_display, row);
+    if (report->secondary_display)
+        display_add(report->secondary_display, row);
     if (report->main.text.size >= FLUSH_SIZE)
         report_flush(report);
 }
@@ -161,9 +162,9 @@ int report_flush(void *context)
 {
     struct report *report = context;
 
-    if (report->aside_display) {
-        display_refresh(report->aside_display);
-        stream_flush(&report->aside);
+    if (report->secondary_display) {
+        display_refresh(report->secondary_display);
+        stream_flush(&report->secondary);
     }
     if (report->main_display)
         display_refresh(report->main_display);
@@ -184,22 +185,22 @@ static void write_end(struct report *report, const struct ending *ending)
         summary_write(&report->main, view->format, report->digest);
     else if (view->format == FORMAT_JSON && ending->complete)
         jsonl_write_end(&report->main.text, report->digest, ending, report->first_note);
-    if (report->aside_display)
-        display_finish(report->aside_display, ending, unsaid);
-    else if (report->has_aside && !report->main_display)
-        caveats_of_run(&report->aside, report->digest, ending, unsaid);
+    if (report->secondary_display)
+        display_finish(report->secondary_display, ending, unsaid);
+    else if (report->has_secondary && !report->main_display)
+        caveats_of_run(&report->secondary, report->digest, ending, unsaid);
 }
 
 int report_close(struct report *report, const struct ending *ending)
 {
     if (ending)
         write_end(report, ending);
-    else if (!report->main.owns_fd || report->main.holds_earlier)
+    else if (!report->main.owns_fd || report->main.needs_truncation)
         hpci_buffer_truncate(&report->main.text, 0);
     /* The file first, since a stopped terminal may take for ever; its error last, to be kept. */
     stream_flush(&report->main);
-    if (report->has_aside)
-        stream_close(&report->aside);
+    if (report->has_secondary)
+        stream_close(&report->secondary);
 
     const int status = stream_close(&report->main);
 

@@ -11,7 +11,7 @@ struct view {
     const char *histogram;
     enum format format;
     bool no_rows;      /* a table has only its summary */
-    bool summary_only; /* so has every other format */
+    bool summary_only; /* CSV and JSON have only the summary */
     bool is_measuring; /* the standard stream is stderr, and beside a file it still has a table */
 };
 

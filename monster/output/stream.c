@@ -12,7 +12,7 @@
 #include "base/text.h"
 #include "cli/exit.h"
 #include "cli/output.h"
-#include "monster/output/relay.h"
+#include "monster/output/async_writer.h"
 
 static const char *const format_names[] = {
     [FORMAT_TABLE] = "table", [FORMAT_CSV] = "csv", [FORMAT_JSON] = "json", [FORMAT_SVG] = "svg"};
@@ -71,7 +71,7 @@ int stream_open(struct stream *stream, const char *path, int fd)
         free(stream->name);
         return stream->fd;
     }
-    stream->holds_earlier = stream->owns_fd && is_regular_file(stream->fd);
+    stream->needs_truncation = stream->owns_fd && is_regular_file(stream->fd);
     stream->is_terminal = isatty(stream->fd);
     stream->has_colour = hpci_terminal_has_colour(stream->fd);
     stream->has_unicode = strcmp(nl_langinfo(CODESET), "UTF-8") == 0;
@@ -82,12 +82,12 @@ int stream_open(struct stream *stream, const char *path, int fd)
 void stream_detach(struct stream *stream)
 {
     if (stream->is_terminal)
-        stream->relay = relay_start(stream->fd);
+        stream->async_writer = async_writer_start(stream->fd);
 }
 
 size_t stream_backlog(const struct stream *stream)
 {
-    return stream->relay ? relay_backlog(stream->relay) : 0;
+    return stream->async_writer ? async_writer_backlog(stream->async_writer) : 0;
 }
 
 static int stream_status(const struct stream *stream)
@@ -108,11 +108,11 @@ int stream_flush(struct stream *stream)
     or_die(hpci_buffer_status(&stream->text));
     if (stream->text.size == 0)
         return stream_status(stream);
-    if (stream->holds_earlier && ftruncate(stream->fd, 0) < 0)
+    if (stream->needs_truncation && ftruncate(stream->fd, 0) < 0)
         stream->error = errno;
-    stream->holds_earlier = false;
-    if (stream->relay)
-        relay_send(stream->relay, stream->text.data, stream->text.size);
+    stream->needs_truncation = false;
+    if (stream->async_writer)
+        async_writer_send(stream->async_writer, stream->text.data, stream->text.size);
     else if (!stream->error)
         stream->error =
             -hpci_write_all(stream->fd, stream->name, stream->text.data, stream->text.size);
@@ -124,8 +124,8 @@ int stream_flush(struct stream *stream)
 int stream_close(struct stream *stream)
 {
     stream_flush(stream);
-    if (stream->relay)
-        relay_stop(stream->relay);
+    if (stream->async_writer)
+        async_writer_stop(stream->async_writer);
     /* A network file system may report a full disk only now. */
     if (stream->owns_fd && close(stream->fd) < 0 && !stream->error)
         stream->error = errno;

@@ -15,13 +15,13 @@ struct stream {
     int fd;
     char *name;
     bool owns_fd;
-    bool holds_earlier; /* a file that has not been emptied yet */
+    bool needs_truncation; /* a file that has not been emptied yet */
     bool is_terminal;
     bool has_colour;
     bool has_unicode;
     size_t width, height; /* of the terminal at the last flush; 0 if it is none */
     int error;            /* the errno of the first failed write */
-    struct relay *relay;
+    struct async_writer *async_writer;
 };
 
 /* Opens `path` ("-" is stdout; %h, %p and %r are expanded) or, if it is NULL, uses `fd`.

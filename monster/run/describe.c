@@ -15,11 +15,11 @@ static void describe_setting(struct run *run, const struct request *request,
 {
     const time_t now = time(NULL);
     char host[HOST_NAME_MAX + 1] = "", started[32] = "";
-    struct tm parts;
+    struct tm calendar;
 
     gethostname(host, sizeof host - 1);
-    if (gmtime_r(&now, &parts))
-        strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", &parts);
+    if (gmtime_r(&now, &calendar))
+        strftime(started, sizeof started, "%Y-%m-%dT%H:%M:%SZ", &calendar);
     run->host = run_keep(run, host);
     run->started = run_keep(run, started);
     run->target = run_keep(run, hpc_target_name(target));
@@ -68,7 +68,7 @@ static int describe_columns(struct run *run, const hpc_counters *counters, const
                                     .formula = column->formula,
                                     .kind = (enum hpc_column_kind)column->kind,
                                     .flags = column->flags,
-                                    .hidden = column->is_input};
+                                    .is_input = column->is_input};
         const int status = is_repeat(run, column, what) ? 0 : run_add_column(run, &copy);
 
         if (status < 0)
@@ -118,11 +118,11 @@ static void describe_absences(struct run *run, const hpc_counters *counters)
     }
 }
 
-static int find_source(const hpc_counters *counters, const char *name, size_t *source)
+static int find_set_column(const hpc_counters *counters, const char *name, size_t *index)
 {
     const struct hpc_column *column;
 
-    for (*source = 0; (column = hpc_counters_column(counters, *source)); ++*source)
+    for (*index = 0; (column = hpc_counters_column(counters, *index)); ++*index)
         if (strcmp(column->name, name) == 0)
             return 0;
     return hpci_fail(EAGAIN,
@@ -140,7 +140,7 @@ void describe_notes(struct run *run, const hpc_counters *counters)
 }
 
 int describe_run(struct run *run, const struct request *request, const hpc_target *target,
-                 const hpc_counters *counters, size_t *sources)
+                 const hpc_counters *counters, size_t *set_columns)
 {
     int status = 0;
 
@@ -154,6 +154,6 @@ int describe_run(struct run *run, const struct request *request, const hpc_targe
             run_index_columns(run);
     }
     for (size_t i = 0; i < run->columns.count && status == 0; i++)
-        status = find_source(counters, run->columns.items[i].name, &sources[i]);
+        status = find_set_column(counters, run->columns.items[i].name, &set_columns[i]);
     return status;
 }

@@ -1,6 +1,6 @@
 monster_libmonster_a_SOURCES += \
 	monster/run/describe.c monster/run/describe.h \
-	monster/run/gate.c monster/run/gate.h \
+	monster/run/fail_above.c monster/run/fail_above.h \
 	monster/run/measurement.c monster/run/measurement.h \
 	monster/run/operands.c monster/run/operands.h \
 	monster/run/replay.c monster/run/replay.h \

@@ -16,7 +16,7 @@ struct measurement {
     struct run *run;
     struct cli_session *session;
     hpc_collector *collector;
-    size_t sources[RUN_MAX_COLUMNS];
+    size_t set_columns[RUN_MAX_COLUMNS];
     struct hpc_value *values;
     struct ending ending;
     const struct consumer *consumer;
@@ -54,7 +54,7 @@ static int open_parts(struct measurement *measurement, const struct request *req
     if (!measurement->collector)
         return -errno;
     return describe_run(measurement->run, request, target,
-                        hpc_collector_counters(measurement->collector), measurement->sources);
+                        hpc_collector_counters(measurement->collector), measurement->set_columns);
 }
 
 struct measurement *measurement_open(const struct request *request, struct run *run)
@@ -88,21 +88,22 @@ static void end_early(void)
 static void take_values(struct measurement *measurement, const struct hpc_value *values)
 {
     for (size_t i = 0; i < measurement->run->columns.count; i++)
-        measurement->values[i] = values[measurement->sources[i]];
+        measurement->values[i] = values[measurement->set_columns[i]];
 }
 
-static void pass_on(struct measurement *measurement, const struct hpc_row *source)
+static void pass_on(struct measurement *measurement, const struct hpc_row *collected)
 {
-    const struct row row = {.time_ns = to_ns(source->time),
-                            .length_ns = to_ns(source->seconds),
-                            .label = source->label,
-                            .part = source->part ? source->part->name : "",
-                            .values = source->kind == HPC_ROW_COUNTS ? measurement->values : NULL,
-                            .missed = source->missed,
-                            .ends_span = source->ends_span};
+    const struct row row = {.time_ns = to_ns(collected->time),
+                            .length_ns = to_ns(collected->seconds),
+                            .label = collected->label,
+                            .part = collected->part ? collected->part->name : "",
+                            .values =
+                                collected->kind == HPC_ROW_COUNTS ? measurement->values : NULL,
+                            .missed = collected->missed,
+                            .ends_span = collected->ends_span};
 
     if (row.values)
-        take_values(measurement, source->values);
+        take_values(measurement, collected->values);
     measurement->consumer->add(measurement->consumer->context, &row);
 }
 

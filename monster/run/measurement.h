@@ -16,7 +16,8 @@ struct outcome {
     bool interrupted; /* by the user */
 };
 
-/* Opens the target, held, and its counters, and describes them in `run`. NULL on failure. */
+/* Opens the target, which does not run yet, and its counters, and describes them in `run`. NULL on
+ * failure. */
 struct measurement *measurement_open(const struct request *request, struct run *run);
 
 /* Runs to the end. Returns how it ended, valid until the close, or NULL after saying why not. */

@@ -15,7 +15,7 @@ struct replay {
     struct run *run;
     struct ending ending;
     struct digest *digest; /* after replay_digest() */
-    bool is_partial;       /* only part of the file could be read */
+    bool is_partial;       /* the file is damaged or cut short */
 };
 
 /* Opens `path`, where "-" is stdin. Close the replay even after a failure. */

@@ -32,8 +32,8 @@ static int take_option(void *context, int code, const char *argument)
 
 static int browse(const struct request *request, struct reading *reading)
 {
-    const struct annotation_options sources = {.source_maps = request->source_maps.items,
-                                               .source_map_count = request->source_maps.count};
+    const struct annotation_options annotation_options = {
+        .source_maps = request->source_maps.items, .source_map_count = request->source_maps.count};
     struct browser browser;
 
     if (reading->output)
@@ -44,7 +44,7 @@ static int browse(const struct request *request, struct reading *reading)
     if (error)
         return error;
     progress_enable(false);
-    browser_init(&browser, reading, request->view, &sources);
+    browser_init(&browser, reading, request->view, &annotation_options);
     while (!browser.has_ended) {
         layout_draw(&browser);
         browser_take_key(&browser, screen_key());

@@ -162,14 +162,14 @@ static void write_picture(const struct request *request, const struct mined *min
 
 static void write_export(const struct request *request, const struct reading *reading)
 {
-    const struct annotation_options sources = {.source_maps = request->source_maps.items,
-                                               .source_map_count = request->source_maps.count};
+    const struct annotation_options annotation_options = {
+        .source_maps = request->source_maps.items, .source_map_count = request->source_maps.count};
 
     reading_warn(reading);
     if (request->format == EXPORT_SVG)
         write_picture(request, &reading->mined, reading->out);
     else if (request->format == EXPORT_HTML)
-        html_write(&reading->mined, &reading->mining, &sources, reading->out);
+        html_write(&reading->mined, &reading->mining, &annotation_options, reading->out);
     else
         formats[request->format].write(&reading->mined, reading->out);
 }

@@ -154,7 +154,7 @@ static int record_to_file(struct run *run, const char *path)
     if (complete_file(run) < 0)
         return outcome && write_failed ? outcome : fail();
     if (!run->options->quiet) {
-        summary_print(writer_digest(run->recorder->writer), SUMMARY_ROWS, stderr);
+        summary_print(writer_sum_by_stack(run->recorder->writer), SUMMARY_ROWS, stderr);
         suggest_next(run, path);
     }
     return outcome;

@@ -88,7 +88,8 @@ struct function {
     uint32_t flags; /* enum function_flag */
 };
 
-/* What a frame means at one level of inlining. */
+/* A site is a frame at one level of inlining: the function and the source line there. In the
+ * catalog and the code that reads it, the word has no other meaning. */
 struct site {
     uint32_t frame;
     uint32_t function;

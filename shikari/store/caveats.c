@@ -26,9 +26,9 @@ HPCI_PRINTF(2, 3) static void tell(const struct listener *listener, const char *
     listener->say(listener->context, text);
 }
 
-static double percent(uint64_t part, uint64_t whole)
+static double percent(uint64_t portion, uint64_t whole)
 {
-    return whole ? 100.0 * (double)part / (double)whole : 0;
+    return whole ? 100.0 * (double)portion / (double)whole : 0;
 }
 
 static struct hpci_number duration(uint64_t ns)
@@ -90,9 +90,9 @@ static void tell_cut(const struct recording *recording, const struct listener *l
 
 /* Sums over the origins. */
 struct cpu_time {
-    uint64_t all, hidden;  /* the target's, and the part in a kernel that could not be sampled */
-    uint64_t due, sampled; /* of origins whose samples stand for time */
-    uint64_t of_those;     /* all the CPU time of those origins */
+    uint64_t all, unsampled; /* the target's, and the part in a kernel that could not be sampled */
+    uint64_t due, sampled;   /* of origins whose samples stand for time */
+    uint64_t of_those;       /* all the CPU time of those origins */
     bool kernel_hidden;
 };
 
@@ -102,12 +102,12 @@ static struct cpu_time sum_cpu_time(const struct recording *recording)
     for (uint32_t i = 0; i < recording->origins.count; i++) {
         const uint64_t *figures = recording->origins.items[i].figures;
         uint64_t all = figures[FIGURE_USER_TIME] + figures[FIGURE_SYSTEM_TIME];
-        uint64_t hidden = figures[FIGURE_KERNEL_HIDDEN] ? figures[FIGURE_SYSTEM_TIME] : 0;
+        uint64_t unsampled = figures[FIGURE_KERNEL_HIDDEN] ? figures[FIGURE_SYSTEM_TIME] : 0;
         time.kernel_hidden |= figures[FIGURE_KERNEL_HIDDEN] != 0;
         time.all += all;
-        time.hidden += hidden;
+        time.unsampled += unsampled;
         if (figures[FIGURE_SAMPLED_TIME]) {
-            time.due += all - hidden;
+            time.due += all - unsampled;
             time.of_those += all;
             time.sampled += figures[FIGURE_SAMPLED_TIME];
         }
@@ -118,14 +118,14 @@ static struct cpu_time sum_cpu_time(const struct recording *recording)
 static void tell_hidden(const struct cpu_time *time, const struct listener *listener)
 {
     static const char cure[] = "record as root, or set kernel.perf_event_paranoid to 1.";
-    if (time->hidden && percent(time->hidden, time->all) < SLIGHT_PERCENT)
+    if (time->unsampled && percent(time->unsampled, time->all) < SLIGHT_PERCENT)
         tell(listener, "%s of system time (%.1f%%) went unsampled; root can sample it.",
-             duration(time->hidden).text, percent(time->hidden, time->all));
-    else if (time->hidden)
+             duration(time->unsampled).text, percent(time->unsampled, time->all));
+    else if (time->unsampled)
         tell(listener,
              "%s of system time (%.1f%% of the CPU time) went unsampled because this "
              "user may not sample the kernel; %s",
-             duration(time->hidden).text, percent(time->hidden, time->all), cure);
+             duration(time->unsampled).text, percent(time->unsampled, time->all), cure);
     else if (time->kernel_hidden && !time->all)
         tell(listener, "System time went unsampled because this user may not sample the kernel; %s",
              cure);

@@ -90,18 +90,18 @@ void chunk_packer_free(struct chunk_packer *packer)
     *packer = (struct chunk_packer){0};
 }
 
-static bool take(struct chunk_reader *source, uint8_t *bytes, size_t size)
+static bool take(struct chunk_reader *reader, uint8_t *bytes, size_t size)
 {
-    size_t taken = fread(bytes, 1, size, source->file);
-    source->offset += taken;
+    size_t taken = fread(bytes, 1, size, reader->file);
+    reader->offset += taken;
     return taken == size;
 }
 
-static int refuse_header(const struct chunk_reader *source, const uint8_t *header, const char *name)
+static int refuse_header(const struct chunk_reader *reader, const uint8_t *header, const char *name)
 {
-    if (ferror(source->file))
+    if (ferror(reader->file))
         return hpci_fail(errno, "cannot read %s: %s", name, strerror(errno));
-    if (!source->offset)
+    if (!reader->offset)
         return hpci_fail(EINVAL, "%s is empty; see whether `shikari record` gave an error", name);
     if (memcmp(header, "PERFILE2", MAGIC_SIZE) == 0)
         return hpci_fail(EINVAL, "%s was written by perf; record again with `shikari record`",
@@ -112,17 +112,17 @@ static int refuse_header(const struct chunk_reader *source, const uint8_t *heade
     return hpci_fail(EINVAL, "%s is not a recording; make one with `shikari record`", name);
 }
 
-int chunk_reader_start(struct chunk_reader *source, const char *name)
+int chunk_reader_start(struct chunk_reader *reader, const char *name)
 {
     uint8_t header[FILE_HEADER_SIZE] = {0};
-    if (!take(source, header, sizeof header) || memcmp(header, magic, MAGIC_SIZE) != 0)
-        return refuse_header(source, header, name);
+    if (!take(reader, header, sizeof header) || memcmp(header, magic, MAGIC_SIZE) != 0)
+        return refuse_header(reader, header, name);
     if (get32(header + MAGIC_SIZE) != FORMAT_VERSION)
         return hpci_fail(ENOTSUP,
                          "%s has format version %u and this shikari reads version %d; "
                          "use a newer shikari",
                          name, get32(header + MAGIC_SIZE), FORMAT_VERSION);
-    source->zstd = must(ZSTD_createDCtx());
+    reader->zstd = must(ZSTD_createDCtx());
     return 0;
 }
 
@@ -140,49 +140,49 @@ static bool is_sound(const uint8_t *header)
 }
 
 /* Slides along the file to the next sound header. */
-static void find_header(struct chunk_reader *source)
+static void find_header(struct chunk_reader *reader)
 {
-    uint8_t *header = source->header;
-    while (!source->header_waits) {
+    uint8_t *header = reader->header;
+    while (!reader->header_waits) {
         memmove(header, header + 1, CHUNK_HEADER_SIZE - 1);
-        if (!take(source, header + CHUNK_HEADER_SIZE - 1, 1))
+        if (!take(reader, header + CHUNK_HEADER_SIZE - 1, 1))
             return;
-        source->header_waits = is_sound(header);
+        reader->header_waits = is_sound(header);
     }
 }
 
-static enum chunk_result unpack(struct chunk_reader *source, struct chunk *chunk)
+static enum chunk_result unpack(struct chunk_reader *reader, struct chunk *chunk)
 {
-    size_t stored_size = get32(source->header + AT_STORED_SIZE);
-    *chunk = (struct chunk){.size = get32(source->header + AT_RAW_SIZE)};
-    chunk->payload = source->payload = resized(source->payload, chunk->size);
-    source->packed = resized(source->packed, stored_size);
-    memcpy(chunk->tag, source->header, CHUNK_TAG_SIZE);
-    if (!take(source, source->packed, stored_size))
+    size_t stored_size = get32(reader->header + AT_STORED_SIZE);
+    *chunk = (struct chunk){.size = get32(reader->header + AT_RAW_SIZE)};
+    chunk->payload = reader->payload = resized(reader->payload, chunk->size);
+    reader->packed = resized(reader->packed, stored_size);
+    memcpy(chunk->tag, reader->header, CHUNK_TAG_SIZE);
+    if (!take(reader, reader->packed, stored_size))
         return CHUNK_NO_MORE;
-    if (checksum(source->packed, stored_size) != get32(source->header + AT_PAYLOAD_CRC))
+    if (checksum(reader->packed, stored_size) != get32(reader->header + AT_PAYLOAD_CRC))
         return CHUNK_DAMAGED;
     size_t size =
-        ZSTD_decompressDCtx(source->zstd, chunk->payload, chunk->size, source->packed, stored_size);
+        ZSTD_decompressDCtx(reader->zstd, chunk->payload, chunk->size, reader->packed, stored_size);
     return size == chunk->size ? CHUNK_READ : CHUNK_DAMAGED;
 }
 
-enum chunk_result chunk_next(struct chunk_reader *source, struct chunk *chunk)
+enum chunk_result chunk_next(struct chunk_reader *reader, struct chunk *chunk)
 {
-    if (!source->header_waits && !take(source, source->header, CHUNK_HEADER_SIZE))
+    if (!reader->header_waits && !take(reader, reader->header, CHUNK_HEADER_SIZE))
         return CHUNK_NO_MORE;
-    source->header_waits = false;
-    source->chunk_offset = source->offset - CHUNK_HEADER_SIZE;
-    if (is_sound(source->header))
-        return unpack(source, chunk);
-    enum chunk_result result = is_intact(source->header) ? CHUNK_TOO_LARGE : CHUNK_DAMAGED;
-    find_header(source);
+    reader->header_waits = false;
+    reader->chunk_offset = reader->offset - CHUNK_HEADER_SIZE;
+    if (is_sound(reader->header))
+        return unpack(reader, chunk);
+    enum chunk_result result = is_intact(reader->header) ? CHUNK_TOO_LARGE : CHUNK_DAMAGED;
+    find_header(reader);
     return result;
 }
 
-void chunk_reader_free(struct chunk_reader *source)
+void chunk_reader_free(struct chunk_reader *reader)
 {
-    ZSTD_freeDCtx(source->zstd);
-    free(source->packed);
-    free(source->payload);
+    ZSTD_freeDCtx(reader->zstd);
+    free(reader->packed);
+    free(reader->payload);
 }

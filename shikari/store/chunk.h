@@ -56,10 +56,10 @@ enum chunk_result {
 };
 
 /* Checks the file's header. Returns 0, or a negative errno and a message that uses `name`. */
-int chunk_reader_start(struct chunk_reader *source, const char *name);
+int chunk_reader_start(struct chunk_reader *reader, const char *name);
 
 /* The payload is valid until the next call. */
-enum chunk_result chunk_next(struct chunk_reader *source, struct chunk *chunk);
-void chunk_reader_free(struct chunk_reader *source);
+enum chunk_result chunk_next(struct chunk_reader *reader, struct chunk *chunk);
+void chunk_reader_free(struct chunk_reader *reader);
 
 #endif

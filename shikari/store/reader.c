@@ -39,19 +39,19 @@ static void apply(struct recording *recording, const struct chunk *chunk, uint64
 }
 
 /* Returns whether the closing chunk came. */
-static bool read_chunks(struct recording *recording, struct chunk_reader *source)
+static bool read_chunks(struct recording *recording, struct chunk_reader *reader)
 {
     struct chunk chunk;
-    for (enum chunk_result result; (result = chunk_next(source, &chunk)) != CHUNK_NO_MORE;) {
+    for (enum chunk_result result; (result = chunk_next(reader, &chunk)) != CHUNK_NO_MORE;) {
         if (result == CHUNK_TOO_LARGE)
             note_excess(recording, "a chunk of more than 16 MiB or 100 times its stored size",
-                        source->chunk_offset);
+                        reader->chunk_offset);
         else if (result == CHUNK_DAMAGED)
-            note_damage(recording, "is damaged", source->chunk_offset);
+            note_damage(recording, "is damaged", reader->chunk_offset);
         else if (strcmp(chunk.tag, CHUNK_END) == 0)
             return true;
         else
-            apply(recording, &chunk, source->chunk_offset);
+            apply(recording, &chunk, reader->chunk_offset);
         progress_show("reading", recording->samples.count, "samples");
     }
     return false;
@@ -89,14 +89,15 @@ static int check_totals(const struct recording *recording, const char *name)
     return 0;
 }
 
-static int read_source(struct recording *recording, struct chunk_reader *source, const char *name)
+static int read_and_check(struct recording *recording, struct chunk_reader *reader,
+                          const char *name)
 {
-    if (!read_chunks(recording, source))
-        note_damage(recording, ferror(source->file) ? "cannot be read" : "is cut short",
-                    source->offset);
-    else if (fgetc(source->file) != EOF)
+    if (!read_chunks(recording, reader))
+        note_damage(recording, ferror(reader->file) ? "cannot be read" : "is cut short",
+                    reader->offset);
+    else if (fgetc(reader->file) != EOF)
         note_damage(recording, "goes on past its end (`shikari merge` joins recordings)",
-                    source->offset);
+                    reader->offset);
     progress_clear();
     int error = check_depth(&recording->catalog, name);
     return error ? error : check_totals(recording, name);
@@ -104,12 +105,12 @@ static int read_source(struct recording *recording, struct chunk_reader *source,
 
 int recording_read(struct recording *recording, FILE *file, const char *name)
 {
-    struct chunk_reader source = {.file = file};
+    struct chunk_reader reader = {.file = file};
     recording_init(recording);
-    int error = chunk_reader_start(&source, name);
+    int error = chunk_reader_start(&reader, name);
     if (!error)
-        error = read_source(recording, &source, name);
-    chunk_reader_free(&source);
+        error = read_and_check(recording, &reader, name);
+    chunk_reader_free(&reader);
     if (error)
         recording_free(recording);
     return error;

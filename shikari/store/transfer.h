@@ -5,7 +5,7 @@
 #include "base/array.h"
 #include "shikari/store/catalog.h"
 
-/* For each id in the source, the id in the destination plus one, or 0. */
+/* For each id in `from`, the id in `to` plus one, or 0. */
 struct id_map {
     HPCI_ARRAY32(uint32_t) ids;
 };
@@ -22,7 +22,7 @@ struct transfer {
 void transfer_init(struct transfer *transfer, const struct catalog *from, struct catalog *to);
 void transfer_free(struct transfer *transfer);
 
-/* Each takes an id of the source and returns that of the destination. */
+/* Each takes an id in the catalog `from` and returns that in `to`. */
 uint32_t transfer_text(struct transfer *transfer, uint32_t text);
 uint32_t transfer_stack(struct transfer *transfer, uint32_t stack);
 uint32_t transfer_thread(struct transfer *transfer, uint32_t thread);

@@ -25,7 +25,7 @@ struct writer {
     uint32_t written[TABLE_COUNT]; /* entries of each table that are in the file */
     struct chunk_packer packer;
     uint64_t size, flushed_at;
-    HPCI_ARRAY(uint64_t) stack_weights; /* for the digest: a row of weights for each stack */
+    HPCI_ARRAY(uint64_t) stack_weights; /* a row of summed weights for each stack */
     int error;
     char message[HPCI_ERROR_SIZE];
 };
@@ -177,7 +177,7 @@ uint32_t writer_series(struct writer *writer, const char *name, const char *unit
                     RECORDING_MAX_SERIES, name);
 }
 
-static void add_to_digest(struct writer *writer, uint32_t stack, const uint64_t *weights)
+static void add_to_stack_sums(struct writer *writer, uint32_t stack, const uint64_t *weights)
 {
     size_t count = writer->recording.weight_count, end = (stack + 1) * count;
     if (writer->stack_weights.count < end)
@@ -192,7 +192,7 @@ int writer_sample(struct writer *writer, const struct sample *sample, const uint
     if (writer->error)
         return status(writer);
     recording_add_sample(&writer->recording, sample, weights, details);
-    add_to_digest(writer, sample->stack, weights);
+    add_to_stack_sums(writer, sample->stack, weights);
     return writer->recording.samples.count < MAX_WAITING ? 0 : writer_flush(writer);
 }
 
@@ -269,7 +269,7 @@ uint64_t writer_size(const struct writer *writer)
     return writer->size;
 }
 
-struct recording *writer_digest(struct writer *writer)
+struct recording *writer_sum_by_stack(struct writer *writer)
 {
     static const uint64_t nothing[RECORDING_MAX_WEIGHTS];
     struct recording *recording = &writer->recording;

@@ -6,7 +6,7 @@
 #include "shikari/read/analyze/mined.h"
 
 enum group {
-    /* By a part of the stack. A row's `example` is a site. */
+    /* By something in the stack. A row's `example` is a site. */
     GROUP_FUNCTION,
     GROUP_LIBRARY,
     GROUP_FILE,

@@ -7,7 +7,7 @@
 #include "shikari/store/index.h"
 
 struct key {
-    uint32_t part[3];
+    uint32_t field[3];
 };
 
 /* Zeroed, it is empty. */

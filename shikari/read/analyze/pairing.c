@@ -145,47 +145,47 @@ static bool is_unnamed(const struct catalog *catalog, const struct code *code)
 }
 
 /* The unnamed code of one side, in lists by library and size. */
-struct shelves {
+struct buckets {
     struct hpci_map first; /* a code's index plus one */
     uint32_t *next;
 };
 
-static uint64_t shelf_of(const struct work *work, enum side side, const struct code *code)
+static uint64_t bucket_of(const struct work *work, enum side side, const struct code *code)
 {
     uint32_t binary = work->catalogs[side]->functions.items[code->function].binary;
     return (uint64_t)work->libraries[side][binary] << 32 | code->size;
 }
 
-static struct shelves shelve(const struct work *work, enum side side)
+static struct buckets fill_buckets(const struct work *work, enum side side)
 {
     const struct catalog *catalog = work->catalogs[side];
-    struct shelves shelves = {.next = NEW_ARRAY(uint32_t, catalog->codes.count)};
+    struct buckets buckets = {.next = NEW_ARRAY(uint32_t, catalog->codes.count)};
     for (uint32_t i = 0; i < catalog->codes.count; i++) {
         if (!is_unnamed(catalog, &catalog->codes.items[i]))
             continue;
         uint64_t *first =
-            must(hpci_map_slot(&shelves.first, shelf_of(work, side, &catalog->codes.items[i])));
-        shelves.next[i] = (uint32_t)*first;
+            must(hpci_map_slot(&buckets.first, bucket_of(work, side, &catalog->codes.items[i])));
+        buckets.next[i] = (uint32_t)*first;
         *first = i + 1;
     }
-    return shelves;
+    return buckets;
 }
 
 /* The only code on the other side that is like this one, or NULL. */
-static const struct code *find_twin(const struct work *work, const struct shelves *shelves,
-                                    enum side side, const struct code *code)
+static const struct code *find_counterpart(const struct work *work, const struct buckets *buckets,
+                                           enum side side, const struct code *code)
 {
-    const uint64_t *first = hpci_map_find(&shelves[!side].first, shelf_of(work, side, code));
-    const struct code *twin = NULL;
+    const uint64_t *first = hpci_map_find(&buckets[!side].first, bucket_of(work, side, code));
+    const struct code *counterpart = NULL;
     uint32_t tried = 0;
-    for (uint64_t at = first ? *first : 0; at; at = shelves[!side].next[at - 1]) {
+    for (uint64_t at = first ? *first : 0; at; at = buckets[!side].next[at - 1]) {
         const struct code *other = &work->catalogs[!side]->codes.items[at - 1];
         bool alike = is_alike(code, other);
-        if (++tried > MAX_TWINS_TRIED || (alike && twin))
+        if (++tried > MAX_TWINS_TRIED || (alike && counterpart))
             return NULL;
-        twin = alike ? other : twin;
+        counterpart = alike ? other : counterpart;
     }
-    return twin;
+    return counterpart;
 }
 
 static uint32_t build_of(struct work *work, enum side side, const struct code *code)
@@ -196,19 +196,22 @@ static uint32_t build_of(struct work *work, enum side side, const struct code *c
 
 static void pair_twins(struct work *work, struct pairing *pairing)
 {
-    struct shelves shelves[SIDE_COUNT] = {shelve(work, SIDE_OLD), shelve(work, SIDE_NEW)};
+    struct buckets buckets[SIDE_COUNT] = {fill_buckets(work, SIDE_OLD),
+                                          fill_buckets(work, SIDE_NEW)};
     const struct catalog *catalog = work->catalogs[SIDE_NEW];
     for (uint32_t i = 0; i < catalog->codes.count; i++) {
         const struct code *code = &catalog->codes.items[i];
-        const struct code *twin =
-            is_unnamed(catalog, code) ? find_twin(work, shelves, SIDE_NEW, code) : NULL;
-        if (twin && build_of(work, SIDE_OLD, twin) != build_of(work, SIDE_NEW, code) &&
-            find_twin(work, shelves, SIDE_OLD, twin) == code)
-            pairing->numbers[SIDE_NEW][code->function] = pairing->numbers[SIDE_OLD][twin->function];
+        const struct code *counterpart =
+            is_unnamed(catalog, code) ? find_counterpart(work, buckets, SIDE_NEW, code) : NULL;
+        if (counterpart &&
+            build_of(work, SIDE_OLD, counterpart) != build_of(work, SIDE_NEW, code) &&
+            find_counterpart(work, buckets, SIDE_OLD, counterpart) == code)
+            pairing->numbers[SIDE_NEW][code->function] =
+                pairing->numbers[SIDE_OLD][counterpart->function];
     }
     for (enum side side = 0; side < SIDE_COUNT; side++) {
-        hpci_map_free(&shelves[side].first);
-        free(shelves[side].next);
+        hpci_map_free(&buckets[side].first);
+        free(buckets[side].next);
     }
 }
 

@@ -10,52 +10,52 @@ static bool weighs_time(const struct mined *mined)
 
 /* A sample stands for the time that leads up to it: its weight, where that is a time, and
  * otherwise the thread's usual interval. */
-static struct period period_of(const struct mined *mined, uint32_t sample, uint64_t interval)
+static struct time_range range_of(const struct mined *mined, uint32_t sample, uint64_t interval)
 {
     uint64_t time = mined->recording->samples.items[sample].time;
     uint64_t length = weighs_time(mined) ? mined_weight_of(mined, sample) : interval;
 
-    return (struct period){time - MIN(length, time), time};
+    return (struct time_range){time - MIN(length, time), time};
 }
 
-struct period timeline_period(const struct mined *mined)
+struct time_range timeline_range(const struct mined *mined)
 {
-    struct period whole = {mined->sample_count ? UINT64_MAX - 1 : 0, 0};
+    struct time_range whole = {mined->sample_count ? UINT64_MAX - 1 : 0, 0};
 
     for (uint32_t i = 0; i < mined->sample_count; i++) {
-        struct period period = period_of(mined, mined->samples[i], 0);
+        struct time_range range = range_of(mined, mined->samples[i], 0);
 
-        whole.from = MIN(whole.from, period.from);
-        whole.to = MAX(whole.to, period.to);
+        whole.from = MIN(whole.from, range.from);
+        whole.to = MAX(whole.to, range.to);
     }
     whole.to = MAX(whole.to, whole.from + 1);
     return whole;
 }
 
-uint64_t timeline_time_at(struct period period, uint32_t column, uint32_t count)
+uint64_t timeline_time_at(struct time_range range, uint32_t column, uint32_t count)
 {
-    uint64_t length = period.to - period.from;
+    uint64_t length = range.to - range.from;
 
-    return period.from + length / count * column + length % count * column / count;
+    return range.from + length / count * column + length % count * column / count;
 }
 
 /* Where a time falls, in columns from the left edge. */
-static double place_of(uint64_t time, struct period period, uint32_t count)
+static double place_of(uint64_t time, struct time_range range, uint32_t count)
 {
-    uint64_t inside = MIN(MAX(time, period.from), period.to) - period.from;
+    uint64_t inside = MIN(MAX(time, range.from), range.to) - range.from;
 
-    return (double)inside / (double)(period.to - period.from) * count;
+    return (double)inside / (double)(range.to - range.from) * count;
 }
 
-void timeline_fill(const struct mined *mined, const struct lane *lane, struct period period,
+void timeline_fill(const struct mined *mined, const struct lane *lane, struct time_range range,
                    struct timeline_column *columns, uint32_t count)
 {
     uint64_t interval = lane_interval(mined, lane);
 
     for (uint32_t i = 0; i < lane->count; i++) {
-        struct period covered = period_of(mined, lane->samples[i], interval);
-        double from = place_of(covered.from, period, count);
-        double to = place_of(covered.to, period, count);
+        struct time_range covered = range_of(mined, lane->samples[i], interval);
+        double from = place_of(covered.from, range, count);
+        double to = place_of(covered.to, range, count);
         double weight = (double)mined_weight_of(mined, lane->samples[i]);
         uint32_t last = MIN((uint32_t)to, count - 1);
 

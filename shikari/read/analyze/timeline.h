@@ -5,7 +5,7 @@
 #include "shikari/read/analyze/lanes.h"
 
 /* In ns since the recording began; `to` is above `from`. */
-struct period {
+struct time_range {
     uint64_t from, to;
 };
 
@@ -15,13 +15,13 @@ struct timeline_column {
 };
 
 /* The time that the samples cover. */
-struct period timeline_period(const struct mined *mined);
+struct time_range timeline_range(const struct mined *mined);
 
 /* When one of `count` columns begins. */
-uint64_t timeline_time_at(struct period period, uint32_t column, uint32_t count);
+uint64_t timeline_time_at(struct time_range range, uint32_t column, uint32_t count);
 
 /* Lays a lane over `columns`, which start zeroed; several lanes may share them. */
-void timeline_fill(const struct mined *mined, const struct lane *lane, struct period period,
+void timeline_fill(const struct mined *mined, const struct lane *lane, struct time_range range,
                    struct timeline_column *columns, uint32_t count);
 
 #endif

@@ -120,7 +120,7 @@ void tree_top_down(const struct mined *mined, struct tree *tree)
 }
 
 /* A stack on its way from its innermost function to its root. */
-struct climber {
+struct stack_cursor {
     uint64_t weight;
     uint32_t node;     /* mined; 0 past the root */
     uint32_t function; /* that node's */
@@ -134,8 +134,8 @@ struct heavy {
     const struct mined *mined;
     struct tree *tree;
     uint64_t least;
-    struct climber *climbers, *sorted;
-    HPCI_ARRAY32(struct range) ranges; /* for each tree node, its climbers */
+    struct stack_cursor *cursors, *sorted;
+    HPCI_ARRAY32(struct range) ranges; /* for each tree node, its cursors */
     struct tally {
         uint64_t weight;
         uint32_t count, child;
@@ -147,21 +147,21 @@ static uint32_t tally_functions(struct heavy *heavy, uint32_t node, struct range
 {
     uint32_t seen = 0;
     for (uint32_t i = range.from; i < range.to; i++) {
-        struct climber *climber = &heavy->climbers[i];
-        if (!climber->node) {
-            heavy->tree->nodes.items[node].self += climber->weight;
+        struct stack_cursor *cursor = &heavy->cursors[i];
+        if (!cursor->node) {
+            heavy->tree->nodes.items[node].self += cursor->weight;
             continue;
         }
-        climber->function = mined_function(heavy->mined, climber->node);
-        struct tally *tally = &heavy->tallies[climber->function];
+        cursor->function = mined_function(heavy->mined, cursor->node);
+        struct tally *tally = &heavy->tallies[cursor->function];
         if (!tally->count++)
-            heavy->seen[seen++] = climber->function;
-        tally->weight += climber->weight;
+            heavy->seen[seen++] = cursor->function;
+        tally->weight += cursor->weight;
     }
     return seen;
 }
 
-/* Gives the node its children, and each of them a part of its range of climbers. */
+/* Gives the node its children, and each of them a slice of its range of cursors. */
 static void split(struct heavy *heavy, uint32_t node)
 {
     const struct range range = heavy->ranges.items[node];
@@ -177,13 +177,13 @@ static void split(struct heavy *heavy, uint32_t node)
         end += tally->count;
     }
     for (uint32_t i = range.from; i < range.to; i++) {
-        struct climber climber = heavy->climbers[i];
-        uint32_t child = climber.node ? heavy->tallies[climber.function].child : 0;
-        climber.node = heavy->mined->nodes[climber.node].caller;
+        struct stack_cursor cursor = heavy->cursors[i];
+        uint32_t child = cursor.node ? heavy->tallies[cursor.function].child : 0;
+        cursor.node = heavy->mined->nodes[cursor.node].caller;
         if (child)
-            heavy->sorted[heavy->ranges.items[child].to++] = climber;
+            heavy->sorted[heavy->ranges.items[child].to++] = cursor;
     }
-    memcpy(heavy->climbers + range.from, heavy->sorted + range.from,
+    memcpy(heavy->cursors + range.from, heavy->sorted + range.from,
            (end - range.from) * sizeof *heavy->sorted);
     while (seen--)
         heavy->tallies[heavy->seen[seen]] = (struct tally){0};
@@ -196,15 +196,15 @@ bool tree_heavy_head(const struct mined *mined, uint64_t least, uint64_t rows, s
         .mined = mined,
         .tree = tree,
         .least = least,
-        .climbers = NEW_ARRAY(struct climber, mined->node_count),
-        .sorted = NEW_ARRAY(struct climber, mined->node_count),
+        .cursors = NEW_ARRAY(struct stack_cursor, mined->node_count),
+        .sorted = NEW_ARRAY(struct stack_cursor, mined->node_count),
         .tallies = NEW_ARRAY(struct tally, mined->catalog->functions.count),
         .seen = NEW_ARRAY(uint32_t, mined->catalog->functions.count),
     };
     uint32_t count = 0;
     for (uint32_t i = 1; i < mined->node_count; i++)
         if (mined->self[i])
-            heavy.climbers[count++] = (struct climber){.weight = mined->self[i], .node = i};
+            heavy.cursors[count++] = (struct stack_cursor){.weight = mined->self[i], .node = i};
     or_die(HPCI_PUSH(&heavy.ranges, (struct range){0, count}));
     start(tree);
     tree->nodes.items[0].total = mined->total;
@@ -212,7 +212,7 @@ bool tree_heavy_head(const struct mined *mined, uint64_t least, uint64_t rows, s
     do
         split(&heavy, node);
     while ((node = tree_next(tree, node, true)) && rows--);
-    free(heavy.climbers);
+    free(heavy.cursors);
     free(heavy.sorted);
     HPCI_ARRAY_FREE(&heavy.ranges);
     free(heavy.tallies);

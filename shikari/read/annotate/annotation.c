@@ -39,17 +39,18 @@ static uint64_t weight_in(const struct cost_list *list, const struct code *code)
 static struct piece *find_pieces(const struct draft *draft, uint32_t *count)
 {
     const struct cost_list *list = &draft->costs.by_address;
-    struct hpci_map hosts = {0};
+    struct hpci_map machine_functions = {0};
     for (uint32_t i = 0; i < list->costs.count; i++)
-        hpci_map_put(&hosts, list->costs.items[i].host, 0);
+        hpci_map_put(&machine_functions, list->costs.items[i].machine_function, 0);
     HPCI_ARRAY32(struct piece) pieces = {0};
     for (uint32_t i = 0; i < draft->catalog->codes.count; i++) {
         const struct code *code = &draft->catalog->codes.items[i];
-        uint64_t weight = hpci_map_find(&hosts, code->function) ? weight_in(list, code) : 0;
+        uint64_t weight =
+            hpci_map_find(&machine_functions, code->function) ? weight_in(list, code) : 0;
         if (weight || code->function == draft->annotation->function)
             or_die(HPCI_PUSH(&pieces, (struct piece){code, weight}));
     }
-    hpci_map_free(&hosts);
+    hpci_map_free(&machine_functions);
     hpci_sort(pieces.items, pieces.count, sizeof *pieces.items, by_weight);
     *count = pieces.count;
     return pieces.items;

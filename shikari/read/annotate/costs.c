@@ -70,13 +70,13 @@ static struct cost *cost_of(struct grouping *grouping, const struct mined *mined
     struct cost_list *list = grouping->list;
     if (!*slot) {
         const struct frame *frame = &mined->catalog->frames.items[site->frame];
-        or_die(
-            HPCI_PUSH(&list->costs,
-                      (struct cost){.address = frame->address,
-                                    .host = mined->catalog->sites.items[frame->first_site].function,
-                                    .file = site->file,
-                                    .line = site->line,
-                                    .callee = ANNOTATION_NONE}));
+        or_die(HPCI_PUSH(&list->costs,
+                         (struct cost){.address = frame->address,
+                                       .machine_function =
+                                           mined->catalog->sites.items[frame->first_site].function,
+                                       .file = site->file,
+                                       .line = site->line,
+                                       .callee = ANNOTATION_NONE}));
         *slot = list->costs.count;
     }
     return &list->costs.items[*slot - 1];

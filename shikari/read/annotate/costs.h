@@ -6,9 +6,9 @@
 #include "shikari/read/annotate/annotation.h"
 
 struct cost {
-    uint64_t address;    /* by address only */
-    uint32_t host;       /* by address only: the machine function that holds it */
-    uint32_t file, line; /* in the annotated function itself */
+    uint64_t address;          /* by address only */
+    uint32_t machine_function; /* by address only: the machine function that holds it */
+    uint32_t file, line;       /* in the annotated function itself */
     uint64_t self, calls;
     uint32_t callee; /* the costliest, or ANNOTATION_NONE */
     uint64_t callee_weight;

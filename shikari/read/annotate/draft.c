@@ -48,31 +48,31 @@ static const char *why_unread(int error)
     return error == -EINVAL ? "not a regular file" : strerror(-error);
 }
 
-static struct open_source *source_at(struct draft *draft, uint32_t path)
+static struct opened_file *opened_file_at(struct draft *draft, uint32_t path)
 {
     for (uint32_t i = 0; i < draft->files.count; i++)
         if (draft->files.items[i].path == path)
             return &draft->files.items[i];
     const struct image *binary = &draft->catalog->binaries.items[draft->function->binary];
     const char *name = catalog_text(draft->catalog, path);
-    struct open_source source = {.path = path};
-    source.error = source_file_open(&source.file, name, binary->uid, draft->options);
-    if (source.error)
+    struct opened_file opened = {.path = path};
+    opened.error = source_file_open(&opened.file, name, binary->uid, draft->options);
+    if (opened.error)
         draft_warn(draft, "cannot read the source %s (%s); say where it is with --source-map", name,
-                   why_unread(source.error));
+                   why_unread(opened.error));
     /* Reproducible builds date their output at the epoch or a second after. */
-    else if (binary->mtime_ns > 1000000000 && source.file.mtime_ns > (int64_t)binary->mtime_ns)
+    else if (binary->mtime_ns > 1000000000 && opened.file.mtime_ns > (int64_t)binary->mtime_ns)
         draft_warn(draft,
                    "the source %s is newer than the binary, so its lines may have moved; rebuild "
                    "and record again",
                    name);
-    or_die(HPCI_PUSH(&draft->files, source));
+    or_die(HPCI_PUSH(&draft->files, opened));
     return &draft->files.items[draft->files.count - 1];
 }
 
 const char *draft_source_problem(struct draft *draft, uint32_t path)
 {
-    int error = source_at(draft, path)->error;
+    int error = opened_file_at(draft, path)->error;
     return error ? why_unread(error) : NULL;
 }
 
@@ -80,15 +80,15 @@ bool draft_has_text(struct draft *draft, struct place place)
 {
     if (!place.line)
         return false;
-    struct open_source *source = source_at(draft, place.file);
-    if (place.line <= source->file.line_starts.count)
+    struct opened_file *opened = opened_file_at(draft, place.file);
+    if (place.line <= opened->file.line_starts.count)
         return true;
-    if (!source->error && !source->is_short)
+    if (!opened->error && !opened->is_short)
         draft_warn(draft,
                    "the source %s has no line %u, so it is not the one that was compiled; say "
                    "where that is with --source-map",
                    catalog_text(draft->catalog, place.file), place.line);
-    source->is_short = true;
+    opened->is_short = true;
     return false;
 }
 
@@ -96,7 +96,7 @@ struct annotation_row *draft_add_source_row(struct draft *draft, struct place pl
 {
     struct hpci_buffer text = {0};
     if (draft_has_text(draft, place))
-        source_file_line(&source_at(draft, place.file)->file, place.line, &text);
+        source_file_line(&opened_file_at(draft, place.file)->file, place.line, &text);
     else if (!place.line)
         hpci_buffer_text(&text, "(no line)");
     struct annotation_row *row = draft_add_row(draft, ANNOTATION_SOURCE, &text);

@@ -7,7 +7,7 @@
 #include "shikari/read/annotate/listing.h"
 #include "shikari/read/annotate/source_file.h"
 
-struct open_source {
+struct opened_file {
     uint32_t path; /* text */
     int error;     /* of reading it */
     bool is_short; /* a line past its end was asked for */
@@ -21,7 +21,7 @@ struct draft {
     const struct function *function;
     struct costs costs;
     HPCI_ARRAY32(struct listing) listings; /* each piece of code that holds some of the function */
-    HPCI_ARRAY32(struct open_source) files;
+    HPCI_ARRAY32(struct opened_file) files;
 };
 
 /* A line of the annotated function. The file is a text; both are 0 where the line is not known. */

@@ -150,10 +150,10 @@ static const char *reference_name(const struct code *code, const struct catalog 
 }
 
 /* The address is the last operand that is spelt so. */
-static const char *find_last(const char *text, const char *part)
+static const char *find_last(const char *text, const char *needle)
 {
     const char *last = NULL;
-    while ((text = strstr(text, part)))
+    while ((text = strstr(text, needle)))
         last = text++;
     return last;
 }

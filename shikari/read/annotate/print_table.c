@@ -13,7 +13,7 @@
 enum {
     LONG_FUNCTION = 200, /* rows; in a longer one, the cold stretches are folded */
     CONTEXT_ROWS = 4,
-    WARM_PARTS = 200, /* a row is warm from this part of the function's total */
+    WARM_DIVISOR = 200, /* a row is warm from the function's total divided by this */
     MAX_LOOP_COLUMNS = 6,
 };
 
@@ -166,7 +166,7 @@ static bool *choose_rows(const struct annotation *annotation, bool whole)
         uint64_t weight = row->self + row->calls;
         is_shown[i] |=
             whole || annotation->rows.count <= LONG_FUNCTION || row->kind == ANNOTATION_HEADING;
-        if (!weight || (weight < annotation->total / WARM_PARTS && weight < annotation->hottest))
+        if (!weight || (weight < annotation->total / WARM_DIVISOR && weight < annotation->hottest))
             continue;
         uint32_t first = i > CONTEXT_ROWS ? i - CONTEXT_ROWS : 0;
         for (uint32_t near = first; near <= i + CONTEXT_ROWS && near < annotation->rows.count;

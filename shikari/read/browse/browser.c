@@ -11,11 +11,11 @@ static void count_warning(void *count, const char *text)
 }
 
 void browser_init(struct browser *browser, struct reading *reading, enum outline_view view,
-                  const struct annotation_options *sources)
+                  const struct annotation_options *annotation_options)
 {
     *browser = (struct browser){.history.reading = reading,
                                 .mined = &reading->mined,
-                                .sources = *sources,
+                                .annotation_options = *annotation_options,
                                 .chart.mined = &reading->mined,
                                 .warning_count = reading->recording.damage[0] != '\0'};
     caveats_each(&reading->recording, count_warning, &browser->warning_count);
@@ -81,7 +81,7 @@ static void open_code(struct browser *browser)
         snprintf(browser->message, sizeof browser->message, "this row has no code");
         return;
     }
-    code_view_open(&browser->code, browser->mined, function, &browser->sources);
+    code_view_open(&browser->code, browser->mined, function, &browser->annotation_options);
     browser->focus = FOCUS_CODE;
 }
 
@@ -130,8 +130,8 @@ static void key_in_search(struct browser *browser, int key)
 static void key_in_chart(struct browser *browser, int key)
 {
     if (key == '\n')
-        after_mining(browser, history_keep_period(&browser->history,
-                                                  depth_chart_selection(&browser->chart)));
+        after_mining(browser,
+                     history_keep_range(&browser->history, depth_chart_selection(&browser->chart)));
     if (key == '\n' || key == SCREEN_ESCAPE || key == 'q' || key == 'g')
         browser->focus = FOCUS_OUTLINE;
     else
@@ -142,7 +142,7 @@ static void key_in_code(struct browser *browser, int key)
 {
     if (key != SCREEN_ESCAPE && key != 'q' && code_view_take_key(&browser->code, key))
         return;
-    browser->sources.mode = browser->code.options.mode;
+    browser->annotation_options.mode = browser->code.options.mode;
     code_view_close(&browser->code);
     browser->focus = FOCUS_OUTLINE;
 }

@@ -19,7 +19,7 @@ enum focus {
 struct browser {
     struct history history;
     const struct mined *mined;
-    struct annotation_options sources;
+    struct annotation_options annotation_options;
     struct palette palette;
 
     struct outline outline;
@@ -35,7 +35,7 @@ struct browser {
 };
 
 void browser_init(struct browser *browser, struct reading *reading, enum outline_view view,
-                  const struct annotation_options *sources);
+                  const struct annotation_options *annotation_options);
 void browser_free(struct browser *browser);
 void browser_take_key(struct browser *browser, int key);
 

@@ -27,12 +27,12 @@ static void fill(struct depth_chart *chart, int count)
     chart->cursor = chart->cursor * count / MAX(chart->count, 1);
     chart->anchor = chart->anchor * count / MAX(chart->count, 1);
     chart->count = count;
-    chart->period = timeline_period(mined);
+    chart->range = timeline_range(mined);
     chart->columns = NEW_ARRAY(struct timeline_column, count);
     chart->depths = NEW_ARRAY(uint32_t, count);
     lanes_build(mined, &lanes);
     for (uint32_t i = 0; i < lanes.count; i++)
-        timeline_fill(mined, &lanes.items[i], chart->period, chart->columns, (uint32_t)count);
+        timeline_fill(mined, &lanes.items[i], chart->range, chart->columns, (uint32_t)count);
     lanes_free(&lanes);
 
     chart->deepest = 1;
@@ -70,14 +70,14 @@ static int last_selected(const struct depth_chart *chart)
 
 static uint64_t time_at(const struct depth_chart *chart, int column)
 {
-    return timeline_time_at(chart->period, (uint32_t)column, (uint32_t)MAX(chart->count, 1));
+    return timeline_time_at(chart->range, (uint32_t)column, (uint32_t)MAX(chart->count, 1));
 }
 
-struct period depth_chart_selection(const struct depth_chart *chart)
+struct time_range depth_chart_selection(const struct depth_chart *chart)
 {
     /* One past the end, to take in the sample that lies on it. */
-    return (struct period){time_at(chart, first_selected(chart)),
-                           time_at(chart, last_selected(chart) + 1) + 1};
+    return (struct time_range){time_at(chart, first_selected(chart)),
+                               time_at(chart, last_selected(chart) + 1) + 1};
 }
 
 static const struct site *site_at(const struct depth_chart *chart, int column)
@@ -120,15 +120,15 @@ static void draw_axis(const struct depth_chart *chart, int y)
     char text[64];
 
     screen_row(y, A_NORMAL);
-    screen_left(amount_of(chart->period.from, "ns").text, chart->count / 2 - 10, A_DIM);
+    screen_left(amount_of(chart->range.from, "ns").text, chart->count / 2 - 10, A_DIM);
     snprintf(text, sizeof text, " stack depth, 0 to %u", chart->deepest);
     screen_text(text, A_DIM);
-    screen_right(amount_of(chart->period.to, "ns").text, screen_room(), A_DIM);
+    screen_right(amount_of(chart->range.to, "ns").text, screen_room(), A_DIM);
 }
 
 static void draw_selection(const struct depth_chart *chart, int y)
 {
-    struct period period = depth_chart_selection(chart);
+    struct time_range range = depth_chart_selection(chart);
     const struct site *site = site_at(chart, chart->cursor);
     struct hpci_buffer text = {0};
 
@@ -136,8 +136,8 @@ static void draw_selection(const struct depth_chart *chart, int y)
     screen_left("", first_selected(chart), A_NORMAL);
     for (int at = first_selected(chart); at <= last_selected(chart); at++)
         screen_text(at == chart->cursor ? screen_glyph("▲", "^") : screen_glyph("━", "="), A_BOLD);
-    hpci_buffer_printf(&text, "%s to %s", amount_of(period.from, "ns").text,
-                       amount_of(period.to, "ns").text);
+    hpci_buffer_printf(&text, "%s to %s", amount_of(range.from, "ns").text,
+                       amount_of(range.to, "ns").text);
     if (site)
         hpci_buffer_printf(&text, "; at the cursor, depth %u: %s", chart->depths[chart->cursor],
                            catalog_function_name(chart->mined->catalog, site->function));

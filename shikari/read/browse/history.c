@@ -82,12 +82,12 @@ int history_take_key(struct history *history, int key, uint32_t function)
     return add_step(history->reading, binding->kind, catalog_function_library(catalog, function));
 }
 
-int history_keep_period(struct history *history, struct period period)
+int history_keep_range(struct history *history, struct time_range range)
 {
     char *argument = history->periods[history->reading->mining.step_count];
 
-    snprintf(argument, sizeof history->periods[0], "%" PRIu64 "ns-%" PRIu64 "ns", period.from,
-             period.to);
+    snprintf(argument, sizeof history->periods[0], "%" PRIu64 "ns-%" PRIu64 "ns", range.from,
+             range.to);
     return add_step(history->reading, STEP_TIME, argument);
 }
 

@@ -16,7 +16,7 @@ bool history_has_key(int key);
 /* Adds the step of such a key, on a function or its library. */
 int history_take_key(struct history *history, int key, uint32_t function);
 
-int history_keep_period(struct history *history, struct period period);
+int history_keep_range(struct history *history, struct time_range range);
 int history_undo(struct history *history);
 
 /* Goes to the next of the recording's weights. */

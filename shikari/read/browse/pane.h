@@ -1,4 +1,5 @@
-/* Lines of text, of which a band shows a part. With an empty band, they are only counted. */
+/* Lines of text, some of which a band of the screen shows. With an empty band, they are only
+ * counted. */
 #ifndef SHIKARI_READ_BROWSE_PANE_H
 #define SHIKARI_READ_BROWSE_PANE_H
 

@@ -119,7 +119,7 @@ static void write_call(struct callgrind *file, uint32_t callee)
 
 static void write_costs(struct callgrind *file)
 {
-    uint32_t source = TEXT_EMPTY;
+    uint32_t current_file = TEXT_EMPTY;
 
     for (uint32_t i = 0; i < file->costs.count; i++) {
         const struct cost *cost = &file->costs.items[i];
@@ -128,11 +128,11 @@ static void write_costs(struct callgrind *file)
         if (i == 0 || cost->function != cost[-1].function) {
             fputc('\n', file->out);
             write_function(file, cost->function, false);
-            source = file->catalog->functions.items[cost->function].file;
+            current_file = file->catalog->functions.items[cost->function].file;
         }
-        if (site->file != source && site->file != TEXT_EMPTY) {
-            source = site->file;
-            write_name(file, "fi", &file->files, source);
+        if (site->file != current_file && site->file != TEXT_EMPTY) {
+            current_file = site->file;
+            write_name(file, "fi", &file->files, current_file);
         }
         if (cost->callee != NO_CALLEE)
             write_call(file, cost->callee);

@@ -99,11 +99,11 @@ static int64_t function_resource(struct firefox *file, uint32_t row)
     return binary == BINARY_NONE ? -1 : (int64_t)numbering_of(&file->binaries, binary);
 }
 
-static int64_t function_source(struct firefox *file, uint32_t row)
+static int64_t function_source_file(struct firefox *file, uint32_t row)
 {
-    uint32_t source = function_at(file, row)->file;
+    uint32_t path = function_at(file, row)->file;
 
-    return source == TEXT_EMPTY ? NULL_CELL : (int64_t)numbering_of(&file->files, source);
+    return path == TEXT_EMPTY ? NULL_CELL : (int64_t)numbering_of(&file->files, path);
 }
 
 static int64_t function_line(struct firefox *file, uint32_t row)
@@ -118,7 +118,7 @@ static void add_functions(struct firefox *file)
     firefox_begin_table(file, "funcTable", rows);
     firefox_column(file, "name", rows, function_name);
     firefox_column(file, "resource", rows, function_resource);
-    firefox_column(file, "source", rows, function_source);
+    firefox_column(file, "source", rows, function_source_file);
     firefox_column(file, "lineNumber", rows, function_line);
     firefox_constant(file, "columnNumber", rows, "null");
     firefox_constant(file, "isJS", rows, "false");

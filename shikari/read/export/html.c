@@ -14,7 +14,7 @@
 struct page {
     struct canvas canvas;
     const struct mining *mining;
-    const struct annotation_options *sources;
+    const struct annotation_options *annotation_options;
 };
 
 static void write_fact(FILE *out, const char *name, const char *value)
@@ -31,10 +31,11 @@ static void write_fact(FILE *out, const char *name, const char *value)
 static void write_date(const struct recording *recording, FILE *out)
 {
     time_t started = (time_t)recording_figure(recording, FIGURE_STARTED);
-    struct tm parts;
+    struct tm calendar;
     char text[64];
 
-    if (started && gmtime_r(&started, &parts) && strftime(text, sizeof text, "%F %R UTC", &parts))
+    if (started && gmtime_r(&started, &calendar) &&
+        strftime(text, sizeof text, "%F %R UTC", &calendar))
         write_fact(out, "recorded", text);
 }
 
@@ -107,7 +108,7 @@ static void fill_slot(struct page *page, const char *slot)
     else if (hpci_starts_with(slot, "{{script}}"))
         fputs(page_script, out);
     else if (hpci_starts_with(slot, "{{data}}"))
-        html_data_write(&page->canvas, page->sources);
+        html_data_write(&page->canvas, page->annotation_options);
     else if (hpci_starts_with(slot, "{{facts}}"))
         write_facts(page, out);
     else if (hpci_starts_with(slot, "{{warnings}}"))
@@ -120,9 +121,9 @@ static void fill_slot(struct page *page, const char *slot)
 }
 
 void html_write(const struct mined *mined, const struct mining *mining,
-                const struct annotation_options *sources, FILE *out)
+                const struct annotation_options *annotation_options, FILE *out)
 {
-    struct page page = {.mining = mining, .sources = sources};
+    struct page page = {.mining = mining, .annotation_options = annotation_options};
     struct numbering functions = {0};
     const char *rest = page_template;
 

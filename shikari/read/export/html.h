@@ -8,6 +8,6 @@
 
 /* `mining` is what made `mined`; the summary lists its steps. */
 void html_write(const struct mined *mined, const struct mining *mining,
-                const struct annotation_options *sources, FILE *out);
+                const struct annotation_options *annotation_options, FILE *out);
 
 #endif

@@ -166,7 +166,8 @@ static void add_listing(struct page_data *page, uint32_t function,
     annotation_free(&annotation);
 }
 
-static void add_listings(struct page_data *page, const struct annotation_options *sources)
+static void add_listings(struct page_data *page,
+                         const struct annotation_options *annotation_options)
 {
     uint64_t least = page->canvas->mined->total / LEAST_LISTED_SHARE;
 
@@ -175,7 +176,7 @@ static void add_listings(struct page_data *page, const struct annotation_options
         uint32_t function = page->canvas->mined->function_of_site[page->flat.rows.items[i].example];
 
         if (function >= BUILT_IN_FRAMES && page->flat.rows.items[i].self > least)
-            add_listing(page, function, *sources);
+            add_listing(page, function, *annotation_options);
     }
     hpci_json_array_end(&page->json);
 }
@@ -219,7 +220,7 @@ static void add_libraries(struct page_data *page)
     hpci_json_array_end(&page->json);
 }
 
-void html_data_write(struct canvas *canvas, const struct annotation_options *sources)
+void html_data_write(struct canvas *canvas, const struct annotation_options *annotation_options)
 {
     struct page_data page = {.canvas = canvas, .catalog = canvas->mined->catalog};
 
@@ -234,7 +235,7 @@ void html_data_write(struct canvas *canvas, const struct annotation_options *sou
     add_text(&page, "unit", canvas->mined->weight_unit);
     hpci_json_unsigned(&page.json, "total", canvas->mined->total);
     add_trees(&page);
-    add_listings(&page, sources);
+    add_listings(&page, annotation_options);
     add_functions(&page);
     add_libraries(&page);
     hpci_json_object_end(&page.json);

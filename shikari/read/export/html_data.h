@@ -6,6 +6,6 @@
 #include "shikari/read/export/canvas.h"
 
 /* Numbers every function of the profile, so call it before the pictures. */
-void html_data_write(struct canvas *canvas, const struct annotation_options *sources);
+void html_data_write(struct canvas *canvas, const struct annotation_options *annotation_options);
 
 #endif

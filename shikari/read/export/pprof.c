@@ -44,7 +44,7 @@ struct pprof {
     const struct mined *mined;
     const struct catalog *catalog;
     struct gzip *gzip;
-    struct hpci_buffer top, message, part, scratch;
+    struct hpci_buffer top, message, inner, scratch;
     struct hpci_intern strings;
     struct hpci_intern locations; /* lists of sites, innermost first */
     struct numbering functions;   /* by function and source file */
@@ -108,9 +108,9 @@ static void add_label(struct pprof *pprof, const char *key, const char *text)
 {
     if (!*text)
         return;
-    protobuf_number(&pprof->part, LABEL_KEY, string_index(pprof, key));
-    protobuf_number(&pprof->part, LABEL_TEXT, string_index(pprof, text));
-    protobuf_nest(&pprof->message, SAMPLE_LABEL, &pprof->part);
+    protobuf_number(&pprof->inner, LABEL_KEY, string_index(pprof, key));
+    protobuf_number(&pprof->inner, LABEL_TEXT, string_index(pprof, text));
+    protobuf_nest(&pprof->message, SAMPLE_LABEL, &pprof->inner);
 }
 
 /* As text, because pprof would scale a numeric label like a quantity. */
@@ -143,14 +143,14 @@ static void write_sample(struct pprof *pprof, const struct batch *batch)
     for (uint32_t node = mined_node_of(pprof->mined, batch->example); node;) {
         struct step_out step = step_out_of(pprof, node);
 
-        protobuf_varint(&pprof->part, step.location);
+        protobuf_varint(&pprof->inner, step.location);
         node = step.caller;
     }
-    protobuf_nest(&pprof->message, SAMPLE_LOCATIONS, &pprof->part);
-    protobuf_varint(&pprof->part, batch->samples);
+    protobuf_nest(&pprof->message, SAMPLE_LOCATIONS, &pprof->inner);
+    protobuf_varint(&pprof->inner, batch->samples);
     if (pprof->mined->weight != WEIGHT_SAMPLES)
-        protobuf_varint(&pprof->part, batch->weight);
-    protobuf_nest(&pprof->message, SAMPLE_VALUES, &pprof->part);
+        protobuf_varint(&pprof->inner, batch->weight);
+    protobuf_nest(&pprof->message, SAMPLE_VALUES, &pprof->inner);
     add_labels(pprof, batch->example);
     end_message(pprof, PROFILE_SAMPLE);
 }
@@ -206,9 +206,9 @@ static void write_location(struct pprof *pprof, size_t number)
     for (size_t i = 0; i < list->size / sizeof *sites; i++) {
         const struct site *site = &pprof->catalog->sites.items[sites[i]];
 
-        protobuf_number(&pprof->part, LINE_FUNCTION, function_number(pprof, sites[i]) + 1);
-        protobuf_number(&pprof->part, LINE_NUMBER, site->line);
-        protobuf_nest(&pprof->message, LOCATION_LINE, &pprof->part);
+        protobuf_number(&pprof->inner, LINE_FUNCTION, function_number(pprof, sites[i]) + 1);
+        protobuf_number(&pprof->inner, LINE_NUMBER, site->line);
+        protobuf_nest(&pprof->message, LOCATION_LINE, &pprof->inner);
     }
     end_message(pprof, PROFILE_LOCATION);
 }
@@ -284,7 +284,7 @@ static void release(struct pprof *pprof)
 {
     hpci_buffer_free(&pprof->top);
     hpci_buffer_free(&pprof->message);
-    hpci_buffer_free(&pprof->part);
+    hpci_buffer_free(&pprof->inner);
     hpci_buffer_free(&pprof->scratch);
     hpci_intern_free(&pprof->strings);
     hpci_intern_free(&pprof->locations);

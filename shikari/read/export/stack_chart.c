@@ -92,7 +92,7 @@ static void draw_unnamed(struct stack_chart *chart)
 
 static struct amount time_at(const struct stack_chart *chart, uint32_t column)
 {
-    return amount_of(timeline_time_at(chart->tracks->period, column, TRACK_COLUMNS), "ns");
+    return amount_of(timeline_time_at(chart->tracks->range, column, TRACK_COLUMNS), "ns");
 }
 
 static void draw_box(void *context, const struct tree_node *node, uint32_t from, uint32_t to)
@@ -141,8 +141,8 @@ static void draw_titles(const struct stack_chart *chart, const struct track *tra
 static void draw_moment(const struct stack_chart *chart, double time, const char *text, int y,
                         const char *stroke)
 {
-    double x = (time - (double)chart->tracks->period.from) /
-               (double)(chart->tracks->period.to - chart->tracks->period.from) * CANVAS_INNER_WIDTH;
+    double x = (time - (double)chart->tracks->range.from) /
+               (double)(chart->tracks->range.to - chart->tracks->range.from) * CANVAS_INNER_WIDTH;
     bool near_end = x > CANVAS_INNER_WIDTH - 70;
 
     if (x < 0 || x > CANVAS_INNER_WIDTH)
@@ -156,7 +156,7 @@ static void draw_moment(const struct stack_chart *chart, double time, const char
 static void draw_axis(const struct stack_chart *chart)
 {
     struct chart_axis axis =
-        chart_axis_fit((double)chart->tracks->period.from, (double)chart->tracks->period.to, 8);
+        chart_axis_fit((double)chart->tracks->range.from, (double)chart->tracks->range.to, 8);
     char text[CHART_TICK_SIZE];
 
     for (int tick = 0; tick <= axis.steps; tick++)

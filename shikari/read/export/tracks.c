@@ -29,7 +29,7 @@ static void place(struct tracks *tracks, const struct canvas *canvas, const stru
     struct timeline_column columns[TRACK_COLUMNS] = {0};
     uint32_t from = 0, to = TRACK_COLUMNS;
 
-    timeline_fill(canvas->mined, lane, tracks->period, columns, TRACK_COLUMNS);
+    timeline_fill(canvas->mined, lane, tracks->range, columns, TRACK_COLUMNS);
     while (from < to && !columns[from].node)
         from++;
     while (from < to && !columns[to - 1].node)
@@ -55,7 +55,7 @@ struct tracks *tracks_new(const struct canvas *canvas)
 {
     struct tracks *tracks = NEW_ARRAY(struct tracks, 1);
 
-    tracks->period = timeline_period(canvas->mined);
+    tracks->range = timeline_range(canvas->mined);
     lanes_build(canvas->mined, &tracks->lanes);
     for (uint32_t i = 0; i < tracks->lanes.count; i++)
         place(tracks, canvas, &tracks->lanes.items[i]);

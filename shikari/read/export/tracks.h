@@ -20,7 +20,7 @@ struct track {
 };
 
 struct tracks {
-    struct period period;
+    struct time_range range;
     struct lanes lanes;
     struct track items[MOST_TRACKS];
     uint32_t count;

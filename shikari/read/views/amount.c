@@ -16,10 +16,10 @@ struct amount amount_of(uint64_t value, const char *unit)
     return amount;
 }
 
-struct amount amount_share(uint64_t part, uint64_t whole)
+struct amount amount_share(uint64_t portion, uint64_t whole)
 {
     struct amount amount;
     hpci_snprintf(amount.text, sizeof amount.text, "%.1f%%",
-                  whole ? 100.0 * (double)part / (double)whole : 0);
+                  whole ? 100.0 * (double)portion / (double)whole : 0);
     return amount;
 }

@@ -12,6 +12,6 @@ struct amount {
 struct amount amount_of(uint64_t value, const char *unit);
 
 /* "12.5%". */
-struct amount amount_share(uint64_t part, uint64_t whole);
+struct amount amount_share(uint64_t portion, uint64_t whole);
 
 #endif

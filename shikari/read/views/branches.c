@@ -27,32 +27,32 @@ static bool is_drawn(const struct branches *branches, uint32_t node)
 }
 
 /* What a node adds to its parent's guides: on its own row, and on the rows below it. */
-struct twig {
+struct connector {
     const char *own, *below;
 };
 
-static struct twig twig_of(const struct branches *branches, uint32_t id)
+static struct connector connector_of(const struct branches *branches, uint32_t id)
 {
     const struct tree_node *nodes = branches->tree->nodes.items, *node = &nodes[id];
     if (node->depth == 1)
-        return (struct twig){"", ""};
+        return (struct connector){"", ""};
     if (is_drawn(branches, node->next_sibling))
-        return (struct twig){"|-", "| "};
+        return (struct connector){"|-", "| "};
     if (nodes[node->parent].first_child != id)
-        return (struct twig){"`-", "  "};
+        return (struct connector){"`-", "  "};
     /* Only the roots may stand at the margin. */
-    return branches->is_compact && node->depth > 2 ? (struct twig){"", ""}
-                                                   : (struct twig){"  ", "  "};
+    return branches->is_compact && node->depth > 2 ? (struct connector){"", ""}
+                                                   : (struct connector){"  ", "  "};
 }
 
 const char *branches_draw(struct branches *branches, uint32_t node, const char *name)
 {
-    const struct twig twig = twig_of(branches, node);
+    const struct connector connector = connector_of(branches, node);
     uint32_t depth = branches->tree->nodes.items[node].depth;
     or_die(HPCI_RESIZE(&branches->lengths, depth + 1));
     size_t inherited = branches->lengths.items[depth - 1];
     hpci_buffer_truncate(&branches->guides, inherited);
-    hpci_buffer_text(&branches->guides, twig.below);
+    hpci_buffer_text(&branches->guides, connector.below);
     or_die(hpci_buffer_status(&branches->guides));
     branches->lengths.items[depth] = branches->guides.size;
 
@@ -62,8 +62,8 @@ const char *branches_draw(struct branches *branches, uint32_t node, const char *
     if (left_out)
         hpci_buffer_printf(&branches->row, "+%zu ", left_out);
     hpci_buffer_printf(&branches->row, "%.*s%s%s", (int)(inherited - left_out * LEVEL_WIDTH),
-                       hpci_buffer_string(&branches->guides) + left_out * LEVEL_WIDTH, twig.own,
-                       name);
+                       hpci_buffer_string(&branches->guides) + left_out * LEVEL_WIDTH,
+                       connector.own, name);
     return hpci_buffer_string(&branches->row);
 }
 

@@ -38,7 +38,7 @@ static void put_relatives(struct view *view, const char *relation,
 {
     struct flat flat;
     find(view->mined, view->chosen, &flat);
-    view->rows = 0; /* the limit holds for each part */
+    view->rows = 0; /* the limit holds for each relation */
     put_rows(view, &flat, relation);
 }
 

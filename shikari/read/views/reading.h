@@ -67,7 +67,7 @@ int reading_take_only_operands(struct reading *reading);
 /* Refuses an output that is one of the inputs. */
 int reading_check_output(const struct reading *reading, const char *path);
 
-/* The last part of reading_open, for a command that reads its inputs itself. */
+/* The last step of reading_open, for a command that reads its inputs itself. */
 int reading_open_output(struct reading *reading);
 
 /* Says so if the recording is damaged. Returns whether it is. */

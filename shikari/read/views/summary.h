@@ -10,7 +10,7 @@
 /* What was measured, for how long and with how many samples. */
 void summary_print_heading(const struct mined *mined, FILE *out);
 
-/* The sentences of store/honesty.h, escaped and wrapped. */
+/* The sentences of store/caveats.h, escaped and wrapped. */
 void summary_print_warnings(const struct recording *recording, FILE *out);
 
 /* For the end of `record`, on writer_digest(): the heading, the `rows` costliest functions and the

@@ -225,7 +225,7 @@ TEST(the_digest_sums_samples_that_the_writer_does_not_keep)
     synthetic_write(writer, "main;a\t200000\nmain;b\t3");
     ck_assert_uint_lt(writer_recording(writer)->samples.count, 70000);
     ASSERT_OK(writer_finish(writer));
-    const struct recording *digest = writer_digest(writer);
+    const struct recording *digest = writer_sum_by_stack(writer);
     ck_assert_uint_eq(digest->samples.count, 2);
     ck_assert_uint_eq(recording_total(digest, WEIGHT_SAMPLES), 200003);
     writer_free(writer);

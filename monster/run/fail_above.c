@@ -1,4 +1,4 @@
-#include "monster/run/gate.h"
+#include "monster/run/fail_above.h"
 
 #include <string.h>
 
@@ -34,7 +34,7 @@ static int parse_limit(const char *argument, struct limit *limit)
     return 0;
 }
 
-int gate_check(const struct request *request, const struct run *run)
+int fail_above_check(const struct request *request, const struct run *run)
 {
     HPCI_EACH(argument, &request->limits) {
         struct limit limit;
@@ -70,7 +70,7 @@ static int judge(const struct comparison *comparison, const struct limit *limit)
     return is_noise ? 0 : EXIT_ABOVE_LIMIT;
 }
 
-int gate_judge(const struct request *request, const struct comparison *comparison)
+int fail_above_judge(const struct request *request, const struct comparison *comparison)
 {
     int worst = 0;
 
