@@ -14,9 +14,11 @@ samples() {
 # A real core takes about a cycle a turn, and the kernel needs a few ticks to find the period.
 turns=50000000
 is_emulated || turns=500000000
-shikari record -- sampled timed $turns >/dev/null 2>err
+shikari record -- sampled timed $turns >milliseconds 2>err
 assert_has err 'cycles'
-assert_between "samples of time in the loop" "$(samples 'main;timed;known_loop')" 5 5000
+# One a millisecond, by the program's own clock, and more until the kernel has found the period.
+assert_between "samples of time in the loop" "$(samples 'main;timed;known_loop')" 5 \
+    "$(awk '{ print 2 * $1 + 50 }' milliseconds)"
 
 if is_emulated; then
     # 50 million turns of two instructions take 200 million cycles. The recorder shares the CPU and
