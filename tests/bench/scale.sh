@@ -9,9 +9,9 @@ hits=mem:$(row_counts address):x
 has_breakpoints "$hits" || skip "this kernel has no breakpoints"
 (($(ulimit -Hn) >= 4100 * $(nproc --all))) || skip "the hard limit on descriptors is too low"
 
-# timed COMMAND...: leaves in `cost` its wall, user and system seconds, and the peak kilobytes of
+# note_cost COMMAND...: leaves in `cost` its wall, user and system seconds, and the peak kilobytes of
 # its largest process.
-timed() {
+note_cost() {
     local TIMEFORMAT='%3R %3U %3S'
     { time /usr/bin/time -f %M -o peak "$@" >out 2>err; } 2>cost || fail "$1 failed: $(cat err)"
     cat peak >>cost
@@ -27,16 +27,16 @@ row() {
             $5, $8 * 1024 / 1e6, ($6 + $7) / ($2 + $3) }'
 }
 
-alone() { timed row_counts "$2" "$1"; }
+alone() { note_cost row_counts "$2" "$1"; }
 
 # Each thread and process of `crowd` and `churn` hits the breakpoint once.
 hits_due() { if [[ $2 == churn ]]; then echo $((2 * $1)); else echo "$1"; fi; }
 count() {
-    timed monster -e "$hits,page-faults,task-clock" -I 100ms "${@:3}" -o run.csv -- row_counts "$2" "$1"
+    note_cost monster -e "$hits,page-faults,task-clock" -I 100ms "${@:3}" -o run.csv -- row_counts "$2" "$1"
     assert_equal hits "$(csv_sum run.csv "$hits")" "$(hits_due "$@")"
 }
 record() {
-    timed shikari record -e "$hits" -c 1 --stack-size 2k -- row_counts "$2" "$1"
+    note_cost shikari record -e "$hits" -c 1 --stack-size 2k -- row_counts "$2" "$1"
     assert_equal samples "$(weigh ';hit ' samples)" "$(hits_due "$@")"
 }
 
@@ -46,7 +46,7 @@ attach() {
     mkfifo gate
     exec 3<>gate
     in_background row_counts crowd "$1" <gate 3>&-
-    timed "${@:2}" -p "$pid" -d 10ms
+    note_cost "${@:2}" -p "$pid" -d 10ms
     exec 3>&-
     wait "$pid"
 }
@@ -61,39 +61,39 @@ attach_record() {
 
 export HPC_EVENTS=page-faults,task-clock HPC_OUTPUT=regions.csv
 region_threads() {
-    timed markers "threads=$1" [ begin=work touch=1 end=work ]
+    note_cost markers "threads=$1" [ begin=work touch=1 end=work ]
     assert_equal calls "$(csv_sum regions.csv calls)" "$1"
 }
 region_processes() {
     rm -rf forked
     mkdir forked
-    HPC_OUTPUT=forked/%p.csv timed markers "repeat=$1" [ fork [ begin=work end=work ] ]
+    HPC_OUTPUT=forked/%p.csv note_cost markers "repeat=$1" [ fork [ begin=work end=work ] ]
     assert_equal reports "$(cat forked/* | grep -c '^work,1,')" "$1"
 }
 region_names() {
-    timed many_regions "$2" "$1"
+    note_cost many_regions "$2" "$1"
     assert_equal regions "$(grep -c '^r[0-9]*,1,' regions.csv)" "$1"
 }
 
 events() { seq -f 'page-faults/name=f%g/' -s , "$1"; }
 count_events() {
-    timed monster -e "$(events "$1")" -I 10ms -o events.json -- row_counts hits 100000
+    note_cost monster -e "$(events "$1")" -I 10ms -o events.json -- row_counts hits 100000
     monster show events.json -o run.csv
     assert_between "the last event" "$(csv_sum run.csv "f$1")" 10000 10500
 }
 show_formulas() {
     count_events "$1"
-    timed monster show events.json -I 0 -o run.csv -s "$(seq "$1" | sed 's/.*/g&=2*f&/' | paste -sd ,)"
+    note_cost monster show events.json -I 0 -o run.csv -s "$(seq "$1" | sed 's/.*/g&=2*f&/' | paste -sd ,)"
     assert_between "the last formula" "$(csv_sum run.csv "g$1")" 20000 21000
 }
 region_events() {
-    HPC_EVENTS=$(events "$1") timed markers repeat=1000 [ begin=work touch=1 end=work ]
+    HPC_EVENTS=$(events "$1") note_cost markers repeat=1000 [ begin=work touch=1 end=work ]
     assert_between "the last event" "$(csv_sum regions.csv "f$1")" 1000 1010
 }
 
 # The worst case for memory: no stack comes twice, and each is 60 calls deep.
 record_samples() {
-    timed shikari record -e cpu-clock -F 20k --stack-size 4k -- sampled varied $(($1 / 20))
+    note_cost shikari record -e cpu-clock -F 20k --stack-size 4k -- sampled varied $(($1 / 20))
     assert_between samples "$(weigh . samples)" $(($1 / 2)) $((2 * $1))
 }
 show_rows() {
@@ -101,7 +101,7 @@ show_rows() {
         print "{\"format\":\"monster-run\",\"version\":1,\"columns\":[{\"name\":\"a\",\"kind\":\"count\"}]}"
         for (i = 1; i <= rows; i++) printf "{\"time\":%d,\"seconds\":1,\"values\":{\"a\":%d}}\n", i, i
         printf "{\"end\":{\"seconds\":%d,\"values\":{\"a\":%.0f}}}\n", rows, rows * (rows + 1) / 2 }' >rows.json
-    timed monster show rows.json --summary --from 0s -o run.csv
+    note_cost monster show rows.json --summary --from 0s -o run.csv
     assert_equal total "$(csv_sum run.csv total)" $(($1 * ($1 + 1) / 2))
 }
 

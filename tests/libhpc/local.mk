@@ -41,6 +41,7 @@ tests_libhpc_target_unit_LDADD = $(LIBHPC) $(CHECK_LIBS)
 UNIT_TESTS += tests/libhpc/count/unit
 tests_libhpc_count_unit_SOURCES = $(UNIT_MAIN) $(FAKE_KERNEL) $(COUNTING) \
 	tests/libhpc/count/accounts.c \
+	tests/libhpc/count/allocations.c \
 	tests/libhpc/count/machines.c \
 	tests/libhpc/count/rdpmc.c \
 	tests/libhpc/count/spans.c \
