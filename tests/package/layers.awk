@@ -22,9 +22,8 @@ function may_include(header,    there, i) {
 
 NR == FNR {
     if (/^(#|$)/) next
-    if (NF == 1) { rank[$1] = FNR; tops[top_of($1)] }
-    else if (NF == 3 && /^(allow|deny) /) { verdict[++rules] = $1; from[rules] = $2; to[rules] = $3 }
-    else print FILENAME ":" FNR ": neither a folder nor a rule"
+    if (/^(allow|deny) /) { verdict[++rules] = $1; from[rules] = $2; to[rules] = $3 }
+    else for (i = 1; i <= NF; i++) { rank[$i] = FNR; tops[top_of($i)] }
     next
 }
 

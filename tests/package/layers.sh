@@ -20,7 +20,7 @@ cd "$SRCDIR"
 tops=(!(tests)/local.mk)
 find "${tops[@]%/*}" \( -name '*.[ch]' -o -name '*.cc' -o -name '*.[ch]pp' \) -print0 | sort -z |
     xargs -0 awk -f tests/package/layers.awk tests/package/layers.txt >"$TMP/disorder"
-mapfile -t folders < <(awk 'NF == 1 && !/^#/' tests/package/layers.txt)
+mapfile -t folders < <(grep -Ev '^(#|allow |deny )' tests/package/layers.txt | xargs -n 1)
 for folder in "${folders[@]}"; do [[ -d $folder ]] || fail "layers.txt lists the missing $folder"; done
 matches -rnE 'linux/perf_event\.h|_perf_event_open|perfmon/' --include='*.[ch]' monster shikari cli \
     examples >"$TMP/direct"
