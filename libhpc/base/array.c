@@ -11,7 +11,7 @@ int hpci_array_reserve(void *items_at, size_t *capacity, size_t wanted, size_t i
 
     if (wanted <= *capacity)
         return 0;
-    size_t grown = *capacity + *capacity / 2 + 4;
+    size_t grown = *capacity ? *capacity * 2 : 4;
     if (grown < wanted)
         grown = wanted;
     memcpy(&items, items_at, sizeof items);

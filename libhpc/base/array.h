@@ -39,7 +39,7 @@
     hpci_array_resize(&(array)->items, &(array)->count, &(array)->capacity, (wanted),              \
                       sizeof *(array)->items)
 
-/* Makes room for one more item. It fails before growing could let the count wrap round. */
+/* Makes room for one more item. It fails before doubling could let the count wrap round. */
 #define HPCI_GROW(array)                                                                           \
     HPCI_RESERVE((array), (array)->count < (__typeof__((array)->count))-1 / 2                      \
                               ? (size_t)(array)->count + 1                                         \
