@@ -1,6 +1,8 @@
 #include "base/clock.h"
 #include "base/opts.h"
 #include "collect/ticker.h"
+#include "kernel/descriptor.h"
+#include "kernel/interruptions.h"
 
 #include <poll.h>
 #include <string.h>
@@ -58,6 +60,7 @@ static int prepare(hpc_collector *collector)
 hpc_collector *hpc_collector_open(const char *what, const struct hpc_counters_opts *set_opts,
                                   const struct hpc_collector_opts *given)
 {
+    HPCI_DEFER_CANCELLATION();
     struct hpc_collector_opts opts;
     if (hpci_opts_copy(&opts, sizeof opts, given) < 0 || check_opts(&opts) < 0)
         return NULL;
@@ -87,16 +90,20 @@ static int enter(hpc_collector *collector)
     int status = hpci_check_owner(collector->rows.set);
     if (status < 0)
         return status;
+    const struct hpci_interruptions before = hpci_interruptions_defer();
     collector->callers++;
     pthread_mutex_lock(&collector->lock);
     collector->callers--;
+    collector->of_caller = before;
     return 0;
 }
 
 static int leave(hpc_collector *collector, int status)
 {
+    const struct hpci_interruptions before = collector->of_caller;
     pthread_cond_signal(&collector->changed);
     pthread_mutex_unlock(&collector->lock);
+    hpci_interruptions_restore(&before);
     return status;
 }
 
@@ -216,9 +223,11 @@ static int report_end(hpc_collector *collector)
 int hpc_collector_next(hpc_collector *collector, const struct hpc_row **row, int timeout_ms)
 {
     int status = hpci_check_owner(collector->rows.set);
-    struct pollfd ready = {.fd = collector->rows.queue.fd, .events = POLLIN};
     uint64_t deadline = timeout_ms > 0 ? hpci_now() + (uint64_t)timeout_ms * HPCI_MILLISECOND : 0;
     while (status == 0 && (status = hpci_queue_take(&collector->rows.queue, row)) == 0) {
+        struct pollfd ready = {.fd = hpci_fd_checked(collector->rows.queue.fd), .events = POLLIN};
+        if (ready.fd < 0)
+            return hpci_fail_closed("the collector");
         uint64_t now = hpci_now();
         if (timeout_ms >= 0 && now >= deadline)
             return 0;
@@ -264,6 +273,7 @@ static void end_thread(hpc_collector *collector)
 
 void hpc_collector_close(hpc_collector *collector)
 {
+    HPCI_DEFER_CANCELLATION();
     if (!collector)
         return;
     if (!hpci_counters_forked(collector->rows.set))

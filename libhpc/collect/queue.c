@@ -1,6 +1,8 @@
 #include "collect/queue.h"
 
 #include "base/error.h"
+#include "kernel/descriptor.h"
+#include "kernel/interruptions.h"
 
 #include <string.h>
 #include <sys/eventfd.h>
@@ -40,7 +42,7 @@ int hpci_queue_init(struct hpci_queue *queue, size_t columns, size_t rows)
 {
     size_t limit = entry_size(columns, 1) * rows;
     *queue = (struct hpci_queue){
-        .fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK),
+        .fd = hpci_fd_keep(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)),
         .columns = columns,
         .limit = limit < MIN_LIMIT   ? MIN_LIMIT
                  : limit > MAX_LIMIT ? MAX_LIMIT
@@ -57,8 +59,7 @@ int hpci_queue_init(struct hpci_queue *queue, size_t columns, size_t rows)
 
 void hpci_queue_free(struct hpci_queue *queue)
 {
-    if (queue->fd >= 0)
-        close(queue->fd);
+    hpci_fd_release(queue->fd);
     HPCI_ARRAY_FREE(&queue->filling.bytes);
     HPCI_ARRAY_FREE(&queue->draining.bytes);
     HPCI_EACH(part, &queue->parts)
@@ -120,8 +121,10 @@ int hpci_queue_put(struct hpci_queue *queue, const struct hpc_row *row)
 void hpci_queue_announce(struct hpci_queue *queue)
 {
     pthread_mutex_lock(&queue->lock);
-    if (!queue->announced && (queue->filling.bytes.count > 0 || queue->ended))
-        queue->announced = eventfd_write(queue->fd, 1) == 0;
+    if (!queue->announced && (queue->filling.bytes.count > 0 || queue->ended)) {
+        queue->announced = true;
+        eventfd_write(hpci_fd_checked(queue->fd), 1);
+    }
     pthread_mutex_unlock(&queue->lock);
 }
 
@@ -136,6 +139,7 @@ void hpci_queue_end(struct hpci_queue *queue)
 /* Takes the rows that have been announced. Returns whether the stream is over. */
 static bool fetch(struct hpci_queue *queue)
 {
+    HPCI_DEFER_INTERRUPTIONS();
     eventfd_t ignored;
     queue->position = queue->draining.bytes.count = 0;
     pthread_mutex_lock(&queue->lock);
@@ -144,8 +148,10 @@ static bool fetch(struct hpci_queue *queue)
         queue->filling = queue->draining;
         queue->draining = filled;
         /* It stays set for as long as there is a batch to read, or an end to learn of. */
-        if (filled.bytes.count == 0 && !queue->ended)
-            queue->announced = eventfd_read(queue->fd, &ignored) != 0;
+        if (filled.bytes.count == 0 && !queue->ended) {
+            queue->announced = false;
+            eventfd_read(hpci_fd_checked(queue->fd), &ignored);
+        }
     }
     bool over = queue->ended && queue->draining.bytes.count == 0 && queue->filling.bytes.count == 0;
     pthread_mutex_unlock(&queue->lock);

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "collect/jitter.h"
 #include "collect/rows.h"
+#include "kernel/interruptions.h"
 
 #include <stdatomic.h>
 
@@ -15,7 +16,8 @@ struct hpc_collector {
     bool has_thread;
     atomic_int callers; /* waiting for the lock, which a thread that is behind would not let go */
 
-    pthread_mutex_t lock; /* guards the set and all below */
+    pthread_mutex_t lock;                /* guards the set and all below */
+    struct hpci_interruptions of_caller; /* to restore when a caller gives up the lock */
     pthread_cond_t changed;
     bool finished;
     uint64_t deadline;

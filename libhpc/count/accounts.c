@@ -2,11 +2,14 @@
 #include "count/accounts.h"
 
 #include "base/own_reads.h"
+#include "base/procfs.h"
 #include "count/evaluate.h"
 #include "count/follow.h"
 #include "count/parts.h"
+#include "count/perf/privileged_exec.h"
 #include "count/place.h"
 #include "kernel/family.h"
+#include "kernel/interruptions.h"
 #include "kernel/perf.h"
 #include "kernel/switch_log.h"
 #include "kernel/system_usage.h"
@@ -20,6 +23,11 @@ enum {
     HPCI_USAGE_RECORDS = HPCI_USAGE_FIELDS,
     HPCI_USAGE_RECORDS_SEEN,
     HPCI_USAGE_WORDS
+};
+
+/* The fields that a process hands to the parent that waits for it. */
+enum {
+    SUMMED_FIELDS = HPCI_USAGE_TIMES | HPCI_USAGE_IO
 };
 
 static const int field_of[] = {
@@ -241,7 +249,8 @@ static void read_target(hpc_counters *set, struct hpci_usage *usage)
     if (set->accounts.system)
         hpci_system_usage_read(set->accounts.system, usage);
     if (set->following.family)
-        hpci_family_read(set->following.family, set->layout->usage_fields, usage);
+        hpci_family_read(set->following.family, set->layout->usage_fields | HPCI_USAGE_TIMES,
+                         usage);
     if (!hpci_target_is(set, HPC_TARGET_COMMAND))
         return;
     /* procfs rounds times down to a tick, which is all the time that a short command has. */
@@ -250,6 +259,30 @@ static void read_target(hpc_counters *set, struct hpci_usage *usage)
         hpci_raise_word(&usage->values[HPCI_USER_NS], ended->user_ns);
         hpci_raise_word(&usage->values[HPCI_SYSTEM_NS], ended->system_ns);
     }
+}
+
+/* Events follow every descendant, however short. The margin is wide, because they also count time
+ * that a hypervisor took away, and procfs rounds each process's times down to a tick. */
+static bool events_saw_more(const hpc_counters *set, const struct hpci_usage *usage)
+{
+    uint64_t accounted = usage->values[HPCI_USER_NS] + usage->values[HPCI_SYSTEM_NS];
+    for (size_t i = 0; hpci_family_member(set->following.family, i); i++)
+        accounted += hpci_ticks_to_ns(4);
+    return hpci_target_is(set, HPC_TARGET_COMMAND) && hpc_target_exit(set->scope.target) &&
+           hpci_time_seen_by_events(set) > 2 * accounted;
+}
+
+static void check_complete(hpc_counters *set, const struct hpci_usage *usage)
+{
+    if (!set->following.family || set->accounts.incomplete ||
+        !(set->layout->usage_fields & SUMMED_FIELDS))
+        return;
+    if (!hpci_family_is_incomplete(set->following.family) && !events_saw_more(set, usage))
+        return;
+    set->accounts.incomplete = true;
+    hpci_notes_add(
+        &set->notes,
+        "the operating system's times and I/O counts may be too low: the kernel discards them when a process ends, unless its parent is measured too and waits for the child; events such as task-clock are complete");
 }
 
 static void read_switch_log(hpc_counters *set, struct hpci_usage *usage, uint64_t *words)
@@ -296,6 +329,7 @@ static uint32_t read_all(hpc_counters *set, uint64_t *words)
     struct hpci_usage of_target;
     uint32_t known = 0;
     read_target(set, &of_target);
+    check_complete(set, &of_target);
     HPCI_EACH(each, &set->places) {
         const struct hpci_place *place = *each;
         if (!is_read(place))
@@ -310,7 +344,10 @@ static uint32_t read_all(hpc_counters *set, uint64_t *words)
 /* What cannot be read stays as it was in the set's `now`. */
 static int take_snapshot(hpc_counters *set, uint64_t *words)
 {
+    HPCI_DEFER_CANCELLATION();
+    const int program_errno = errno;
     read_all(set, words);
+    errno = program_errno;
     return 0;
 }
 
@@ -396,6 +433,8 @@ static void add_up(hpc_counters *set, const struct hpci_place *place, const uint
             reading.raw = latest[place->words_of[HPCI_ACCOUNTS] + field] - 1;
         }
         hpci_total_add(&set->evaluation.totals[e], reading, true);
+        set->evaluation.totals[e].estimated |=
+            set->accounts.incomplete && SUMMED_FIELDS & 1U << field;
     }
 }
 

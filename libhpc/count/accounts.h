@@ -2,6 +2,7 @@
 #ifndef HPCI_COUNT_ACCOUNTS_H
 #define HPCI_COUNT_ACCOUNTS_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 /* Whose account a place reads. */
@@ -21,6 +22,7 @@ struct hpci_accounts_place {
 struct hpci_accounts_state {
     struct hpci_system_usage *system;
     struct hpci_switch_log *switch_log;
+    bool incomplete; /* some processes took their accounts with them */
 };
 
 #endif

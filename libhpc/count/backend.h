@@ -134,10 +134,12 @@ int hpci_backends_read(hpc_counters *set);
 void hpci_backends_after_read(hpc_counters *set);
 
 /* Declares `backend`, a pointer to each one in use that has this step. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is a declared name. */
 #define HPCI_EACH_BACKEND(backend, set, step)                                                      \
     for (const struct hpci_backend *const *hpci_at = (set)->backends, *backend;                    \
          (backend = *hpci_at); hpci_at++)                                                          \
         if (backend->step)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Takes a step that can fail in each back end, until one does. The set is its first argument. */
 #define HPCI_BACKEND_STEP(step, set, ...)                                                          \

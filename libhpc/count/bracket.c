@@ -3,6 +3,7 @@
 #include "count/follow.h"
 #include "count/perf/privileged_exec.h"
 #include "count/place.h"
+#include "kernel/interruptions.h"
 
 #include <string.h>
 
@@ -20,6 +21,7 @@ static __attribute__((cold)) int refuse(const hpc_counters *set, const char *rea
  * are only disabled, since closing them would lose the children that inherited them. */
 static int undo_release(hpc_counters *set)
 {
+    HPCI_DEFER_CANCELLATION();
     HPCI_EACH(place, &set->places) {
         int status = set->scope.own ? hpci_place_reopen(set, *place) : 0;
         if (status < 0)
@@ -48,6 +50,7 @@ static int restart_periods(hpc_counters *set)
 
 static __attribute__((noinline)) int begin_on_target(hpc_counters *set)
 {
+    HPCI_DEFER_CANCELLATION();
     int status = set->scope.follows ? hpci_follow(set) : 0;
     if (status == 0)
         status = hpci_backends_read(set);
@@ -60,12 +63,39 @@ static __attribute__((noinline)) int begin_on_target(hpc_counters *set)
     return set->scope.period && !set->running ? restart_periods(set) : 0;
 }
 
+int hpci_counters_reopen(hpc_counters *set)
+{
+    set->released = true;
+    return undo_release(set);
+}
+
+/* Nothing has been lost if the program closed the descriptors between two spans. */
+static __attribute__((cold, noinline)) int begin_again(hpc_counters *set, int status)
+{
+    if (status != -EBADF || (status = hpci_counters_reopen(set)) < 0)
+        return status;
+    set->words.begin[HPCI_WORD_CLOCK] = hpci_span_clock_now(&set->clock);
+    return set->reader.begin(set, set->words.begin);
+}
+
+/* A span whose descriptors the program has closed can never be ended, so it is given up. */
+static __attribute__((cold, noinline)) int fail_to_stop(hpc_counters *set, int status)
+{
+    if (status != -EBADF)
+        return status;
+    set->running = false;
+    set->uncertain = true;
+    hpci_notes_add(&set->notes, "a span is left out, because %s", hpc_last_error());
+    return status;
+}
+
 INLINE int begin_interval(hpc_counters *set)
 {
     if (!set->reads_itself)
         return begin_on_target(set);
     set->words.begin[HPCI_WORD_CLOCK] = hpci_span_clock_now(&set->clock);
-    return set->reader.begin(set, set->words.begin);
+    int status = set->reader.begin(set, set->words.begin);
+    return UNLIKELY(status < 0) ? begin_again(set, status) : 0;
 }
 
 int hpc_counters_start(hpc_counters *set)
@@ -81,6 +111,7 @@ int hpc_counters_start(hpc_counters *set)
 
 static __attribute__((noinline)) int end_on_target(hpc_counters *set)
 {
+    HPCI_DEFER_CANCELLATION();
     int status = set->scope.follows ? hpci_follow(set) : 0;
     if (status == 0)
         status = hpci_counters_end_interval(set);
@@ -110,7 +141,7 @@ int hpc_counters_stop(hpc_counters *set)
         return refuse(set, "the counters are stopped already; start them first");
     int status = end_interval(set, true);
     if (UNLIKELY(status < 0))
-        return status;
+        return fail_to_stop(set, status);
     set->running = false;
     set->spans++;
     return 0;

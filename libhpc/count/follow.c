@@ -5,6 +5,7 @@
 #include "count/parts.h"
 #include "count/place.h"
 #include "kernel/family.h"
+#include "target/process.h"
 
 #include <string.h>
 
@@ -26,7 +27,12 @@ int hpci_follow_open(hpc_counters *set)
     const int *pids;
     size_t count = hpc_target_processes(set->scope.target, &pids);
     set->following.family = hpci_family_open(pids, count);
-    return set->following.family ? 0 : hpci_fail_memory();
+    if (!set->following.family)
+        return hpci_fail_memory();
+    if (hpci_target_is(set, HPC_TARGET_COMMAND))
+        hpci_family_adopt_orphans(set->following.family, HPCI_TARGET_VARIABLE,
+                                  hpc_target_pid(set->scope.target));
+    return 0;
 }
 
 void hpci_follow_close(hpc_counters *set)

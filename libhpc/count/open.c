@@ -4,6 +4,7 @@
 #include "count/distribute.h"
 #include "count/evaluate.h"
 #include "count/tare.h"
+#include "kernel/interruptions.h"
 #include "kernel/user_read.h"
 
 #include <string.h>
@@ -162,6 +163,7 @@ static hpc_counters *opened_or_null(hpc_counters *set, int status)
 static hpc_counters *open_set(const char *what, const struct hpc_counters_opts *given,
                               bool for_rows, const char *event, uint64_t period)
 {
+    HPCI_DEFER_CANCELLATION();
     struct hpc_counters_opts opts;
     hpc_counters *set = new_set();
     int status = set ? hpci_opts_copy(&opts, sizeof opts, given) : -ENOMEM;
@@ -187,6 +189,7 @@ hpc_counters *hpci_counters_open_for_rows(const char *what, const struct hpc_cou
 
 hpc_counters *hpci_counters_clone(const hpc_counters *model)
 {
+    HPCI_DEFER_CANCELLATION();
     hpc_counters *set = new_set();
     if (!set)
         return NULL;
@@ -199,6 +202,7 @@ hpc_counters *hpci_counters_clone(const hpc_counters *model)
 
 void hpc_counters_close(hpc_counters *set)
 {
+    HPCI_DEFER_CANCELLATION();
     if (!set)
         return;
     hpci_distribute_undo(set);

@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "base/table.h"
 #include "count/set.h"
+#include "kernel/interruptions.h"
 
 #include <string.h>
 
@@ -155,6 +156,7 @@ static int write_out(struct printer *printer, FILE *stream)
 
 int hpc_counters_print(hpc_counters *set, FILE *stream)
 {
+    HPCI_DEFER_CANCELLATION();
     size_t count = set->columns.count;
     struct printer printer = {.set = set, .values = calloc(2 * count + 1, sizeof *printer.values)};
     if (!printer.values)

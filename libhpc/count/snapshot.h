@@ -22,8 +22,12 @@ struct hpci_reader {
     int (*end)(hpc_counters *set, uint64_t *snapshot);
 };
 
-/* It stays valid until the set is released or closed. */
+/* It stays valid until the set is released, reopened or closed. */
 struct hpci_reader hpci_counters_reader(const hpc_counters *set);
+
+/* The cure for a reader's -EBADF, which means that the program has closed the set's descriptors.
+ * Later snapshots cannot be compared with earlier ones. */
+int hpci_counters_reopen(hpc_counters *set);
 
 /* Opens the same events, in the same groups, on the calling thread. Cheaper than an open. Several
  * threads may clone one model at once, also a released one or one inherited through fork. The

@@ -1,11 +1,15 @@
 #include "kernel/family.h"
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/own_reads.h"
 #include "base/procfs.h"
+#include "kernel/descriptor.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* IDs are handed out in turn and do not come round again this soon. */
@@ -17,6 +21,7 @@ struct member {
     int io_fd; /* kept for a root: once it has ended, only root could open the file */
     uint64_t started;
     bool ignores_children;
+    bool ended; /* and was read as a zombie, so its sums are final */
     bool gone;
     bool in_departed;
     struct hpci_usage usage;
@@ -31,6 +36,10 @@ struct hpci_family {
     uint64_t searched_at;
     bool search_all;
     bool grew;
+    bool incomplete;
+    char variable[64]; /* that marks orphans, between NULs; or empty */
+    size_t variable_size;
+    uint64_t command_started;
 };
 
 static struct member *find(struct hpci_family *family, int pid)
@@ -53,7 +62,7 @@ static void add(struct hpci_family *family, int pid, const struct hpci_task_stat
     family->members[family->count++] = (struct member){
         .pid = pid,
         .parent = stat->parent,
-        .io_fd = is_root ? open_io(pid) : -1,
+        .io_fd = is_root ? hpci_fd_keep(open_io(pid)) : -1,
         .started = stat->started,
     };
     family->grew = true;
@@ -77,10 +86,24 @@ struct hpci_family *hpci_family_open(const int *pids, size_t count)
     return family;
 }
 
+void hpci_family_adopt_orphans(struct hpci_family *family, const char *variable, int command)
+{
+    const struct member *member = find(family, command);
+    if (!member)
+        return;
+    snprintf(family->variable + 1, sizeof family->variable - 1, "%s=%d", variable, command);
+    family->variable_size = strlen(family->variable + 1) + 2;
+    family->command_started = member->started;
+}
+
+bool hpci_family_is_incomplete(const struct hpci_family *family)
+{
+    return family->incomplete;
+}
+
 static void close_member(const struct member *member)
 {
-    if (member->io_fd >= 0)
-        close(member->io_fd);
+    hpci_fd_release(member->io_fd);
 }
 
 void hpci_family_close(struct hpci_family *family)
@@ -105,6 +128,36 @@ static bool is_recent(const struct hpci_family *family, int pid)
     return from <= to ? pid > from && pid <= to : pid > from || pid <= to;
 }
 
+static bool has_variable(const struct hpci_family *family, int pid)
+{
+    char text[4096] = "";
+    size_t carried = 1; /* a NUL before the first variable */
+    ssize_t size;
+    bool found = false;
+    int fd = hpci_proc_open(pid, 0, "environ");
+    while (fd >= 0 && !found && (size = read(fd, text + carried, sizeof text - carried)) > 0) {
+        size_t length = carried + (size_t)size;
+        found = memmem(text, length, family->variable, family->variable_size) != NULL;
+        carried = length < family->variable_size ? length : family->variable_size;
+        memmove(text, text + length - carried, carried);
+    }
+    hpci_close(&fd);
+    return found;
+}
+
+/* The kernel gives an orphan to init or to another of the command's ancestors, which began first.
+ */
+static bool is_orphan(const struct hpci_family *family, int pid, const struct hpci_task_stat *stat)
+{
+    struct hpci_task_stat parent;
+    if (family->variable_size == 0 || stat->started < family->command_started)
+        return false;
+    bool has_young_parent = stat->parent > 1 &&
+                            hpci_proc_stat(stat->parent, stat->parent, &parent) == 0 &&
+                            parent.started > family->command_started;
+    return !has_young_parent && has_variable(family, pid);
+}
+
 static int adopt_if_child(int pid, void *context)
 {
     struct hpci_family *family = context;
@@ -112,7 +165,8 @@ static int adopt_if_child(int pid, void *context)
     if (family->count == family->capacity)
         return -ENOSPC;
     if ((family->search_all || is_recent(family, pid)) && !find(family, pid) &&
-        hpci_proc_stat(pid, 0, &stat) == 0 && find(family, stat.parent))
+        hpci_proc_stat(pid, 0, &stat) == 0 &&
+        (find(family, stat.parent) || is_orphan(family, pid, &stat)))
         add(family, pid, &stat, false);
     return 0;
 }
@@ -140,9 +194,9 @@ static void search(struct hpci_family *family)
 
 static void read_io(struct member *member, bool own)
 {
-    int fd = member->io_fd >= 0 ? member->io_fd : open_io(member->pid);
+    int kept = hpci_fd_checked(member->io_fd), fd = kept >= 0 ? kept : open_io(member->pid);
     hpci_usage_io(fd, own ? hpci_own_reads_of_process() : 0, &member->usage);
-    if (fd >= 0 && fd != member->io_fd)
+    if (fd >= 0 && fd != kept)
         close(fd);
 }
 
@@ -155,6 +209,7 @@ static void read_member(struct member *member, uint32_t wanted, bool own)
     if (status < 0 || member->gone)
         return;
     member->parent = stat.parent;
+    member->ended = hpci_process_has_ended(&stat);
     member->ignores_children = stat.ignores_children;
     hpci_usage_set(&member->usage, HPCI_USER_NS, stat.user_ns + stat.child_user_ns);
     hpci_usage_set(&member->usage, HPCI_SYSTEM_NS, stat.system_ns + stat.child_system_ns);
@@ -179,6 +234,7 @@ static void keep_if_unclaimed(struct hpci_family *family, struct member *member)
 {
     const struct member *parent = find(family, member->parent);
     member->in_departed = !parent || parent->in_departed || parent->ignores_children;
+    family->incomplete |= member->in_departed && !member->ended;
     if (member->in_departed)
         add_usage(&family->departed, &member->usage, ~(uint32_t)HPCI_USAGE_LEVELS);
 }

@@ -1,6 +1,8 @@
 #include "kernel/perf.h"
 
 #include "base/limits.h"
+#include "kernel/descriptor.h"
+#include "kernel/seccomp.h"
 
 #include <errno.h>
 #include <sys/ioctl.h>
@@ -24,8 +26,11 @@ static int open_once(const struct perf_event_attr *attr, pid_t pid, int cpu, int
     flags |= PERF_FLAG_FD_CLOEXEC;
     if (hpci_perf_stand_in.open)
         return hpci_perf_stand_in.open(&sized, pid, cpu, group_fd, flags);
-    long fd = syscall(SYS_perf_event_open, &sized, pid, cpu, group_fd, flags);
-    return fd < 0 ? -errno : (int)fd;
+    if (hpci_perf_open_is_fatal())
+        return -EPERM;
+    int fd =
+        hpci_fd_keep_high((int)syscall(SYS_perf_event_open, &sized, pid, cpu, group_fd, flags));
+    return fd < 0 ? -errno : fd;
 }
 
 int hpci_perf_open(const struct perf_event_attr *attr, pid_t pid, int cpu, int group_fd,
@@ -39,8 +44,20 @@ int hpci_perf_open(const struct perf_event_attr *attr, pid_t pid, int cpu, int g
     return open_once(attr, pid, cpu, group_fd, flags);
 }
 
+bool hpci_perf_is_open(int fd)
+{
+    return hpci_perf_stand_in.open || hpci_fd_checked(fd) >= 0;
+}
+
+ssize_t hpci_perf_read(int fd, void *buffer, size_t size)
+{
+    return hpci_perf_is_open(fd) ? hpci_perf_read_unchecked(fd, buffer, size) : -EBADF;
+}
+
 int hpci_perf_ioctl(int fd, unsigned long request, unsigned long argument)
 {
+    if (!hpci_perf_is_open(fd))
+        return -EBADF;
     if (hpci_perf_stand_in.ioctl)
         return hpci_perf_stand_in.ioctl(fd, request, argument);
     int result = ioctl(fd, request, argument);
@@ -73,5 +90,5 @@ void hpci_perf_close(int fd)
     if (hpci_perf_stand_in.close)
         hpci_perf_stand_in.close(fd);
     else
-        close(fd);
+        hpci_fd_release(fd);
 }

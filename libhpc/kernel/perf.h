@@ -6,6 +6,7 @@
 #include "base/own_reads.h"
 
 #include <linux/perf_event.h>
+#include <stdbool.h>
 #include <stddef.h>
 #include <sys/syscall.h>
 #include <sys/types.h>
@@ -31,10 +32,16 @@ void hpci_perf_use(const struct hpci_perf_kernel *kernel);
 int hpci_perf_open(const struct perf_event_attr *attr, pid_t pid, int cpu, int group_fd,
                    unsigned long flags);
 
+/* False once the program has closed it. Calls on it then give -EBADF, whatever has its number. */
+bool hpci_perf_is_open(int fd);
+
 int hpci_perf_ioctl(int fd, unsigned long request, unsigned long argument);
 
 /* One read(2), made directly: it is not a cancellation point, and errno is untouched. */
-static inline ssize_t hpci_perf_read(int fd, void *buffer, size_t size)
+ssize_t hpci_perf_read(int fd, void *buffer, size_t size);
+
+/* The same, for a caller that knows the descriptor to be open. */
+static inline ssize_t hpci_perf_read_unchecked(int fd, void *buffer, size_t size)
 {
     if (__builtin_expect(hpci_perf_stand_in.read != NULL, 0))
         return hpci_perf_stand_in.read(fd, buffer, size);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/procfs.h"
+#include "kernel/descriptor.h"
 
 #include <fcntl.h>
 #include <stdlib.h>
@@ -53,9 +54,10 @@ struct hpci_system_usage *hpci_system_usage_open(int cgroup_fd, int cpu_limit, u
         if (!(wanted & files[file].fields))
             system->fds[file] = -1;
         else if (system->cgroup)
-            system->fds[file] = openat(cgroup_fd, files[file].of_cgroup, O_RDONLY | O_CLOEXEC);
+            system->fds[file] =
+                hpci_fd_keep(openat(cgroup_fd, files[file].of_cgroup, O_RDONLY | O_CLOEXEC));
         else
-            system->fds[file] = hpci_proc_open(0, 0, files[file].of_machine);
+            system->fds[file] = hpci_fd_keep(hpci_proc_open(0, 0, files[file].of_machine));
     }
     system->cpu_limit = cpu_limit;
     system->cpus = calloc((size_t)cpu_limit + 1, sizeof *system->cpus);
@@ -72,8 +74,7 @@ void hpci_system_usage_close(struct hpci_system_usage *system)
     if (!system)
         return;
     for (int file = 0; file < FILE_COUNT; file++)
-        if (system->fds[file] >= 0)
-            close(system->fds[file]);
+        hpci_fd_release(system->fds[file]);
     free(system->cpus);
     free(system->text);
     free(system);
@@ -162,7 +163,7 @@ static void parse_storage(const char *text, bool cgroup, struct hpci_usage *usag
 
 static bool load(struct hpci_system_usage *system, enum file file)
 {
-    int fd = system->fds[file];
+    int fd = hpci_fd_checked(system->fds[file]);
     return fd >= 0 && hpci_proc_reread(fd, system->text, system->text_size) >= 0;
 }
 

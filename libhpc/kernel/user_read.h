@@ -24,10 +24,16 @@ static inline uint64_t hpci_hardware_counter(uint32_t number)
     return (uint64_t)high << 32 | low;
 }
 
+/* The processor's own clock, in a unit of its own. */
+static inline uint64_t hpci_processor_ticks(void)
+{
+    return __builtin_ia32_rdtsc();
+}
+
 static inline uint64_t hpci_hardware_clock(hpci_control_page *page)
 {
     (void)page;
-    return __builtin_ia32_rdtsc();
+    return hpci_processor_ticks();
 }
 
 #else
@@ -64,10 +70,16 @@ static inline uint64_t hpci_hardware_counter(uint32_t number)
     return value;
 }
 
+static inline uint64_t hpci_processor_ticks(void)
+{
+    uint64_t ticks;
+    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(ticks));
+    return ticks;
+}
+
 static inline uint64_t hpci_hardware_clock(hpci_control_page *page)
 {
-    uint64_t cycles;
-    __asm__ volatile("mrs %0, cntvct_el0" : "=r"(cycles));
+    uint64_t cycles = hpci_processor_ticks();
     if (!(page->capabilities & HPCI_CAP_USER_TIME_SHORT))
         return cycles;
     const volatile __u64 *words = (const volatile __u64 *)page;

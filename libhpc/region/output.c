@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "kernel/interruptions.h"
 #include "region/export.h"
 #include "region/readable.h"
 
@@ -12,6 +13,7 @@
 int hpc_region_report_print(const hpc_region_report *report, FILE *stream,
                             enum hpc_region_format format)
 {
+    HPCI_DEFER_CANCELLATION();
     struct hpci_buffer text = {0};
     int result = 0;
     if (format == HPC_REGION_TABLE)
@@ -99,16 +101,22 @@ static int write_output(const hpc_region_report *report, bool forked)
 
 void hpci_report_deliver(const hpc_region_report *report, bool forked)
 {
-    if (report->setup->output && write_output(report, forked) == 0) {
-        /* A mistake in a file's last column would go unseen. */
-        struct hpci_buffer misuse = {0};
-        hpci_report_misuse(report, &misuse);
-        if (strcmp(report->setup->output, "-") != 0)
-            fputs(hpci_buffer_string(&misuse), stderr);
-        hpci_buffer_free(&misuse);
-        return;
-    }
-    if (report->setup->output)
+    const char *output = report->setup->output;
+    struct hpci_buffer text = {0};
+    if (!output) {
+        hpci_report_table(report, &text);
+    } else if (write_output(report, forked) < 0) {
         hpci_region_say("%s; here it is instead", hpc_last_error());
-    hpc_region_report_print(report, stderr, HPC_REGION_TABLE);
+        hpci_report_table(report, &text);
+    } else if (strcmp(output, "-") != 0) {
+        /* A mistake in a file's last column would go unseen. */
+        hpci_report_misuse(report, &text);
+    }
+    /* What the program has written comes first, unless another thread holds the stream. */
+    if (text.size > 0 && ftrylockfile(stderr) == 0) {
+        fflush_unlocked(stderr);
+        funlockfile(stderr);
+    }
+    hpci_region_write_stderr(hpci_buffer_string(&text));
+    hpci_buffer_free(&text);
 }

@@ -1,6 +1,7 @@
 /* The regions of the process: its threads' totals through thread exit, fork and exit. */
 #include "base/clock.h"
 #include "base/opts.h"
+#include "kernel/interruptions.h"
 #include "region/output.h"
 #include "region/tare.h"
 
@@ -11,6 +12,7 @@ static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER; /* before any thread's 
 static struct {
     bool ready;
     bool forked;
+    bool exiting; /* or being unloaded: `key` has been deleted */
     bool said_thread_failure;
     struct hpci_region_setup setup;
     pthread_key_t key;
@@ -57,6 +59,7 @@ static int keep_figures(const struct hpci_region_thread *thread)
 
 static void on_thread_exit(void *value)
 {
+    HPCI_DEFER_INTERRUPTIONS();
     struct hpci_region_thread *thread = value;
     pthread_mutex_lock(&lock);
     if (keep_figures(thread) < 0)
@@ -93,7 +96,8 @@ static void after_fork_in_child(void)
     if (current) {
         current_at_fork = current;
         current = NULL;
-        pthread_setspecific(process.key, NULL);
+        if (!process.exiting)
+            pthread_setspecific(process.key, NULL);
     }
     pthread_mutex_unlock(&lock);
 }
@@ -103,21 +107,12 @@ static void watch_forks(void)
     pthread_atfork(before_fork, after_fork_in_parent, after_fork_in_child);
 }
 
-/* Returns the state to give to leave(): a thread cancelled in here would keep the lock. */
-static int enter(void)
+/* The caller must have deferred interruptions, or the lock might never be released. */
+static void lock_process(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    int cancel_state;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     pthread_once(&once, watch_forks);
     pthread_mutex_lock(&lock);
-    return cancel_state;
-}
-
-static void leave(int cancel_state)
-{
-    pthread_mutex_unlock(&lock);
-    pthread_setcancelstate(cancel_state, NULL);
 }
 
 /* The public calls, so that the path measured is the one that programs take. */
@@ -164,7 +159,7 @@ static int get_ready(const struct hpc_region_opts *opts)
     return result;
 }
 
-static void open_thread(void)
+static void add_calling_thread(void)
 {
     current = hpci_region_thread_open(&process.setup);
     if (!current)
@@ -176,17 +171,24 @@ static void open_thread(void)
     }
     current->at_fork = current_at_fork;
     link_thread(&process.threads, current);
-    pthread_setspecific(process.key, current);
+    if (!process.exiting)
+        pthread_setspecific(process.key, current);
+}
+
+static void prepare_thread(void)
+{
+    HPCI_DEFER_INTERRUPTIONS();
+    lock_process();
+    if (get_ready(NULL) == 0)
+        add_calling_thread();
+    pthread_mutex_unlock(&lock);
 }
 
 __attribute__((cold, noinline)) static int
 start_thread(int (*then)(struct hpci_region_thread *, const char *), const char *name)
 {
     const int program_errno = errno;
-    const int cancel_state = enter();
-    if (get_ready(NULL) == 0)
-        open_thread();
-    leave(cancel_state);
+    prepare_thread();
     if (!current)
         return -errno;
     errno = program_errno;
@@ -211,11 +213,12 @@ int hpc_region_configure(const struct hpc_region_opts *opts)
     int result = hpci_opts_copy(&ours, sizeof ours, opts);
     if (result < 0)
         return result;
-    const int cancel_state = enter();
+    HPCI_DEFER_INTERRUPTIONS();
+    lock_process();
     result = process.ready ? hpci_fail(EBUSY, "regions are in use already; configure them once, "
                                               "before the first one begins")
                            : get_ready(&ours);
-    leave(cancel_state);
+    pthread_mutex_unlock(&lock);
     return result;
 }
 
@@ -226,15 +229,15 @@ static int gather_map(hpc_region_report *report, struct hpci_totals_map *sum,
                             : hpci_totals_merge(sum, map, &process.setup);
 }
 
-/* The caller holds its own thread's lock only if a signal handler has called exit() in mid-call. */
+/* The caller's own lock is not taken: a signal handler may have called exit() while it was held. */
 static int gather_thread(hpc_region_report *report, struct hpci_totals_map *sum,
                          struct hpci_region_thread *thread)
 {
     if (thread == current)
         return gather_map(report, sum, &thread->map);
-    hpci_region_thread_lock(thread);
+    const bool locked = hpci_region_thread_lock(thread);
     int result = gather_map(report, sum, &thread->map);
-    hpci_region_thread_unlock(thread);
+    hpci_region_thread_unlock(thread, locked);
     return result;
 }
 
@@ -255,13 +258,14 @@ static int gather(hpc_region_report *report)
 
 hpc_region_report *hpc_region_report_take(void)
 {
-    const int cancel_state = enter();
+    HPCI_DEFER_INTERRUPTIONS();
+    lock_process();
     hpc_region_report *report = get_ready(NULL) == 0 ? hpci_report_new(&process.setup) : NULL;
     if (report && gather(report) < 0) {
         hpc_region_report_free(report);
         report = NULL;
     }
-    leave(cancel_state);
+    pthread_mutex_unlock(&lock);
     return report;
 }
 
@@ -269,13 +273,18 @@ hpc_region_report *hpc_region_report_take(void)
  * regions of their own. Nothing is freed: other threads may still be running. */
 __attribute__((destructor)) static void report_at_exit(void)
 {
-    /* A signal handler may have called exit() while this very thread held the lock. */
+    HPCI_DISCARD_WRITE_SIGNALS();
+    /* The handler of a fault may have called exit() while this very thread held the lock. */
     const struct timespec limit = hpci_timespec(hpci_clock_ns(CLOCK_REALTIME) + 5 * HPCI_SECOND);
     if (pthread_mutex_timedlock(&lock, &limit) != 0) {
         hpci_region_say("cannot report the regions: the program exited in the middle of a call");
         return;
     }
     const bool wanted = process.ready && !(process.setup.flags & HPC_REGION_NO_EXIT_REPORT);
+    /* If this is a plug-in being unloaded, a thread that ends later must not call into it. */
+    if (process.ready)
+        pthread_key_delete(process.key);
+    process.exiting = true;
     pthread_mutex_unlock(&lock);
     if (!wanted)
         return;

@@ -3,15 +3,29 @@
 #include "base/array.h"
 #include "base/clock.h"
 #include "base/escape.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "count/snapshot.h"
+#include "kernel/interruptions.h"
 
+#include <fcntl.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #define KNOWN_FLAGS (HPC_REGION_TARE | HPC_REGION_THREADS | HPC_REGION_NO_EXIT_REPORT)
+
+/* The stream is the program's: using it could wait for its lock, set its error flag, or rule out
+ * wide characters. A descriptor that closes on exec is some file that got the number of a closed
+ * stderr. */
+void hpci_region_write_stderr(const char *text)
+{
+    HPCI_DISCARD_WRITE_SIGNALS();
+    const int fd = fileno_unlocked(stderr);
+    if (*text && fd >= 0 && (fd != STDERR_FILENO || fcntl(fd, F_GETFD) == 0))
+        hpci_write_all(fd, "stderr", text, strlen(text));
+}
 
 void hpci_region_say(const char *format, ...)
 {
@@ -21,11 +35,12 @@ void hpci_region_say(const char *format, ...)
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
     struct hpci_buffer safe = {0};
+    hpci_buffer_text(&safe, "libhpc: ");
     for (char *rest = message; rest;) {
         hpci_escape_terminal(&safe, strsep(&rest, "\n"));
         hpci_buffer_char(&safe, '\n');
     }
-    fprintf(stderr, "libhpc: %s", hpci_buffer_string(&safe));
+    hpci_region_write_stderr(hpci_buffer_string(&safe));
     hpci_buffer_free(&safe);
 }
 

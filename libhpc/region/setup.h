@@ -38,7 +38,10 @@ void hpci_region_evaluate(const struct hpci_region_setup *setup, hpc_counters *c
 /* Takes the cost of its brackets off a delta. */
 void hpci_region_subtract_tare(const struct hpci_region_setup *setup, uint64_t *delta);
 
-/* Writes a line to stderr. */
+/* Writes to stderr, in a way that cannot harm the program. */
+void hpci_region_write_stderr(const char *text);
+
+/* The same for one line, after the name of the library. */
 void hpci_region_say(const char *format, ...) HPCI_PRINTF(1, 2);
 
 #endif

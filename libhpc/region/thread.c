@@ -2,8 +2,12 @@
  * same for every region, and the tare is exact. */
 #include "region/thread.h"
 
+#include "kernel/descriptor.h"
+#include "kernel/interruptions.h"
+
 #include <math.h>
 #include <string.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -42,37 +46,113 @@ static uint32_t add_open(struct hpci_totals *totals, int step)
     return open;
 }
 
-INLINE void take_snapshot(struct hpci_region_thread *thread,
+/* The open regions lose their counts. If the program has closed the counters' descriptors, later
+ * regions get new ones. */
+RARELY static void snapshot_failed(struct hpci_region_thread *thread, int status)
+{
+    static atomic_flag said = ATOMIC_FLAG_INIT;
+    thread->uncounted = thread->depth;
+    if (status != -EBADF)
+        return;
+    HPCI_DEFER_INTERRUPTIONS();
+    const int program_errno = errno;
+    if (hpci_counters_reopen(thread->counters) == 0) {
+        thread->reader = hpci_counters_reader(thread->counters);
+    } else {
+        hpc_counters_close(thread->counters);
+        thread->counters = NULL;
+        if (!atomic_flag_test_and_set(&said))
+            hpci_region_say("the regions of thread %d keep only their times: %s", thread->map.tid,
+                            hpc_last_error());
+    }
+    errno = program_errno;
+}
+
+/* Returns whether the snapshot has counts. */
+INLINE bool take_snapshot(struct hpci_region_thread *thread,
                           int (*read)(hpc_counters *, uint64_t *), uint64_t *words)
 {
     words[HPCI_WORD_CLOCK] = hpci_span_clock_now(&thread->clock);
-    if (__builtin_expect(!thread->counters || hpci_forked(&thread->guard) ||
-                             read(thread->counters, words) < 0,
-                         0))
-        thread->uncounted = true;
+    if (__builtin_expect(!thread->counters || hpci_forked(&thread->guard), 0)) {
+        thread->uncounted = thread->depth;
+        return false;
+    }
+    const int status = read(thread->counters, words);
+    if (__builtin_expect(status < 0, 0))
+        snapshot_failed(thread, status);
+    return status >= 0;
 }
 
-/* A lock that costs its usual holder a third of a mutex. Others want it only to take a report. */
-INLINE void lock(struct hpci_region_thread *thread)
+/* Who holds a thread's lock, which costs its owner a third of a mutex. */
+enum {
+    UNLOCKED,
+    BY_OWNER,
+    BY_REPORT
+};
+
+#define OWNER_TIMEOUT_NS HPCI_SECOND
+
+/* Returns the holder that was in the way, or UNLOCKED if it took the lock. */
+INLINE unsigned char try_lock(struct hpci_region_thread *thread, unsigned char who)
+{
+    unsigned char holder = UNLOCKED;
+    atomic_compare_exchange_strong_explicit(&thread->lock, &holder, who, memory_order_acquire,
+                                            memory_order_acquire);
+    return holder;
+}
+
+RARELY static void pause_briefly(void)
 {
     static const struct timespec pause = {.tv_nsec = 20000};
-    while (__builtin_expect(atomic_exchange_explicit(&thread->lock, true, memory_order_acquire), 0))
-        syscall(SYS_nanosleep, &pause, NULL); /* the wrapper would be a cancellation point */
+    const int program_errno = errno;
+    syscall(SYS_nanosleep, &pause, NULL); /* the wrapper would be a cancellation point */
+    errno = program_errno;
+}
+
+/* The owner finds the lock in its own hands if a signal handler has jumped out of an earlier call.
+ */
+INLINE void lock(struct hpci_region_thread *thread)
+{
+    while (__builtin_expect(try_lock(thread, BY_OWNER) == BY_REPORT, 0))
+        pause_briefly();
 }
 
 INLINE void unlock(struct hpci_region_thread *thread)
 {
-    atomic_store_explicit(&thread->lock, false, memory_order_release);
+    atomic_store_explicit(&thread->lock, UNLOCKED, memory_order_release);
 }
 
-void hpci_region_thread_lock(struct hpci_region_thread *thread)
+/* An owner that has jumped out of a call, or was cancelled in one, may never unlock. Its totals are
+ * then read without the lock, which can at worst show half of one call. */
+bool hpci_region_thread_lock(struct hpci_region_thread *thread)
 {
-    lock(thread);
+    pthread_mutex_lock(&thread->names_lock);
+    const uint64_t deadline = hpci_now() + OWNER_TIMEOUT_NS;
+    while (try_lock(thread, BY_REPORT) != UNLOCKED) {
+        if (hpci_now() > deadline)
+            return false;
+        pause_briefly();
+    }
+    return true;
 }
 
-void hpci_region_thread_unlock(struct hpci_region_thread *thread)
+void hpci_region_thread_unlock(struct hpci_region_thread *thread, bool locked)
 {
-    unlock(thread);
+    if (locked)
+        unlock(thread);
+    pthread_mutex_unlock(&thread->names_lock);
+}
+
+/* The program did not ask for these descriptors, and must not run out because of them. */
+static hpc_counters *open_counters(const hpc_counters *model)
+{
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_NOFILE, &limit) != 0 || hpci_fds_kept() < limit.rlim_max / 2)
+        return hpci_counters_clone(model);
+    hpci_fail(
+        EMFILE,
+        "counters have half of the descriptors that the program may open; raise the hard limit (ulimit -Hn), or count fewer events");
+    return NULL;
 }
 
 struct hpci_region_thread *hpci_region_thread_open(const struct hpci_region_setup *setup)
@@ -86,6 +166,7 @@ struct hpci_region_thread *hpci_region_thread_open(const struct hpci_region_setu
     }
     explicit_bzero(thread, size); /* take its page faults now, and not inside a region */
     thread->setup = setup;
+    pthread_mutex_init(&thread->names_lock, NULL);
     thread->frame_size =
         sizeof(struct hpci_open_region) + FRAME_DELTAS * setup->words * sizeof(uint64_t);
     thread->now = (uint64_t *)(thread + 1);
@@ -94,7 +175,7 @@ struct hpci_region_thread *hpci_region_thread_open(const struct hpci_region_setu
     thread->values = (struct hpc_value *)(thread->overhead + setup->words);
     thread->map.tid = (int32_t)syscall(SYS_gettid);
     thread->clock = hpci_span_clock_new();
-    thread->counters = setup->model ? hpci_counters_clone(setup->model) : NULL;
+    thread->counters = setup->model ? open_counters(setup->model) : NULL;
     if (thread->counters)
         thread->reader = hpci_counters_reader(thread->counters);
     hpci_fork_guard_set(&thread->guard);
@@ -154,6 +235,9 @@ static void drop_unended(struct hpci_region_thread *thread)
 
 static int make_room(struct hpci_region_thread *thread)
 {
+    if (thread->depth < thread->capacity)
+        return 0;
+    HPCI_DEFER_INTERRUPTIONS();
     if (thread->depth == HPCI_REGION_MAX_DEPTH)
         drop_unended(thread);
     if (thread->depth < thread->capacity)
@@ -181,9 +265,10 @@ static struct hpci_totals *add_name(struct hpci_region_thread *thread, const cha
                   HPCI_REGION_MAX_NAMES);
         return NULL;
     }
-    lock(thread);
+    HPCI_DEFER_INTERRUPTIONS();
+    pthread_mutex_lock(&thread->names_lock);
     struct hpci_totals *totals = hpci_totals_find_or_add(&thread->map, thread->setup, name);
-    unlock(thread);
+    pthread_mutex_unlock(&thread->names_lock);
     return totals;
 }
 
@@ -198,6 +283,7 @@ INLINE void make_parent(struct hpci_region_thread *thread)
         delta_of(thread, frame, CHILDREN)[i] = 0;
         delta_of(thread, frame, INCLUSIVE)[i] = frame->totals->inclusive[i];
     }
+    atomic_signal_fence(memory_order_release);
     frame->has_children = true;
     thread->parents++;
 }
@@ -227,20 +313,31 @@ static struct hpci_totals *find_totals(struct hpci_region_thread *thread, const 
     return *recent;
 }
 
+/* A region that is just beginning loses nothing if its counters have been opened anew. */
+RARELY static void begin_again(struct hpci_region_thread *thread, struct hpci_open_region *frame)
+{
+    if (thread->counters && take_snapshot(thread, thread->reader.begin, frame->deltas))
+        thread->uncounted = thread->depth - 1;
+}
+
 int hpci_region_thread_begin(struct hpci_region_thread *thread, const char *name)
 {
     struct hpci_totals *totals = name ? find_totals(thread, name) : NULL;
     if ((!totals || thread->depth == thread->capacity) && !(totals = prepare(thread, name)))
         return -errno;
     make_parent(thread);
-    struct hpci_open_region *frame = frame_at(thread, thread->depth++);
+    struct hpci_open_region *frame = frame_at(thread, thread->depth);
     uint64_t *tail = frame->deltas + thread->setup->tail;
     frame->totals = totals;
     frame->has_children = false;
     tail[HPCI_TAIL_BRACKETS] = tail[HPCI_TAIL_NESTED] = thread->brackets;
     tail[HPCI_TAIL_PARENTS] = thread->parents;
     add_open(totals, 1);
-    take_snapshot(thread, thread->reader.begin, frame->deltas);
+    /* If a signal handler jumps out of here, the stack must hold only complete frames. */
+    atomic_signal_fence(memory_order_release);
+    thread->depth++;
+    if (__builtin_expect(!take_snapshot(thread, thread->reader.begin, frame->deltas), 0))
+        begin_again(thread, frame);
     return 0;
 }
 
@@ -262,7 +359,8 @@ INLINE void add_to_spreads(struct hpci_region_thread *thread, struct hpci_totals
     if (setup->flags & HPC_REGION_TARE)
         hpci_region_subtract_tare(setup, thread->delta);
     add_to_spread(totals->spreads, (double)thread->delta[HPCI_WORD_CLOCK] / HPCI_SECOND);
-    if (thread->uncounted) {
+    if (thread->depth < thread->uncounted) {
+        thread->uncounted = thread->depth;
         totals->uncounted = true;
         return;
     }
@@ -355,10 +453,19 @@ static int end_unmatched(struct hpci_region_thread *thread, const char *name)
                      name);
 }
 
+/* A region's count of open calls is too high if a signal handler has jumped out of a call. */
+static bool has_frame(const struct hpci_region_thread *thread, const struct hpci_totals *totals)
+{
+    for (size_t i = thread->depth; i > 0; i--)
+        if (frame_at(thread, i - 1)->totals == totals)
+            return true;
+    return false;
+}
+
 RARELY static int end_out_of_turn(struct hpci_region_thread *thread, const char *name)
 {
     const struct hpci_totals *totals = name ? hpci_totals_find(&thread->map, name) : NULL;
-    if (!totals || !totals->open)
+    if (!totals || !totals->open || !has_frame(thread, totals))
         return end_unmatched(thread, name);
     const char *innermost = frame_at(thread, thread->depth - 1)->totals->name;
     for (; frame_at(thread, thread->depth - 1)->totals != totals; thread->depth--)

@@ -7,6 +7,8 @@
 #include "kernel/span_clock.h"
 #include "region/totals.h"
 
+#include <pthread.h>
+
 enum {
     HPCI_REGION_MAX_NAME = 4095,
     HPCI_REGION_MAX_NAMES = 1000000,
@@ -26,7 +28,8 @@ struct hpci_region_thread {
     hpc_counters *counters; /* NULL if there are only times */
     struct hpci_reader reader;
     struct hpci_fork_guard guard;
-    atomic_bool lock; /* held to change the totals, and by other threads to read them */
+    atomic_uchar lock;          /* over the figures in `map`: see thread.c */
+    pthread_mutex_t names_lock; /* held to add to `map`, and by other threads to read it */
     struct hpci_totals_map map;
     struct hpci_totals *recent[HPCI_REGION_RECENT]; /* by the address of the name */
     struct hpci_span_clock clock;
@@ -36,7 +39,7 @@ struct hpci_region_thread {
     size_t capacity;
     uint64_t brackets;  /* ended so far */
     uint64_t parents;   /* made so far */
-    bool uncounted;     /* a snapshot has failed */
+    size_t uncounted;   /* the frames below this depth have lost their counts */
     uint64_t *overhead; /* a delta: all that went into allocating, which no region is charged */
     uint64_t *now;      /* scratch: a snapshot, a delta and values */
     uint64_t *delta;
@@ -53,9 +56,9 @@ struct hpci_region_thread *hpci_region_thread_open(const struct hpci_region_setu
 int hpci_region_thread_begin(struct hpci_region_thread *thread, const char *name);
 int hpci_region_thread_end(struct hpci_region_thread *thread, const char *name);
 
-/* Bracket the reading of another thread's totals. */
-void hpci_region_thread_lock(struct hpci_region_thread *thread);
-void hpci_region_thread_unlock(struct hpci_region_thread *thread);
+/* Bracket the reading of another thread's totals. Pass the result of the one to the other. */
+bool hpci_region_thread_lock(struct hpci_region_thread *thread);
+void hpci_region_thread_unlock(struct hpci_region_thread *thread, bool locked);
 
 void hpci_region_thread_close(struct hpci_region_thread *thread);
 

@@ -3,6 +3,7 @@
 #include "base/deadline.h"
 #include "base/file.h"
 #include "base/map.h"
+#include "kernel/interruptions.h"
 #include "remote/call.h"
 
 #include <stdio.h>
@@ -86,6 +87,7 @@ static int find_only_tool(void)
 
 int hpc_remote_control(int tool, enum hpc_request_kind kind, const char *label)
 {
+    HPCI_DEFER_CANCELLATION();
     if (tool < 0 || kind < HPC_REQUEST_START || kind > HPC_REQUEST_MARK)
         return hpci_fail(EINVAL, "give a process ID or 0, and a start, stop, toggle or mark");
     if (tool == 0 && (tool = find_only_tool()) < 0)

@@ -3,10 +3,10 @@
 #include "base/file.h"
 #include "base/map.h"
 #include "base/procfs.h"
+#include "kernel/interruptions.h"
 #include "remote/call.h"
 #include "target/process.h"
 
-#include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
@@ -148,8 +148,7 @@ static int ask_tools(enum hpc_request_kind kind, const char *label)
     const int misses_before = misses;
     if (misses_before == MISSES_BEFORE_BACKOFF && hpci_now() < backoff_ends)
         return hpci_call_explain(-ENOTCONN);
-    int cancel_state;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    HPCI_DEFER_CANCELLATION();
     struct broadcast broadcast;
     open_broadcast(&broadcast, kind, label);
     send_to_all(&broadcast);
@@ -158,7 +157,6 @@ static int ask_tools(enum hpc_request_kind kind, const char *label)
         note_result(&broadcast, await_tool(broadcast.calls[i].fd, deadline));
     int result = close_broadcast(&broadcast);
     count_search(result != -ENOTCONN, misses_before);
-    pthread_setcancelstate(cancel_state, NULL);
     return result;
 }
 
@@ -178,7 +176,7 @@ int hpc_remote_mark(const char *label)
 }
 
 /* Where this thread's beats went last. */
-struct pulse {
+struct heartbeats {
     uint64_t next_search;
     uint64_t next_beat;
     uint64_t label_hash;
@@ -186,40 +184,37 @@ struct pulse {
     struct hpci_address tools[MAX_HEARTBEAT_TOOLS];
 };
 
-static int send_heartbeat(struct pulse *pulse, const char *label, bool search)
+static int send_heartbeat(struct heartbeats *sent, const char *label, bool search)
 {
-    int cancel_state;
-    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
+    HPCI_DEFER_CANCELLATION();
     struct broadcast broadcast;
     open_broadcast(&broadcast, HPC_REQUEST_HEARTBEAT, label);
     if (search)
         send_to_all(&broadcast);
-    for (size_t i = 0; !search && i < pulse->count; i++)
-        send_to(&broadcast, pulse->tools[i]);
-    pulse->count = broadcast.count < MAX_HEARTBEAT_TOOLS ? broadcast.count : MAX_HEARTBEAT_TOOLS;
-    for (size_t i = 0; i < pulse->count; i++)
-        pulse->tools[i] = broadcast.calls[i].address;
+    for (size_t i = 0; !search && i < sent->count; i++)
+        send_to(&broadcast, sent->tools[i]);
+    sent->count = broadcast.count < MAX_HEARTBEAT_TOOLS ? broadcast.count : MAX_HEARTBEAT_TOOLS;
+    for (size_t i = 0; i < sent->count; i++)
+        sent->tools[i] = broadcast.calls[i].address;
     if (broadcast.count)
         broadcast.result = 0;
-    int result = close_broadcast(&broadcast);
-    pthread_setcancelstate(cancel_state, NULL);
-    return result;
+    return close_broadcast(&broadcast);
 }
 
 int hpc_remote_heartbeat(const char *label)
 {
-    static _Thread_local struct pulse pulse;
+    static _Thread_local struct heartbeats sent;
     const uint64_t now = hpci_now();
-    const bool search = now >= pulse.next_search;
-    if (!search && pulse.count == 0)
+    const bool search = now >= sent.next_search;
+    if (!search && sent.count == 0)
         return -ENOTCONN;
     /* A new label always goes out, or a stall would be charged to the one before. */
     const uint64_t label_hash = label ? hpci_hash_bytes(label, strlen(label)) : 0;
-    if (!search && now < pulse.next_beat && label_hash == pulse.label_hash)
+    if (!search && now < sent.next_beat && label_hash == sent.label_hash)
         return 0;
     if (search)
-        pulse.next_search = now + HEARTBEAT_SEARCH_MS * HPCI_MILLISECOND;
-    pulse.next_beat = now + HEARTBEAT_GAP_MS * HPCI_MILLISECOND;
-    pulse.label_hash = label_hash;
-    return send_heartbeat(&pulse, label, search);
+        sent.next_search = now + HEARTBEAT_SEARCH_MS * HPCI_MILLISECOND;
+    sent.next_beat = now + HEARTBEAT_GAP_MS * HPCI_MILLISECOND;
+    sent.label_hash = label_hash;
+    return send_heartbeat(&sent, label, search);
 }

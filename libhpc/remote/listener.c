@@ -1,15 +1,17 @@
 #include "base/array.h"
 #include "base/deadline.h"
-#include "base/file.h"
+#include "base/error.h"
 #include "base/limits.h"
 #include "base/opts.h"
+#include "kernel/descriptor.h"
+#include "kernel/interruptions.h"
 #include "remote/call.h"
 #include "remote/users.h"
 #include "target/target.h"
 
-#include <fcntl.h>
 #include <poll.h>
 #include <sys/epoll.h>
+#include <sys/eventfd.h>
 #include <unistd.h>
 
 enum {
@@ -64,9 +66,9 @@ static int bind_free_slot(int fd, enum hpci_socket_kind socket_kind, int key)
 
 static int listen_at(hpc_listener *listener, enum hpci_socket_kind socket_kind, int key)
 {
-    int fd = hpci_protocol_socket();
+    int fd = hpci_fd_keep(hpci_protocol_socket());
     if (fd < 0 && errno == EMFILE && hpci_raise_descriptor_limit())
-        fd = hpci_protocol_socket();
+        fd = hpci_fd_keep(hpci_protocol_socket());
     if (fd < 0)
         return hpci_fail_errno("cannot make a socket for the remote hook");
     int result = bind_free_slot(fd, socket_kind, key);
@@ -76,7 +78,7 @@ static int listen_at(hpc_listener *listener, enum hpci_socket_kind socket_kind, 
     if (result == 0)
         result = HPCI_PUSH(&listener->listening, (struct endpoint){fd, socket_kind, 0});
     if (result < 0)
-        close(fd);
+        hpci_fd_release(fd);
     return result;
 }
 
@@ -97,8 +99,8 @@ static int set_up(hpc_listener *listener, const struct hpc_listener_opts *opts)
     listener->heartbeat_pid = -1;
     for (size_t i = 0; i < MAX_PENDING_PEERS; i++)
         listener->pending[i].fd = -1;
-    listener->reserve = open("/", O_PATH | O_CLOEXEC);
-    listener->epoll = epoll_create1(EPOLL_CLOEXEC);
+    listener->reserve = hpci_fd_keep(eventfd(0, EFD_CLOEXEC));
+    listener->epoll = hpci_fd_keep(epoll_create1(EPOLL_CLOEXEC));
     if (listener->epoll < 0)
         return hpci_fail_errno("cannot listen for the remote hook");
     int result = hpci_users_find(&listener->users, opts->user);
@@ -111,6 +113,7 @@ static int set_up(hpc_listener *listener, const struct hpc_listener_opts *opts)
 
 hpc_listener *hpc_listener_open(const hpc_target *target, const struct hpc_listener_opts *opts)
 {
+    HPCI_DEFER_CANCELLATION();
     struct hpc_listener_opts ours;
     if (hpci_opts_copy(&ours, sizeof ours, opts) < 0)
         return NULL;
@@ -145,12 +148,15 @@ int hpc_listener_fd(const hpc_listener *listener)
 /* Closing a socket with unread data would reset it, and the peer would never see the answer. */
 static void answer_and_close(int fd, int result)
 {
+    HPCI_DEFER_CANCELLATION();
     const struct hpci_reply reply = hpci_reply_encode(result);
     char unread;
-    shutdown(fd, SHUT_RD);
-    recv(fd, &unread, 1, 0);
-    send(fd, &reply, sizeof reply, MSG_NOSIGNAL);
-    close(fd);
+    if (hpci_fd_checked(fd) >= 0) {
+        shutdown(fd, SHUT_RD);
+        recv(fd, &unread, 1, 0);
+        send(fd, &reply, sizeof reply, MSG_NOSIGNAL);
+    }
+    hpci_fd_release(fd);
 }
 
 static bool has_hung_up(int fd)
@@ -186,7 +192,7 @@ static int check_request(hpc_listener *listener, struct endpoint peer)
 static struct endpoint take_pending(hpc_listener *listener, size_t index)
 {
     const struct endpoint peer = listener->pending[index];
-    epoll_ctl(listener->epoll, EPOLL_CTL_DEL, peer.fd, NULL);
+    epoll_ctl(listener->epoll, EPOLL_CTL_DEL, hpci_fd_checked(peer.fd), NULL);
     listener->pending[index].fd = -1;
     return peer;
 }
@@ -207,8 +213,9 @@ static void keep_pending(hpc_listener *listener, struct endpoint peer)
 /* Takes over the connection, and returns whether it gave a request. */
 static bool receive(hpc_listener *listener, struct endpoint peer)
 {
+    HPCI_DEFER_CANCELLATION();
     char bytes[HPCI_PACKET_MAX + 1];
-    ssize_t size = recv(peer.fd, bytes, sizeof bytes, 0);
+    ssize_t size = recv(hpci_fd_checked(peer.fd), bytes, sizeof bytes, 0);
     if (size < 0 && errno == EAGAIN) {
         keep_pending(listener, peer);
         return false;
@@ -230,18 +237,21 @@ static bool receive(hpc_listener *listener, struct endpoint peer)
 static int accept_peer(hpc_listener *listener, int listening)
 {
     if (listener->reserve < 0)
-        listener->reserve = open("/", O_PATH | O_CLOEXEC);
+        listener->reserve = hpci_fd_keep(eventfd(0, EFD_CLOEXEC));
     int fd = accept4(listening, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
     if (fd >= 0 || (errno != EMFILE && errno != ENFILE))
         return fd;
-    if (!hpci_raise_descriptor_limit())
-        hpci_close(&listener->reserve);
+    if (!hpci_raise_descriptor_limit()) {
+        hpci_fd_release(listener->reserve);
+        listener->reserve = -1;
+    }
     return accept4(listening, NULL, NULL, SOCK_CLOEXEC | SOCK_NONBLOCK);
 }
 
 static bool admit(hpc_listener *listener, struct endpoint from)
 {
-    int fd = accept_peer(listener, from.fd);
+    HPCI_DEFER_CANCELLATION();
+    int fd = hpci_fd_keep(accept_peer(listener, hpci_fd_checked(from.fd)));
     if (fd < 0)
         return false;
     const struct ucred peer = hpci_call_peer(fd);
@@ -259,6 +269,8 @@ int hpc_listener_next(hpc_listener *listener, const struct hpc_request **request
     const uint64_t deadline = hpci_deadline(timeout_ms);
     for (size_t turn = 0; turn < TURNS_PER_CALL || hpci_ms_until(deadline) != 0; turn++) {
         struct epoll_event event;
+        if (hpci_fd_checked(listener->epoll) < 0)
+            return hpci_fail_closed("the listener");
         if (epoll_wait(listener->epoll, &event, 1, hpci_ms_until(deadline)) <= 0)
             break;
         const size_t number = event.data.u64;
@@ -286,14 +298,14 @@ void hpc_listener_close(hpc_listener *listener)
     HPCI_EACH(each, &listener->listening) {
         /* A forked child may hold a copy, which must not leave callers waiting. */
         if (listener->owner == getpid())
-            shutdown(each->fd, SHUT_RDWR);
-        close(each->fd);
+            shutdown(hpci_fd_checked(each->fd), SHUT_RDWR);
+        hpci_fd_release(each->fd);
     }
     HPCI_ARRAY_FREE(&listener->listening);
     for (size_t i = 0; i < MAX_PENDING_PEERS; i++)
-        hpci_close(&listener->pending[i].fd);
-    hpci_close(&listener->waiting);
-    hpci_close(&listener->reserve);
-    hpci_close(&listener->epoll);
+        hpci_fd_release(listener->pending[i].fd);
+    hpci_fd_release(listener->waiting);
+    hpci_fd_release(listener->reserve);
+    hpci_fd_release(listener->epoll);
     free(listener);
 }

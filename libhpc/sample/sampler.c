@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 #include "base/opts.h"
+#include "kernel/descriptor.h"
+#include "kernel/interruptions.h"
 #include "kernel/perf.h"
 #include "sample/stream.h"
 #include "target/target.h"
@@ -115,6 +117,7 @@ static int set_up(hpc_sampler *sampler, const char *event, const struct hpc_samp
 
 hpc_sampler *hpc_sampler_open(const char *event, const struct hpc_sampler_opts *opts)
 {
+    HPCI_DEFER_CANCELLATION();
     hpc_sampler *sampler = calloc(1, sizeof *sampler);
 
     if (!sampler) {
@@ -145,6 +148,8 @@ static int switch_all(hpc_sampler *sampler, unsigned long request)
         if (descriptor->role == HPCI_ROLE_SIDEBAND)
             continue;
         int status = hpci_perf_ioctl(descriptor->fd, request, 0);
+        if (status == -EBADF)
+            return hpci_fail_closed("the sampler");
         if (status < 0)
             return hpci_fail(-status, "cannot start or stop sampling %s: %s", sampler->info.event,
                              strerror(-status));
@@ -184,8 +189,10 @@ int hpc_sampler_next(hpc_sampler *sampler, const struct hpc_record **record, int
 {
     int status = check_owner(sampler);
 
-    if (status < 0 || !hpci_stream_next(&sampler->stream, timeout_ms))
+    if (status < 0)
         return status;
+    if (!hpci_stream_next(&sampler->stream, timeout_ms))
+        return hpci_fd_checked(sampler->stream.epoll) < 0 ? hpci_fail_closed("the sampler") : 0;
     *record = &sampler->stream.current.record;
     return 1;
 }
@@ -207,6 +214,7 @@ const struct hpc_sampler_info *hpc_sampler_status(hpc_sampler *sampler)
 
 void hpc_sampler_close(hpc_sampler *sampler)
 {
+    HPCI_DEFER_CANCELLATION();
     if (!sampler)
         return;
     hpci_stream_close(&sampler->stream);

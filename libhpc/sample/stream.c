@@ -1,7 +1,7 @@
 #include "sample/stream.h"
 
 #include "base/clock.h"
-#include "base/file.h"
+#include "kernel/descriptor.h"
 #include "kernel/perf.h"
 #include "target/target.h"
 
@@ -16,7 +16,7 @@ enum {
  * threads that share its ring go on waking it. */
 int hpci_stream_open(struct hpci_stream *stream)
 {
-    stream->epoll = epoll_create1(EPOLL_CLOEXEC);
+    stream->epoll = hpci_fd_keep(epoll_create1(EPOLL_CLOEXEC));
     if (stream->epoll < 0)
         return hpci_fail_errno("cannot make a descriptor to wait for samples on");
     HPCI_EACH(queue, &stream->descriptors->merge.queues) {
@@ -139,6 +139,9 @@ static bool continue_round(struct hpci_stream *stream)
 static bool wait_for_wakeup(struct hpci_stream *stream, int timeout_ms)
 {
     struct epoll_event ready[64];
+    /* Without the descriptor there is no waiting, but what the rings hold can still be read. */
+    if (hpci_fd_checked(stream->epoll) < 0)
+        return timeout_ms == 0;
     int count = epoll_wait(stream->epoll, ready, HPCI_COUNT_OF(ready), timeout_ms);
 
     while (count == HPCI_COUNT_OF(ready))
@@ -255,7 +258,8 @@ void hpci_stream_account(struct hpci_stream *stream, struct hpc_sampler_info *in
 
 void hpci_stream_close(struct hpci_stream *stream)
 {
-    hpci_close(&stream->epoll);
+    hpci_fd_release(stream->epoll);
+    stream->epoll = -1;
     hpci_existing_free(&stream->existing);
     hpci_execs_free(&stream->execs);
 }

@@ -54,10 +54,11 @@ tests_libhpc_collect_unit_SOURCES = $(UNIT_MAIN) $(COUNTING) \
 tests_libhpc_collect_unit_LDADD = $(LIBHPC) $(CHECK_LIBS) -lm
 
 UNIT_TESTS += tests/libhpc/region/unit
-tests_libhpc_region_unit_SOURCES = $(UNIT_MAIN) \
+tests_libhpc_region_unit_SOURCES = $(UNIT_MAIN) $(COUNTING) \
 	tests/libhpc/region/region.c
 tests_libhpc_region_unit_LDADD = $(LIBHPC) $(CHECK_LIBS)
 TESTS += \
+	tests/libhpc/region/hosts.sh \
 	tests/libhpc/region/report.sh
 CONSUMER_TESTS += \
 	tests/libhpc/region/compilers.sh
@@ -76,6 +77,11 @@ tests_libhpc_remote_unit_SOURCES = $(UNIT_MAIN) \
 tests_libhpc_remote_unit_LDADD = $(LIBHPC) $(CHECK_LIBS)
 TESTS += \
 	tests/libhpc/remote/hook.sh
+
+UNIT_TESTS += tests/libhpc/guest
+tests_libhpc_guest_SOURCES = $(UNIT_MAIN) $(COUNTING) \
+	tests/libhpc/guest.c
+tests_libhpc_guest_LDADD = $(LIBHPC) $(CHECK_LIBS) -lm
 
 UNIT_TESTS += tests/libhpc/unit
 tests_libhpc_unit_SOURCES = $(UNIT_MAIN) \

@@ -170,6 +170,19 @@ bool has_note(const hpc_counters *set, const char *text)
     return false;
 }
 
+const struct hpc_region_row *row_of(const char *name)
+{
+    static hpc_region_report *report;
+    const struct hpc_region_row *row;
+    if (!report)
+        report = hpc_region_report_take();
+    for (size_t i = 0; (row = hpc_region_report_row(report, i)); i++)
+        if (strcmp(row->name, name) == 0)
+            return row;
+    ck_abort_msg("no region %s", name);
+    abort();
+}
+
 static void play_puppet(int ready, int go, void (*before)(void), void (*after)(void))
 {
     char byte = 0;

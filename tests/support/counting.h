@@ -49,6 +49,9 @@ struct hpc_value part_value(hpc_counters *set, size_t part, size_t column);
 size_t part_with_id(const hpc_counters *set, int id);
 bool has_note(const hpc_counters *set, const char *text);
 
+/* A region's row in a report that is taken at the first call; fails if there is none. */
+const struct hpc_region_row *row_of(const char *name);
+
 /* A child process that runs `before`, waits for puppet_go(), runs `after` and exits. */
 struct puppet {
     int pid;

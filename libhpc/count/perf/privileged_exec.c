@@ -8,8 +8,7 @@
 #define SHORTEST_PROGRAM_NS (200 * HPCI_MICROSECOND)
 #define ACCOUNT_ERROR_NS (20 * HPCI_MILLISECOND)
 
-/* For how long the events have seen the command and its descendants run. */
-static uint64_t time_seen(const hpc_counters *set)
+uint64_t hpci_time_seen_by_events(const hpc_counters *set)
 {
     uint64_t longest = 0;
     HPCI_EACH(group, &set->perf.groups)
@@ -28,7 +27,7 @@ static bool has_task_groups(const hpc_counters *set)
 
 void hpci_privileged_exec_check_command(hpc_counters *set)
 {
-    if (time_seen(set) > SHORTEST_PROGRAM_NS ||
+    if (hpci_time_seen_by_events(set) > SHORTEST_PROGRAM_NS ||
         !(has_task_groups(set) || set->accounts.switch_log) ||
         !hpci_proc_gained_privilege(hpc_target_pid(set->scope.target)))
         return;
@@ -54,7 +53,7 @@ static bool command_gained_privilege(const hpc_counters *set)
 static bool ran_unseen(const hpc_counters *set)
 {
     const struct hpc_exit *ended = hpc_target_exit(set->scope.target);
-    return ended && ended->user_ns > 2 * time_seen(set) + ACCOUNT_ERROR_NS;
+    return ended && ended->user_ns > 2 * hpci_time_seen_by_events(set) + ACCOUNT_ERROR_NS;
 }
 
 void hpci_privileged_exec_check_later(hpc_counters *set)

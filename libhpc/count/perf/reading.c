@@ -3,6 +3,7 @@
 #include "count/perf/groups.h"
 #include "count/perf/privileged_exec.h"
 #include "count/perf/user_pages.h"
+#include "kernel/descriptor.h"
 #include "kernel/perf.h"
 
 #include <string.h>
@@ -12,7 +13,8 @@
 
 enum {
     QUICK_RETRIES = 16,
-    READINGS = 3
+    READINGS = 3,
+    TIMED_READS = 4
 };
 
 /* While a thread is starting or ending, its copy of a group is incomplete and the kernel answers
@@ -42,13 +44,15 @@ static const char *name_of(const hpc_counters *set, const struct hpci_place_grou
 }
 
 /* A CPU that goes offline leaves each member on its own, with its last count. */
-static void read_members(const struct hpci_place_group *group, uint64_t *words)
+static int read_members(const struct hpci_place_group *group, uint64_t *words)
 {
     for (size_t i = 1; i < group->group_plan->members.count; i++) {
         uint64_t count_and_times[3] = {0};
-        hpci_perf_read(group->fds[i], count_and_times, sizeof count_and_times);
+        if (hpci_perf_read(group->fds[i], count_and_times, sizeof count_and_times) == -EBADF)
+            return hpci_fail_closed("the counters");
         words[HPCI_GROUP_COUNTS + i] = count_and_times[0];
     }
+    return 0;
 }
 
 /* A pinned group that loses its counters cannot be read until it is enabled again. If it stays so,
@@ -71,6 +75,8 @@ static int read_again(hpc_counters *set, const struct hpci_place_group *group, u
 {
     if (result < 0)
         result = read_settled(group, words);
+    if (result == -EBADF)
+        return hpci_fail_closed("the counters");
     if (result == -ECHILD)
         return hpci_fail(ECHILD, "cannot read %s: threads keep starting and ending; try again",
                          name_of(set, group));
@@ -80,9 +86,7 @@ static int read_again(hpc_counters *set, const struct hpci_place_group *group, u
     }
     if (result == 0)
         read_evicted(set, group, words);
-    else if (result < group->size)
-        read_members(group, words);
-    return 0;
+    return result > 0 && result < group->size ? read_members(group, words) : 0;
 }
 
 /* A CPU's events have a time that stands still only once it has gone offline. */
@@ -154,18 +158,44 @@ int hpci_groups_read(hpc_counters *set)
 
 /* What follows is the path of a set that counts its own thread, where every instruction shows. */
 
+/* Making sure that the program has not closed and reused a descriptor takes a system call. That is
+ * left out if the group was read a moment ago: within the time of one more read, the program cannot
+ * have closed an event, which takes the kernel longer, and opened its way up to a high number.
+ * Hardware is always checked, so that every bracket runs the same instructions. */
+static void allow_unchecked_reads(hpc_counters *set, struct hpci_place_group *group)
+{
+    uint64_t fastest = UINT64_MAX;
+    group->unchecked_ticks = 0;
+    if (group->group_plan->pmu->kind != HPCI_PMU_SOFTWARE || group->fd < HPCI_HIGH_DESCRIPTOR ||
+        hpci_perf_stand_in.read)
+        return;
+    for (int trial = 0; trial < TIMED_READS; trial++) {
+        uint64_t before = hpci_processor_ticks();
+        hpci_perf_read_unchecked(group->fd, set->words.scratch, group->size);
+        uint64_t took = hpci_processor_ticks() - before;
+        fastest = took < fastest ? took : fastest;
+    }
+    group->unchecked_ticks = 2 * fastest;
+}
+
 static __attribute__((noinline)) int call_kernel(hpc_counters *set, uint64_t *words,
-                                                 const struct hpci_place_group *group)
+                                                 struct hpci_place_group *group)
 {
     if (group->fd < 0)
         return 0;
     words += group->word;
-    ssize_t result = hpci_perf_read(group->fd, words, group->size);
-    return __builtin_expect(result == group->size, 1) ? 0 : read_again(set, group, words, result);
+    uint64_t now = hpci_processor_ticks();
+    if (now - group->read_at >= group->unchecked_ticks && !hpci_perf_is_open(group->fd))
+        return hpci_fail_closed("the counters");
+    ssize_t result = hpci_perf_read_unchecked(group->fd, words, group->size);
+    if (__builtin_expect(result != group->size, 0))
+        return read_again(set, group, words, result);
+    group->read_at = now;
+    return 0;
 }
 
 static inline __attribute__((always_inline)) int read_own(hpc_counters *set, uint64_t *words,
-                                                          const struct hpci_place_group *group)
+                                                          struct hpci_place_group *group)
 {
     if (group->pages && hpci_on_opening_thread(set) &&
         hpci_user_pages_read(group, words + group->word))
@@ -203,6 +233,8 @@ static int call_kernel_for_only_group(hpc_counters *set, uint64_t *words)
 struct hpci_reader hpci_groups_reader(hpc_counters *set)
 {
     hpci_user_pages_map(set);
+    HPCI_EACH(group, &set->perf.groups)
+        allow_unchecked_reads(set, group);
     if (set->perf.groups.count != 1)
         return (struct hpci_reader){read_forwards, read_backwards};
     if (set->perf.groups.items->pages)

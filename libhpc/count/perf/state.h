@@ -19,6 +19,7 @@ struct hpci_place_group {
     uint32_t size; /* of its words, in bytes */
     size_t word;
     struct perf_event_mmap_page **pages; /* one a member if it can be read in user space */
+    uint64_t read_at, unchecked_ticks;   /* see reading.c */
     int *fds;
     struct hpci_group_plan *group_plan;
     bool present; /* its words count, though they may have stopped growing */

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <signal.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -102,6 +103,64 @@ TEST(accounts_cover_descendants_where_perf_event_open_is_refused)
     /* The byte with which the puppet said that it was ready may be accounted late. */
     ck_assert_double_eq_tol(value_at(set, 0).value, 4500.5, 0.6);
     ck_assert_double_eq_tol(value_at(set, 1).value, 160e6, 60e6);
+    hpc_counters_close(set);
+    hpc_target_close(puppet.target);
+}
+
+TEST(accounts_cover_an_orphan_whose_parent_was_never_seen)
+{
+    NEED_IO_ACCOUNTS();
+    char script[128];
+    sigset_t ready;
+    siginfo_t orphan;
+    sigemptyset(&ready);
+    sigaddset(&ready, SIGUSR1);
+    sigprocmask(SIG_BLOCK, &ready, NULL);
+    snprintf(script, sizeof script,
+             "( (printf 0123456789 >/dev/null; kill -USR1 %d; exec sleep 100) & )", getpid());
+    hpc_target *target = open_target(
+        (struct hpc_target_opts){.command = (const char *[]){"sh", "-c", script, NULL}});
+    hpc_counters *set = open_set("bytes-written", (struct hpc_counters_opts){.target = target});
+    ASSERT_OK(hpc_counters_start(set));
+    ASSERT_OK(hpc_target_launch(target));
+    ck_assert_int_eq(hpc_target_wait(target, -1), 1);
+    ck_assert_int_eq(sigwaitinfo(&ready, &orphan), SIGUSR1);
+    ASSERT_OK(hpc_counters_stop(set));
+    kill(orphan.si_pid, SIGKILL);
+    ck_assert_double_eq(value_at(set, 0).value, 10);
+    ck_assert_uint_eq(value_at(set, 0).flags, 0);
+    hpc_counters_close(set);
+    hpc_target_close(target);
+}
+
+static int ignored_child;
+
+static void start_ignored_child(void)
+{
+    signal(SIGCHLD, SIG_IGN);
+    if ((ignored_child = fork()) == 0)
+        _exit((int)sleep(100));
+}
+
+static void end_ignored_child(void)
+{
+    kill(ignored_child, SIGKILL);
+    wait(NULL);
+}
+
+TEST(accounts_that_the_kernel_discarded_make_estimates)
+{
+    struct puppet puppet = puppet_start(start_ignored_child, end_ignored_child);
+    hpc_counters *set =
+        open_set("user-time,resident-memory", (struct hpc_counters_opts){.target = puppet.target});
+    ASSERT_OK(hpc_counters_start(set));
+    ck_assert_uint_eq(value_at(set, 0).flags, 0);
+    puppet_go(&puppet);
+    puppet_wait(&puppet);
+    ASSERT_OK(hpc_counters_stop(set));
+    ck_assert_uint_eq(value_at(set, 0).flags, HPC_VALUE_ESTIMATED);
+    ck_assert_uint_eq(value_at(set, 1).flags, 0);
+    ck_assert(has_note(set, "the kernel discards them"));
     hpc_counters_close(set);
     hpc_target_close(puppet.target);
 }

@@ -1,4 +1,4 @@
-#include "tests/support/unit.h"
+#include "tests/support/counting.h"
 
 #include <errno.h>
 #include <hpc/region.h>
@@ -14,19 +14,6 @@ static void configure(uint32_t flags)
     const struct hpc_region_opts opts = {
         .size = sizeof opts, .what = "user-time", .flags = flags | HPC_REGION_NO_EXIT_REPORT};
     ASSERT_OK(hpc_region_configure(&opts));
-}
-
-static const struct hpc_region_row *row_of(const char *name)
-{
-    static hpc_region_report *report;
-    const struct hpc_region_row *row;
-    if (!report)
-        report = hpc_region_report_take();
-    for (size_t i = 0; (row = hpc_region_report_row(report, i)); i++)
-        if (strcmp(row->name, name) == 0)
-            return row;
-    ck_abort_msg("no region %s", name);
-    abort();
 }
 
 static void recurse(int depth)
