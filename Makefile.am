@@ -16,6 +16,9 @@ CLEANFILES = $(EXTRA_PROGRAMS)
 EXTRA_DIST = bootstrap README
 
 include libhpc/local.mk
+if SIMULATOR
+include simulator/local.mk
+endif
 include cli/local.mk
 include monster/local.mk
 if SHIKARI

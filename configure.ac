@@ -9,6 +9,7 @@ AM_SILENT_RULES([yes])
 
 AC_PROG_CC
 AC_PROG_CXX
+AM_PROG_AS
 AC_PROG_AWK
 AC_PROG_LN_S
 AM_PROG_AR
@@ -58,9 +59,9 @@ AS_IF([test "$enable_shikari" = yes], [
                         [libiberty-dev])
     HPC_OPTIONAL_MODULE([LZMA], [liblzma])
     HPC_OPTIONAL_MODULE([CAPSTONE], [capstone])
-    HPC_OPTIONAL_LIBRARY([ZYDIS], [Zydis/Zydis.h], [Zydis], [ZydisDecoderDecodeFull])
     HPC_OPTIONAL_MODULE([NCURSES], [ncursesw])
 ])
+HPC_OPTIONAL_LIBRARY([ZYDIS], [Zydis/Zydis.h], [Zydis], [ZydisDecoderDecodeFull])
 HPC_OPTIONAL_MODULE([XCB], [xcb xcb-keysyms])
 HPC_OPTIONAL_MODULE([CHECK], [check])
 HPC_OPTIONAL_LIBRARY([PAPI], [papi.h], [papi], [PAPI_hl_region_begin])
@@ -71,6 +72,11 @@ AC_CHECK_PROG([have_man_pages], [lowdown], [yes], [no])
 AS_IF([test -f "$srcdir/doc/man/hpc_common.3"], [have_man_pages=yes])
 AC_SUBST([LOWDOWN], [lowdown])
 
+have_simulator=no
+AS_IF([test "$host_cpu,$have_ZYDIS" = x86_64,yes],
+      [have_simulator=yes; AC_DEFINE([HAVE_SIMULATOR], [1], [Define if the simulator is built.])])
+
+AM_CONDITIONAL([SIMULATOR], [test "$have_simulator" = yes])
 AM_CONDITIONAL([SHIKARI], [test "$enable_shikari" = yes])
 AM_CONDITIONAL([HAVE_NCURSES], [test "$have_NCURSES" = yes])
 AM_CONDITIONAL([MAN_PAGES], [test "$have_man_pages" = yes])
@@ -86,6 +92,7 @@ AC_MSG_NOTICE([
 
   library and monster                             yes
     global hotkey (libxcb-keysyms1-dev)           $have_XCB
+    simulator, on x86-64 (libzydis-dev)           $have_simulator
   shikari                                         $enable_shikari
     x86-64 disassembly (libzydis-dev)             ${have_ZYDIS-no}
     arm64 disassembly (libcapstone-dev)           ${have_CAPSTONE-no}

@@ -33,6 +33,7 @@ include libhpc/event/local.mk
 include libhpc/formula/local.mk
 include libhpc/shortcuts/local.mk
 include libhpc/target/local.mk
+include libhpc/simulate/local.mk
 include libhpc/count/local.mk
 include libhpc/region/local.mk
 include libhpc/collect/local.mk

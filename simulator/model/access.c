@@ -1,0 +1,139 @@
+/* The way of an access through the caches and the TLBs. */
+#include "simulator/model/model.h"
+
+#include "simulator/base/system.h"
+
+enum {
+    LINES_TO_A_PAGE = PAGE_BYTES / HPCI_SIM_LINE_SIZE,
+    LONGEST_STRIDE = 128, /* in lines, that a prefetcher follows */
+};
+
+static inline bool walks(struct model *model, uint64_t line, enum access_kind kind)
+{
+    const struct cache *const tlb = kind == ACCESS_FETCH ? &model->code_tlb : &model->data_tlb;
+    const uint64_t page = line / LINES_TO_A_PAGE;
+
+    if (!(model->features & MODEL_TLB) || cache_touch(tlb, page) >> ENTRY_SHIFT == page)
+        return false;
+    model->counts[HPCI_SIM_LOAD_WALKS + kind]++;
+    return true;
+}
+
+static inline enum level fill(struct model *model, uint64_t line)
+{
+    if (!(model->features & MODEL_OUTER_CACHES) ||
+        cache_touch(&model->l2, line) >> ENTRY_SHIFT == line)
+        return LEVEL_L2;
+    const uint64_t entry = cache_touch(&model->llc, line);
+    if (entry >> ENTRY_SHIFT == line)
+        return LEVEL_LLC;
+    model->counts[HPCI_SIM_LINES_READ]++;
+    model->counts[HPCI_SIM_LINES_WRITTEN] += entry & ENTRY_DIRTY;
+    return LEVEL_MEMORY;
+}
+
+/* A line that has been written will reach the last level, so it is marked there at once. If that
+ * level has dropped it already, it will go straight to memory. */
+static void mark_dirty(struct model *model, uint64_t line)
+{
+    uint64_t *const in_l2 = cache_find(&model->l2, line);
+
+    if (in_l2 && *in_l2 & ENTRY_DIRTY)
+        return;
+    if (in_l2)
+        *in_l2 |= ENTRY_DIRTY;
+    uint64_t *const in_llc = cache_find(&model->llc, line);
+    if (in_llc)
+        *in_llc |= ENTRY_DIRTY;
+    else
+        model->counts[HPCI_SIM_LINES_WRITTEN]++;
+}
+
+/* Returns whether the stream has taken the same step twice. */
+static bool continues(struct stream *stream, uint64_t line)
+{
+    const int32_t stride = (int32_t)((uint32_t)line - stream->line);
+    const bool same = stride == stream->stride;
+
+    *stream = (struct stream){(uint32_t)line, stride};
+    return same && stride >= -LONGEST_STRIDE && stride <= LONGEST_STRIDE;
+}
+
+/* Prefetchers follow the stride of an instruction, and of the misses within a page. */
+static void note_miss(struct model *model, uint64_t line, union access access, enum level level,
+                      bool walked)
+{
+    const bool by_instruction = continues(&model->instruction_streams[access.pc % STREAMS], line);
+    const bool by_page = continues(&model->page_streams[line / LINES_TO_A_PAGE % STREAMS], line);
+
+    if (model->miss_count < MAX_MISSES)
+        model->misses[model->miss_count++] = (struct miss){.position = (uint16_t)model->log_room,
+                                                           .instruction = access.instruction,
+                                                           .level = level & 3,
+                                                           .walked = walked,
+                                                           .prefetched = by_instruction || by_page,
+                                                           .stores = access.writes};
+}
+
+static inline enum level access_line(struct model *model, uint64_t line, union access access,
+                                     bool is_noted)
+{
+    struct l1_cache *const l1 = access.kind == ACCESS_FETCH ? &model->code : &model->data;
+    uint64_t *entry = cache_find(&l1->cache, line);
+    enum level level = LEVEL_L1;
+
+    if (!entry) {
+        entry = l1_victim(l1, line);
+        *entry = line << ENTRY_SHIFT;
+        level = fill(model, line);
+        const bool walked = walks(model, line, access.kind);
+        if (is_noted)
+            note_miss(model, line, access, level, walked);
+    }
+    *entry |= ENTRY_REFERENCED;
+    filter_add(l1->referenced, line);
+    if (access.writes && model->features & MODEL_WRITE_BACKS) {
+        if (!(*entry & ENTRY_DIRTY))
+            mark_dirty(model, line);
+        *entry |= ENTRY_DIRTY;
+        filter_add(l1->dirty, line);
+    }
+    return level;
+}
+
+static inline void count_misses(struct model *model, enum level level, enum access_kind kind)
+{
+    model->counts[HPCI_SIM_L1_LOAD_MISSES + kind] += level > LEVEL_L1;
+    model->counts[HPCI_SIM_L2_LOAD_MISSES + kind] += level > LEVEL_L2;
+    model->counts[HPCI_SIM_LLC_LOAD_MISSES + kind] += level > LEVEL_LLC;
+}
+
+enum level model_access(struct model *model, uint64_t address, union access access)
+{
+    const uint64_t last = (address + access.size - 1) >> LINE_SHIFT;
+    const bool is_noted = model->timed && access.kind != ACCESS_FETCH;
+    enum level level = LEVEL_L1;
+    uint64_t line = address >> LINE_SHIFT;
+
+    do
+        level = (enum level)larger(level, access_line(model, line, access, is_noted));
+    while (line++ < last);
+    count_misses(model, level, access.kind);
+    return level;
+}
+
+/* The core would see too few of these to judge them by a sample, so each is charged here. */
+void model_access_range(struct model *model, uint64_t address, uint64_t size, union access access)
+{
+    const uint64_t first = address >> LINE_SHIFT, last = (address + size - 1) >> LINE_SHIFT;
+
+    if (size == 0 || last < first)
+        return;
+    for (uint64_t line = first; line <= last; line++) {
+        const enum level level = access_line(model, line, access, false);
+
+        count_misses(model, level, access.kind);
+        model->ticks += core_streaming_ticks(level);
+    }
+    model->counts[HPCI_SIM_EXTRA_LOADS + access.kind] += last - first;
+}

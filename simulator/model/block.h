@@ -1,0 +1,68 @@
+/* A basic block as the model sees it, on any architecture. */
+#ifndef SIMULATOR_MODEL_BLOCK_H
+#define SIMULATOR_MODEL_BLOCK_H
+
+#include <stdint.h>
+
+/* How a block ends. */
+enum branch_kind {
+    BRANCH_NONE,
+    BRANCH_DIRECT, /* a jump or call */
+    BRANCH_RETURN,
+    BRANCH_CONDITIONAL,
+    BRANCH_INDIRECT,
+};
+
+/* Values that instructions pass on are numbered: the translator's registers from 1, and then
+ * variables in memory, by a hash of how they are addressed. */
+enum {
+    NO_VALUE = 0,
+    FIRST_VARIABLE = 64,
+    VARIABLES = 128,
+    UNUSED_RESULT = 255,
+    VALUES = 256,
+};
+
+enum operation_flag {
+    OPERATION_LOADS = 1 << 0,
+    OPERATION_STORES = 1 << 1,
+    OPERATION_FUSED = 1 << 2, /* with the one before it, so that it takes no issue slot */
+};
+
+/* The execution units that can limit a loop. */
+enum unit {
+    UNIT_OTHER,
+    UNIT_MULTIPLY,
+    UNIT_DIVIDE,
+    UNIT_VECTOR,
+    UNIT_FLOAT_ADD,
+    UNIT_FLOAT_MULTIPLY,
+    UNIT_SERIAL, /* waits for all that came before it */
+    UNITS
+};
+
+enum {
+    TICKS = 12 /* to a cycle */
+};
+
+/* One instruction, for the timing model. */
+struct operation {
+    uint8_t address[2]; /* the values that its address is made of, the base first */
+    uint8_t variable;   /* that it loads */
+    uint8_t sources[3];
+    uint8_t results[2];
+    uint8_t flags;   /* enum operation_flag */
+    uint8_t latency; /* in cycles, after any load */
+    uint8_t unit;    /* enum unit */
+    uint8_t busy;    /* the ticks for which it holds the unit */
+};
+
+struct model_block {
+    uint64_t pc;
+    uint16_t length; /* in bytes */
+    uint8_t instructions;
+    uint8_t branch;                /* enum branch_kind */
+    struct operation operations[]; /* one an instruction, if cycles are wanted */
+};
+
+#endif

@@ -1,0 +1,7 @@
+simulator_libhpc_simulator_so_SOURCES += \
+	simulator/model/access.c \
+	simulator/model/block.h \
+	simulator/model/caches.h \
+	simulator/model/model.c simulator/model/model.h \
+	simulator/model/predictor.h \
+	simulator/model/timing.c simulator/model/timing.h

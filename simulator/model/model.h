@@ -1,0 +1,99 @@
+/* One thread's processor: caches, TLBs, branch predictor and core.
+ *
+ * Translated code tells it two things. It reports each data access that the first level's filters
+ * do not list, at once. It also logs each basic block that it enters, and the log is played through
+ * the code caches, the predictor and the core in batches. */
+#ifndef SIMULATOR_MODEL_MODEL_H
+#define SIMULATOR_MODEL_MODEL_H
+
+#include "simulator/model/caches.h"
+#include "simulator/model/predictor.h"
+#include "simulator/model/timing.h"
+
+/* The pieces of the model. Only those run that the wanted counts need. */
+enum model_feature {
+    MODEL_DATA = 1 << 0,
+    MODEL_CODE = 1 << 1,
+    MODEL_OUTER_CACHES = 1 << 2,
+    MODEL_TLB = 1 << 3,
+    MODEL_WRITE_BACKS = 1 << 4,
+    MODEL_BRANCHES = 1 << 5,
+    MODEL_CYCLES = 1 << 6,
+    MODEL_NEEDS_LOG = MODEL_CODE | MODEL_BRANCHES | MODEL_CYCLES,
+};
+
+enum access_kind {
+    ACCESS_LOAD,
+    ACCESS_STORE,
+    ACCESS_FETCH
+};
+
+/* Small enough to be a constant in translated code. */
+union access {
+    struct {
+        uint32_t size : 7;   /* in bytes, from 1 to a line */
+        uint32_t kind : 2;   /* enum access_kind; one that loads and stores is a load */
+        uint32_t writes : 1; /* it makes the line dirty */
+        uint32_t instruction : 6;
+        uint32_t pc : 15; /* the low bits, to tell streams apart */
+    };
+    uint32_t bits;
+};
+
+enum {
+    LOG_SIZE = 1024,
+    MAX_MISSES = 8192,
+    STREAMS = 256
+};
+
+struct stream {
+    uint32_t line;
+    int32_t stride;
+};
+
+struct model {
+    /* Translated code fills the log from the top down, with offsets of `struct model_block`. */
+    uint64_t log_room;
+    uint32_t log[LOG_SIZE];
+    uint32_t log_start;
+
+    uint32_t features;
+    uint64_t *counts; /* by enum hpci_simulated_count */
+    struct l1_cache data, code;
+    struct cache l2, llc, data_tlb, code_tlb;
+    void *memory;
+    size_t memory_size;
+    struct predictor predictor;
+
+    /* The core runs on a sample of the batches; the others get the latest cycles an instruction. */
+    bool timed;
+    int64_t timing_credit; /* in instructions */
+    uint64_t sampled_ticks, sampled_instructions;
+    uint64_t ticks;
+    uint64_t random;
+    struct core core;
+    struct stream instruction_streams[STREAMS], page_streams[STREAMS];
+    uint32_t miss_count;
+    struct miss misses[MAX_MISSES];
+};
+
+uint32_t model_features(uint32_t counts);
+
+/* Makes a zeroed or running model serve `simulation`, and add to `counts`. Hold the lock: threads
+ * share the last level. Returns whether there was memory. */
+bool model_prepare(struct model *model, const struct hpci_simulation *simulation, uint64_t *counts);
+void model_free(struct model *model);
+
+/* Accesses a line, or two. Returns the furthest level that it took. */
+enum level model_access(struct model *model, uint64_t address, union access access);
+
+/* The bytes that a repeated string instruction reads or writes. */
+void model_access_range(struct model *model, uint64_t address, uint64_t size, union access access);
+
+/* Plays the log and empties it. Its offsets count from `base`, and the thread goes on at `pc`. */
+void model_play_log(struct model *model, const char *base, uint64_t pc);
+
+/* A bracket begins. Its first batch is timed, so that a short one is not judged by another. */
+void model_begin_bracket(struct model *model);
+
+#endif

@@ -1,0 +1,187 @@
+#include "simulator/x86_64/prologue.h"
+
+#include "simulator/x86_64/costs.h"
+
+enum {
+    JUMP_IF_RCX_IS_ZERO = 0xe3
+};
+
+static bool flags_are_live(const struct writer *writer)
+{
+    return !writer->borrowed.flags &&
+           (writer->source->count == 0 || writer->source->instructions[0].flags_are_live);
+}
+
+/* Every loop of direct branches has one that goes backwards, so only those look for a signal. An
+ * indirect branch notices by missing its target. */
+static bool polls(const struct source_block *source)
+{
+    if (source->count == 0)
+        return false;
+    const struct instruction *const last = &source->instructions[source->count - 1];
+    return (last->branch == BRANCH_DIRECT || last->branch == BRANCH_CONDITIONAL) &&
+           next_pc(last) + last->operands[0].imm.value.u <= source->pc;
+}
+
+static bool logs(const struct writer *writer)
+{
+    return writer->features & MODEL_NEEDS_LOG && writer->source->count > 0;
+}
+
+/* Falls through if the branch's target, in the thread's `pc`, is this block. Returns the
+ * displacement of the short jump to the block. */
+static uint8_t *write_target_check(struct writer *writer)
+{
+    struct space *const hot = writer->hot;
+
+    writer->block->target_check = hot->at;
+    emit_memory(hot, WIDE | OP_LOAD, RCX, FIELD(pc));
+    emit_constant(hot, RAX, -writer->source->pc);
+    emit_memory(hot, WIDE | OP_LEA, RCX, (struct address){.base = RCX, .index = RAX});
+    EMIT(hot, JUMP_IF_RCX_IS_ZERO, 0);
+    uint8_t *const match = hot->at - 1;
+    writer->block->mismatch = emit_patchable_jump(hot, ALWAYS, writer->cache->missed_target);
+    return match;
+}
+
+/* JRCXZ is the only test that leaves the flags alone, and it reaches 128 bytes. So the way out
+ * starts just before the block. */
+static const uint8_t *write_way_out(struct writer *writer)
+{
+    const bool is_near = flags_are_live(writer);
+
+    if (!polls(writer->source) && !logs(writer))
+        return NULL;
+    writer->borrowed.registers = is_near || logs(writer) ? BIT(RCX) : 0;
+    const uint8_t *const stub = stub_of(writer, write_exit(writer, EXIT_GO_ON, writer->source->pc));
+    writer->borrowed.registers = 0;
+    return is_near ? emit_jump(writer->hot, ALWAYS, stub) - 1 : stub;
+}
+
+static void leave_if_zero(struct writer *writer, struct address word, const uint8_t *way_out)
+{
+    if (flags_are_live(writer)) {
+        emit_memory(writer->hot, WIDE | OP_LOAD, RCX, word);
+        EMIT(writer->hot, JUMP_IF_RCX_IS_ZERO, (uint8_t)(way_out - (writer->hot->at + 2)));
+    } else {
+        emit_arithmetic(writer->hot, DO_COMPARE, word, 0);
+        emit_jump(writer->hot, IF_ZERO, way_out);
+    }
+}
+
+/* Compares the program's code with what was translated, four bytes at a time. */
+static void write_code_check(struct writer *writer)
+{
+    const struct source_block *const source = writer->source;
+    const int step = source->length < 4 ? 1 : 4;
+
+    borrow_flags(writer);
+    borrow(writer, RCX);
+    const uint8_t *const changed = stub_of(writer, write_exit(writer, EXIT_CHANGED, source->pc));
+    add_mark(writer, source->pc);
+    emit_constant(writer->hot, RCX, source->pc);
+    for (int done = 0; done < source->length; done += step) {
+        const int offset = done + step > source->length ? source->length - step : done;
+
+        emit_memory(writer->hot, step == 1 ? OP_COMPARE_BYTE : OP_ARITHMETIC_32, DO_COMPARE,
+                    at_register(RCX, offset));
+        emit_bytes(writer->hot, source->bytes + offset, (size_t)step);
+        emit_jump(writer->hot, IF_NOT_ZERO, changed);
+    }
+}
+
+static void write_row_check(struct writer *writer)
+{
+    int32_t cost = 0;
+
+    for (int count = 0; count < HPCI_SIM_EXACT_COUNTS; count++)
+        if (writer->cache->simulation.row_counts & writer->counts & HPCI_SIM_BIT(count))
+            cost += writer->source->counts[count];
+    if (cost == 0 || writer->block->is_single)
+        return;
+    borrow_flags(writer);
+    const struct exit *const exit = write_exit(writer, EXIT_ROW, writer->source->pc);
+    emit_arithmetic(writer->hot, DO_COMPARE, FIELD(row_budget), cost + 1);
+    emit_jump(writer->hot, IF_LESS, stub_of(writer, exit));
+    emit_arithmetic(writer->hot, DO_SUBTRACT, FIELD(row_budget), cost);
+}
+
+static const struct model_block *describe_block(struct writer *writer)
+{
+    const struct source_block *const source = writer->source;
+    const int operations = writer->features & MODEL_CYCLES ? source->count : 0;
+    struct model_block *const block = code_cache_allocate(
+        writer->cache, sizeof *block + (size_t)operations * sizeof *block->operations);
+
+    block->pc = source->pc;
+    block->length = (uint16_t)(source->end - source->pc);
+    block->instructions = (uint8_t)source->count;
+    block->branch = (uint8_t)source->instructions[source->count - 1].branch;
+    for (int i = 0; i < operations; i++)
+        block->operations[i] =
+            describe_operation(&source->instructions[i], i ? &source->instructions[i - 1] : NULL);
+    return block;
+}
+
+/* Adds without touching the flags, and leaves the sum in RCX. */
+static void add_through_rcx(struct writer *writer, struct address word, int32_t amount)
+{
+    borrow(writer, RCX);
+    emit_memory(writer->hot, WIDE | OP_LOAD, RCX, word);
+    emit_memory(writer->hot, WIDE | OP_LEA, RCX, at_register(RCX, amount));
+    emit_memory(writer->hot, WIDE | OP_STORE, RCX, word);
+}
+
+static void write_log_entry(struct writer *writer)
+{
+    add_through_rcx(writer, FIELD(model.log_room), -1);
+    emit_memory(writer->hot, OP_STORE_IMMEDIATE, 0,
+                at_thread(offsetof(struct thread, model.log), RCX, 2));
+    emit_32(writer->hot, (uint32_t)((const char *)describe_block(writer) - (char *)writer->cache));
+}
+
+static void write_counts(struct writer *writer)
+{
+    const size_t lane = writer->cache->block_count % HPCI_SIM_LANES;
+
+    for (size_t count = 0; count < HPCI_SIM_EXACT_COUNTS; count++) {
+        const uint8_t amount = writer->source->counts[count];
+        const struct address word =
+            at_thread(offsetof(struct thread, slot.thread.lanes) +
+                          sizeof(uint64_t) * (count * HPCI_SIM_LANES + lane),
+                      NO_REGISTER, 0);
+
+        if (!(writer->counts & HPCI_SIM_BIT(count)) || amount == 0)
+            continue;
+        if (flags_are_live(writer))
+            add_through_rcx(writer, word, amount);
+        else
+            emit_arithmetic(writer->hot, DO_ADD, word, amount);
+        writer->ahead[count] = amount;
+    }
+}
+
+void write_prologue(struct writer *writer, bool is_target)
+{
+    uint8_t *const match = is_target ? write_target_check(writer) : NULL;
+    const uint8_t *const way_out = write_way_out(writer);
+
+    if (match) {
+        *match = (uint8_t)(writer->hot->at - (match + 1));
+        writer->borrowed.registers = BIT(RAX) | BIT(RCX);
+        give_back_all(writer);
+    }
+    writer->block->code = writer->hot->at;
+    if (way_out && (flags_are_live(writer) || logs(writer)))
+        borrow(writer, RCX);
+    if (polls(writer->source))
+        leave_if_zero(writer, FIELD(undisturbed), way_out);
+    if (logs(writer))
+        leave_if_zero(writer, FIELD(model.log_room), way_out);
+    if (writer->source->is_mutable)
+        write_code_check(writer);
+    write_row_check(writer);
+    if (logs(writer))
+        write_log_entry(writer);
+    write_counts(writer);
+}
