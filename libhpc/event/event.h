@@ -21,6 +21,19 @@ enum hpci_os_counter {
     HPCI_OS_PAGE_OUTS,       /* page-outs */
 };
 
+/* Whether samples can name the very instruction. The kernel cannot be asked, because it accepts
+ * precise_ip for events that then give no samples. */
+enum hpci_precision {
+    HPCI_PRECISION_UNKNOWN,  /* nothing says that they can */
+    HPCI_PRECISION_OPTIONAL, /* precision=optional */
+    HPCI_PRECISION_REQUIRED, /* precision=required: it can be sampled only with precise_ip */
+};
+
+/* In a mask of counters, general counter N is bit N, and fixed counter N is this bit plus N. */
+enum {
+    HPCI_FIRST_FIXED_COUNTER = 32
+};
+
 /* One perf_event_attr to open. An event's value is the sum of scale x count over its parts. */
 struct hpci_encoding {
     /* size, type, config*, bp_*, exclude_*, precise_ip and pinned; sample_period or sample_freq
@@ -36,6 +49,8 @@ struct hpci_encoding {
     uint64_t user_read_bit;   /* arm64: set this in config1 to ask for user-space reads; or 0 */
     bool no_exclude;          /* the PMU refuses exclude_*: never fall back to user mode */
     bool needs_slots;         /* a top-down metric: only under the `slots` leader; no rdpmc */
+    uint64_t counters;        /* counters=MASK: those that can count it; 0 if any general one can */
+    enum hpci_precision precision;
 };
 
 struct hpci_event {

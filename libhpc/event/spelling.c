@@ -66,6 +66,17 @@ int hpci_terms_parse(struct hpci_terms *terms, char *text)
     return 0;
 }
 
+static int parse_precision(const char *word, enum hpci_precision *precision)
+{
+    if (hpci_same_name(word, "optional"))
+        *precision = HPCI_PRECISION_OPTIONAL;
+    else if (hpci_same_name(word, "required"))
+        *precision = HPCI_PRECISION_REQUIRED;
+    else
+        return hpci_fail(EINVAL, "precision is `optional` or `required`, not '%.40s'", word);
+    return 0;
+}
+
 /* Takes out the terms that every event has. */
 static int take_common_terms(struct hpci_spelling *spelling)
 {
@@ -80,6 +91,10 @@ static int take_common_terms(struct hpci_spelling *spelling)
             status = hpci_parse_u64(term.value, &spelling->period);
         else if (term.value && hpci_same_name(term.key, "freq"))
             status = hpci_parse_u64(term.value, &spelling->frequency);
+        else if (term.value && hpci_same_name(term.key, "counters"))
+            status = hpci_parse_u64(term.value, &spelling->counters);
+        else if (term.value && hpci_same_name(term.key, "precision"))
+            status = parse_precision(term.value, &spelling->precision);
         else
             spelling->terms.items[kept++] = term;
     }
@@ -169,6 +184,8 @@ int hpci_spelling_apply(const struct hpci_spelling *spelling, struct hpci_event 
             return hpci_fail(EINVAL, "%s cannot tell user mode from kernel mode; drop :%s",
                              encoding->pmu, spelling->modifiers);
         apply_to_attr(spelling, &encoding->attr);
+        encoding->counters = spelling->counters ? spelling->counters : encoding->counters;
+        encoding->precision = spelling->precision ? spelling->precision : encoding->precision;
         if (event->kernel_only && encoding->attr.exclude_kernel &&
             encoding->attr.type == PERF_TYPE_SOFTWARE)
             return hpci_fail(EINVAL,

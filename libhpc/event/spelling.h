@@ -29,10 +29,12 @@ struct hpci_spelling {
     char text[HPCI_SPELLING_SIZE]; /* what the pointers below point into */
     const char *head;              /* an event, or the PMU before the slashes */
     bool has_slashes;
-    struct hpci_terms terms; /* without the three below */
+    struct hpci_terms terms; /* without the five below */
     const char *name;
     uint64_t period;
     uint64_t frequency;
+    uint64_t counters;
+    enum hpci_precision precision;
     char modifiers[HPCI_MODIFIERS_SIZE];
 };
 
@@ -48,7 +50,7 @@ const char *hpci_spelling_find_terms(const char *text, size_t length);
 /* Whether the text is one or more modifier letters. */
 bool hpci_is_modifiers(const char *text);
 
-/* Applies the name, period, frequency and modifiers to an event that has its parts. */
+/* Applies the common terms and the modifiers to an event that has its parts. */
 int hpci_spelling_apply(const struct hpci_spelling *spelling, struct hpci_event *event);
 
 #endif

@@ -10,7 +10,7 @@
 #define SPACES " \t"
 
 enum {
-    FORMAT_VERSION = 1,
+    FORMAT_VERSION = 2,     /* each version only adds to the one before */
     MAX_PROSE_BYTES = 4095, /* each column gets a copy */
 };
 
@@ -153,10 +153,12 @@ static int begin_section(struct reader *reader, const char *heading)
 static int check_version(const char *number)
 {
     char *end = NULL;
+    const long version = strtol(number, &end, 10);
 
-    if (strtol(number, &end, 10) == FORMAT_VERSION && (!*end || strcmp(end, ".0") == 0))
+    if (version >= 1 && version <= FORMAT_VERSION && (!*end || strcmp(end, ".0") == 0))
         return 0;
-    return hpci_fail(ENOTSUP, "this libhpc reads version %d of the format, not '%.20s'; upgrade it",
+    return hpci_fail(ENOTSUP,
+                     "this libhpc reads versions 1 to %d of the format, not '%.20s'; upgrade it",
                      FORMAT_VERSION, number);
 }
 

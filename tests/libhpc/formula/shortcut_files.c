@@ -52,6 +52,25 @@ TEST(files_work_as_people_type_and_save_them)
     }
 }
 
+TEST(an_event_carries_its_precision_and_counters_for_each_core_type)
+{
+    begin("alder-lake");
+    const char *const file =
+        "version 2\nevent x = cpu_core/r20d1,precision=required,counters=0xf/ + cpu_atom/r80d1/\n"
+        "event y = branch-misses/precision=optional/\nevent z = r1/precision=2/\n";
+    struct hpci_plan *const plan = plan_with(file, "x:u,y");
+
+    ck_assert_msg(plan, "%s", hpc_last_error());
+    const struct hpci_encoding *const x = plan->events[plan->columns[0].event].encodings;
+    const struct hpci_encoding *const y = plan->events[plan->columns[1].event].encodings;
+    ck_assert(x[0].precision == HPCI_PRECISION_REQUIRED && x[0].counters == 0xf);
+    ck_assert(x[0].attr.config == 0x20d1 && !x[0].attr.precise_ip);
+    ck_assert(x[1].precision == HPCI_PRECISION_UNKNOWN && !x[1].counters);
+    ck_assert(y[0].precision == HPCI_PRECISION_OPTIONAL && y[1].precision == y[0].precision);
+    hpci_plan_free(plan);
+    ck_assert(!plan_with(file, "z") && strstr(hpc_last_error(), "`optional` or `required`"));
+}
+
 TEST(errors_give_the_file_and_the_line)
 {
     static const char *const cases[][2] = {
@@ -59,7 +78,7 @@ TEST(errors_give_the_file_and_the_line)
         {"x = 1\nno equals sign\n", "mine:2: expected NAME = FORMULA"},
         {"x = 1\ny = 2 +\nz = 3\n", "mine:2: syntax error"},
         {"unit: B\n", "mine:1: a unit or description goes below"},
-        {"version 2\n", "mine:1: this libhpc reads version 1"},
+        {"version 3\n", "mine:1: this libhpc reads versions 1 to 2"},
         {"[gpu x]\n", "mine:1: a section is"},
         {"[cpu intel\n", "mine:1: a section's heading ends"},
         {"x = 1,5\n", "decimal point"},
