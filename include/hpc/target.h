@@ -24,6 +24,12 @@ enum hpc_target_kind {
     HPC_TARGET_CGROUP,    /* whatever runs in a cgroup and those below it, on some or all CPUs */
 };
 
+/* What to do about descendants. */
+enum hpc_target_flag {
+    HPC_TARGET_CHILDREN = 1 << 0, /* with `pids`: also measure the descendants that exist already */
+    HPC_TARGET_TRACK_CHILDREN = 1 << 1, /* follow forks, for hpc_target_left_out() */
+};
+
 /* Give at most one of `pids`, `tids` and `cpus` or `cgroup`; the last two combine. With none of
  * them the target is `command`, or without a command the calling process. */
 struct hpc_target_opts {
@@ -38,6 +44,7 @@ struct hpc_target_opts {
     const char *cgroup; /* its directory, or its path below the cgroup mount */
     int stdin_fd;       /* the command's standard input; 0 for the caller's */
     int stdout_fd;      /* the command's standard output; 0 for the caller's */
+    uint64_t flags;     /* enum hpc_target_flag */
 };
 
 /* How a target ended. All is zero for a target without a command. */
@@ -73,6 +80,14 @@ HPC_API int hpc_target_wait(hpc_target *target, int timeout_ms);
  * call it, and no forked child. */
 HPC_API const struct hpc_exit *hpc_target_exit(const hpc_target *target);
 
+/* Looks for running descendants that the measuring leaves out, and returns how many it found.
+ * Until the target ends, they are those that attached processes had before the open. Afterwards
+ * they are those that outlive the command or the processes, as a daemon does. These have lost their
+ * parent, so some are found only with HPC_TARGET_TRACK_CHILDREN, and then count as one. Unless
+ * `pid` is NULL, it gets the ID of one of them, or 0 if none is known. Any thread may call it, but
+ * not a forked child. */
+HPC_API int hpc_target_left_out(const hpc_target *target, int *pid);
+
 /* What kind of target is measured. CPUs with a command are HPC_TARGET_CPUS. Any thread may call it,
  * but not a forked child. */
 HPC_API enum hpc_target_kind hpc_target_kind(const hpc_target *target);
@@ -86,8 +101,8 @@ HPC_API const char *hpc_target_name(const hpc_target *target);
 HPC_API int hpc_target_pid(const hpc_target *target);
 
 /* Points `pids` at the processes from which measuring starts, and returns their number: the caller,
- * the command, the processes named, or those of the threads named. 0 for other kinds. Any thread
- * may call it, but not a forked child. */
+ * the command, the processes named (and with HPC_TARGET_CHILDREN their descendants), or those of
+ * the threads named. 0 for other kinds. Any thread may call it, but not a forked child. */
 HPC_API size_t hpc_target_processes(const hpc_target *target, const int **pids);
 
 /* Points `tids` at the threads named, and returns their number; 0 for other kinds. Any thread may

@@ -1,6 +1,7 @@
 #include "sample/existing.h"
 
 #include "base/clock.h"
+#include "base/map.h"
 #include "base/maps_line.h"
 #include "base/procfs.h"
 #include "target/target.h"
@@ -69,20 +70,35 @@ static int add_every_process(struct hpci_existing *existing)
     return 0;
 }
 
+/* By their threads, which include those of descendants that started while the sampler opened. */
+static int add_processes_of(struct hpci_existing *existing, const hpc_target *target)
+{
+    struct hpci_task *tasks = NULL;
+    struct hpci_map added = {0};
+    int count = hpci_target_tasks(target, &tasks), status = count;
+
+    for (int i = 0; i < count && status >= 0; i++) {
+        if (hpci_map_find(&added, (uint64_t)tasks[i].pid))
+            continue;
+        status = hpci_map_put(&added, (uint64_t)tasks[i].pid, 1);
+        if (status >= 0)
+            status = add_process(tasks[i].pid, existing);
+    }
+    hpci_map_free(&added);
+    free(tasks);
+    return status < 0 ? status : 0;
+}
+
 int hpci_existing_read(struct hpci_existing *existing, const hpc_target *target)
 {
-    const int *pids = NULL;
-    size_t count = hpc_target_processes(target, &pids);
-    int status = 0;
+    const enum hpc_target_kind kind = hpc_target_kind(target);
 
     existing->time = hpci_now();
-    if (hpc_target_kind(target) == HPC_TARGET_COMMAND && hpci_target_held(target))
+    if (kind == HPC_TARGET_COMMAND && hpci_target_held(target))
         return 0;
-    if (count == 0)
+    if (kind == HPC_TARGET_CPUS || kind == HPC_TARGET_CGROUP)
         return add_every_process(existing);
-    for (size_t i = 0; i < count && status >= 0; i++)
-        status = add_process(pids[i], existing);
-    return status;
+    return add_processes_of(existing, target);
 }
 
 bool hpci_existing_next(struct hpci_existing *existing, struct hpci_decoded *out)

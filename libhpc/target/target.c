@@ -6,10 +6,15 @@
 #include "base/opts.h"
 #include "base/procfs.h"
 #include "base/text.h"
+#include "target/descendants.h"
 #include "target/private.h"
 
 #include <string.h>
 #include <unistd.h>
+
+enum {
+    KNOWN_FLAGS = HPC_TARGET_CHILDREN | HPC_TARGET_TRACK_CHILDREN
+};
 
 static int compare_ints(const void *a, const void *b)
 {
@@ -69,6 +74,33 @@ static int set_named(hpc_target *target, enum hpc_target_kind kind, const int *i
     }
     target->pid_count = sort_unique(target->pids, target->named_count);
     return 0;
+}
+
+static int append_named(hpc_target *target, const hpci_process_list *more)
+{
+    const size_t count = target->named_count + more->count;
+    struct hpci_named_task *named = reallocarray(target->named, count, sizeof *named);
+    target->named = named ? named : target->named;
+    int *pids = reallocarray(target->pids, count, sizeof *pids);
+    target->pids = pids ? pids : target->pids;
+    if (!named || !pids)
+        return hpci_fail_memory();
+    HPCI_EACH(process, more) {
+        named[target->named_count++] = *process;
+        pids[target->pid_count++] = process->pid;
+    }
+    target->pid_count = sort_unique(pids, target->pid_count);
+    return 0;
+}
+
+static int add_descendants(hpc_target *target)
+{
+    hpci_process_list descendants = {0};
+    int result = hpci_descendants_list(target, &descendants);
+    if (result == 0)
+        result = append_named(target, &descendants);
+    HPCI_ARRAY_FREE(&descendants);
+    return result;
 }
 
 static int check_online(const struct hpci_cpulist *cpus, const struct hpci_cpulist *online)
@@ -132,6 +164,8 @@ static void describe_named(const hpc_target *target, struct hpci_buffer *name)
         hpci_buffer_text(name, many ? "processes" : "process");
     for (size_t i = 0; i < target->named_count; i++)
         hpci_buffer_printf(name, "%c%d", i ? ',' : ' ', target->ids[i]);
+    if (target->with_children)
+        hpci_buffer_printf(name, " and %s descendants", many ? "their" : "its");
 }
 
 static int set_name(hpc_target *target, const char *const *command)
@@ -167,26 +201,49 @@ static int watch_next(hpc_target *target)
     if (target->command.pid)
         return hpci_watch_process(&target->watch, target->command.pid);
     if (target->kind == HPC_TARGET_PROCESSES)
-        return hpci_watch_process(&target->watch, target->ids[target->named_ended]);
+        return hpci_watch_process(&target->watch, target->named[target->named_ended].id);
     return ends_with_named(target) ? hpci_watch_process(&target->watch, 0) : 0;
+}
+
+static int check_opts(const struct hpc_target_opts *opts)
+{
+    if ((opts->pid_count > 0) + (opts->tid_count > 0) + (opts->cpus || opts->cgroup) > 1)
+        return hpci_fail(EINVAL, "processes, threads, and CPUs or a cgroup cannot be mixed in one "
+                                 "target; choose one kind");
+    if (opts->flags & ~(uint64_t)KNOWN_FLAGS)
+        return hpci_fail(E2BIG, "a target flag is set that this libhpc lacks; install a newer one");
+    if ((opts->flags & HPC_TARGET_CHILDREN) && !opts->pid_count)
+        return hpci_fail(EINVAL, "HPC_TARGET_CHILDREN adds to running processes; give their IDs");
+    return 0;
+}
+
+static int set_descendants(hpc_target *target, uint64_t flags)
+{
+    const bool inherits = target->kind == HPC_TARGET_COMMAND ||
+                          (target->kind == HPC_TARGET_PROCESSES && !target->command.pid);
+    int result = target->with_children ? add_descendants(target) : 0;
+    if (result == 0 && inherits && (flags & HPC_TARGET_TRACK_CHILDREN))
+        result = hpci_descendants_track(target);
+    return result;
 }
 
 static int set_up(hpc_target *target, const struct hpc_target_opts *opts)
 {
     int result = hpci_watch_open(&target->watch);
-    if (result < 0)
-        return result;
-    if ((opts->pid_count > 0) + (opts->tid_count > 0) + (opts->cpus || opts->cgroup) > 1)
-        return hpci_fail(EINVAL, "processes, threads, and CPUs or a cgroup cannot be mixed in one "
-                                 "target; choose one kind");
+    if (result == 0)
+        result = check_opts(opts);
     target->opened = hpci_proc_now();
-    result = set_cpus(target, opts->cpus);
+    target->with_children = opts->flags & HPC_TARGET_CHILDREN;
+    if (result == 0)
+        result = set_cpus(target, opts->cpus);
     if (result == 0 && opts->command)
         result = hpci_command_fork(&target->command, opts);
     if (result == 0)
         result = set_scope(target, opts);
     if (result == 0)
         result = set_name(target, opts->command);
+    if (result == 0)
+        result = set_descendants(target, opts->flags);
     return result < 0 ? result : watch_next(target);
 }
 
@@ -308,6 +365,7 @@ void hpc_target_close(hpc_target *target)
     if (!target)
         return;
     hpci_command_close(&target->command);
+    hpci_descendants_untrack(target);
     hpci_watch_close(&target->watch);
     hpci_cgroup_close(&target->cgroup);
     hpci_cpulist_free(&target->cpus);

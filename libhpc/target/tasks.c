@@ -2,7 +2,7 @@
 #include "base/array.h"
 #include "base/error.h"
 #include "base/procfs.h"
-#include "target/private.h"
+#include "target/descendants.h"
 #include "target/target.h"
 
 #include <string.h>
@@ -28,6 +28,17 @@ static int add_threads_of(task_list *list, int pid)
     return hpci_fail(-status, "cannot list the threads of process %d: %s", pid, strerror(-status));
 }
 
+/* Those that have started since the target was opened. */
+static int add_new_descendants(task_list *list, const hpc_target *target)
+{
+    hpci_process_list descendants = {0};
+    int result = hpci_descendants_list(target, &descendants);
+    for (size_t i = 0; result == 0 && i < descendants.count; i++)
+        result = add_threads_of(list, descendants.items[i].pid);
+    HPCI_ARRAY_FREE(&descendants);
+    return result;
+}
+
 static int compare_tasks(const void *a, const void *b)
 {
     return HPCI_COMPARE(((const struct hpci_task *)a)->tid, ((const struct hpci_task *)b)->tid);
@@ -44,6 +55,8 @@ int hpci_target_tasks(const hpc_target *target, struct hpci_task **tasks)
         else
             result = add_threads_of(&list, task->pid);
     }
+    if (result == 0 && target->with_children)
+        result = add_new_descendants(&list, target);
     if (result < 0)
         HPCI_ARRAY_FREE(&list);
     hpci_sort(list.items, list.count, sizeof *list.items, compare_tasks);
