@@ -9,7 +9,9 @@ cli_libcli_a_SOURCES = \
 	cli/format.h \
 	cli/global_key.c cli/global_key.h \
 	cli/hotkeys.c cli/hotkeys.h \
+	cli/ids.c cli/ids.h \
 	cli/key_name.c cli/key_name.h \
+	cli/left_out.c cli/left_out.h \
 	cli/options.c cli/options.h \
 	cli/output.c cli/output.h \
 	cli/row_writer.c cli/row_writer.h \

@@ -1,34 +1,17 @@
 #include "cli/options.h"
 
-#include "base/array.h"
 #include "base/file.h"
 #include "base/number.h"
+#include "cli/ids.h"
 #include "cli/key_name.h"
 
 #include <fcntl.h>
-#include <limits.h>
 #include <string.h>
 #include <unistd.h>
 
-typedef HPCI_ARRAY(int) id_list;
-
-/* Spaces and newlines separate too, as pidof and pgrep print them. */
-static int parse_ids(const char *option, const char *text, id_list *ids)
-{
-    static const char separators[] = ", \t\r\n";
-    for (const char *rest = text + strspn(text, separators); *rest;) {
-        char *end;
-        long id = strtol(rest, &end, 10);
-        if (id <= 0 || id > INT_MAX || (*end && !strchr(separators, *end)))
-            return hpci_fail(EINVAL, "%s takes IDs such as 1234,5678, not '%s'; pgrep finds them",
-                             option, text);
-        if (HPCI_PUSH(ids, (int)id) < 0)
-            return -ENOMEM;
-        rest = end + strspn(end, separators);
-    }
-    return ids->count ? 0
-                      : hpci_fail(EINVAL, "%s was given no ID; is the program running?", option);
-}
+enum {
+    MOST_SEARCHES = 16 /* for the processes of a name, some of which keep ending */
+};
 
 static int take_once(const char **field, const char *option, const char *argument)
 {
@@ -97,6 +80,9 @@ int cli_options_take(struct cli_options *options, int key, const char *argument)
     case CLI_OPTION_DELAY:
         result = take_time(&options->delay_ns, "--delay", argument);
         break;
+    case CLI_OPTION_CHILDREN:
+        options->children = true;
+        break;
     case CLI_OPTION_PAUSED:
         options->paused = true;
         break;
@@ -124,6 +110,10 @@ int cli_options_finish(struct cli_options *options, char *const *rest)
     if (kinds == 0 && !options->command)
         return hpci_fail(EINVAL, "nothing to measure; end the line with -- COMMAND, or give "
                                  "-p PID, -t TID, -a, -C CPUS or -G CGROUP");
+    if (options->children && kinds > 0 && !options->pids)
+        return hpci_fail(EINVAL,
+                         "--children adds the descendants of processes; give it with -p, or "
+                         "with a command alone");
     return 0;
 }
 
@@ -132,17 +122,16 @@ bool cli_options_to_stdout(const struct cli_options *options)
     return options->output && strcmp(options->output, "-") == 0;
 }
 
-hpc_target *cli_options_open_target(const struct cli_options *options,
-                                    const char *const *environment)
+static hpc_target *open_target(const struct cli_options *options, const char *const *environment)
 {
-    id_list pids = {0};
-    id_list tids = {0};
+    cli_id_list pids = {0};
+    cli_id_list tids = {0};
     hpc_target *target = NULL;
     /* The keys are ours, so the command must not read them. A pipe or a file stays its own. */
     int input =
         options->hotkey && isatty(STDIN_FILENO) ? open("/dev/null", O_RDONLY | O_CLOEXEC) : -1;
-    if ((!options->pids || parse_ids("-p", options->pids, &pids) == 0) &&
-        (!options->tids || parse_ids("-t", options->tids, &tids) == 0))
+    if ((!options->pids || cli_ids_parse_processes(options->pids, &pids) == 0) &&
+        (!options->tids || cli_ids_parse_threads(options->tids, &tids) == 0))
         target = hpc_target_open(&(struct hpc_target_opts){
             .size = sizeof(struct hpc_target_opts),
             .command = options->command,
@@ -155,9 +144,22 @@ hpc_target *cli_options_open_target(const struct cli_options *options,
             .cgroup = options->cgroup,
             .stdin_fd = input < 0 ? 0 : input,
             .stdout_fd = cli_options_to_stdout(options) ? STDERR_FILENO : 0,
+            .flags = HPC_TARGET_TRACK_CHILDREN |
+                     (options->children && options->pids ? HPC_TARGET_CHILDREN : 0),
         });
     hpci_close(&input);
     HPCI_ARRAY_FREE(&pids);
     HPCI_ARRAY_FREE(&tids);
+    return target;
+}
+
+hpc_target *cli_options_open_target(const struct cli_options *options,
+                                    const char *const *environment)
+{
+    int searches = options->pids && !cli_ids_are_numbers(options->pids) ? MOST_SEARCHES : 1;
+    hpc_target *target;
+    do
+        target = open_target(options, environment);
+    while (!target && errno == ESRCH && --searches > 0);
     return target;
 }

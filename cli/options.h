@@ -21,6 +21,7 @@ struct cli_options {
     uint64_t delay_ns;          /* --delay */
     bool paused;                /* --paused, or --hotkey */
     bool hotkey;
+    bool children; /* --children */
 };
 
 /* A tool's own long options take keys below these. */
@@ -30,6 +31,7 @@ enum cli_option_key {
     CLI_OPTION_HOTKEY,
     CLI_OPTION_GLOBAL_KEY,
     CLI_OPTION_ALLOW_USER,
+    CLI_OPTION_CHILDREN,
 };
 
 /* For getopt_long. Begin the short options with "+", so that a command keeps its own. */
@@ -41,6 +43,7 @@ enum cli_option_key {
     {"all-cpus", no_argument, NULL, 'a'},                           \
     {"cpu", required_argument, NULL, 'C'},                          \
     {"cgroup", required_argument, NULL, 'G'},                       \
+    {"children", no_argument, NULL, CLI_OPTION_CHILDREN},           \
     {"duration", required_argument, NULL, 'd'},                     \
     {"output", required_argument, NULL, 'o'},                       \
     {"delay", required_argument, NULL, CLI_OPTION_DELAY},           \
@@ -52,7 +55,8 @@ enum cli_option_key {
 
 /* For --help; each tool describes -o itself. */
 #define CLI_OPTIONS_HELP                                                                           \
-    "Target: -- COMMAND, -p PID,..., -t TID,..., -a (all CPUs), -C CPUS, -G CGROUP\n"              \
+    "Target: -- COMMAND, -p PID|NAME,..., -t TID,..., -a, -C CPUS, -G CGROUP\n"                    \
+    "  --children             with -p, earlier descendants too; wait for daemons\n"                \
     "  -d TIME, --delay TIME  measure for that long; wait that long first\n"                       \
     "  --paused               wait for hpc_remote_start(), `monster ctl` or SIGUSR1\n"             \
     "  --hotkey               wait for Space, or for --global-key KEY (ctrl+alt+p)\n"              \

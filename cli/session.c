@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "cli/exit.h"
 #include "cli/hotkeys.h"
+#include "cli/left_out.h"
 #include "cli/signals.h"
 #include "cli/status.h"
 #include "cli/steering.h"
@@ -16,9 +17,9 @@
 
 #define NEVER UINT64_MAX
 
-/* How long a command has to end after a signal. */
 enum {
-    GRACE_MS = 3000
+    GRACE_MS = 3000,         /* for a command to end after a signal */
+    DESCENDANT_POLL_MS = 10, /* while --children waits for those that outlive the target */
 };
 
 enum ending {
@@ -27,6 +28,7 @@ enum ending {
     ENDING_ON_TIME,
     ENDING_ON_KEY,
     ENDING_ON_SIGNAL,
+    ENDING_ON_FAILURE,
 };
 
 struct cli_session {
@@ -45,7 +47,10 @@ struct cli_session {
     uint64_t delay_ends;
     uint64_t duration_ends;
     uint64_t grace_ends;
+    uint64_t next_poll; /* for descendants; NEVER unless only they are left */
     uint64_t target_ended;
+    char *note;
+    _Atomic bool failed;
     int signals_seen;
     enum ending ending;
     bool launched;
@@ -102,7 +107,7 @@ struct cli_session *cli_session_open(const struct cli_session_opts *opts)
     session->options = *opts->options;
     session->epoll = session->timer = -1;
     session->delay_ends = session->duration_ends = session->grace_ends = NEVER;
-    session->target_ended = NEVER;
+    session->next_poll = session->target_ended = NEVER;
     int result = set_up(session, opts);
     if (result == 0)
         return session;
@@ -126,6 +131,17 @@ int cli_session_fd(const struct cli_session *session)
     return session->epoll;
 }
 
+void cli_session_fail(struct cli_session *session)
+{
+    session->failed = true;
+    cli_signals_wake();
+}
+
+const char *cli_session_note(const struct cli_session *session)
+{
+    return session->note;
+}
+
 bool cli_session_interrupted(const struct cli_session *session)
 {
     return session->ending == ENDING_ON_KEY || cli_signals_ending();
@@ -144,8 +160,8 @@ static uint64_t after(uint64_t time, uint64_t length)
 /* Setting the timer also clears its last expiry. */
 static void arm_timer(const struct cli_session *session)
 {
-    const uint64_t next =
-        earlier(session->delay_ends, earlier(session->duration_ends, session->grace_ends));
+    const uint64_t next = earlier(earlier(session->delay_ends, session->next_poll),
+                                  earlier(session->duration_ends, session->grace_ends));
     const struct itimerspec when = {.it_value = hpci_timespec(next == NEVER ? 0 : next)};
     timerfd_settime(session->timer, TFD_TIMER_ABSTIME, &when, NULL);
 }
@@ -192,7 +208,7 @@ static int obey_peer(struct cli_session *session, const struct hpc_request *requ
  * Ctrl-C as it likes; a second one ends the run. */
 static void obey_signal(struct cli_session *session, struct cli_signal signal)
 {
-    const int command = hpc_target_pid(session->target);
+    const int command = hpc_target_exit(session->target) ? 0 : hpc_target_pid(session->target);
     if (signal.number == SIGUSR1) {
         cli_steering_toggle(&session->steering);
     } else if (!command || (signal.from_terminal && session->signals_seen++)) {
@@ -235,6 +251,33 @@ static bool take_user_input(struct cli_session *session)
     return key != CLI_HOTKEY_NONE;
 }
 
+/* Returns whether the run goes on for descendants of a target that has ended. */
+static bool waits_for_descendants(struct cli_session *session)
+{
+    if (session->options.pids && session->options.command)
+        return false;
+    if (session->options.children)
+        return hpc_target_left_out(session->target, NULL) > 0;
+    session->note = cli_note_surviving_descendants(session->target);
+    return false;
+}
+
+static void look_for_end(struct cli_session *session, uint64_t now)
+{
+    const bool polling = session->next_poll != NEVER;
+    if (polling ? now < session->next_poll : hpc_target_wait(session->target, 0) == 0)
+        return;
+    if (!waits_for_descendants(session)) {
+        session->target_ended = hpci_now();
+        return;
+    }
+    /* The descriptor of a target that has ended stays readable. */
+    if (!polling)
+        epoll_ctl(session->epoll, EPOLL_CTL_DEL, hpc_target_fd(session->target), NULL);
+    session->next_poll = hpci_deadline(DESCENDANT_POLL_MS);
+    arm_timer(session);
+}
+
 /* Takes one input, and returns whether there was any. What the target sent before it ended is
  * taken before its end. */
 static bool take_input(struct cli_session *session)
@@ -242,8 +285,8 @@ static bool take_input(struct cli_session *session)
     const uint64_t now = hpci_now();
     session->cause = (struct cli_request){.label = "", .time_ns = now};
     session->reply = 0;
-    if (session->target_ended == NEVER && hpc_target_wait(session->target, 0) != 0)
-        session->target_ended = hpci_now();
+    if (session->target_ended == NEVER)
+        look_for_end(session, now);
     const bool ended = session->target_ended != NEVER;
     if (!ended && (take_time(session, now) || take_user_input(session)))
         return true;
@@ -261,6 +304,10 @@ static bool take_input(struct cli_session *session)
 static bool make_request(struct cli_session *session, struct cli_request *request)
 {
     *request = session->cause;
+    if (session->failed && !session->ending) {
+        session->ending = ENDING_ON_FAILURE;
+        request->time_ns = hpci_now();
+    }
     if (session->ending) {
         request->kind = CLI_FINISH;
         request->label = "";
@@ -311,11 +358,27 @@ int cli_session_next(struct cli_session *session, struct cli_request *request, i
     return 1;
 }
 
+/* The tool's failure is no reason to harm the job. Waiting for it keeps the order of a script and
+ * the terminal, and signals and -d still reach it. */
+static void outlast_command(struct cli_session *session)
+{
+    struct epoll_event event;
+    say("measuring has stopped; waiting for the command (process %d), which runs on",
+        hpc_target_pid(session->target));
+    session->failed = true;
+    session->options.children = false;
+    for (session->ending = NOT_ENDING; !session->ending;)
+        if (!take_input(session))
+            epoll_wait(session->epoll, &event, 1, -1);
+}
+
 static void end_command(struct cli_session *session)
 {
     const int command = hpc_target_pid(session->target);
     if (!command || !session->launched || hpc_target_wait(session->target, 0) != 0)
         return;
+    if (session->ending == NOT_ENDING || session->ending == ENDING_ON_FAILURE)
+        outlast_command(session);
     if (session->ending != ENDING_WITH_TARGET) {
         kill(command, SIGTERM);
         kill(command, SIGCONT);
@@ -357,7 +420,7 @@ void cli_session_done(struct cli_session *session)
 
 static int exit_status(const struct cli_session *session)
 {
-    if (session->ending == NOT_ENDING)
+    if (session->ending == NOT_ENDING || session->failed)
         return EXIT_TOOL_FAILED;
     if (session->ending == ENDING_ON_TIME || session->ending == ENDING_ON_KEY ||
         !hpc_target_pid(session->target))
@@ -380,6 +443,7 @@ int cli_session_close(struct cli_session *session)
     cli_steering_free(&session->steering);
     hpci_close(&session->timer);
     hpci_close(&session->epoll);
+    free(session->note);
     free(session);
     return status;
 }

@@ -69,15 +69,23 @@ int cli_session_fd(const struct cli_session *session);
 int cli_session_next(struct cli_session *session, struct cli_request *request, int timeout_ms);
 
 /* Says that the tool has acted on the request, which releases a program waiting in the hook.
- * After CLI_FINISH it restores the terminal, sends SIGTERM to a command that still runs, and
- * waits a few seconds for its end. */
+ * After CLI_FINISH it restores the terminal. If the user ended the run, it sends SIGTERM to a
+ * command that still runs, and waits a few seconds for its end. */
 void cli_session_done(struct cli_session *session);
+
+/* The tool cannot go on: CLI_FINISH comes next, and a command is left to run to its end. Any thread
+ * may call it. */
+void cli_session_fail(struct cli_session *session);
+
+/* After CLI_FINISH: a note that the target ended before its descendants, or NULL. */
+const char *cli_session_note(const struct cli_session *session);
 
 /* Whether the user ended the run, by a signal or `q`: a tool that repeats should then stop. */
 bool cli_session_interrupted(const struct cli_session *session);
 
 /* Frees the session and its target, and returns the exit status that the run calls for. Called
- * early, it ends the command. NULL is ignored. */
+ * before CLI_FINISH, it is a failure of the tool: a command that has been launched is left to run,
+ * and waited for. NULL is ignored. */
 int cli_session_close(struct cli_session *session);
 
 #endif

@@ -8,6 +8,7 @@
 
 #include "base/thread.h"
 #include "cli/exit.h"
+#include "cli/left_out.h"
 #include "cli/session.h"
 #include "monster/data/digest.h"
 #include "monster/run/describe.h"
@@ -41,6 +42,17 @@ static hpc_collector *open_collector(const struct request *request, const hpc_ta
     return hpc_collector_open(request->what.data, &set, &opts);
 }
 
+/* Before the counters open, since later children inherit them. The operating system's counters
+ * cover all descendants in any case. */
+static void note_earlier_descendants(struct run *run, const hpc_target *target)
+{
+    char *note = cli_note_earlier_descendants(target, "left out of the counts of events");
+
+    if (note)
+        run_add_note(run, note);
+    free(note);
+}
+
 static int open_parts(struct measurement *measurement, const struct request *request)
 {
     measurement->session =
@@ -50,6 +62,7 @@ static int open_parts(struct measurement *measurement, const struct request *req
 
     const hpc_target *target = cli_session_target(measurement->session);
 
+    note_earlier_descendants(measurement->run, target);
     measurement->collector = open_collector(request, target);
     if (!measurement->collector)
         return -errno;
@@ -79,8 +92,9 @@ static void fail(struct measurement *measurement)
     measurement->failed = true;
 }
 
-/* The session takes this as it would from a user, and passes it on to a command. */
-static void end_early(void)
+/* Closing the pipe is how `head` ends a pipeline. The session takes the signal as it would from a
+ * user, and passes it on to a command. */
+static void end_pipeline(void)
 {
     kill(getpid(), SIGTERM);
 }
@@ -117,8 +131,10 @@ static void flush(struct measurement *measurement)
         return;
     measurement->lost_output = true;
     fail(measurement);
-    if (status == -EPIPE || !hpc_target_pid(cli_session_target(measurement->session)))
-        end_early();
+    if (status == -EPIPE)
+        end_pipeline();
+    else if (!hpc_target_pid(cli_session_target(measurement->session)))
+        cli_session_fail(measurement->session);
 }
 
 static void *take_rows(void *context)
@@ -135,7 +151,7 @@ static void *take_rows(void *context)
     } while (status == 0);
     if (status != -ENODATA) {
         fail(measurement);
-        end_early();
+        cli_session_fail(measurement->session);
     }
     return NULL;
 }
@@ -188,6 +204,8 @@ static void read_ending(struct measurement *measurement)
         measurement->ending.totals = measurement->values;
     }
     describe_notes(measurement->run, counters);
+    if (cli_session_note(measurement->session))
+        run_add_note(measurement->run, cli_session_note(measurement->session));
     if (hpc_counters_seconds(counters) == 0)
         run_add_note(measurement->run, "nothing was measured, because measuring never started");
     free(totals);

@@ -11,6 +11,7 @@ shikari_libshikari_a_SOURCES += \
 	shikari/record/options.c shikari/record/options.h \
 	shikari/record/preset_list.c shikari/record/preset_list.h \
 	shikari/record/presets.c shikari/record/presets.h \
+	shikari/record/priority.c shikari/record/priority.h \
 	shikari/record/recorder.c shikari/record/recorder.h \
 	shikari/record/ring_drainer.c shikari/record/ring_drainer.h \
 	shikari/record/run.c shikari/record/run.h \

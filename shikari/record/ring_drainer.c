@@ -1,12 +1,15 @@
 #include "shikari/record/ring_drainer.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/thread.h"
 #include "cli/exit.h"
 #include "shikari/record/batch.h"
+#include "shikari/record/priority.h"
 
 #include <poll.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
@@ -15,16 +18,36 @@ enum {
     /* Beyond this the records stay with the kernel, which counts what it then drops. */
     LARGEST_BACKLOG = 128 * 1024 * 1024,
     REST_WHEN_FULL_MS = 2,
+    CROWD_PER_CPU = 64, /* threads */
+    RELIEF_THREADS = 64,
+    RELIEF_TURN_MS = 4,
 };
 
 struct ring_drainer {
-    pthread_mutex_t lock; /* for the sampler and `filling` */
+    pthread_mutex_t lock; /* for the sampler, `filling` and the count of threads */
     hpc_sampler *sampler;
     struct batch filling, emptying;
     int sampler_fd, ready, quit;
     pthread_t thread;
     bool has_thread;
+    bool started;
+    bool caller_has_short_slice;
+    int64_t target_threads, crowd;
+    _Atomic bool crowded;
+    _Atomic unsigned relief_threads;
 };
+
+/* The threads that ran before the start are announced by their names. */
+static void count_threads(struct ring_drainer *drainer, const struct hpc_record *record)
+{
+    if (record->kind == HPC_RECORD_EXIT)
+        drainer->target_threads--;
+    else if (record->kind == HPC_RECORD_FORK ||
+             (record->kind == HPC_RECORD_NAME && !drainer->started))
+        drainer->target_threads++;
+    if (drainer->target_threads > drainer->crowd)
+        drainer->crowded = true;
+}
 
 /* With the lock held. Returns whether it caught up before the batch was full. */
 static bool collect(struct ring_drainer *drainer, size_t limit)
@@ -34,9 +57,41 @@ static bool collect(struct ring_drainer *drainer, size_t limit)
     while (drainer->filling.size < limit) {
         if (hpc_sampler_next(drainer->sampler, &record, 0) <= 0)
             return true;
+        count_threads(drainer, record);
         batch_add(&drainer->filling, record);
     }
     return false;
+}
+
+/* Returns false when the drainer is being closed. */
+static bool wait_for_turn(const struct ring_drainer *drainer, unsigned index)
+{
+    const uint64_t turn = RELIEF_TURN_MS * HPCI_MILLISECOND, round = RELIEF_THREADS * turn;
+    const struct timespec wait = hpci_timespec(round - (hpci_now() + index * turn) % round);
+
+    return ppoll(&(struct pollfd){drainer->quit, POLLIN, 0}, 1, &wait, NULL) <= 0;
+}
+
+/* Among a thousand runnable threads, one of ordinary priority gets a thousandth of a CPU, which is
+ * too little to keep up. So many take turns, and each stays within its share. Each starts the next,
+ * for the same reason. */
+static void *relieve(void *argument)
+{
+    struct ring_drainer *drainer = argument;
+    const unsigned index = drainer->relief_threads++;
+    pthread_t next;
+    const bool has_next =
+        index + 1 < RELIEF_THREADS && hpci_thread_start(&next, relieve, drainer) == 0;
+
+    while (wait_for_turn(drainer, index)) {
+        if (pthread_mutex_trylock(&drainer->lock) != 0)
+            continue;
+        collect(drainer, LARGEST_BACKLOG);
+        pthread_mutex_unlock(&drainer->lock);
+    }
+    if (has_next)
+        pthread_join(next, NULL);
+    return NULL;
 }
 
 static void *drain_rings(void *argument)
@@ -44,12 +99,15 @@ static void *drain_rings(void *argument)
     struct ring_drainer *drainer = argument;
     struct pollfd watched[] = {{drainer->quit, POLLIN, 0}, {drainer->sampler_fd, POLLIN, 0}};
 
-    for (bool has_room = true; !watched[0].revents;) {
+    priority_shorten_slice();
+    for (bool has_room = true, urgent = false; !watched[0].revents;) {
         poll(watched, has_room ? 2 : 1, has_room ? -1 : REST_WHEN_FULL_MS);
         pthread_mutex_lock(&drainer->lock);
         has_room = collect(drainer, LARGEST_BACKLOG);
         pthread_mutex_unlock(&drainer->lock);
         eventfd_write(drainer->ready, 1);
+        if (drainer->crowded && !urgent && !(urgent = priority_make_urgent()))
+            return relieve(drainer);
     }
     return NULL;
 }
@@ -62,11 +120,33 @@ static int start_thread(struct ring_drainer *drainer)
                  : 0;
 }
 
+/* A real-time drainer lends its priority to a thread that holds the lock and waits for a CPU. Among
+ * equals such a lock does harm, since the kernel hands it to a waiter that may not run for long. */
+static void init_lock(pthread_mutex_t *lock)
+{
+    pthread_mutexattr_t attributes;
+
+    pthread_mutexattr_init(&attributes);
+    if (priority_is_raised())
+        pthread_mutexattr_setprotocol(&attributes, PTHREAD_PRIO_INHERIT);
+    if (pthread_mutex_init(lock, &attributes) != 0)
+        pthread_mutex_init(lock, NULL);
+    pthread_mutexattr_destroy(&attributes);
+}
+
+static int64_t usable_cpus(void)
+{
+    cpu_set_t cpus;
+
+    return sched_getaffinity(0, sizeof cpus, &cpus) == 0 ? CPU_COUNT(&cpus) : CPU_SETSIZE;
+}
+
 struct ring_drainer *ring_drainer_open(hpc_sampler *sampler)
 {
     struct ring_drainer *drainer = must(calloc(1, sizeof *drainer));
 
-    pthread_mutex_init(&drainer->lock, NULL);
+    init_lock(&drainer->lock);
+    drainer->crowd = CROWD_PER_CPU * usable_cpus();
     drainer->sampler = sampler;
     drainer->sampler_fd = hpc_sampler_fd(sampler);
     drainer->ready = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
@@ -103,22 +183,28 @@ int ring_drainer_fd(const struct ring_drainer *drainer)
     return drainer->ready;
 }
 
-static int with_lock(struct ring_drainer *drainer, int (*call)(hpc_sampler *sampler))
+static int set_started(struct ring_drainer *drainer, bool started)
 {
     pthread_mutex_lock(&drainer->lock);
-    int status = call(drainer->sampler);
+    drainer->started |= started;
+    int status = started ? hpc_sampler_start(drainer->sampler) : hpc_sampler_stop(drainer->sampler);
     pthread_mutex_unlock(&drainer->lock);
     return status;
 }
 
 int ring_drainer_start(struct ring_drainer *drainer)
 {
-    return with_lock(drainer, hpc_sampler_start);
+    return set_started(drainer, true);
 }
 
 int ring_drainer_stop(struct ring_drainer *drainer)
 {
-    return with_lock(drainer, hpc_sampler_stop);
+    return set_started(drainer, false);
+}
+
+bool ring_drainer_is_crowded(const struct ring_drainer *drainer)
+{
+    return drainer->crowded;
 }
 
 struct hpc_sampler_info ring_drainer_status(struct ring_drainer *drainer)
@@ -134,6 +220,11 @@ int ring_drainer_drain(struct ring_drainer *drainer,
 {
     eventfd_t ignored;
 
+    /* With a long slice, this thread could be preempted for seconds while it holds the lock. */
+    if (drainer->crowded && !drainer->caller_has_short_slice) {
+        priority_shorten_slice();
+        drainer->caller_has_short_slice = true;
+    }
     eventfd_read(drainer->ready, &ignored);
     pthread_mutex_lock(&drainer->lock);
     collect(drainer, SIZE_MAX);

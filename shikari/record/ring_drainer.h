@@ -7,6 +7,7 @@
 #define SHIKARI_RECORD_RING_DRAINER_H
 
 #include <hpc/sampler.h>
+#include <stdbool.h>
 
 struct ring_drainer;
 
@@ -20,6 +21,9 @@ int ring_drainer_fd(const struct ring_drainer *drainer);
 int ring_drainer_start(struct ring_drainer *drainer);
 int ring_drainer_stop(struct ring_drainer *drainer);
 struct hpc_sampler_info ring_drainer_status(struct ring_drainer *drainer);
+
+/* Whether the target has had so many threads that the recorder must compete for a CPU. */
+bool ring_drainer_is_crowded(const struct ring_drainer *drainer);
 
 /* Hands every record made so far to `take`, until that fails. */
 int ring_drainer_drain(struct ring_drainer *drainer,

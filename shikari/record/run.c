@@ -3,8 +3,11 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/number.h"
+#include "cli/left_out.h"
 #include "cli/status.h"
+#include "shikari/record/priority.h"
 
+#include <ctype.h>
 #include <poll.h>
 #include <stdio.h>
 #include <sys/resource.h>
@@ -13,7 +16,6 @@
 enum {
     POLL_MS = 25,
     TICK_MS = 100,
-    RECORDER_NICENESS = -10,
     MOST_REQUESTS_AT_ONCE = 1000,
 };
 
@@ -34,6 +36,21 @@ static void state_facts(const struct run *run)
     recorder_figure(run->recorder, FIGURE_STARTED, hpci_clock_ns(CLOCK_REALTIME) / HPCI_SECOND);
 }
 
+/* The tools share notes in the form of a message. */
+static void note_as_sentence(const struct run *run, const char *message)
+{
+    if (message)
+        recorder_note(run->recorder, "%c%s.", toupper((unsigned char)*message), message + 1);
+}
+
+static void note_earlier_descendants(const struct run *run)
+{
+    char *note = cli_note_earlier_descendants(cli_session_target(run->session), "left out");
+
+    note_as_sentence(run, note);
+    free(note);
+}
+
 /* The command has been forked, so it keeps its own limit. Each mapped file is held open. */
 static void allow_many_files(void)
 {
@@ -43,13 +60,6 @@ static void allow_many_files(void)
         files.rlim_cur = files.rlim_max;
         setrlimit(RLIMIT_NOFILE, &files);
     }
-}
-
-/* Where that is permitted: on a busy machine, a recorder that waits for a CPU loses samples. */
-static void outrank_target(void)
-{
-    if (getpriority(PRIO_PROCESS, 0) == 0)
-        setpriority(PRIO_PROCESS, 0, RECORDER_NICENESS);
 }
 
 static int resume(struct run *run, const char *label)
@@ -93,7 +103,8 @@ int run_prepare(struct run *run)
         return -EINVAL;
     allow_many_files();
     state_facts(run);
-    outrank_target();
+    note_earlier_descendants(run);
+    priority_raise();
     int status = attach(run);
     /* The processes that already run are taken in before the clock starts. */
     if (status >= 0 && run->source->poll)
@@ -156,6 +167,7 @@ static int finish(struct run *run)
         recorder_note(run->recorder,
                       "Measuring never started: the run ended while it waited for "
                       "hpc_remote_start(), `monster ctl start`, a key or the end of --delay.");
+    note_as_sentence(run, cli_session_note(run->session));
     state_duration(run, now);
     return status;
 }

@@ -8,6 +8,8 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
+#include <unistd.h>
 
 #define ACCOUNT_INTERVAL (HPCI_SECOND / 2)
 
@@ -65,7 +67,7 @@ static void note_limits(const struct sampling *sampling)
         (info->traits & HPC_SAMPLER_IS_CRAMPED))
         recorder_note(sampling->recorder,
                       "The locked-memory limit left room to copy only %s of each stack; if "
-                      "stacks are cut, raise `ulimit -l` or lower the rate.",
+                      "stacks are cut, raise `ulimit -l`.",
                       hpci_format_bytes((double)info->stack_bytes).text);
 }
 
@@ -112,7 +114,8 @@ static uint64_t sampled_time(const struct sampling *sampling)
 }
 
 /* The sampler knows how long the target ran while it was sampled, and /proc how that time splits.
- * /proc also knows of children that could not be sampled, but not of pauses. */
+ * /proc also knows of children that could not be sampled, but not of pauses, and it charges an
+ * attached process with the whole life of a child that was there before. */
 static void state_cpu_time(struct sampling *sampling)
 {
     struct cpu_time *time = &sampling->cpu_time;
@@ -120,9 +123,14 @@ static void state_cpu_time(struct sampling *sampling)
     cpu_time_update(time);
     uint64_t charged = time->total.user + time->total.system;
     uint64_t total = sampling->info.running_ns;
-    if (!sampling->request->paused && !sampling->has_paused && charged > total)
+    bool sampled_throughout = hpc_target_kind(time->target) == HPC_TARGET_COMMAND &&
+                              !sampling->request->paused && !sampling->has_paused;
+    if (sampled_throughout && charged > total)
         total = charged;
     uint64_t system = charged ? (uint64_t)((long double)total * time->total.system / charged) : 0;
+    /* The split comes in ticks, and must not contradict samples that are all of user mode. */
+    if (sampling->info.traits & HPC_SAMPLER_IS_USER_ONLY)
+        system = MIN(system, total - MIN(total, sampled_time(sampling)));
     recorder_figure(sampling->recorder, FIGURE_USER_TIME, total - system);
     recorder_figure(sampling->recorder, FIGURE_SYSTEM_TIME, system);
 }
@@ -131,9 +139,11 @@ static void account(struct sampling *sampling)
 {
     uint64_t lost_before = sampling->info.lost_samples;
 
+    sampling->has_new_loss = false;
     sampling->info = ring_drainer_status(sampling->drainer);
     recorder_lost(sampling->recorder, sampling->info.lost_samples - lost_before);
     recorder_figure(sampling->recorder, FIGURE_THROTTLED, sampling->info.throttles);
+    recorder_figure(sampling->recorder, FIGURE_SKIPPED, sampling->info.skipped);
     recorder_figure(sampling->recorder, FIGURE_SAMPLED_TIME, sampled_time(sampling));
     if (sampling->cpu_time.count > 0)
         state_cpu_time(sampling);
@@ -155,11 +165,16 @@ static int tell_recorder(struct sampling *sampling, const struct hpc_record *rec
 {
     struct recorder *recorder = sampling->recorder;
 
+    sampling->threads += record->kind == HPC_RECORD_FORK || record->kind == HPC_RECORD_NAME ||
+                         record->kind == HPC_RECORD_EXEC;
     switch (record->kind) {
     case HPC_RECORD_SAMPLE:
         sampling->sampled_events += record->sample->period;
         sampling->empty_copies +=
             !(record->sample->flags & HPC_SAMPLE_KERNEL) && !record->sample->stack_bytes;
+        return 0;
+    case HPC_RECORD_LOST:
+        sampling->has_new_loss = true;
         return 0;
     case HPC_RECORD_MAPPING:
         return recorder_map(recorder, record->pid, record->mapping);
@@ -193,34 +208,56 @@ static int follow_route(void *context, const struct hpc_record *record)
     return status < 0 ? status : route->take(route->self, record);
 }
 
+/* Reading an inherited event visits every thread, under a lock that one of them may hold while it
+ * waits for a CPU. No buffer is drained meanwhile, so with many threads only a loss is worth that.
+ */
+static bool is_worth_accounting(const struct sampling *sampling)
+{
+    return sampling->cpu_time.count == 0 || !ring_drainer_is_crowded(sampling->drainer) ||
+           sampling->has_new_loss;
+}
+
 int sampling_drain(struct sampling *sampling,
                    int (*take)(void *self, const struct hpc_record *record), void *self)
 {
     int status =
         ring_drainer_drain(sampling->drainer, follow_route, &(struct route){sampling, take, self});
     uint64_t now = hpci_now();
-    if (now >= sampling->next_account) {
+    if (now >= sampling->next_account && is_worth_accounting(sampling)) {
         account(sampling);
         sampling->next_account = now + ACCOUNT_INTERVAL;
     }
     return status;
 }
 
-/* Each thread starts a period of its own, so short ones end before their first sample. Where
- * samples stand for time, the figures say the same. */
+/* Each thread starts a period of its own on each CPU, and leaves the last one unfinished. A count
+ * beyond that is not of missed samples: a tracepoint such as sched:sched_waking also counts for the
+ * thread that it wakes. */
+static bool unfinished_periods_explain(const struct sampling *sampling, uint64_t missed)
+{
+    double periods = (double)sampling->threads * (double)sysconf(_SC_NPROCESSORS_CONF);
+
+    return sampling->cpu_time.count > 0 &&
+           (double)missed <= periods * (double)(sampling->info.period - 1);
+}
+
+/* Where samples stand for time, the figures say the same. */
 static void note_unsampled_events(const struct sampling *sampling)
 {
     const struct hpc_sampler_info *info = &sampling->info;
-    uint64_t seen = sampling->sampled_events + (info->lost_samples + info->skipped) * info->period;
+    uint64_t dropped = info->lost_samples + info->skipped;
+    uint64_t seen = sampling->sampled_events + dropped * info->period;
 
     if (!info->period || (info->traits & HPC_SAMPLER_IS_CLOCK) || info->events <= seen)
         return;
     uint64_t missed = info->events - seen;
-    if (missed > info->events / 10 && missed / info->period >= FEWEST_SAMPLES_MISSED)
+    if (missed > info->events / 10 && missed / info->period >= FEWEST_SAMPLES_MISSED &&
+        unfinished_periods_explain(sampling, missed))
         recorder_note(sampling->recorder,
-                      "The samples stand for %s of %s events, because a thread that ends within "
-                      "its first period is never sampled; use a shorter period, or -a.",
-                      hpci_format_grouped(seen).text, hpci_format_grouped(info->events).text);
+                      "%s of %s events have no sample, because a thread that ends within its "
+                      "first period is never sampled; record with -a%s.",
+                      hpci_format_grouped(missed).text, hpci_format_grouped(info->events).text,
+                      dropped || info->throttles ? "" : ", or use a shorter period");
 }
 
 /* The kernel takes this sample before it maps the page, and that of minor-faults after. */

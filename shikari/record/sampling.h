@@ -15,10 +15,12 @@ struct sampling {
     struct hpc_sampler_info info; /* as of the last accounting */
     struct cpu_time cpu_time;
     uint64_t sampled_events;
+    uint64_t threads;      /* that have been seen, or somewhat more */
     uint64_t empty_copies; /* user-mode samples for which the kernel could copy no stack */
     uint64_t next_account;
-    bool has_hidden; /* a program, of which the first gets a note */
-    bool has_paused; /* the source sets it when it stops the sampler before the end */
+    bool has_new_loss; /* since the last accounting */
+    bool has_hidden;   /* a program, of which the first gets a note */
+    bool has_paused;   /* the source sets it when it stops the sampler before the end */
 };
 
 /* Opens a sampler on the first of `events` (alternatives between '|') that can be sampled; NULL

@@ -2,9 +2,11 @@
 
 #include "base/clock.h"
 #include "base/number.h"
+#include "base/text.h"
 #include "shikari/store/memory.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* A shortfall below this gets a short sentence. */
 enum {
@@ -96,6 +98,20 @@ struct cpu_time {
     bool kernel_hidden;
 };
 
+/* A sampled time of 0 does not tell, since there may be no samples. A clock with a modifier, such
+ * as cpu-clock:u, leaves out a mode on purpose. */
+static bool samples_all_cpu_time(const struct recording *recording, const struct origin *origin)
+{
+    const char *event = catalog_text(&recording->catalog, origin->facts[FACT_EVENT]);
+    const char *rate = catalog_text(&recording->catalog, origin->facts[FACT_RATE]);
+    const char *modifiers = strchr(event, ':');
+    if (origin->figures[FIGURE_SAMPLED_TIME])
+        return !modifiers || !strchr(modifiers, 'u') == !strchr(modifiers, 'k');
+    return hpci_same_name(event, "cpu-clock") || hpci_same_name(event, "task-clock") ||
+           hpci_same_name(event, "waits") ||
+           (hpci_same_name(event, "cycles") && hpci_name_ends_with(rate, "Hz"));
+}
+
 static struct cpu_time sum_cpu_time(const struct recording *recording)
 {
     struct cpu_time time = {0};
@@ -106,7 +122,7 @@ static struct cpu_time sum_cpu_time(const struct recording *recording)
         time.kernel_hidden |= figures[FIGURE_KERNEL_HIDDEN] != 0;
         time.all += all;
         time.unsampled += unsampled;
-        if (figures[FIGURE_SAMPLED_TIME]) {
+        if (samples_all_cpu_time(recording, &recording->origins.items[i])) {
             time.due += all - unsampled;
             time.of_those += all;
             time.sampled += figures[FIGURE_SAMPLED_TIME];
@@ -132,15 +148,62 @@ static void tell_hidden(const struct cpu_time *time, const struct listener *list
 }
 
 /* The kernel counts CPU time, and splits it into user and system time, by ticks. So a gap that is
- * small beside the two together means nothing. */
-static void tell_gap(const struct cpu_time *time, const struct listener *listener)
+ * small beside the two together means nothing. Nor does the time of samples that have a note as
+ * lost or skipped. */
+static bool has_gap(const struct recording *recording, const struct cpu_time *time)
 {
-    uint64_t gap = time->due > time->sampled ? time->due - time->sampled : 0;
-    if (gap > time->of_those / 10 && gap > 50 * HPCI_MILLISECOND)
+    uint64_t taken = recording_total(recording, WEIGHT_SAMPLES);
+    uint64_t dropped =
+        recording_figure(recording, FIGURE_LOST) + recording_figure(recording, FIGURE_SKIPPED);
+    if (dropped && !taken)
+        return false;
+    double explained = (double)time->sampled * (1 + percent(dropped, taken) / 100);
+    double gap = (double)time->due - explained;
+    return gap > (double)time->of_those / 10 && gap > (double)(50 * HPCI_MILLISECOND);
+}
+
+/* Each of these has a note, whose cure is to sample less often. */
+static bool has_dropped_samples(const struct recording *recording)
+{
+    return recording_figure(recording, FIGURE_LOST) ||
+           recording_figure(recording, FIGURE_THROTTLED) ||
+           recording_figure(recording, FIGURE_SKIPPED);
+}
+
+static void tell_gap(const struct recording *recording, const struct cpu_time *time,
+                     const struct listener *listener)
+{
+    bool dropped = has_dropped_samples(recording);
+    tell(listener,
+         "The samples cover %s of %s of CPU time, a gap of %.0f%%: %sa thread that ends within one "
+         "sampling period is missed; record with -a%s.",
+         time->sampled ? duration(time->sampled).text : "none", duration(time->due).text,
+         percent(time->due - time->sampled, time->due),
+         dropped ? "besides the samples that were dropped, " : "",
+         dropped ? "" : ", or sample more often (-F)");
+}
+
+/* --hang and --window take samples and keep none, which is why the sampled time counts too. */
+static bool took_no_sample(const struct recording *recording)
+{
+    return *recording_fact(recording, FACT_RATE) && recording->samples.count == 0 &&
+           !recording_figure(recording, FIGURE_SAMPLED_TIME) && !has_dropped_samples(recording) &&
+           recording_figure(recording, FIGURE_DURATION) >
+               recording_figure(recording, FIGURE_PAUSED);
+}
+
+static void tell_empty(const struct recording *recording, const struct cpu_time *time,
+                       const struct listener *listener)
+{
+    if (!samples_all_cpu_time(recording, &recording->origins.items[0]))
+        tell(listener, "There are no samples of %s; `monster -e` tells whether it occurs at all.",
+             recording_fact(recording, FACT_EVENT));
+    else if (time->all)
         tell(listener,
-             "The samples cover %s of %s of CPU time, a gap of %.0f%%: a process that ends within "
-             "one sampling period is missed; record with -a, or sample more often (-F).",
-             duration(time->sampled).text, duration(time->due).text, percent(gap, time->due));
+             "There are no samples: the target used %s of CPU time while it was measured.",
+             duration(time->all).text);
+    else
+        tell(listener, "There are no samples: the target hardly ran while it was measured.");
 }
 
 void caveats_each(const struct recording *recording, void (*say)(void *context, const char *text),
@@ -152,7 +215,10 @@ void caveats_each(const struct recording *recording, void (*say)(void *context, 
     tell_throttled(recording, &listener);
     tell_cut(recording, &listener);
     tell_hidden(&time, &listener);
-    tell_gap(&time, &listener);
+    if (has_gap(recording, &time))
+        tell_gap(recording, &time, &listener);
+    else if (took_no_sample(recording))
+        tell_empty(recording, &time, &listener);
     for (uint32_t i = 0; i < recording->notes.count; i++)
         say(context, catalog_text(&recording->catalog, recording->notes.items[i]));
 }

@@ -21,6 +21,7 @@ const char *const figure_names[FIGURE_COUNT] = {
     [FIGURE_SYSTEM_TIME] = "system-time",
     [FIGURE_SAMPLED_TIME] = "sampled-time",
     [FIGURE_KERNEL_HIDDEN] = "kernel-hidden",
+    [FIGURE_SKIPPED] = "skipped",
 };
 
 void recording_init(struct recording *recording)

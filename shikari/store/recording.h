@@ -62,6 +62,7 @@ enum figure {
     FIGURE_SYSTEM_TIME,   /* the same in the kernel */
     FIGURE_SAMPLED_TIME,  /* ns of CPU time that the samples stand for, where they stand for time */
     FIGURE_KERNEL_HIDDEN, /* 1 if sampling kernel mode was not permitted */
+    FIGURE_SKIPPED,       /* samples that the kernel or the CPU dropped though there was room */
     FIGURE_COUNT
 };
 

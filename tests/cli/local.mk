@@ -11,6 +11,6 @@ CONSUMER_TESTS += \
 	tests/cli/global_key.sh
 
 if SHIKARI
-TESTS += tests/cli/faults.sh tests/cli/limits.sh
+TESTS += tests/cli/descendants.sh tests/cli/faults.sh tests/cli/limits.sh tests/cli/tool_failure.sh
 CONSUMER_TESTS += tests/cli/mpi.sh tests/cli/ssh.sh
 endif

@@ -101,3 +101,16 @@ TEST(signals_toggle_and_end_each_of_several_sessions)
         ck_assert_int_eq(cli_session_close(session), 128 + SIGTERM);
     }
 }
+
+TEST(a_failure_of_the_tool_lets_the_command_finish)
+{
+    const char *const command[] = {"sh", "-c", "sleep 0.1; exit 7", NULL};
+    struct cli_session *session = launch((struct cli_options){.command = command});
+    struct cli_request request;
+    cli_session_fail(session);
+    ck_assert_int_eq(cli_session_next(session, &request, -1), 1);
+    ck_assert_int_eq(request.kind, CLI_FINISH);
+    cli_session_done(session);
+    ck_assert_int_eq(hpc_target_exit(cli_session_target(session))->status, 7);
+    ck_assert_int_eq(cli_session_close(session), 125);
+}

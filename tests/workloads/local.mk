@@ -27,6 +27,10 @@ tests_workloads_row_counts_SOURCES = tests/workloads/row_counts.c tests/workload
 tests_workloads_row_counts_CFLAGS = $(WORKLOAD_CFLAGS)
 tests_workloads_row_counts_LDFLAGS = -no-pie
 
+check_PROGRAMS += tests/workloads/family
+tests_workloads_family_SOURCES = tests/workloads/family.c tests/workloads/fresh_pages.h
+tests_workloads_family_CFLAGS = $(WORKLOAD_CFLAGS)
+
 check_PROGRAMS += tests/workloads/two_phases
 tests_workloads_two_phases_LDADD = $(LIBHPC)
 

@@ -156,6 +156,27 @@ static void threads(long count)
     free(old);
 }
 
+static void *crowd_member(void *unused)
+{
+    pthread_barrier_wait(&gate);
+    work(3);
+    return unused;
+}
+
+/* All are runnable at once. */
+static void crowd(long count)
+{
+    pthread_t *members = calloc((size_t)count, sizeof *members);
+
+    pthread_barrier_init(&gate, NULL, (unsigned)count);
+    for (long i = 0; i < count; i++)
+        if (!members || pthread_create(&members[i], NULL, crowd_member, NULL) != 0)
+            errx(1, "cannot start a thread");
+    for (long i = 0; i < count; i++)
+        pthread_join(members[i], NULL);
+    free(members);
+}
+
 static pthread_mutex_t contended = PTHREAD_MUTEX_INITIALIZER;
 
 FRAME void *wait_for_lock(void *unused)
@@ -349,7 +370,7 @@ int main(int argc, char **argv)
         {"faults", faults}, {"spans", spans}, {"busy", busy},     {"threads", threads},
         {"waits", waits},   {"hung", hung},   {"phases", phases}, {"frames", frames},
         {"forks", forks},   {"timed", timed}, {"varied", varied}, {"chase", chase},
-        {"gaps", gaps},
+        {"gaps", gaps},     {"crowd", crowd},
     };
 
     for (size_t i = 0; argc > 1 && i < sizeof modes / sizeof *modes; i++)

@@ -17,7 +17,7 @@ refuses() {
 }
 refuses 127 'no-such-program' -- no-such-program
 refuses 125 'page-faults' -e page-falts -- true
-refuses 125 'monster' -e resident-memory -- true
+refuses 125 'monster -e resident-memory' -e resident-memory -- true
 refuses 125 'one of them' -c 10 -F 10 -- true
 refuses 125 'no frequency' -F fast -- true
 refuses 125 'no size' --stack-size -1 -- true
@@ -28,7 +28,7 @@ refuses 125 'leave out -e' --preset waits -e cycles -- true
 refuses 125 'jcmd' --jit -p $$
 has_pmu || refuses 125 'hardware counters' --preset cache-misses -- true
 expect_status 125 shikari record -o /dev/full -- true
-assert_has err 'space|full'
+assert_has err 'No space left|disk is full'
 
 mkdir -p config/libhpc
 printf 'mine = no-such-event | page-faults\n  period: 100\n  description: my own\n' \
@@ -43,6 +43,7 @@ assert_between "samples of a user's preset" "$(weigh touch_many samples)" 58 62
 
 shikari record --paused -- sampled busy 20 2>err
 assert_has err 'never started'
+assert_lacks err 'no samples'
 
 # The recorder stands still during the burst, so its buffer overflows.
 # shellcheck disable=SC2016
@@ -52,11 +53,55 @@ lost=$(sed -nE 's/.* ([0-9,]+) of [0-9,]+ samples .* lost.*/\1/p' err | tr -d ,)
 # A sanitizer takes faults of its own.
 assert_between "lost samples" "$lost" 7000 "$(if is_sanitized; then echo 20000; else echo 9000; fi)"
 
+assert_lacks err 'shorter period|more often'
+
+# After lost samples, no note advises a higher rate.
+# shellcheck disable=SC2016
+shikari record -e cpu-clock --buffer-size 256k -- \
+    sh -c 'kill -STOP $PPID; sampled busy 300; kill -CONT $PPID' >out 2>err
+assert_has err 'were lost.*less often'
+assert_lacks err 'more often'
+
+# Each child uses half a period, and at the lower rate the parent has no sample either.
 shikari record -- sampled forks 300 2>err
-assert_has err 'CPU time'
-assert_has err ' -a'
+assert_has err 'The samples cover .* of CPU time.*record with -a'
+shikari record -e cpu-clock -c 100s -- sampled forks 300 2>err
+assert_has err '^0 samples'
+assert_has err 'The samples cover none of [0-9.]+ m?s of CPU time'
+shikari record -e cpu-clock -c 100s -- true 2>err
+assert_has err 'There are no samples: the target|The samples cover none'
+shikari record -e page-faults -c 1G -- true 2>err
+assert_has err 'There are no samples of page-faults'
+# shellcheck disable=SC2016
+shikari record -e page-faults -c 10k -- sh -c 'for i in $(seq 40); do sampled faults; done' 2>err
+assert_has err 'events have no sample.*shorter period'
+# A mode that the user leaves out is no gap.
+shikari record -e cpu-clock:u -- sh -c 'sampled busy 20; dd if=/dev/zero of=/dev/null bs=1M count=4000' >out 2>err
+assert_lacks err 'a gap of'
+
 shikari record --stack-size 64 -- sampled varied 50 2>err
-assert_has err 'stacks'
+assert_has err 'stacks .* are cut'
+
+# The kernel counts this tracepoint for the woken thread too, but samples only the waker.
+if is_root && unshare -m mount -t tracefs none /sys/kernel/tracing 2>/dev/null; then
+    unshare -m sh -c 'mount -t tracefs none /sys/kernel/tracing && exec "$@"' sh \
+        shikari record -e sched:sched_waking --stack-size 1k -- sampled frames 2>err
+    assert_has err 'samples? of sched:sched_waking'
+    assert_lacks err 'have no sample'
+else
+    skip_part "cannot mount tracefs"
+fi
+
+# A thousand runnable threads on one CPU leave an ordinary thread too little of it to drain buffers.
+cpu=$(awk -F'[\t,-]' '/^Cpus_allowed_list/ { print $2 }' /proc/self/status)
+if is_root && ! is_sanitized && chrt -f 1 true 2>/dev/null; then
+    taskset -c "$cpu" shikari record -e cpu-clock -- sampled crowd 1000 2>err
+    # Each thread's third period ends as the thread does.
+    assert_between "samples of 1,000 threads" "$(weigh crowd_member samples)" 2000 4000
+    assert_lacks err '\([0-9]{2,}\.[0-9]%\) were lost|\([3-9]\.[0-9]%\) were lost'
+else
+    skip_part "no real-time priority, or a sanitizer's threads"
+fi
 
 # What was written before a kill has names.
 shikari record -q -- sh -c 'echo $$ >own; exec sampled busy 60000' >/dev/null &
@@ -69,19 +114,22 @@ kill -KILL "$recorder" "$(<own)"
 expect_status 3 shikari report
 assert_has out spin
 
-if (($(paranoid) != 2)); then
-    skip_part "perf_event_paranoid is not 2"
-    exit 0
-fi
+(($(paranoid) == 2)) || skip_rest "perf_event_paranoid is not 2"
 lend_to_user shikari sampled
 as_user shikari record -- dd if=/dev/zero of=/dev/null bs=1M count=2000 status=none 2>err
-assert_has err 'kernel'
-assert_has err 'paranoid'
-# The kernel's allowance is for each user, and tests that run beside this one draw on it.
-USER_ID=$((61000 + $$ % 4000)) wait_for \
-    as_user sh -c 'ulimit -l 0; exec shikari record -q -o tight.data -- sampled busy 200' >/dev/null
-assert_between "samples with no locked memory" "$(weigh 'main;.*spin' samples -i user/tight.data)" 20 400
+assert_has err 'of system time .* went unsampled.*paranoid'
 expect_status 125 as_user shikari record -e context-switches -- true
 assert_has err 'paranoid'
 expect_status 125 as_user shikari record -a -- true
 assert_has err 'paranoid'
+
+# Without privilege many threads take turns to drain, and every sample is stored or counted as lost.
+as_user taskset -c "$cpu" shikari record -e cpu-clock -o crowd.data -- sampled crowd 100 2>err
+lost=$(sed -nE 's/.* ([0-9,]+) of [0-9,]+ samples .* lost.*/\1/p' err | tr -d ,)
+assert_between "samples of 100 threads" $(($(weigh . samples -i user/crowd.data) + ${lost:-0})) 150 3000
+
+# The kernel's allowance of locked memory is for each user, and other tests draw on it.
+is_root || skip_rest "only root can lend a user that no other test has"
+USER_ID=$((61000 + $$ % 4000)) \
+    as_user sh -c 'ulimit -l 0; exec shikari record -q -o tight.data -- sampled busy 200' >/dev/null
+assert_between "samples with no locked memory" "$(weigh 'main;.*spin' samples -i user/tight.data)" 20 400

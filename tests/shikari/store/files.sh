@@ -72,6 +72,12 @@ done
 recording sound.data '#figure|user-time|1000000000' '#figure|sampled-time|990000000' 'main|990'
 expect_status 0 shikari report sound.data
 assert_lacks out Note
+# Lost samples that explain the whole gap leave nothing to blame on short threads.
+recording lossy.data '#figure|user-time|1000000000' '#figure|sampled-time|300000000' \
+    '#figure|lost|700' 'main|300'
+expect_status 0 shikari report lossy.data
+assert_has out 'were lost'
+assert_lacks out gap
 # Ticks split CPU time into user and system time only roughly.
 recording split.data '#figure|user-time|650000000' '#figure|system-time|1000000000' \
     '#figure|kernel-hidden|1' '#figure|sampled-time|568000000' 'main|568'
