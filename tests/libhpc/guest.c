@@ -284,7 +284,7 @@ TEST(a_filter_that_kills_for_perf_event_open_leaves_the_times)
 TEST(a_filter_against_other_calls_leaves_the_counts)
 {
     NEED_COUNTERS();
-    ck_assert_int_eq(filter_call(SYS_ptrace, SECCOMP_RET_KILL), 0);
+    ck_assert_int_eq(filter_call(SYS_swapon, SECCOMP_RET_KILL), 0);
     hpc_counters *set = open_set(hits_and(""), defaults);
     span_with_hits(set, 6);
     ck_assert_double_eq(value_at(set, 0).value, 6);
