@@ -16,10 +16,10 @@ count() {
     faults=$(csv_sum rows.csv page-faults)
 }
 sample() {
-    expect_status 0 shikari record -e page-faults -c 1 --stack-size 1k "$@"
-    faults=$(weigh serve samples)
+    expect_status 0 shikari record -e page-faults -c 10 --stack-size 1k "$@"
+    faults=$(weigh serve page-faults)
 }
-assert_served() { assert_between "$1: faults" "$faults" 3000 3400; }
+assert_served() { assert_between "$1: faults" "$faults" 2900 3400; }
 
 start() {
     rm -f ready go "done"

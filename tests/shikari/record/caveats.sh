@@ -73,7 +73,7 @@ assert_has err 'There are no samples: the target|The samples cover none'
 shikari record -e page-faults -c 1G -- true 2>err
 assert_has err 'There are no samples of page-faults'
 # shellcheck disable=SC2016
-shikari record -e page-faults -c 10k -- sh -c 'for i in $(seq 40); do sampled faults; done' 2>err
+shikari record -e page-faults -c 200 -- sh -c 'for i in $(seq 150); do sleep 0; done' 2>err
 assert_has err 'events have no sample.*shorter period'
 # A mode that the user leaves out is no gap.
 shikari record -e cpu-clock:u -- sh -c 'sampled busy 20; dd if=/dev/zero of=/dev/null bs=1M count=4000' >out 2>err
