@@ -10,41 +10,46 @@ enum {
 
 static inline bool walks(struct model *model, uint64_t line, enum access_kind kind)
 {
-    const struct cache *const tlb = kind == ACCESS_FETCH ? &model->code_tlb : &model->data_tlb;
+    struct cache *const tlb = kind == ACCESS_FETCH ? &model->code_tlb : &model->data_tlb;
     const uint64_t page = line / LINES_TO_A_PAGE;
 
-    if (!(model->features & MODEL_TLB) || cache_touch(tlb, page) >> ENTRY_SHIFT == page)
+    if (!(model->features & MODEL_TLB) || cache_touch(tlb, page) == HIT)
         return false;
     model->counts[HPCI_SIM_LOAD_WALKS + kind]++;
     return true;
 }
 
-static inline enum level fill(struct model *model, uint64_t line)
+static enum level fill_from_llc(struct model *model, uint64_t line)
 {
-    if (!(model->features & MODEL_OUTER_CACHES) ||
-        cache_touch(&model->l2, line) >> ENTRY_SHIFT == line)
-        return LEVEL_L2;
-    const uint64_t entry = cache_touch(&model->llc, line);
-    if (entry >> ENTRY_SHIFT == line)
+    const enum lookup lookup = cache_touch(model->llc, line);
+
+    if (lookup == HIT)
         return LEVEL_LLC;
     model->counts[HPCI_SIM_LINES_READ]++;
-    model->counts[HPCI_SIM_LINES_WRITTEN] += entry & ENTRY_DIRTY;
+    model->counts[HPCI_SIM_LINES_WRITTEN] += lookup == MISS_WITH_WRITE_BACK;
     return LEVEL_MEMORY;
+}
+
+static inline enum level fill(struct model *model, uint64_t line)
+{
+    if (!(model->features & MODEL_OUTER_CACHES) || cache_touch(&model->l2, line) == HIT)
+        return LEVEL_L2;
+    return fill_from_llc(model, line);
 }
 
 /* A line that has been written will reach the last level, so it is marked there at once. If that
  * level has dropped it already, it will go straight to memory. */
 static void mark_dirty(struct model *model, uint64_t line)
 {
-    uint64_t *const in_l2 = cache_find(&model->l2, line);
+    struct entry *const in_l2 = cache_find(&model->l2, cache_set_of(&model->l2, line), line);
 
-    if (in_l2 && *in_l2 & ENTRY_DIRTY)
+    if (in_l2 && in_l2->state & ENTRY_DIRTY)
         return;
     if (in_l2)
-        *in_l2 |= ENTRY_DIRTY;
-    uint64_t *const in_llc = cache_find(&model->llc, line);
+        in_l2->state |= ENTRY_DIRTY;
+    struct entry *const in_llc = cache_find(model->llc, cache_set_of(model->llc, line), line);
     if (in_llc)
-        *in_llc |= ENTRY_DIRTY;
+        in_llc->state |= ENTRY_DIRTY;
     else
         model->counts[HPCI_SIM_LINES_WRITTEN]++;
 }
@@ -75,27 +80,25 @@ static void note_miss(struct model *model, uint64_t line, union access access, e
                                                            .stores = access.writes};
 }
 
-static inline enum level access_line(struct model *model, uint64_t line, union access access,
-                                     bool is_noted)
+static inline __attribute__((always_inline)) enum level
+access_line(struct model *model, struct l1_cache *l1, uint64_t line, union access access, bool is_noted)
 {
-    struct l1_cache *const l1 = access.kind == ACCESS_FETCH ? &model->code : &model->data;
-    uint64_t *entry = cache_find(&l1->cache, line);
+    struct entry *entry = l1_find(l1, line);
     enum level level = LEVEL_L1;
 
     if (!entry) {
-        entry = l1_victim(l1, line);
-        *entry = line << ENTRY_SHIFT;
+        entry = l1_replace(l1, line);
         level = fill(model, line);
         const bool walked = walks(model, line, access.kind);
         if (is_noted)
             note_miss(model, line, access, level, walked);
     }
-    *entry |= ENTRY_REFERENCED;
+    entry->state |= ENTRY_REFERENCED;
     filter_add(l1->referenced, line);
     if (access.writes && model->features & MODEL_WRITE_BACKS) {
-        if (!(*entry & ENTRY_DIRTY))
+        if (!(entry->state & ENTRY_DIRTY))
             mark_dirty(model, line);
-        *entry |= ENTRY_DIRTY;
+        entry->state |= ENTRY_DIRTY;
         filter_add(l1->dirty, line);
     }
     return level;
@@ -103,22 +106,28 @@ static inline enum level access_line(struct model *model, uint64_t line, union a
 
 static inline void count_misses(struct model *model, enum level level, enum access_kind kind)
 {
-    model->counts[HPCI_SIM_L1_LOAD_MISSES + kind] += level > LEVEL_L1;
-    model->counts[HPCI_SIM_L2_LOAD_MISSES + kind] += level > LEVEL_L2;
-    model->counts[HPCI_SIM_LLC_LOAD_MISSES + kind] += level > LEVEL_LLC;
+    for (enum level missed = LEVEL_L1; missed < level; missed++)
+        model->counts[HPCI_SIM_L1_LOAD_MISSES + ACCESS_KINDS * missed + kind]++;
 }
 
-enum level model_access(struct model *model, uint64_t address, union access access)
+void model_access(struct model *model, uint64_t address, union access access)
 {
     const uint64_t last = (address + access.size - 1) >> LINE_SHIFT;
-    const bool is_noted = model->timed && access.kind != ACCESS_FETCH;
     enum level level = LEVEL_L1;
     uint64_t line = address >> LINE_SHIFT;
 
     do
-        level = (enum level)larger(level, access_line(model, line, access, is_noted));
+        level = (enum level)larger(level, access_line(model, &model->data, line, access, model->timed));
     while (line++ < last);
     count_misses(model, level, access.kind);
+}
+
+enum level model_fetch(struct model *model, uint64_t line)
+{
+    const enum level level =
+        access_line(model, &model->code, line, (union access){.kind = ACCESS_FETCH}, false);
+
+    count_misses(model, level, ACCESS_FETCH);
     return level;
 }
 
@@ -130,7 +139,7 @@ void model_access_range(struct model *model, uint64_t address, uint64_t size, un
     if (size == 0 || last < first)
         return;
     for (uint64_t line = first; line <= last; line++) {
-        const enum level level = access_line(model, line, access, false);
+        const enum level level = access_line(model, &model->data, line, access, false);
 
         count_misses(model, level, access.kind);
         model->ticks += core_streaming_ticks(level);

@@ -57,12 +57,18 @@ struct operation {
     uint8_t busy;    /* the ticks for which it holds the unit */
 };
 
+/* These lie side by side, so that those of a hot loop share a line. */
 struct model_block {
     uint64_t pc;
     uint16_t length; /* in bytes */
     uint8_t instructions;
     uint8_t branch;                /* enum branch_kind */
-    struct operation operations[]; /* one an instruction, if cycles are wanted */
+    int32_t operations; /* the distance in bytes to one for each instruction, if cycles are wanted */
 };
+
+static inline const struct operation *operations_of(const struct model_block *block)
+{
+    return (const struct operation *)((const char *)block + block->operations);
+}
 
 #endif

@@ -25,7 +25,8 @@ enum model_feature {
 enum access_kind {
     ACCESS_LOAD,
     ACCESS_STORE,
-    ACCESS_FETCH
+    ACCESS_FETCH,
+    ACCESS_KINDS
 };
 
 /* Small enough to be a constant in translated code. */
@@ -52,7 +53,7 @@ struct stream {
 };
 
 struct model {
-    /* Translated code fills the log from the top down, with offsets of `struct model_block`. */
+    /* Translated code fills the log from the top down, with the numbers of blocks. */
     uint64_t log_room;
     uint32_t log[LOG_SIZE];
     uint32_t log_start;
@@ -60,7 +61,7 @@ struct model {
     uint32_t features;
     uint64_t *counts; /* by enum hpci_simulated_count */
     struct l1_cache data, code;
-    struct cache l2, llc, data_tlb, code_tlb;
+    struct cache l2, *llc, data_tlb, code_tlb;
     void *memory;
     size_t memory_size;
     struct predictor predictor;
@@ -84,14 +85,17 @@ uint32_t model_features(uint32_t counts);
 bool model_prepare(struct model *model, const struct hpci_simulation *simulation, uint64_t *counts);
 void model_free(struct model *model);
 
-/* Accesses a line, or two. Returns the furthest level that it took. */
-enum level model_access(struct model *model, uint64_t address, union access access);
+/* Accesses a line of data, or two. */
+void model_access(struct model *model, uint64_t address, union access access);
+
+/* Fetches a line of code, and returns the level that had it. */
+enum level model_fetch(struct model *model, uint64_t line);
 
 /* The bytes that a repeated string instruction reads or writes. */
 void model_access_range(struct model *model, uint64_t address, uint64_t size, union access access);
 
-/* Plays the log and empties it. Its offsets count from `base`, and the thread goes on at `pc`. */
-void model_play_log(struct model *model, const char *base, uint64_t pc);
+/* Plays the log and empties it. The thread goes on at `pc`. */
+void model_play_log(struct model *model, const struct model_block *blocks, uint64_t pc);
 
 /* A bracket begins. Its first batch is timed, so that a short one is not judged by another. */
 void model_begin_bracket(struct model *model);

@@ -95,7 +95,7 @@ void core_run(struct core *core, const struct model_block *block, const struct m
 
         while (own < miss_count && misses[own].instruction == i)
             own++;
-        execute(core, &block->operations[i], misses, own);
+        execute(core, &operations_of(block)[i], misses, own);
         misses += own;
         miss_count -= own;
     }

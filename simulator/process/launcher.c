@@ -48,7 +48,7 @@ bool launcher_connect(char *const *environment)
         SYSTEM_CALL(SYS_shmdt, address);
         return false;
     }
-    memcpy(launcher_variable, variable, strlen(variable));
+    memcpy(launcher_variable, variable, strlen(variable) + 1);
     launcher = memory;
     return true;
 }

@@ -4,11 +4,12 @@
 #include "simulator/x86_64/emit.h"
 #include "simulator/x86_64/switch.h"
 
-#include <string.h>
+#include <sys/mman.h>
 
 enum {
     SPACE_SIZE = 96 << 20,
     SMALLEST_SPACE_SIZE = 3 << 20, /* under a limit on the address space */
+    SMALL_PAGES_SIZE = 1 << 20,
     LARGEST_BLOCK = 64 << 10,      /* in any one space */
 };
 
@@ -24,14 +25,22 @@ static uint16_t target_index(uint64_t pc)
     return (uint16_t)hash;
 }
 
+/* Neighbouring code has neighbouring buckets, so a small program touches few pages of them. */
 static size_t bucket_of(uint64_t pc)
 {
-    return (pc ^ pc >> 16) % BUCKETS;
+    return pc / 16 % BUCKETS;
 }
 
 static struct block **page_bucket(struct code_cache *cache, uint64_t address)
 {
     return &cache->page_buckets[address / PAGE_BYTES % PAGE_BUCKETS];
+}
+
+/* Not at the start, which is all that a short program uses. */
+static void prefer_huge_pages(struct space space)
+{
+    SYSTEM_CALL(SYS_madvise, space.at + SMALL_PAGES_SIZE, space.end - space.at - SMALL_PAGES_SIZE,
+                MADV_HUGEPAGE);
 }
 
 static void lay_out(struct code_cache *cache, uint8_t *spaces, size_t space_size)
@@ -40,6 +49,10 @@ static void lay_out(struct code_cache *cache, uint8_t *spaces, size_t space_size
     cache->cold = (struct space){cache->hot.end, cache->hot.end + space_size};
     cache->data = (struct space){cache->cold.end, cache->cold.end + space_size};
     cache->blocks = (struct block **)cache->data.end;
+    cache->model_blocks = (struct model_block *)(cache->blocks + space_size / sizeof(struct block));
+    prefer_huge_pages(cache->hot);
+    prefer_huge_pages(cache->cold);
+    prefer_huge_pages(cache->data);
     cache->missed_target = cache->cold.at;
     emit_far_jump(&cache->cold, (uint64_t)missed_target);
     for (size_t i = 0; i < TARGETS; i++)
@@ -50,7 +63,7 @@ static int make_cache(size_t space_size, const struct hpci_simulation *wanted)
 {
     const size_t header_size = page_of(sizeof(struct code_cache)) + PAGE_BYTES;
     const size_t size =
-        header_size + 3 * space_size + space_size / sizeof(struct block) * sizeof(struct block *);
+        header_size + 3 * space_size + space_size / sizeof(struct block) * (sizeof(struct block *) + sizeof(struct model_block));
     struct code_cache *const cache = pages_new(size);
 
     if (!cache)

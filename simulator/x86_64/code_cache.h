@@ -8,6 +8,7 @@
 #define SIMULATOR_X86_64_CODE_CACHE_H
 
 #include "simulate/interface.h"
+#include "simulator/model/block.h"
 
 #include <stddef.h>
 
@@ -61,7 +62,7 @@ struct block {
 
 enum {
     TARGETS = 1 << 16,
-    BUCKETS = 1 << 16,
+    BUCKETS = 1 << 19,
     PAGE_BUCKETS = 1 << 12,
 };
 
@@ -78,6 +79,7 @@ struct code_cache {
     uint8_t *missed_target;       /* a jump to the routine of that name */
     _Atomic size_t block_count;
     struct block **blocks; /* in the order of their code */
+    struct model_block *model_blocks; /* likewise */
     const void *targets[TARGETS];
     struct block *target_chains[TARGETS];
     struct block *_Atomic buckets[BUCKETS];
@@ -91,7 +93,7 @@ extern struct code_cache *_Atomic current_cache;
 extern const void *no_targets[TARGETS];
 
 /* Drops every block, and starts a new cache. Returns 0 or a negative errno. */
-int code_cache_renew(const struct hpci_simulation *simulation);
+int code_cache_renew(const struct hpci_simulation *wanted);
 
 /* Forgets the current cache without touching it. */
 void code_cache_abandon(void);

@@ -76,7 +76,8 @@ static struct arrival take_exit(struct thread *thread, struct exit *exit)
 
 static void play_log(struct thread *thread)
 {
-    model_play_log(&thread->model, (const char *)thread->cache, thread->pc);
+    if (thread->cache)
+        model_play_log(&thread->model, thread->cache->model_blocks, thread->pc);
 }
 
 /* The log is played where it must be: when it is full, and before anything that reads counts,
@@ -103,7 +104,8 @@ static struct arrival arrive(struct thread *thread)
 static bool move_to_current_cache(struct thread *thread)
 {
     play_log(thread);
-    *thread->rseq_cs = 0;
+    if (thread->cache && *thread->rseq_cs - (uint64_t)thread->cache < thread->cache->size)
+        *thread->rseq_cs = 0;
     lock();
     if (!current_cache || !code_cache_has_room(current_cache))
         code_cache_renew(&simulation);
@@ -211,6 +213,8 @@ const uint8_t *dispatch(struct thread *thread)
             continue;
         if (simulation.row_counts)
             thread->row_budget = launcher_write_row(&thread->slot.thread);
+        if (thread->flags & ALIGNMENT_CHECK_FLAG)
+            arrival = (struct arrival){.flags = TRANSLATE_SINGLE};
         const struct block *const block = next_block(thread, arrival, &failure);
         if (block)
             return block->code;

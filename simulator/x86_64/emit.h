@@ -52,7 +52,7 @@ enum segment_prefix {
 };
 
 struct address {
-    int8_t base, index; /* enum reg */
+    enum reg base, index;
     uint8_t scale;      /* the power of two */
     uint8_t segment;    /* enum segment_prefix */
     bool is_32_bit;

@@ -69,11 +69,12 @@ static void leave_if_zero(struct writer *writer, struct address word, const uint
     }
 }
 
-/* Compares the program's code with what was translated, four bytes at a time. */
+/* Compares the program's code with what was translated, four bytes at a time. A single
+ * instruction is compared by the byte, because alignment may be checked there. */
 static void write_code_check(struct writer *writer)
 {
     const struct source_block *const source = writer->source;
-    const int step = source->length < 4 ? 1 : 4;
+    const int step = source->length < 4 || writer->block->is_single ? 1 : 4;
 
     borrow_flags(writer);
     borrow(writer, RCX);
@@ -106,21 +107,20 @@ static void write_row_check(struct writer *writer)
     emit_arithmetic(writer->hot, DO_SUBTRACT, FIELD(row_budget), cost);
 }
 
-static const struct model_block *describe_block(struct writer *writer)
+static void describe_block(struct writer *writer, struct model_block *block)
 {
     const struct source_block *const source = writer->source;
-    const int operations = writer->features & MODEL_CYCLES ? source->count : 0;
-    struct model_block *const block = code_cache_allocate(
-        writer->cache, sizeof *block + (size_t)operations * sizeof *block->operations);
+    const int count = writer->features & MODEL_CYCLES ? source->count : 0;
+    struct operation *const operations =
+        code_cache_allocate(writer->cache, (size_t)count * sizeof *operations);
 
-    block->pc = source->pc;
-    block->length = (uint16_t)(source->end - source->pc);
-    block->instructions = (uint8_t)source->count;
-    block->branch = (uint8_t)source->instructions[source->count - 1].branch;
-    for (int i = 0; i < operations; i++)
-        block->operations[i] =
-            describe_operation(&source->instructions[i], i ? &source->instructions[i - 1] : NULL);
-    return block;
+    *block = (struct model_block){.pc = source->pc,
+                                  .length = (uint16_t)(source->end - source->pc),
+                                  .instructions = (uint8_t)source->count,
+                                  .branch = (uint8_t)source->instructions[source->count - 1].branch,
+                                  .operations = (int32_t)((char *)operations - (char *)block)};
+    for (int i = 0; i < count; i++)
+        operations[i] = describe_operation(&source->instructions[i], i ? &source->instructions[i - 1] : NULL);
 }
 
 /* Adds without touching the flags, and leaves the sum in RCX. */
@@ -137,7 +137,8 @@ static void write_log_entry(struct writer *writer)
     add_through_rcx(writer, FIELD(model.log_room), -1);
     emit_memory(writer->hot, OP_STORE_IMMEDIATE, 0,
                 at_thread(offsetof(struct thread, model.log), RCX, 2));
-    emit_32(writer->hot, (uint32_t)((const char *)describe_block(writer) - (char *)writer->cache));
+    emit_32(writer->hot, (uint32_t)writer->cache->block_count);
+    describe_block(writer, &writer->cache->model_blocks[writer->cache->block_count]);
 }
 
 static void write_counts(struct writer *writer)

@@ -90,7 +90,8 @@ function enter_dispatcher
     mov %gs:THREAD_STACK, %rsp
     pushf
     popq %gs:THREAD_FLAGS
-    cld
+    push $0 /* no direction flag, and no alignment check */
+    popf
     mov %gs:THREAD_SELF, %rdi
     call dispatch
     mov %rax, %rdi

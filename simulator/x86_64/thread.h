@@ -35,6 +35,7 @@ enum reg {
 enum {
     TRAP_FLAG = 1 << 8,
     DIRECTION_FLAG = 1 << 10,
+    ALIGNMENT_CHECK_FLAG = 1 << 18,
     MAX_PENDING = 64,
     VECTOR_STATE_SIZE = 16384,
     SOFTWARE_BYTES = 48,
