@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/procfs.h"
+#include "kernel/descriptor.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -73,7 +74,7 @@ int hpci_cgroup_open(struct hpci_cgroup *cgroup, const char *name)
                          "there is no cgroup '%s' under %s; /proc/PID/cgroup names a process's",
                          name, hierarchy.point);
     *cgroup = (struct hpci_cgroup){.directory = directory, .unified = hierarchy.unified};
-    cgroup->fd = open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    cgroup->fd = hpci_fd_keep(open(directory, O_RDONLY | O_DIRECTORY | O_CLOEXEC));
     if (cgroup->fd < 0)
         return hpci_fail_errno("cannot open the cgroup %s", directory);
     char *path;
@@ -110,7 +111,7 @@ bool hpci_cgroup_contains(const struct hpci_cgroup *cgroup, int pid)
 void hpci_cgroup_close(struct hpci_cgroup *cgroup)
 {
     if (cgroup->directory && cgroup->fd >= 0)
-        close(cgroup->fd);
+        hpci_fd_release(cgroup->fd);
     free(cgroup->directory);
     free(cgroup->path);
 }

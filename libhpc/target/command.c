@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "kernel/descriptor.h"
 #include "target/process.h"
 
 #include <errno.h>
@@ -158,7 +159,7 @@ static int fork_held(struct hpci_command *command, const struct hpc_target_opts 
     }
     command->pid = pid;
     command->parent = getpid();
-    command->launch_socket = launch_socket[0];
+    command->launch_socket = hpci_fd_keep(launch_socket[0]);
     command->held = true;
     return 0;
 }
@@ -200,9 +201,11 @@ int hpci_command_launch(struct hpci_command *command)
                          command->program);
     /* A successful exec closes the child's end, and leaves `cause` at 0. */
     int cause = 0;
+    if (hpci_fd_checked(command->launch_socket) < 0)
+        return hpci_fail_closed("the target");
     if (send(command->launch_socket, "", 1, MSG_NOSIGNAL) == 1)
         TEMP_FAILURE_RETRY(recv(command->launch_socket, &cause, sizeof cause, MSG_WAITALL));
-    close(command->launch_socket);
+    hpci_fd_release(command->launch_socket);
     command->held = false;
     return cause ? explain_exec(command->program, cause) : 0;
 }
@@ -240,6 +243,6 @@ void hpci_command_close(struct hpci_command *command)
         TEMP_FAILURE_RETRY(waitpid(command->pid, NULL, command->held ? 0 : WNOHANG));
     }
     if (command->held)
-        close(command->launch_socket);
+        hpci_fd_release(command->launch_socket);
     free(command->program);
 }

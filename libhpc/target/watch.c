@@ -1,6 +1,7 @@
 #include "target/watch.h"
 
 #include "base/error.h"
+#include "kernel/descriptor.h"
 
 #include <stdint.h>
 #include <sys/epoll.h>
@@ -23,14 +24,14 @@ static int cannot_watch(void)
 
 int hpci_watch_open(struct hpci_watch *watch)
 {
-    *watch = (struct hpci_watch){.fd = epoll_create1(EPOLL_CLOEXEC), .trigger = -1};
+    *watch = (struct hpci_watch){.fd = hpci_fd_keep(epoll_create1(EPOLL_CLOEXEC)), .trigger = -1};
     return watch->fd < 0 ? cannot_watch() : 0;
 }
 
 static int open_ticker(void)
 {
     const struct itimerspec ticks = {.it_interval.tv_nsec = TICK_NS, .it_value.tv_nsec = TICK_NS};
-    int fd = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK);
+    int fd = hpci_fd_keep(timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC | TFD_NONBLOCK));
     if (fd >= 0)
         timerfd_settime(fd, 0, &ticks, NULL);
     return fd;
@@ -39,15 +40,16 @@ static int open_ticker(void)
 int hpci_watch_process(struct hpci_watch *watch, int pid)
 {
     if (watch->trigger >= 0) {
-        epoll_ctl(watch->fd, EPOLL_CTL_DEL, watch->trigger, NULL);
-        close(watch->trigger);
+        epoll_ctl(hpci_fd_checked(watch->fd), EPOLL_CTL_DEL, hpci_fd_checked(watch->trigger), NULL);
+        hpci_fd_release(watch->trigger);
     }
-    watch->trigger = pid ? (int)syscall(SYS_pidfd_open, pid, 0) : -1;
+    watch->trigger = pid ? hpci_fd_keep((int)syscall(SYS_pidfd_open, pid, 0)) : -1;
     watch->ticking = watch->trigger < 0;
     if (watch->ticking)
         watch->trigger = open_ticker();
     struct epoll_event event = {.events = EPOLLIN};
-    if (watch->trigger < 0 || epoll_ctl(watch->fd, EPOLL_CTL_ADD, watch->trigger, &event) < 0)
+    if (watch->trigger < 0 ||
+        epoll_ctl(hpci_fd_checked(watch->fd), EPOLL_CTL_ADD, watch->trigger, &event) < 0)
         return cannot_watch();
     return 0;
 }
@@ -55,6 +57,10 @@ int hpci_watch_process(struct hpci_watch *watch, int pid)
 bool hpci_watch_wait(const struct hpci_watch *watch, int timeout_ms)
 {
     struct epoll_event event;
+    /* If the program has closed the descriptors, the caller looks at every tick. */
+    if (hpci_fd_checked(watch->fd) < 0 ||
+        (watch->trigger >= 0 && hpci_fd_checked(watch->trigger) < 0))
+        return timeout_ms != 0 && nanosleep(&(struct timespec){.tv_nsec = TICK_NS}, NULL) == 0;
     if (epoll_wait(watch->fd, &event, 1, timeout_ms) <= 0)
         return false;
     uint64_t ticks;
@@ -63,8 +69,6 @@ bool hpci_watch_wait(const struct hpci_watch *watch, int timeout_ms)
 
 void hpci_watch_close(struct hpci_watch *watch)
 {
-    if (watch->trigger >= 0)
-        close(watch->trigger);
-    if (watch->fd >= 0)
-        close(watch->fd);
+    hpci_fd_release(watch->trigger);
+    hpci_fd_release(watch->fd);
 }

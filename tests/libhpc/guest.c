@@ -176,10 +176,10 @@ TEST(a_collector_a_sampler_and_a_listener_step_aside)
     const struct hpc_record *record;
     const struct hpc_request *request;
     const int pid = getpid();
+    note_descriptors();
     hpc_target *self = open_target((struct hpc_target_opts){.pids = &pid, .pid_count = 1});
     const struct hpc_counters_opts opts = {.size = sizeof opts, .target = self};
     const struct hpc_sampler_opts sampled = {.size = sizeof sampled, .target = self};
-    note_descriptors();
     hpc_collector *collector = hpc_collector_open("page-faults,bytes-read", &opts, NULL);
     hpc_sampler *sampler = hpc_sampler_open("cpu-clock", &sampled);
     hpc_listener *listener = hpc_listener_open(self, NULL);
@@ -198,8 +198,9 @@ TEST(a_collector_a_sampler_and_a_listener_step_aside)
     hpc_collector_close(collector);
     hpc_sampler_close(sampler);
     hpc_listener_close(listener);
-    ck_assert(own_file_is_untouched());
+    ck_assert_int_eq(hpc_target_wait(self, 1), 0);
     hpc_target_close(self);
+    ck_assert(own_file_is_untouched());
 }
 
 static void *use_everything_while_cancelled(void *finished)
