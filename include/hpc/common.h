@@ -30,6 +30,7 @@ enum hpc_value_flag {
     HPC_VALUE_USER_ONLY = 1 << 1,    /* kernel mode was not permitted and is left out */
     HPC_VALUE_NOT_COUNTED = 1 << 2,  /* absent: the value is NaN */
     HPC_VALUE_MACHINE_WIDE = 1 << 3, /* counts the whole machine, though the target is smaller */
+    HPC_VALUE_SIMULATED = 1 << 4,    /* from the simulator, not the processor; user mode only */
 };
 
 /* One column's reading. Its layout is fixed. */

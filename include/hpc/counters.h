@@ -29,6 +29,10 @@ enum hpc_counters_flag {
     HPC_COUNTERS_WITH_INPUTS = 1 << 1,
     /* Measure an empty start-stop span at the open, and subtract it from every span. */
     HPC_COUNTERS_TARE = 1 << 2,
+    /* Processor events come from the simulator, which needs no PMU, and runs the calling thread or
+     * a command that is still held. HPC_SIMULATE=1 in the environment asks the same of every such
+     * set, and HPC_SIMULATE=auto only where this user can open no core PMU. */
+    HPC_COUNTERS_SIMULATE = 1 << 3,
 };
 
 /* How a set divides its counts into parts. */
@@ -48,6 +52,9 @@ struct hpc_counters_opts {
     const char *shortcut_file; /* read in addition to the usual shortcut files */
     uint32_t flags;            /* enum hpc_counters_flag */
     uint32_t split;            /* enum hpc_split */
+    /* The simulated processor: "host", "reference", or sizes and ways such as "l1=32k/8,llc=8M/16".
+     * NULL: that of HPC_MODEL, or else "host". */
+    const char *model;
 };
 
 /* How a column behaves over time. */
@@ -131,6 +138,11 @@ HPC_API const struct hpc_column *hpc_counters_column(const hpc_counters *counter
  * kernel mode is hidden, that a CPU went offline. NULL past the last. Counting may add notes; each
  * is valid until the close. Any thread or forked child may call it. */
 HPC_API const char *hpc_counters_note(const hpc_counters *counters, size_t index);
+
+/* The model of a set with simulated events, in one spelling that the option `model` takes on any
+ * machine; NULL for any other set. It is valid until the close. Any thread or forked child may call
+ * it. */
+HPC_API const char *hpc_counters_model(const hpc_counters *counters);
 
 /* A part of a split set, valid until the close; NULL past the last. Threads and processes are added
  * as a start, stop or read finds them. One thread at a time may call it, also in a forked child. */

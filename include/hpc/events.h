@@ -38,6 +38,7 @@ struct hpc_entry {
 struct hpc_catalog_opts {
     size_t size;
     const char *shortcut_file; /* read in addition to the user's usual shortcut files */
+    int simulated;             /* 1: the names as a set with HPC_COUNTERS_SIMULATE knows them */
 };
 
 /* Lists the entries whose name or description contains `pattern`, in any letter case; a pattern
@@ -51,9 +52,9 @@ HPC_API const struct hpc_entry *hpc_catalog_next(hpc_catalog *catalog);
 
 /* Really opens, and closes again, all that `what` needs (a list, as for hpc_counters_open()): on
  * the calling thread, or on the machine for events that count only there. Returns the
- * hpc_value_flag bits that its values would carry (user only, machine-wide), or a negative errno
- * with the cause and the cure in hpc_last_error(). One thread at a time may call it, also in a
- * forked child. */
+ * hpc_value_flag bits that its values would carry (user only, machine-wide, simulated), or a
+ * negative errno with the cause and the cure in hpc_last_error(). One thread at a time may call it,
+ * also in a forked child. */
 HPC_API int hpc_catalog_check(hpc_catalog *catalog, const char *what);
 
 /* Frees the catalogue and its entries. NULL is ignored. No other thread may still be using it; a

@@ -19,7 +19,8 @@ struct hpc_formula_opts {
     const char *const *inputs; /* the names of the values that evaluation will be given */
     size_t input_count;
     const char *shortcut_file; /* read in addition to the user's usual shortcut files */
-    const char *machine_id;    /* hpc_machine.id of where they were measured; NULL for here */
+    const char *machine_id;    /* hpc_machine.id of where they were measured; NULL for here, and
+                                  "simulated" for the simulator */
 };
 
 /* Compiles a list of shortcuts, sets, inputs and NAME=FORMULA items, comma-separated, into one

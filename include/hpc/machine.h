@@ -91,6 +91,7 @@ enum hpc_ability {
     HPC_CAN_COUNT_OTHERS,  /* other users' processes */
     HPC_CAN_TRACE,         /* tracepoints */
     HPC_CAN_NAME_KERNEL,   /* see the addresses of kernel symbols */
+    HPC_CAN_SIMULATE,      /* simulated counters */
 };
 
 /* Tries it for real. Returns 0 if the caller can, and otherwise a negative errno, with the cause

@@ -78,6 +78,25 @@ int hpci_open_regular(const char *path)
     return fd < 0 ? hpci_fail_errno("cannot open %s", path) : fd;
 }
 
+bool hpci_find_program(const char *name, char *path)
+{
+    const char *const variable = getenv("PATH");
+    const char *folders = variable ? variable : "/bin:/usr/bin";
+    struct stat about;
+
+    if (strchr(name, '/'))
+        return snprintf(path, PATH_MAX, "%s", name) < PATH_MAX;
+    for (;; folders++) {
+        const int length = (int)strcspn(folders, ":");
+        snprintf(path, PATH_MAX, "%.*s%s%s", length, folders, length ? "/" : "", name);
+        if (access(path, X_OK) == 0 && stat(path, &about) == 0 && S_ISREG(about.st_mode))
+            return true;
+        folders += length;
+        if (!*folders)
+            return false;
+    }
+}
+
 void hpci_close(int *fd)
 {
     const int errnum = errno;

@@ -18,6 +18,9 @@ int hpci_open_regular(const char *path);
 /* The same from an O_PATH descriptor, with no message. Any other kind of file is -EINVAL. */
 int hpci_reopen_regular(int handle);
 
+/* Finds the file that execvp() would run for `name`. `path` has room for PATH_MAX bytes. */
+bool hpci_find_program(const char *name, char *path);
+
 /* Closes *fd if it is open, and sets it to -1. Keeps errno. */
 void hpci_close(int *fd);
 

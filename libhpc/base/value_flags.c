@@ -10,10 +10,9 @@ static const struct {
     uint32_t flag;
     const char *name;
 } names[] = {
-    {HPC_VALUE_ESTIMATED, "estimated"},
-    {HPC_VALUE_USER_ONLY, "user-only"},
-    {HPC_VALUE_NOT_COUNTED, "not-counted"},
-    {HPC_VALUE_MACHINE_WIDE, "machine-wide"},
+    {HPC_VALUE_ESTIMATED, "estimated"},     {HPC_VALUE_USER_ONLY, "user-only"},
+    {HPC_VALUE_NOT_COUNTED, "not-counted"}, {HPC_VALUE_MACHINE_WIDE, "machine-wide"},
+    {HPC_VALUE_SIMULATED, "simulated"},
 };
 
 void hpci_value_flags_text(struct hpci_buffer *out, uint32_t flags)

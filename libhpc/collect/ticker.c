@@ -52,6 +52,7 @@ void hpci_ticker_end(hpc_collector *collector, int status)
         snprintf(collector->failure_text, sizeof collector->failure_text, "%s", hpc_last_error());
     }
     collector->finished = true;
+    hpci_counters_finish_polling(collector->rows.set);
     hpci_queue_end(&collector->rows.queue);
 }
 
@@ -120,6 +121,18 @@ static uint64_t next_job(const hpc_collector *collector, const struct due_times 
     return earlier(collector->deadline, times->poll);
 }
 
+static int wait_for_start(hpc_collector *collector)
+{
+    hpc_counters *set = collector->rows.set;
+    const struct timespec until = hpci_timespec(hpci_now() + POLL_NS);
+    if (!hpci_counters_polls_stopped(set))
+        pthread_cond_wait(&collector->changed, &collector->lock);
+    else if (pthread_cond_timedwait(&collector->changed, &collector->lock, &until) == ETIMEDOUT &&
+             !hpci_counters_running(set) && !collector->finished)
+        return hpci_counters_poll_stopped(set);
+    return 0;
+}
+
 static void *run(void *argument)
 {
     hpc_collector *collector = argument;
@@ -130,8 +143,10 @@ static void *run(void *argument)
         uint64_t due = next_job(collector, &times), now = hpci_now();
         const struct timespec until = hpci_timespec(due);
         int status = 0;
-        if (!hpci_counters_running(collector->rows.set) || collector->callers > 0)
+        if (collector->callers > 0)
             pthread_cond_wait(&collector->changed, &collector->lock);
+        else if (!hpci_counters_running(collector->rows.set))
+            status = wait_for_start(collector);
         else if (now < due)
             pthread_cond_timedwait(&collector->changed, &collector->lock, &until);
         else

@@ -3,6 +3,7 @@
 #include "count/set.h"
 
 const struct hpci_backend *const hpci_backends[HPCI_BACKENDS] = {
+    [HPCI_SIMULATED] = &hpci_simulated_backend,
     [HPCI_PERF_EVENT] = &hpci_perf_event_backend,
     [HPCI_ACCOUNTS] = &hpci_accounts_backend,
 };

@@ -1,4 +1,4 @@
-/* How a source of counts plugs into a counter set.
+/* How a back end, which provides counts, plugs into a counter set.
  *
  * The set decides where to count: its places (see set.h). A back end takes some of the plan's
  * events, asks for words at each place, and reads 64-bit counts that only grow into them. The set
@@ -17,9 +17,10 @@
 
 struct hpci_place;
 
-/* The order in which the back ends take each step. A span begins in the reverse order, so the first
- * back end does not count the reading of the others. */
+/* The order in which the back ends take each step. A span begins in the reverse order, so an
+ * earlier back end does not count the reading of the others. */
 enum hpci_backend_id {
+    HPCI_SIMULATED,
     HPCI_PERF_EVENT,
     HPCI_ACCOUNTS,
     HPCI_BACKENDS,
@@ -72,6 +73,10 @@ struct hpci_backend {
     /* Whether `poll` must be called every few milliseconds while the set runs. */
     bool (*needs_polling)(const hpc_counters *set);
     int (*poll)(hpc_counters *set);
+    /* For a target that would wait for the set: a collector also polls between its spans, and says
+     * when it will do so no more. */
+    int (*poll_stopped)(hpc_counters *set);
+    void (*finish_polling)(hpc_counters *set);
 
     /* ---- For a set that follows threads. ---- */
 
@@ -114,7 +119,8 @@ struct hpci_backend {
     void (*close)(hpc_counters *set);
 };
 
-extern const struct hpci_backend hpci_perf_event_backend, hpci_accounts_backend;
+extern const struct hpci_backend hpci_simulated_backend, hpci_perf_event_backend,
+    hpci_accounts_backend;
 
 /* ---- For the set. ---- */
 

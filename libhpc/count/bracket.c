@@ -4,6 +4,7 @@
 #include "count/perf/privileged_exec.h"
 #include "count/place.h"
 #include "kernel/interruptions.h"
+#include "simulate/in_process.h"
 
 #include <string.h>
 
@@ -98,7 +99,7 @@ INLINE int begin_interval(hpc_counters *set)
     return UNLIKELY(status < 0) ? begin_again(set, status) : 0;
 }
 
-int hpc_counters_start(hpc_counters *set)
+static int start(hpc_counters *set)
 {
     if (UNLIKELY(hpci_forked(&set->guard) || set->running))
         return refuse(set, "the counters are running already; stop them first");
@@ -107,6 +108,19 @@ int hpc_counters_start(hpc_counters *set)
         status = begin_interval(set);
     set->running = status == 0;
     return status;
+}
+
+static int start_in_simulating_process(hpc_counters *set)
+{
+    int status = start(set);
+    if (status == 0 && set->simulated.thread)
+        hpci_simulator_begin_span();
+    return status;
+}
+
+HPCI_UNCOUNTED int hpc_counters_start(hpc_counters *set)
+{
+    return HPCI_MAY_SIMULATE() ? HPCI_NATIVELY(start_in_simulating_process(set)) : start(set);
 }
 
 static __attribute__((noinline)) int end_on_target(hpc_counters *set)
@@ -135,7 +149,7 @@ INLINE int end_interval(hpc_counters *set, bool with_clock)
     return 0;
 }
 
-int hpc_counters_stop(hpc_counters *set)
+static int stop(hpc_counters *set)
 {
     if (UNLIKELY(hpci_forked(&set->guard) || !set->running))
         return refuse(set, "the counters are stopped already; start them first");
@@ -147,7 +161,21 @@ int hpc_counters_stop(hpc_counters *set)
     return 0;
 }
 
-int hpc_counters_clear(hpc_counters *set)
+static int stop_in_simulating_process(hpc_counters *set)
+{
+    bool was_running = set->running;
+    int status = stop(set);
+    if (was_running && !set->running && set->simulated.thread)
+        hpci_simulator_end_span();
+    return status;
+}
+
+HPCI_UNCOUNTED int hpc_counters_stop(hpc_counters *set)
+{
+    return HPCI_MAY_SIMULATE() ? HPCI_NATIVELY(stop_in_simulating_process(set)) : stop(set);
+}
+
+static int clear(hpc_counters *set)
 {
     int status = hpci_check_owner(set);
     if (status == 0 && set->running)
@@ -157,6 +185,11 @@ int hpc_counters_clear(hpc_counters *set)
     memset(set->words.sum, 0, set->words.count * sizeof *set->words.sum);
     set->spans = 0;
     return 0;
+}
+
+HPCI_UNCOUNTED int hpc_counters_clear(hpc_counters *set)
+{
+    return HPCI_OUTSIDE_SIMULATOR(clear(set));
 }
 
 static __attribute__((noinline)) const uint64_t *less_tare(const hpc_counters *set)
@@ -176,7 +209,7 @@ INLINE int report(hpc_counters *set, size_t part, struct hpc_value *values, size
     return (int)count;
 }
 
-int hpc_counters_read(hpc_counters *set, struct hpc_value *values, size_t count)
+static int read_totals(hpc_counters *set, struct hpc_value *values, size_t count)
 {
     if (UNLIKELY(hpci_forked(&set->guard)))
         return hpci_check_owner(set);
@@ -184,7 +217,12 @@ int hpc_counters_read(hpc_counters *set, struct hpc_value *values, size_t count)
     return UNLIKELY(status < 0) ? status : report(set, HPCI_NO_PART, values, count);
 }
 
-int hpc_counters_read_part(hpc_counters *set, size_t part, struct hpc_value *values, size_t count)
+HPCI_UNCOUNTED int hpc_counters_read(hpc_counters *set, struct hpc_value *values, size_t count)
+{
+    return HPCI_OUTSIDE_SIMULATOR(read_totals(set, values, count));
+}
+
+static int read_part(hpc_counters *set, size_t part, struct hpc_value *values, size_t count)
 {
     if (hpci_forked(&set->guard))
         return hpci_check_owner(set);
@@ -193,7 +231,13 @@ int hpc_counters_read_part(hpc_counters *set, size_t part, struct hpc_value *val
     return report(set, part, values, count);
 }
 
-double hpc_counters_seconds(const hpc_counters *set)
+HPCI_UNCOUNTED int hpc_counters_read_part(hpc_counters *set, size_t part, struct hpc_value *values,
+                                          size_t count)
+{
+    return HPCI_OUTSIDE_SIMULATOR(read_part(set, part, values, count));
+}
+
+static double seconds(const hpc_counters *set)
 {
     uint64_t ns = set->words.sum[HPCI_WORD_CLOCK];
     if (set->running)
@@ -203,7 +247,12 @@ double hpc_counters_seconds(const hpc_counters *set)
     return (double)(ns > tare ? ns - tare : 0) / HPCI_SECOND;
 }
 
-int hpc_counters_release(hpc_counters *set)
+HPCI_UNCOUNTED double hpc_counters_seconds(const hpc_counters *set)
+{
+    return HPCI_OUTSIDE_SIMULATOR(seconds(set));
+}
+
+static int release(hpc_counters *set)
 {
     if (hpci_forked(&set->guard))
         return hpci_check_owner(set);
@@ -218,4 +267,9 @@ int hpc_counters_release(hpc_counters *set)
     set->released = true;
     set->perf.counts_from_exec = false;
     return 0;
+}
+
+HPCI_UNCOUNTED int hpc_counters_release(hpc_counters *set)
+{
+    return HPCI_OUTSIDE_SIMULATOR(release(set));
 }

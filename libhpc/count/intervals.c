@@ -80,6 +80,25 @@ int hpci_counters_poll(hpc_counters *set)
     return status < 0 ? status : HPCI_BACKEND_STEP(poll, set);
 }
 
+bool hpci_counters_polls_stopped(const hpc_counters *set)
+{
+    bool needed = false;
+    HPCI_EACH_BACKEND(backend, set, poll_stopped)
+    needed = true;
+    return needed;
+}
+
+int hpci_counters_poll_stopped(hpc_counters *set)
+{
+    return HPCI_BACKEND_STEP(poll_stopped, set);
+}
+
+void hpci_counters_finish_polling(hpc_counters *set)
+{
+    HPCI_EACH_BACKEND(backend, set, finish_polling)
+    backend->finish_polling(set);
+}
+
 size_t hpci_counters_cpus(const hpc_counters *set, const int **cpus)
 {
     return hpci_counts_cpus(set) ? hpci_target_cpus(set->scope.target, cpus) : 0;

@@ -38,6 +38,11 @@ double hpci_counters_evaluate_interval(hpc_counters *set, size_t part, struct hp
 bool hpci_counters_needs_polling(const hpc_counters *set);
 int hpci_counters_poll(hpc_counters *set);
 
+/* Whether it must be polled between its spans too, until hpci_counters_finish_polling(). */
+bool hpci_counters_polls_stopped(const hpc_counters *set);
+int hpci_counters_poll_stopped(hpc_counters *set);
+void hpci_counters_finish_polling(hpc_counters *set);
+
 /* Adds a note for an event that opened but has never had a counter. */
 void hpci_counters_note_starved(hpc_counters *set);
 

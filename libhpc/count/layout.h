@@ -5,6 +5,7 @@
 
 #include "base/array.h"
 #include "count/backend.h"
+#include "count/simulated/state.h"
 #include "formula/plan.h"
 
 /* The event of a member that is there only for its group's sake. */
@@ -38,6 +39,7 @@ struct hpci_layout {
     HPCI_ARRAY(struct hpci_group_plan) group_plans;
     uint32_t usage_fields;
     size_t sampled; /* the event that ends rows, or HPCI_NO_EVENT */
+    struct hpci_simulated_layout simulated;
 };
 
 /* Takes the plan over, even if it fails. No event has a back end yet. */

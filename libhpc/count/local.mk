@@ -18,6 +18,12 @@ libhpc_libcore_la_SOURCES += \
 	libhpc/count/set.h \
 	libhpc/count/snapshot.c libhpc/count/snapshot.h \
 	libhpc/count/tare.c libhpc/count/tare.h \
+	libhpc/count/simulated/backend.c \
+	libhpc/count/simulated/choice.c libhpc/count/simulated/choice.h \
+	libhpc/count/simulated/command.c libhpc/count/simulated/command.h \
+	libhpc/count/simulated/own_thread.c libhpc/count/simulated/own_thread.h \
+	libhpc/count/simulated/slots.c libhpc/count/simulated/slots.h \
+	libhpc/count/simulated/state.h libhpc/count/simulated/words.h \
 	libhpc/count/perf/backend.c \
 	libhpc/count/perf/confirm.c libhpc/count/perf/confirm.h \
 	libhpc/count/perf/exits.c libhpc/count/perf/exits.h \

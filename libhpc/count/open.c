@@ -3,14 +3,17 @@
 #include "count/columns.h"
 #include "count/distribute.h"
 #include "count/evaluate.h"
+#include "count/simulated/choice.h"
 #include "count/tare.h"
 #include "kernel/interruptions.h"
 #include "kernel/user_read.h"
+#include "simulate/in_process.h"
 
 #include <string.h>
 
 enum {
-    KNOWN_FLAGS = HPC_COUNTERS_ALLOW_ABSENT | HPC_COUNTERS_WITH_INPUTS | HPC_COUNTERS_TARE
+    KNOWN_FLAGS = HPC_COUNTERS_ALLOW_ABSENT | HPC_COUNTERS_WITH_INPUTS | HPC_COUNTERS_TARE |
+                  HPC_COUNTERS_SIMULATE
 };
 
 static hpc_counters *new_set(void)
@@ -95,16 +98,18 @@ static struct hpci_plan *plan_with_event(const char *what, const char *event,
 }
 
 static int make_layout(hpc_counters *set, const char *what, const struct hpc_counters_opts *opts,
-                       const char *event)
+                       const char *event, bool simulated)
 {
     const struct hpci_plan_opts plan_opts = {
         .shortcut_file = opts->shortcut_file,
         .allow_absent = opts->flags & HPC_COUNTERS_ALLOW_ABSENT,
+        .simulated = simulated,
     };
+    const char *beside_event = what ? what : simulated ? "default" : "task-clock";
     if (!(set->layout = calloc(1, sizeof *set->layout)))
         return hpci_fail_memory();
-    struct hpci_plan *plan = event ? plan_with_event(what ? what : "task-clock", event, &plan_opts)
-                                   : hpci_plan_new(what, &plan_opts);
+    struct hpci_plan *plan =
+        event ? plan_with_event(beside_event, event, &plan_opts) : hpci_plan_new(what, &plan_opts);
     if (!plan)
         return -errno;
     if (!event)
@@ -135,9 +140,13 @@ static int check_channels(const hpc_counters *set)
 static int fill(hpc_counters *set, const char *what, const struct hpc_counters_opts *opts,
                 const char *event)
 {
-    int status = make_layout(set, what, opts, event);
-    if (status == 0)
+    struct hpci_simulation simulation = {0};
+    int simulated = hpci_simulation_choose(set, opts, &simulation);
+    int status = simulated < 0 ? simulated : make_layout(set, what, opts, event, simulated);
+    if (status == 0) {
+        set->layout->simulated.simulation = simulation;
         status = hpci_backends_claim(set);
+    }
     if (status == 0)
         status = hpci_distribute(set);
     if (status == 0)
@@ -176,9 +185,10 @@ static hpc_counters *open_set(const char *what, const struct hpc_counters_opts *
     return opened_or_null(set, status);
 }
 
-hpc_counters *hpc_counters_open(const char *what, const struct hpc_counters_opts *opts)
+HPCI_UNCOUNTED hpc_counters *hpc_counters_open(const char *what,
+                                               const struct hpc_counters_opts *opts)
 {
-    return open_set(what, opts, false, NULL, 0);
+    return HPCI_OUTSIDE_SIMULATOR(open_set(what, opts, false, NULL, 0));
 }
 
 hpc_counters *hpci_counters_open_for_rows(const char *what, const struct hpc_counters_opts *opts,
@@ -200,11 +210,13 @@ hpc_counters *hpci_counters_clone(const hpc_counters *model)
     return opened_or_null(set, status < 0 ? status : hpci_evaluation_open(set));
 }
 
-void hpc_counters_close(hpc_counters *set)
+static int close_set(hpc_counters *set)
 {
     HPCI_DEFER_CANCELLATION();
     if (!set)
-        return;
+        return 0;
+    if (set->running && set->simulated.thread && set->thread == hpci_thread_identity())
+        hpci_simulator_end_span();
     hpci_distribute_undo(set);
     if (!set->clone && set->layout) {
         hpci_layout_free(set->layout);
@@ -216,4 +228,10 @@ void hpc_counters_close(hpc_counters *set)
     hpci_evaluation_close(set);
     free(set->tare.words);
     free(set);
+    return 0;
+}
+
+HPCI_UNCOUNTED void hpc_counters_close(hpc_counters *set)
+{
+    HPCI_OUTSIDE_SIMULATOR(close_set(set));
 }

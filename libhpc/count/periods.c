@@ -1,5 +1,6 @@
 #include "count/periods.h"
 
+#include "count/follow.h"
 #include "count/place.h"
 
 static const struct hpci_backend *backend_of(const hpc_counters *set)
@@ -104,10 +105,13 @@ int hpci_periods_drain(hpc_counters *set, const struct hpci_period_sink *sink)
 
 int hpci_periods_stop(hpc_counters *set, const struct hpci_period_sink *sink)
 {
+    /* A simulated thread has rows before it has been found. */
+    int status = set->scope.follows ? hpci_follow(set) : 0;
     HPCI_EACH(place, &set->places)
         if ((*place)->has_periods)
             hpci_place_enable(set, *place, false);
-    int status = take_periods(set, sink, false);
+    if (status == 0)
+        status = take_periods(set, sink, false);
     if (status == 0)
         status = hpc_counters_stop(set);
     HPCI_EACH(each, &set->places) {

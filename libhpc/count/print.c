@@ -5,6 +5,7 @@
 #include "base/table.h"
 #include "count/set.h"
 #include "kernel/interruptions.h"
+#include "simulate/in_process.h"
 
 #include <string.h>
 
@@ -52,6 +53,8 @@ static void add_remarks(struct hpci_table *table, const struct hpc_column *colum
         hpci_table_cell(table, undefined ? "no value" : "not counted");
         return;
     }
+    if (value->flags & HPC_VALUE_SIMULATED)
+        hpci_buffer_text(&text, ", simulated");
     if (value->flags & HPC_VALUE_ESTIMATED)
         hpci_buffer_text(&text, ", estimated");
     if (value->coverage < 1)
@@ -92,7 +95,8 @@ static void add_elapsed(struct printer *printer, const char *part, double second
         hpci_table_cell(
             &printer->table,
             hpci_format_duration((double)printer->set->tare.words[HPCI_WORD_CLOCK]).text);
-    hpci_table_cell(&printer->table, "");
+    hpci_table_cell(&printer->table,
+                    hpc_counters_model(printer->set) ? "slowed by the simulator" : "");
 }
 
 static void fill_table(struct printer *printer, double seconds)
@@ -154,7 +158,7 @@ static int write_out(struct printer *printer, FILE *stream)
     return status;
 }
 
-int hpc_counters_print(hpc_counters *set, FILE *stream)
+static int print(hpc_counters *set, FILE *stream)
 {
     HPCI_DEFER_CANCELLATION();
     size_t count = set->columns.count;
@@ -174,4 +178,9 @@ int hpc_counters_print(hpc_counters *set, FILE *stream)
     hpci_table_free(&printer.table);
     free(printer.values);
     return status;
+}
+
+HPCI_UNCOUNTED int hpc_counters_print(hpc_counters *set, FILE *stream)
+{
+    return HPCI_OUTSIDE_SIMULATOR(print(set, stream));
 }

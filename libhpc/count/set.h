@@ -49,6 +49,7 @@ struct hpci_place {
     bool has_periods;
     uint64_t row_began;
 
+    uint32_t simulated_slot; /* the last that its thread had */
     struct hpci_perf_place perf;
     struct hpci_accounts_place accounts;
 };
@@ -154,6 +155,7 @@ struct hpc_counters {
         size_t count;
     } readers;
     struct hpci_perf_state perf;
+    struct hpci_simulated_state simulated;
     struct hpci_accounts_state accounts;
 
     struct hpci_notes notes;

@@ -1,7 +1,9 @@
 #include "count/tare.h"
 
 #include "count/evaluate.h"
+#include "kernel/interruptions.h"
 #include "kernel/user_read.h"
+#include "simulate/in_process.h"
 
 #include <string.h>
 
@@ -50,7 +52,10 @@ int hpci_tare_measure(hpc_counters *set)
         return hpci_fail(EBUSY, "running counters cannot measure their tare; stop them first");
     uint64_t *trials = calloc(set->words.count * TRIALS, sizeof *trials);
     uint64_t *tare = calloc(2 * set->words.count, sizeof *tare);
+    HPCI_DEFER_INTERRUPTIONS();
+    hpci_simulator_keep_native(true);
     int status = trials && tare ? run_trials(set, trials) : hpci_fail_memory();
+    hpci_simulator_keep_native(false);
     if (status == 0 && trials && tare) {
         take_medians(set, trials, tare);
         set->tare.words = tare;
@@ -61,7 +66,7 @@ int hpci_tare_measure(hpc_counters *set)
     return status;
 }
 
-int hpc_counters_tare(hpc_counters *set, struct hpc_value *values, size_t count)
+static int read_tare(hpc_counters *set, struct hpc_value *values, size_t count)
 {
     int status = hpci_check_owner(set);
     if (status == 0 && !set->tare.words)
@@ -72,4 +77,9 @@ int hpc_counters_tare(hpc_counters *set, struct hpc_value *values, size_t count)
         count = set->columns.count;
     hpci_evaluate(set, set->tare.words, NULL, HPCI_NO_PART, values, count);
     return (int)count;
+}
+
+HPCI_UNCOUNTED int hpc_counters_tare(hpc_counters *set, struct hpc_value *values, size_t count)
+{
+    return HPCI_OUTSIDE_SIMULATOR(read_tare(set, values, count));
 }

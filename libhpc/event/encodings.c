@@ -102,7 +102,7 @@ static bool can_join(const struct hpci_event *event, const struct hpci_encoding 
 
 int hpci_event_join(struct hpci_event *event, const struct hpci_event *other)
 {
-    bool fits = !event->os && !other->os;
+    bool fits = !event->os && !other->os && !event->simulated && !other->simulated;
 
     for (size_t i = 0; i < other->encoding_count; i++)
         fits &= can_join(event, &other->encodings[i]);
@@ -168,8 +168,9 @@ int hpci_event_copy(struct hpci_event *copy, const struct hpci_event *event)
 bool hpci_event_same(const struct hpci_event *a, const struct hpci_event *b)
 {
     if (a->named || b->named || a->absent || b->absent || a->os != b->os ||
-        a->encoding_count != b->encoding_count || a->mode_given != b->mode_given ||
-        a->most_precise != b->most_precise || strcmp(a->unit, b->unit) != 0)
+        a->simulated != b->simulated || a->encoding_count != b->encoding_count ||
+        a->mode_given != b->mode_given || a->most_precise != b->most_precise ||
+        strcmp(a->unit, b->unit) != 0)
         return false;
     for (size_t i = 0; i < a->encoding_count; i++) {
         const void *const attr = &a->encodings[i].attr; /* it has no padding */

@@ -57,6 +57,7 @@ struct hpci_event {
     char *name;              /* as spelt, or its name= term */
     char unit[16];           /* "" for a count, "ns", "B", "J", or what sysfs says */
     enum hpci_os_counter os; /* if not HPCI_OS_NONE there are no parts */
+    uint32_t simulated; /* the simulator's counts that it adds up; if not 0 there are no parts */
     struct hpci_encoding *encodings;
     size_t encoding_count;
     char *absent; /* in a plan that allows it: why this machine lacks the event; no parts */

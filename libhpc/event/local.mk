@@ -6,6 +6,7 @@ libhpc_libcore_la_SOURCES += \
 	libhpc/event/named.c libhpc/event/named.h \
 	libhpc/event/probe.c libhpc/event/probe.h \
 	libhpc/event/resolve.c libhpc/event/resolve.h \
+	libhpc/event/simulated.c libhpc/event/simulated.h \
 	libhpc/event/spelling.c libhpc/event/spelling.h \
 	libhpc/event/terms.c libhpc/event/terms.h \
 	libhpc/event/tracepoint.c libhpc/event/tracepoint.h \

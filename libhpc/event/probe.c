@@ -58,7 +58,7 @@ static int probe_encoding(const struct hpci_event *event, const struct hpci_enco
 
 int hpci_event_probe(const struct hpci_event *event)
 {
-    int result = 0;
+    int result = event->simulated ? HPC_VALUE_SIMULATED : 0;
 
     for (size_t i = 0; i < event->encoding_count; i++) {
         const int status = probe_encoding(event, &event->encodings[i]);

@@ -5,6 +5,7 @@
 #include "event/encodings.h"
 #include "event/generic.h"
 #include "event/named.h"
+#include "event/simulated.h"
 #include "event/terms.h"
 #include "event/tracepoint.h"
 #include "event/vendor.h"
@@ -104,6 +105,16 @@ static int resolve_encodings(struct hpci_event *event, struct hpci_host *host,
     return status == HPCI_NOT_MINE ? reject_pmu(host, spelling->head) : status;
 }
 
+static int resolve_simulated(struct hpci_event *event, struct hpci_host *host,
+                             const struct hpci_spelling *spelling)
+{
+    const int status = hpci_simulated_resolve(event, spelling);
+
+    if (status != HPCI_NOT_MINE)
+        return status;
+    return hpci_simulated_judge(event, spelling, resolve_encodings(event, host, spelling));
+}
+
 static int check_implemented(const struct hpci_event *event, struct hpci_host *host)
 {
     for (size_t i = 0; i < event->encoding_count; i++) {
@@ -130,7 +141,7 @@ int hpci_event_lookup(struct hpci_event *event, struct hpci_host *host, const ch
 
     *event = (struct hpci_event){0};
     if (status == 0)
-        status = resolve_encodings(event, host, &spelling);
+        status = (host->simulated ? resolve_simulated : resolve_encodings)(event, host, &spelling);
     if (status == 0)
         status = check_implemented(event, host);
     if (status == 0 &&

@@ -6,6 +6,7 @@
 
 #include <fnmatch.h>
 #include <hpc/events.h>
+#include <hpc/machine.h>
 #include <string.h>
 
 struct hpc_catalog {
@@ -127,6 +128,10 @@ static int fill(hpc_catalog *catalog, const char *pattern, const struct hpc_cata
         status = hpci_definitions_load(&catalog->scope.definitions, own.shortcut_file);
     if (status < 0)
         return status;
+    if (own.simulated && (status = hpc_machine_check(HPC_CAN_SIMULATE)) < 0)
+        return status;
+    if (own.simulated)
+        catalog->scope.leaves.host = HPCI_SIMULATED_HOST;
     catalog->pattern = pattern;
     add_definitions(catalog);
     hpci_events_visit(&catalog->scope.leaves.host, &(struct hpci_visitor){add_entry, catalog});

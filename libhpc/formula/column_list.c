@@ -2,6 +2,7 @@
 
 #include "formula/limits.h"
 #include "formula/list.h"
+#include "formula/modelled_time.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -27,6 +28,8 @@ static int keep_draft(const struct place *place, struct hpci_draft *draft, const
 {
     struct hpci_column_list *const columns = place->columns;
 
+    if (status == 0)
+        status = hpci_use_modelled_time(&draft->program, &place->scope->leaves);
     if (columns->allow_absent && (status == -ENOENT || status == -EACCES)) {
         hpci_program_free(&draft->program);
         draft->absent = strdup(hpc_last_error());

@@ -9,6 +9,7 @@ libhpc_libcore_la_SOURCES += \
 	libhpc/formula/limits.h \
 	libhpc/formula/list.c libhpc/formula/list.h \
 	libhpc/formula/load.c libhpc/formula/load.h \
+	libhpc/formula/modelled_time.c libhpc/formula/modelled_time.h \
 	libhpc/formula/packing.c libhpc/formula/packing.h \
 	libhpc/formula/parser.c libhpc/formula/parser.h \
 	libhpc/formula/plan.c libhpc/formula/plan.h \

@@ -183,6 +183,8 @@ static int build(struct hpci_plan *plan, const char *what, const struct hpci_pla
     struct hpci_buffer note = {0};
     int status = hpci_definitions_load(&scope.definitions, opts->shortcut_file);
 
+    if (opts->simulated)
+        scope.leaves.host = HPCI_SIMULATED_HOST;
     if (status == 0)
         status = what ? hpci_column_list_compile(&columns, &scope, what)
                       : hpci_trial_default_set(&columns, &scope, &note);

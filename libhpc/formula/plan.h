@@ -45,6 +45,7 @@ struct hpci_plan {
 struct hpci_plan_opts {
     const char *shortcut_file; /* read after the user's usual files; may be NULL */
     bool allow_absent;         /* what this machine lacks becomes absent; typos still fail */
+    bool simulated;            /* the processor is the simulator's */
 };
 
 /* `what` NULL is the best default set that the caller can really open; `opts` may be NULL.

@@ -3,6 +3,7 @@
 #include "base/number.h"
 
 #include <math.h>
+#include <string.h>
 
 #define INPUT_MARK '\1'
 
@@ -37,6 +38,27 @@ int hpci_program_add_input(struct hpci_program *program, size_t input)
 {
     hpci_buffer_char(&program->text, INPUT_MARK);
     return add(program, (struct hpci_operation){.code = HPCI_OP_INPUT, .input = (uint32_t)input});
+}
+
+int hpci_program_replace_seconds(struct hpci_program *program, const struct hpci_program *time)
+{
+    struct hpci_program copy = {0};
+    const char *text = hpci_buffer_string(&program->text);
+    int status = 0;
+
+    HPCI_EACH(operation, &program->operations) {
+        const bool replaces = operation->code == HPCI_OP_SECONDS;
+        for (size_t i = 0; i < (replaces ? time->operations.count : 1) && status == 0; i++)
+            status = add(&copy, replaces ? time->operations.items[i] : *operation);
+    }
+    for (const char *word; (word = strstr(text, "seconds")); text = word + strlen("seconds"))
+        hpci_buffer_printf(&copy.text, "%.*s%s", (int)(word - text), text,
+                           hpci_buffer_string(&time->text));
+    hpci_buffer_text(&copy.text, text);
+    copy.text.failed |= program->text.failed || time->text.failed;
+    hpci_program_free(program);
+    *program = copy;
+    return status;
 }
 
 int hpci_program_sole_input(const struct hpci_program *program)

@@ -50,6 +50,9 @@ int hpci_program_add(struct hpci_program *program, enum hpci_opcode code);
 int hpci_program_add_number(struct hpci_program *program, double number);
 int hpci_program_add_input(struct hpci_program *program, size_t input);
 
+/* Puts a copy of `time` in the place of each `seconds`. */
+int hpci_program_replace_seconds(struct hpci_program *program, const struct hpci_program *time);
+
 /* The input that is all of the program, or -1. */
 int hpci_program_sole_input(const struct hpci_program *program);
 

@@ -5,6 +5,7 @@
 #include "machine/explain.h"
 #include "machine/host.h"
 #include "machine/privilege.h"
+#include "simulate/module_path.h"
 
 #include <hpc/machine.h>
 #include <string.h>
@@ -103,6 +104,8 @@ int hpc_machine_check(enum hpc_ability ability)
         return try_tracepoint();
     case HPC_CAN_NAME_KERNEL:
         return try_kernel_symbols();
+    case HPC_CAN_SIMULATE:
+        return hpci_simulator_find((char[PATH_MAX]){0});
     }
     return hpci_fail(EINVAL, "ability %d is not known to this version of libhpc", (int)ability);
 }

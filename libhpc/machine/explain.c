@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "machine/host.h"
 #include "machine/privilege.h"
+#include "simulate/module_path.h"
 
 #include <string.h>
 #include <sys/resource.h>
@@ -24,18 +25,23 @@ int hpci_explain_no_counters(void)
 {
     static const char instead[] = "task-clock, page-faults, context-switches and the other "
                                   "software events work without them (see `monster list`)";
+    const char *const simulate =
+        hpci_simulator_find((char[PATH_MAX]){0}) < 0
+            ? ""
+            : "`monster --simulate -- COMMAND` simulates them, as does HPC_SIMULATE=1 for a program "
+              "that counts itself; ";
     struct hpci_identity identity;
 
     hpci_identity_read(&identity);
     if (identity.is_virtual)
         return hpci_fail(ENOENT,
-                         "this virtual machine exposes no hardware counters; %s, or ask its host "
+                         "this virtual machine exposes no hardware counters; %s%s, or ask its host "
                          "for a virtual PMU",
-                         instead);
+                         simulate, instead);
     return hpci_fail(ENOENT,
                      "the kernel has no driver for this CPU's hardware counters, or the firmware "
-                     "hides them; %s, or try a newer kernel",
-                     instead);
+                     "hides them; %s%s, or try a newer kernel",
+                     simulate, instead);
 }
 
 static bool is_core_event(const struct refusal *refusal)

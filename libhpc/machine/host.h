@@ -45,7 +45,15 @@ struct hpci_cores {
     size_t count;
 };
 
+/* The simulator's processor, as shortcut files test it. */
+#define HPCI_SIMULATED_ID "simulated"
+
+/* A host whose processor is the simulator's. */
+#define HPCI_SIMULATED_HOST                                                                        \
+    ((struct hpci_host){.simulated = true, .identified = true, .identity.id = HPCI_SIMULATED_ID})
+
 struct hpci_host {
+    bool simulated;
     bool identified;
     struct hpci_identity identity;
     bool listed;

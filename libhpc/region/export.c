@@ -120,6 +120,8 @@ void hpci_report_json(const hpc_region_report *report, struct hpci_buffer *out)
     hpci_json_integer(out, "version", FORMAT_VERSION);
     hpci_json_integer(out, "pid", getpid());
     hpci_json_bool(out, "tare_subtracted", report->setup->flags & HPC_REGION_TARE);
+    if (hpci_report_model(report))
+        hpci_json_string(out, "model", hpci_report_model(report));
     json_columns(report, out);
     hpci_json_array(out, "regions");
     HPCI_EACH(entry, &report->rows)

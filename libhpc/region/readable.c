@@ -69,6 +69,23 @@ static void add_tare(const hpc_region_report *report, struct hpci_buffer *out)
     hpci_buffer_text(out, ".\n");
 }
 
+static void add_simulated(const hpc_region_report *report, struct hpci_buffer *out)
+{
+    const struct hpc_column *column;
+    const char *separator = "";
+    if (!hpci_report_model(report))
+        return;
+    hpci_buffer_printf(out, "Simulated (%s): ", hpci_report_model(report));
+    for (size_t i = 0; (column = hpc_region_report_column(report, i)); i++) {
+        if (!(column->flags & HPC_VALUE_SIMULATED))
+            continue;
+        hpci_buffer_text(out, separator);
+        hpci_escape_terminal(out, column->name);
+        separator = ", ";
+    }
+    hpci_buffer_text(out, ".\nWall time is slowed by the simulator.\n");
+}
+
 static void add_notes(const hpc_region_report *report, struct hpci_buffer *out)
 {
     float coverage = 1;
@@ -126,6 +143,7 @@ int hpci_report_table(const hpc_region_report *report, struct hpci_buffer *out)
     int result = hpci_table_render(&table, out);
     hpci_table_free(&table);
     add_tare(report, out);
+    add_simulated(report, out);
     add_notes(report, out);
     hpci_report_misuse(report, out);
     return result;

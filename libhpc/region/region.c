@@ -4,6 +4,7 @@
 #include "kernel/interruptions.h"
 #include "region/output.h"
 #include "region/tare.h"
+#include "simulate/in_process.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -138,7 +139,9 @@ static int measure_tare(void)
     current = hpci_region_thread_open(&process.setup);
     if (!current)
         return -ENOMEM;
+    hpci_simulator_keep_native(true);
     int result = hpci_region_measure_tare(&process.setup, current, run_trial);
+    hpci_simulator_keep_native(false);
     hpci_region_thread_close(current);
     current = NULL;
     return result;
@@ -184,27 +187,39 @@ static void prepare_thread(void)
     pthread_mutex_unlock(&lock);
 }
 
-__attribute__((cold, noinline)) static int
-start_thread(int (*then)(struct hpci_region_thread *, const char *), const char *name)
+typedef int region_step(struct hpci_region_thread *thread, const char *name);
+
+static int take_step(region_step *step, const char *name)
 {
     const int program_errno = errno;
-    prepare_thread();
+    if (!current)
+        prepare_thread();
     if (!current)
         return -errno;
     errno = program_errno;
-    return then(current, name);
+    const int result = step(current, name);
+    if (current->counters && hpc_counters_model(current->counters))
+        hpci_simulator_count_regions(current->depth,
+                                     step == hpci_region_thread_begin && result == 0);
+    return result;
 }
 
-__attribute__((noinline)) int hpc_region_begin(const char *name)
+/* For a thread's first call, and for all in a process that simulates. */
+HPCI_UNCOUNTED static int take_step_natively(region_step *step, const char *name)
 {
-    return current ? hpci_region_thread_begin(current, name)
-                   : start_thread(hpci_region_thread_begin, name);
+    return HPCI_NATIVELY(take_step(step, name));
 }
 
-__attribute__((noinline)) int hpc_region_end(const char *name)
+HPCI_UNCOUNTED int hpc_region_begin(const char *name)
 {
-    return current ? hpci_region_thread_end(current, name)
-                   : start_thread(hpci_region_thread_end, name);
+    return !HPCI_MAY_SIMULATE() && current ? hpci_region_thread_begin(current, name)
+                                           : take_step_natively(hpci_region_thread_begin, name);
+}
+
+HPCI_UNCOUNTED int hpc_region_end(const char *name)
+{
+    return !HPCI_MAY_SIMULATE() && current ? hpci_region_thread_end(current, name)
+                                           : take_step_natively(hpci_region_thread_end, name);
 }
 
 int hpc_region_configure(const struct hpc_region_opts *opts)
@@ -256,7 +271,7 @@ static int gather(hpc_region_report *report)
     return result < 0 ? result : hpci_report_sort(report);
 }
 
-hpc_region_report *hpc_region_report_take(void)
+static hpc_region_report *take_report(void)
 {
     HPCI_DEFER_INTERRUPTIONS();
     lock_process();
@@ -267,6 +282,11 @@ hpc_region_report *hpc_region_report_take(void)
     }
     pthread_mutex_unlock(&lock);
     return report;
+}
+
+HPCI_UNCOUNTED hpc_region_report *hpc_region_report_take(void)
+{
+    return HPCI_OUTSIDE_SIMULATOR(take_report());
 }
 
 /* A destructor runs after the program's atexit handlers and C++ destructors, which may hold

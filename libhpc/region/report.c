@@ -10,6 +10,11 @@ const char *hpci_figure_name(enum hpci_figure figure)
     return names[figure];
 }
 
+const char *hpci_report_model(const hpc_region_report *report)
+{
+    return report->setup->model ? hpc_counters_model(report->setup->model) : NULL;
+}
+
 hpc_region_report *hpci_report_new(const struct hpci_region_setup *setup)
 {
     hpc_region_report *report = calloc(1, sizeof *report);

@@ -31,6 +31,9 @@ struct hpc_region_report {
 
 const char *hpci_figure_name(enum hpci_figure figure);
 
+/* The simulator's model, or NULL if no column is simulated. */
+const char *hpci_report_model(const hpc_region_report *report);
+
 /* These two use the model's scratch space: one thread at a time. */
 hpc_region_report *hpci_report_new(const struct hpci_region_setup *setup);
 int hpci_report_add(hpc_region_report *report, const struct hpci_totals_map *map);

@@ -5,6 +5,7 @@
 #include "base/procfs.h"
 #include "kernel/interruptions.h"
 #include "remote/call.h"
+#include "simulate/in_process.h"
 #include "target/process.h"
 
 #include <stdatomic.h>
@@ -160,19 +161,19 @@ static int ask_tools(enum hpc_request_kind kind, const char *label)
     return result;
 }
 
-int hpc_remote_start(const char *label)
+HPCI_UNCOUNTED int hpc_remote_start(const char *label)
 {
-    return ask_tools(HPC_REQUEST_START, label);
+    return HPCI_OUTSIDE_SIMULATOR(ask_tools(HPC_REQUEST_START, label));
 }
 
-int hpc_remote_stop(void)
+HPCI_UNCOUNTED int hpc_remote_stop(void)
 {
-    return ask_tools(HPC_REQUEST_STOP, NULL);
+    return HPCI_OUTSIDE_SIMULATOR(ask_tools(HPC_REQUEST_STOP, NULL));
 }
 
-int hpc_remote_mark(const char *label)
+HPCI_UNCOUNTED int hpc_remote_mark(const char *label)
 {
-    return ask_tools(HPC_REQUEST_MARK, label);
+    return HPCI_OUTSIDE_SIMULATOR(ask_tools(HPC_REQUEST_MARK, label));
 }
 
 /* Where this thread's beats went last. */
@@ -201,7 +202,7 @@ static int send_heartbeat(struct heartbeats *sent, const char *label, bool searc
     return close_broadcast(&broadcast);
 }
 
-int hpc_remote_heartbeat(const char *label)
+static int beat(const char *label)
 {
     static _Thread_local struct heartbeats sent;
     const uint64_t now = hpci_now();
@@ -217,4 +218,9 @@ int hpc_remote_heartbeat(const char *label)
     sent.next_beat = now + HEARTBEAT_GAP_MS * HPCI_MILLISECOND;
     sent.label_hash = label_hash;
     return send_heartbeat(&sent, label, search);
+}
+
+HPCI_UNCOUNTED int hpc_remote_heartbeat(const char *label)
+{
+    return HPCI_OUTSIDE_SIMULATOR(beat(label));
 }

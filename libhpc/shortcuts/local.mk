@@ -1,5 +1,6 @@
 # In order of precedence: common.txt holds the fall-backs.
-SHORTCUT_FILES = $(srcdir)/libhpc/shortcuts/intel.txt $(srcdir)/libhpc/shortcuts/amd.txt \
+SHORTCUT_FILES = $(srcdir)/libhpc/shortcuts/simulated.txt \
+	$(srcdir)/libhpc/shortcuts/intel.txt $(srcdir)/libhpc/shortcuts/amd.txt \
 	$(srcdir)/libhpc/shortcuts/arm.txt $(srcdir)/libhpc/shortcuts/memory.txt \
 	$(srcdir)/libhpc/shortcuts/common.txt
 EXTRA_DIST += $(SHORTCUT_FILES) libhpc/shortcuts/embed.awk

@@ -117,10 +117,11 @@ struct hpci_simulated_thread {
     /* Basic blocks add to different lanes, so that one addition need not wait for the last. */
     uint64_t lanes[HPCI_SIM_EXACT_COUNTS][HPCI_SIM_LANES];
     uint64_t modelled[HPCI_SIM_COUNTS];
-    _Atomic uint32_t state; /* enum hpci_slot_state */
-    uint32_t problem;       /* enum hpci_simulator_problem */
-    int32_t pid, tid;       /* as the thread sees them, in its own namespace */
-    uint64_t process;       /* a number that is never given to another process */
+    _Atomic uint32_t state;  /* enum hpci_slot_state */
+    uint32_t problem;        /* enum hpci_simulator_problem */
+    int32_t pid, tid;        /* as the thread sees them, in its own namespace */
+    bool in_other_namespace; /* than the launcher's, where those IDs mean something else */
+    uint64_t process;        /* a number that is never given to another process */
     char name[16];
     char program[256]; /* the path that it last gave to exec, cut short if need be */
     uint64_t next_row_at;

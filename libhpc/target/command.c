@@ -11,6 +11,8 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <sys/personality.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/syscall.h>
@@ -21,6 +23,7 @@ enum {
     STATUS_CANNOT_RUN = 126,
     STATUS_NOT_FOUND = 127,
     STATUS_SIGNAL = 128,
+    MAX_AMENDED_ENTRIES = 4,
 };
 
 /* Made before the fork: the child of a threaded program may not allocate. */
@@ -46,11 +49,12 @@ static bool defines(const char *const *entries, size_t count, const char *entry)
     return false;
 }
 
-static int build_environment(struct environment *environment, const char *const *extra)
+static int build_environment(struct environment *environment, const char *const *extra,
+                             struct hpci_buffer *copy)
 {
     size_t inherited = list_length((const char *const *)environ);
     size_t added = list_length(extra);
-    const char **entries = calloc(inherited + added + 2, sizeof *entries);
+    const char **entries = calloc(inherited + added + 2 + MAX_AMENDED_ENTRIES, sizeof *entries);
     if (!entries)
         return hpci_fail_memory();
     *environment = (struct environment){entries, HPCI_TARGET_VARIABLE "="};
@@ -61,7 +65,9 @@ static int build_environment(struct environment *environment, const char *const 
     for (size_t i = 0; i < inherited; i++)
         if (!defines(entries, added + 1, environ[i]))
             entries[count++] = environ[i];
-    return 0;
+    for (size_t i = 1; i < count; i++)
+        hpci_buffer_add(copy, entries[i], strlen(entries[i]) + 1);
+    return hpci_buffer_status(copy);
 }
 
 /* snprintf is not safe after a fork. */
@@ -115,14 +121,42 @@ static void execute(const char *const *command, const char *const *environment)
     errno = strchr(command[0], '/') || is_on_path(command[0]) ? cause : ENOENT;
 }
 
+/* The entry takes the place of one of its name, or else follows HPC_TARGET. */
+static void put_entry(const char **entries, const char *entry)
+{
+    size_t at = 1;
+    while (entries[at] && !defines(entries + at, 1, entry))
+        at++;
+    memmove(entries + 2, entries + 1, (at - 1) * sizeof *entries);
+    entries[1] = entry;
+}
+
+/* The word to go is the size of the amendment, which follows it. */
+static bool await_launch(int launch_socket, struct environment *environment)
+{
+    size_t size = 0;
+    if (TEMP_FAILURE_RETRY(recv(launch_socket, &size, sizeof size, MSG_WAITALL)) != sizeof size)
+        return false;
+    if (size == 0)
+        return true;
+    char *text = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (text == MAP_FAILED ||
+        TEMP_FAILURE_RETRY(recv(launch_socket, text, size, MSG_WAITALL)) != (ssize_t)size)
+        return false;
+    for (size_t at = 0, count = 0; at < size && count++ < MAX_AMENDED_ENTRIES;
+         at += strlen(text + at) + 1)
+        put_entry(environment->entries, text + at);
+    personality((unsigned long)personality(0xffffffff) | ADDR_NO_RANDOMIZE);
+    return true;
+}
+
 static _Noreturn void run_child(int launch_socket, const struct hpc_target_opts *opts,
                                 struct environment *environment, const sigset_t *mask)
 {
     drop_handlers();
     sigprocmask(SIG_SETMASK, mask, NULL);
     append_number(environment->target, getpid());
-    char go;
-    if (TEMP_FAILURE_RETRY(read(launch_socket, &go, 1)) != 1)
+    if (!await_launch(launch_socket, environment))
         _exit(STATUS_CANNOT_RUN); /* the parent died: never run unmeasured */
     if ((!opts->stdin_fd || dup2(opts->stdin_fd, STDIN_FILENO) >= 0) &&
         (!opts->stdout_fd || dup2(opts->stdout_fd, STDOUT_FILENO) >= 0)) {
@@ -172,7 +206,7 @@ int hpci_command_fork(struct hpci_command *command, const struct hpc_target_opts
     if (!command->program)
         return hpci_fail_memory();
     struct environment environment = {0};
-    int result = build_environment(&environment, opts->environment);
+    int result = build_environment(&environment, opts->environment, &command->environment);
     if (result == 0)
         result = fork_held(command, opts, &environment);
     free(environment.entries);
@@ -194,6 +228,11 @@ static int explain_exec(const char *program, int cause)
                      cause == EACCES ? "; it must be a file with execute permission" : "");
 }
 
+static bool send_whole(int fd, const void *bytes, size_t size)
+{
+    return size == 0 || TEMP_FAILURE_RETRY(send(fd, bytes, size, MSG_NOSIGNAL)) == (ssize_t)size;
+}
+
 int hpci_command_launch(struct hpci_command *command)
 {
     if (!command->held)
@@ -203,7 +242,9 @@ int hpci_command_launch(struct hpci_command *command)
     int cause = 0;
     if (hpci_fd_checked(command->launch_socket) < 0)
         return hpci_fail_closed("the target");
-    if (send(command->launch_socket, "", 1, MSG_NOSIGNAL) == 1)
+    if (send_whole(command->launch_socket, &command->amendment.size,
+                   sizeof command->amendment.size) &&
+        send_whole(command->launch_socket, command->amendment.data, command->amendment.size))
         TEMP_FAILURE_RETRY(recv(command->launch_socket, &cause, sizeof cause, MSG_WAITALL));
     hpci_fd_release(command->launch_socket);
     command->held = false;
@@ -245,4 +286,6 @@ void hpci_command_close(struct hpci_command *command)
     if (command->held)
         hpci_fd_release(command->launch_socket);
     free(command->program);
+    hpci_buffer_free(&command->environment);
+    hpci_buffer_free(&command->amendment);
 }

@@ -2,6 +2,8 @@
 #ifndef HPCI_TARGET_COMMAND_H
 #define HPCI_TARGET_COMMAND_H
 
+#include "base/buffer.h"
+
 #include <hpc/target.h>
 #include <stdatomic.h>
 #include <stdbool.h>
@@ -13,6 +15,8 @@ struct hpci_command {
     int launch_socket; /* a socket to the held child */
     atomic_bool held;  /* other threads may ask */
     char *program;
+    /* NAME=VALUE entries, each with its NUL: what it was forked with, and what the launch adds. */
+    struct hpci_buffer environment, amendment;
 };
 
 int hpci_command_fork(struct hpci_command *command, const struct hpc_target_opts *opts);

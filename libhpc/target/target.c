@@ -355,6 +355,31 @@ const char *hpci_target_program(const hpc_target *target)
     return target->command.program;
 }
 
+const struct hpci_buffer *hpci_target_environment(const hpc_target *target)
+{
+    return &target->command.environment;
+}
+
+/* Counter sets are given their target as const, which it never was in fact. */
+static struct hpci_buffer *amendment_of(const hpc_target *target)
+{
+    return &((hpc_target *)(uintptr_t)target)->command.amendment;
+}
+
+bool hpci_target_amend(const hpc_target *target, struct hpci_buffer *entries)
+{
+    if (amendment_of(target)->size)
+        return false;
+    *amendment_of(target) = *entries;
+    *entries = (struct hpci_buffer){0};
+    return true;
+}
+
+void hpci_target_undo_amendment(const hpc_target *target)
+{
+    hpci_buffer_free(amendment_of(target));
+}
+
 int hpci_target_cgroup_fd(const hpc_target *target)
 {
     return target->cgroup.directory ? target->cgroup.fd : -1;

@@ -10,6 +10,8 @@
 #ifndef HPCI_TARGET_TARGET_H
 #define HPCI_TARGET_TARGET_H
 
+#include "base/buffer.h"
+
 #include <hpc/target.h>
 #include <stdbool.h>
 
@@ -32,6 +34,14 @@ bool hpci_target_held(const hpc_target *target);
 
 /* The first word of its command, or NULL. */
 const char *hpci_target_program(const hpc_target *target);
+
+/* The environment of its command: NAME=VALUE entries, each with its NUL. */
+const struct hpci_buffer *hpci_target_environment(const hpc_target *target);
+
+/* Makes the held command start with a few more such entries, and at addresses that are not
+ * randomised. Takes the buffer over, or returns false if the command has an amendment already. */
+bool hpci_target_amend(const hpc_target *target, struct hpci_buffer *entries);
+void hpci_target_undo_amendment(const hpc_target *target);
 
 /* Whether the target covers a thread of process `pid`. A process counts as on a CPU if its affinity
  * lets it run there. */

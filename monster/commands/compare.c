@@ -33,12 +33,13 @@ static const char help[] =
     "  -I TIME                how often to look for the peak of a level (100ms)\n"
     "  -a, -C CPUS, -G CGROUP   measure these while each command runs\n"
     "  --paused               measure only what hpc_remote_start() asks for\n"
-    "  --allow-absent         leave empty what cannot be counted here\n"
+    "  --allow-absent         leave empty what cannot be counted here\n" REQUEST_SIMULATION_HELP
     "For saved runs:\n"
     "  --from TIME, --to TIME   compare the rows whose middle lies between\n";
 
 static const struct option options[] = {
     REQUEST_LONG_OPTIONS,
+    REQUEST_SIMULATION_OPTIONS,
     {"output", required_argument, NULL, 'o'},
     {"repeat", required_argument, NULL, 'r'},
     {"fail-above", required_argument, NULL, KEY_FAIL_ABOVE},

@@ -27,6 +27,7 @@ static const struct trial {
 } trials[] = {
     {"software", "software events of your own programs", HPC_CAN_COUNT, NULL},
     {"hardware", "the CPU's hardware counters", HPC_CAN_COUNT_CPU, NULL},
+    {"simulated", "simulated counters (--simulate)", HPC_CAN_SIMULATE, NULL},
     {"kernel", "time in the kernel", HPC_CAN_COUNT_KERNEL, NULL},
     {"machine", "whole CPUs and cgroups (-a, -C, -G)", HPC_CAN_COUNT_MACHINE, NULL},
     {"other_users", "other users' processes", HPC_CAN_COUNT_OTHERS, NULL},

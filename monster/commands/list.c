@@ -27,6 +27,7 @@ static const char help[] =
     "  --available           only those that work here\n"
     "  --format table|json\n"
     "  --names               only the names, one a line, and none is tried\n"
+    "  --simulate            as `monster --simulate` knows them\n"
     "  --shortcut-file FILE  read more shortcuts\n";
 
 /* The kernel takes tens of milliseconds to close a tracepoint. */
@@ -62,6 +63,7 @@ struct list {
     bool only_available;
     bool json;
     bool names;
+    bool simulated;
     hpc_catalog *catalog;
     HPCI_ARRAY(struct row) rows;
     struct hpci_intern causes;
@@ -88,7 +90,7 @@ static void try_row(struct list *list, struct row *row)
 
 static void gather(struct list *list)
 {
-    const struct hpc_catalog_opts opts = {sizeof opts, list->shortcut_file};
+    const struct hpc_catalog_opts opts = {sizeof opts, list->shortcut_file, list->simulated};
     size_t kept = 0;
 
     list->catalog = hpc_catalog_open(list->pattern, &opts);
@@ -127,6 +129,7 @@ static void write_json_row(struct list *list, const struct row *row)
                      row->flags < 0 ? hpci_intern_get(&list->causes, row->cause) : NULL);
     hpci_json_bool(out, "user_only", row->flags > 0 && (row->flags & HPC_VALUE_USER_ONLY));
     hpci_json_bool(out, "machine_wide", row->flags > 0 && (row->flags & HPC_VALUE_MACHINE_WIDE));
+    hpci_json_bool(out, "simulated", row->flags > 0 && (row->flags & HPC_VALUE_SIMULATED));
     hpci_json_object_end(out);
 }
 
@@ -147,6 +150,8 @@ static const char *availability(const struct row *row)
 {
     if (!row->tried)
         return "not tried";
+    if (row->flags & HPC_VALUE_SIMULATED)
+        return "simulated";
     if (row->flags & HPC_VALUE_USER_ONLY)
         return "user mode";
     return row->flags & HPC_VALUE_MACHINE_WIDE ? "machine-wide" : "yes";
@@ -261,6 +266,7 @@ static bool parse(struct list *list, int argc, char **argv)
         {"format", required_argument, NULL, 'f'},
         {"names", no_argument, NULL, 'n'},
         {"shortcut-file", required_argument, NULL, 's'},
+        {"simulate", no_argument, NULL, 'm'},
         {"help", no_argument, NULL, 'h'},
         {0},
     };
@@ -273,6 +279,7 @@ static bool parse(struct list *list, int argc, char **argv)
         list->all |= key == 'a';
         list->only_available |= key == 'v';
         list->names |= key == 'n';
+        list->simulated |= key == 'm';
         list->json = key == 'f' ? listing_wants_json(optarg) : list->json;
         list->shortcut_file = key == 's' ? optarg : list->shortcut_file;
     }

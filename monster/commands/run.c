@@ -24,11 +24,13 @@ static const char help[] =
     "  -o FILE, --format table|csv|json|svg   - is stdout; %h host, %p PID, %r rank\n"
     "  -q                     no rows in a table, only the summary\n"
     "  --shortcut-file FILE   read more shortcuts\n"
-    "  --allow-absent         leave empty what cannot be counted here\n" CLI_OPTIONS_HELP;
+    "  --allow-absent         leave empty what cannot be counted here\n" REQUEST_SIMULATION_HELP
+        CLI_OPTIONS_HELP;
 
 static const struct option options[] = {
     REQUEST_LONG_OPTIONS,
     REQUEST_CHART_OPTIONS,
+    REQUEST_SIMULATION_OPTIONS,
     CLI_LONG_OPTIONS,
     {"every", required_argument, NULL, KEY_EVERY},
     {"split", required_argument, NULL, KEY_SPLIT},

@@ -78,6 +78,7 @@ static void decode_description(const json_t *header, struct run *run)
     run->target = run_keep(run, text_at(header, "target"));
     run->host = run_keep(run, text_at(header, "host"));
     run->cpu = run_keep(run, text_at(header, "cpu"));
+    run->model = run_keep(run, text_at(header, "model"));
     run->started = run_keep(run, text_at(header, "started"));
     run->split = run_keep(run, text_at(header, "split"));
     run->every = run_keep(run, text_at(header, "every"));

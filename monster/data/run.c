@@ -11,8 +11,14 @@ enum {
 
 void run_init(struct run *run)
 {
-    *run = (struct run){
-        .target = "", .host = "", .cpu = "", .started = "", .split = "", .every = "", .rank = -1};
+    *run = (struct run){.target = "",
+                        .host = "",
+                        .cpu = "",
+                        .model = "",
+                        .started = "",
+                        .split = "",
+                        .every = "",
+                        .rank = -1};
 }
 
 void run_free(struct run *run)
@@ -112,7 +118,9 @@ hpc_formula *run_compile(const struct run *run, const char *what, const char *sh
     struct hpc_formula_opts opts = {.size = sizeof opts,
                                     .inputs = names,
                                     .shortcut_file = shortcut_file,
-                                    .machine_id = *run->cpu ? run->cpu : NULL};
+                                    .machine_id = *run->model ? "simulated"
+                                                  : *run->cpu ? run->cpu
+                                                              : NULL};
 
     HPCI_EACH(column, &run->columns)
         names[opts.input_count++] = column->name;

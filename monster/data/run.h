@@ -38,6 +38,7 @@ struct run {
     const char *target;
     const char *host;
     const char *cpu;     /* hpc_machine.id, by which shortcuts are chosen; "" if not known */
+    const char *model;   /* the simulator's; "" if no column is simulated */
     const char *started; /* ISO 8601 */
     const char *split;   /* "cpu", "thread" and so on; "" if rows have no part */
     const char *every;   /* "N:EVENT" if events, not a timer, end the rows */

@@ -47,6 +47,10 @@ void caveats_of_values(struct stream *stream, const struct digest *digest)
                          floor(100 * coverage));
     list_flagged(stream, digest, HPC_VALUE_USER_ONLY, "User mode only");
     list_flagged(stream, digest, HPC_VALUE_MACHINE_WIDE, "For the whole machine");
+    list_flagged(stream, digest, HPC_VALUE_SIMULATED, "Simulated");
+    if (*digest->run->model)
+        stream_paragraph(stream, "Model: %s; times are slowed by the simulator",
+                         digest->run->model);
     note_added_levels(stream, digest);
     /* Anything less is lost in the three digits shown. */
     if (error > 0.001)

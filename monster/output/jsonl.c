@@ -43,6 +43,7 @@ void jsonl_write_header(struct hpci_buffer *out, const struct run *run)
     hpci_json_string(out, "host", run->host);
     if (*run->cpu)
         hpci_json_string(out, "cpu", run->cpu);
+    add_text(out, "model", run->model);
     if (run->rank >= 0)
         hpci_json_integer(out, "rank", run->rank);
     hpci_json_string(out, "started", run->started);

@@ -147,6 +147,8 @@ int describe_run(struct run *run, const struct request *request, const hpc_targe
     if (run->columns.count == 0) {
         describe_setting(run, request, target);
         describe_machine(run);
+        if (hpc_counters_model(counters))
+            run->model = run_keep(run, hpc_counters_model(counters));
         describe_notes(run, counters);
         describe_absences(run, counters);
         status = describe_columns(run, counters, hpci_buffer_string(&request->what));

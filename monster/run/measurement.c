@@ -1,6 +1,7 @@
 #include "monster/run/measurement.h"
 
 #include <hpc/collector.h>
+#include <hpc/machine.h>
 #include <pthread.h>
 #include <signal.h>
 #include <string.h>
@@ -25,14 +26,25 @@ struct measurement {
     _Atomic bool failed; /* and has said why */
 };
 
+static bool simulates(const struct request *request, const hpc_target *target)
+{
+    if (request->simulation != SIMULATE_AUTO)
+        return request->simulation == SIMULATE_ALWAYS;
+    return hpc_target_kind(target) == HPC_TARGET_COMMAND &&
+           hpc_machine_check(HPC_CAN_SIMULATE) == 0 && hpc_machine_check(HPC_CAN_COUNT_CPU) < 0;
+}
+
 static hpc_collector *open_collector(const struct request *request, const hpc_target *target)
 {
     const struct hpc_counters_opts set = {
         .size = sizeof set,
         .target = target,
         .shortcut_file = request->shortcut_file,
-        .flags = HPC_COUNTERS_WITH_INPUTS | (request->allow_absent ? HPC_COUNTERS_ALLOW_ABSENT : 0),
+        .flags = HPC_COUNTERS_WITH_INPUTS |
+                 (request->allow_absent ? HPC_COUNTERS_ALLOW_ABSENT : 0) |
+                 (simulates(request, target) ? HPC_COUNTERS_SIMULATE : 0),
         .split = request->split,
+        .model = request->model,
     };
     const struct hpc_collector_opts opts = {.size = sizeof opts,
                                             .interval_ns = request->interval_ns,

@@ -14,8 +14,10 @@ enum request_key {
     KEY_FROM,
     KEY_GRAPH,
     KEY_HISTOGRAM,
+    KEY_MODEL,
     KEY_PART,
     KEY_SHORTCUT_FILE,
+    KEY_SIMULATE,
     KEY_SPLIT,
     KEY_SUMMARY,
     KEY_TO,
@@ -33,7 +35,20 @@ enum request_key {
 #define REQUEST_CHART_OPTIONS                                      \
     {"graph", required_argument, NULL, KEY_GRAPH},                 \
     {"histogram", required_argument, NULL, KEY_HISTOGRAM}
+#define REQUEST_SIMULATION_OPTIONS                                 \
+    {"simulate", optional_argument, NULL, KEY_SIMULATE},           \
+    {"model", required_argument, NULL, KEY_MODEL}
 /* clang-format on */
+
+#define REQUEST_SIMULATION_HELP                                                                    \
+    "  --simulate[=auto]      count in a simulator; with auto, only without a PMU\n"               \
+    "  --model host|reference|l1=32k/8,l2=1M/16,llc=8M/16   the simulated caches\n"
+
+enum simulation {
+    SIMULATE_UNSET,
+    SIMULATE_ALWAYS,
+    SIMULATE_AUTO,
+};
 
 struct request {
     struct cli_options session;
@@ -42,6 +57,8 @@ struct request {
     bool has_events;         /* -e was given */
     const char *shortcut_file;
     bool allow_absent;
+    enum simulation simulation;
+    const char *model;
     bool has_interval;
     uint64_t interval_ns;
     const char *every; /* "N:EVENT", and its two halves */

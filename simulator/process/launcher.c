@@ -142,6 +142,7 @@ void launcher_join(union hpci_simulator_slot *own, uint64_t process, bool after_
         map_slot(own, old ? old : claim_slot());
         if (!old)
             thread->process = process ? process : ++launcher->processes;
+        thread->in_other_namespace = SYSTEM_CALL(SYS_kill, launcher->launcher, 0) == -ESRCH;
         if (!thread->next_row_at)
             thread->next_row_at = launcher->simulation.row_period;
     }

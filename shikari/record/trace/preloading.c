@@ -26,25 +26,6 @@ enum {
 #endif
 
 /* As execvp does. Returns false if there is none, which the launch reports. */
-static bool find_program(const char *name, char *path)
-{
-    const char *const variable = getenv("PATH");
-    const char *folders = variable ? variable : "/bin:/usr/bin";
-    struct stat about;
-
-    if (strchr(name, '/'))
-        return snprintf(path, PATH_MAX, "%s", name) < PATH_MAX;
-    for (;; folders++) {
-        const int length = (int)strcspn(folders, ":");
-        snprintf(path, PATH_MAX, "%.*s%s%s", length, folders, length ? "/" : "", name);
-        if (access(path, X_OK) == 0 && stat(path, &about) == 0 && S_ISREG(about.st_mode))
-            return true;
-        folders += length;
-        if (!*folders)
-            return false;
-    }
-}
-
 /* Replaces the path of a script by that of its interpreter. */
 static bool follow_script(char *path)
 {
@@ -114,7 +95,7 @@ int preloading_check(const struct source_request *request, const char *preset)
                          "the preset %s preloads a library, so it cannot attach to what is already "
                          "running; use shikari record --preset %s -- COMMAND",
                          preset, preset);
-    if (!find_program(request->command[0], path))
+    if (!hpci_find_program(request->command[0], path))
         return 0;
     for (int depth = 0; depth < MAX_INTERPRETERS && follow_script(path); depth++)
         continue;
