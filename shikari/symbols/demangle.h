@@ -4,7 +4,10 @@
 
 #include "base/buffer.h"
 
-/* Appends the name, demangled if it is C++ or Rust. Symbol versions are dropped, and so are the
+/* Whether the symbol begins as those of C++, Rust and D do. */
+bool is_mangled(const char *symbol);
+
+/* Appends the name, demangled if it is mangled. Symbol versions are dropped, and so are the
  * suffixes of a compiler's copies and parts (.cold, .isra.0), which belong to their function. */
 void demangle(struct hpci_buffer *out, const char *symbol);
 

@@ -19,6 +19,13 @@ static bool take_hex(char **text, uint64_t *value)
     return errno == 0 && blanks > 0;
 }
 
+static void cut_between_characters(char *text, size_t length)
+{
+    for (int back = 0; back < 3 && (text[length] & 0xc0) == 0x80; back++)
+        length--;
+    text[length] = '\0';
+}
+
 static void parse_line(char *line, struct symbol_table *table)
 {
     uint64_t start;
@@ -27,7 +34,7 @@ static void parse_line(char *line, struct symbol_table *table)
     if (!take_hex(&line, &start) || !take_hex(&line, &size) || start + size <= start)
         return;
     if (strlen(line) > PERF_MAP_MAX_NAME)
-        line[PERF_MAP_MAX_NAME] = '\0';
+        cut_between_characters(line, PERF_MAP_MAX_NAME);
     struct symbol symbol = {
         .start = start, .end = start + size, .name = line, .rank = table->symbols.count};
     symbol_table_add(table, symbol);
