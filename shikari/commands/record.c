@@ -12,6 +12,7 @@
 #include "shikari/record/trace/sources.h"
 #include "shikari/record/waits.h"
 #include "shikari/symbols/naming.h"
+#include "shikari/symbols/notes.h"
 
 #include <string.h>
 
@@ -154,7 +155,9 @@ static int record_to_file(struct run *run, const char *path)
     if (complete_file(run) < 0)
         return outcome && write_failed ? outcome : fail();
     if (!run->options->quiet) {
-        summary_print(writer_sum_by_stack(run->recorder->writer), SUMMARY_ROWS, stderr);
+        struct recording *summed = writer_sum_by_stack(run->recorder->writer);
+        notes_update(summed);
+        summary_print(summed, SUMMARY_ROWS, stderr);
         suggest_next(run, path);
     }
     return outcome;

@@ -5,6 +5,7 @@
 #include "base/array.h"
 #include "base/intern.h"
 #include "shikari/symbols/eh_frame.h"
+#include "shikari/symbols/go_table.h"
 
 enum {
     LOST_ROOT = -2
@@ -39,7 +40,8 @@ struct binary {
     bool has_eh_table, has_eh_frame, has_debug_frame, has_plt_bounds; /* each was looked for */
     struct symbol_table plt_bounds;
     struct eh_table eh_table;
-    bool knows_language, is_go;
+    bool knows_language;
+    struct go_table *go; /* NULL in other languages */
     Dwarf_CFI *eh_frame, *debug_frame;
     struct names names;
 
@@ -68,6 +70,7 @@ struct binaries {
     HPCI_ARRAY32(const char *) debug_dirs;
     int sysroot;
     bool debuginfod;
+    int fetch_error; /* the errno of a server that gave no answer, or 0 */
     bool has_debug_index;
     struct hpci_map debug_index; /* from the hash of a build ID to the text of a path */
 };
@@ -79,7 +82,8 @@ const char *binaries_keep(struct binaries *set, const char *text);
  * Returns ANY_ROOT if it is the tool's `own`, and LOST_ROOT if the set holds too many. */
 int binaries_keep_directory(struct binaries *set, int fd, const char *own);
 
-/* Sets the problem, unless the binary has one. */
+/* Sets the problem, unless the binary has one. That of a file begins with its path and " has no ",
+ * by which it is found and withdrawn once it is mended. */
 void binary_complain(struct binary *binary, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 

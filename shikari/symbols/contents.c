@@ -1,6 +1,7 @@
 #include "shikari/symbols/contents.h"
 
 #include "base/file.h"
+#include "base/text.h"
 #include "cli/exit.h"
 #include "shikari/symbols/elf_symbols.h"
 #include "shikari/symbols/kallsyms.h"
@@ -8,6 +9,7 @@
 #include "shikari/symbols/perf_map.h"
 #include "shikari/symbols/plt.h"
 #include "shikari/symbols/search.h"
+#include "shikari/symbols/unpack.h"
 
 #include <elfutils/libdwelf.h>
 #include <hpc/common.h>
@@ -30,22 +32,28 @@ uint64_t binary_entry(const struct binary *binary)
     return binary->file.entry;
 }
 
-static bool has_dwarf_section(const struct elf_file *file, const char *plain, const char *packed)
-{
-    return elf_file_section(file, plain, NULL) || elf_file_section(file, packed, NULL);
-}
-
 static bool has_debug_info(const struct elf_file *file)
 {
-    return has_dwarf_section(file, ".debug_info", ".zdebug_info");
+    return elf_file_has_dwarf(file, "info");
+}
+
+/* libdw looks for split debug files beside a file on disk, and knows no folder for a copy in
+ * memory. A binary that has such files has a table of addresses for them. */
+static struct elf_file *own_debug_file(struct binary *binary)
+{
+    struct names *names = &binary->names;
+    if (!names->has_debug_file && binary->file.image && elf_file_has_dwarf(&binary->file, "addr"))
+        search_binary(binary, &names->debug_file);
+    names->has_debug_file = true;
+    return has_debug_info(&names->debug_file) ? &names->debug_file : &binary->file;
 }
 
 /* The binary itself, if it was never stripped. The result may be closed. */
-static const struct elf_file *debug_file(struct binary *binary, bool may_fetch)
+static struct elf_file *debug_file(struct binary *binary, bool may_fetch)
 {
     struct names *names = &binary->names;
     if (has_debug_info(&binary->file))
-        return &binary->file;
+        return own_debug_file(binary);
     if (!names->has_debug_file) {
         search_debug_file(binary, may_fetch, &names->debug_file);
         names->has_debug_file = may_fetch || names->debug_file.elf;
@@ -59,11 +67,23 @@ __attribute__((noreturn)) static void run_out_of_memory(void)
     die_out_of_memory();
 }
 
-static Dwarf *begin_dwarf(const struct elf_file *file)
+static Dwarf *begin_dwarf(struct binary *binary, struct elf_file *file)
 {
+    const char *packed = unpack_dwarf(file);
+    if (packed) {
+        binary_complain(binary,
+                        "%s has no source lines, because its section %s is damaged, or compressed "
+                        "with neither zlib nor zstd; link it again",
+                        binary->identity.path, packed);
+        return NULL;
+    }
     Dwarf *dwarf = dwarf_begin_elf(file->elf, DWARF_C_READ, NULL);
     if (dwarf)
         dwarf_new_oom_handler(dwarf, run_out_of_memory);
+    else if (has_debug_info(file))
+        binary_complain(
+            binary, "%s has no source lines, because libdw cannot read its debug information: %s",
+            binary->identity.path, dwarf_errmsg(-1));
     return dwarf;
 }
 
@@ -92,7 +112,7 @@ static bool attach_shared_dwarf(struct binary *binary, const struct elf_file *fi
     if (size == 0)
         return true;
     if (size > 0 && search_shared_file(binary, path, id, (size_t)size, &names->shared_file))
-        names->shared_dwarf = begin_dwarf(&names->shared_file);
+        names->shared_dwarf = begin_dwarf(binary, &names->shared_file);
     if (!names->shared_dwarf || links_onward(names)) {
         binary_complain(binary,
                         "%s has no source lines, because the file that its debug information "
@@ -104,12 +124,12 @@ static bool attach_shared_dwarf(struct binary *binary, const struct elf_file *fi
     return true;
 }
 
-static Dwarf *open_dwarf(struct binary *binary, const struct elf_file *file)
+static Dwarf *open_dwarf(struct binary *binary, struct elf_file *file)
 {
     struct names *names = &binary->names;
     if (!names->has_dwarf && file->elf) {
         names->has_dwarf = true;
-        names->dwarf = begin_dwarf(file);
+        names->dwarf = begin_dwarf(binary, file);
     }
     return names->dwarf;
 }
@@ -119,11 +139,11 @@ static Dwarf_CFI *debug_frame(struct binary *binary)
     if (binary->has_debug_frame)
         return binary->debug_frame;
     binary->has_debug_frame = true;
-    const struct elf_file *file = debug_file(binary, false);
+    struct elf_file *file = debug_file(binary, false);
     if (!file->elf)
         file = &binary->file;
     /* Opening DWARF unpacks all of it, so look before. */
-    if (has_dwarf_section(file, ".debug_frame", ".zdebug_frame"))
+    if (elf_file_has_dwarf(file, "frame"))
         binary->debug_frame = dwarf_getcfi(open_dwarf(binary, file));
     return binary->debug_frame;
 }
@@ -154,12 +174,12 @@ bool binary_has_frames(const struct binary *binary)
     return binary->eh_frame;
 }
 
-bool binary_go_frame(struct binary *binary, uint64_t address, struct go_frame *frame)
+struct go_table *binary_go_table(struct binary *binary)
 {
     if (!binary->knows_language)
-        binary->is_go = go_table_exists(&binary->file);
+        binary->go = go_table_open(&binary->file);
     binary->knows_language = true;
-    return binary->is_go && go_table_frame(&binary->file, address, frame);
+    return binary->go;
 }
 
 bool binary_is_stub(struct binary *binary, uint64_t address)
@@ -208,24 +228,58 @@ static void read_jit_symbols(struct binary *binary)
     hpci_close(&fd);
 }
 
-static void read_file_symbols(struct binary *binary)
+/* Nearly every file of a distribution links to a debug file that is not installed, which is no
+ * news. */
+static bool is_from_distribution(const char *path)
 {
-    struct names *names = &binary->names;
-    const struct elf_file *debug = debug_file(binary, true);
-    elf_symbols_read(&binary->file, &names->symbols);
-    if (debug != &binary->file)
-        elf_symbols_read(debug, &names->symbols);
-    if (!debug->elf && elf_symbols_open_embedded(&binary->file, &names->embedded))
-        elf_symbols_read(&names->embedded, &names->symbols);
-    if (!debug->elf && !elf_file_section(&binary->file, ".symtab", NULL))
-        go_table_read(&binary->file, &names->symbols);
-    eh_frame_read_bounds(&binary->file, &names->bounds);
-    elf_symbols_finish(&names->symbols, &names->bounds);
-    if (!binary->file.elf && !debug->elf)
+    return (hpci_starts_with(path, "/usr/") && !hpci_starts_with(path, "/usr/local/")) ||
+           hpci_starts_with(path, "/lib") || hpci_starts_with(path, "/bin/") ||
+           hpci_starts_with(path, "/sbin/");
+}
+
+static void explain_missing_debug_file(struct binary *binary)
+{
+    const char *path = binary->identity.path;
+    GElf_Word checksum;
+    const char *link =
+        binary->file.elf ? dwelf_elf_gnu_debuglink(binary->file.elf, &checksum) : NULL;
+    if (!binary->file.elf)
         binary_complain(binary,
                         "%s has no names, because it is gone, unreadable or no longer the file "
                         "that ran; give the directory of a copy with --debug-dir, or --sysroot",
-                        binary->identity.path);
+                        path);
+    else if (binary->file.is_partial)
+        binary_complain(binary,
+                        "%s has no source lines and only its exported names, because its file was "
+                        "gone; give the directory of a copy with --debug-dir",
+                        path);
+    else if (link && !is_from_distribution(path))
+        binary_complain(binary,
+                        "%s has no source lines, because its debug file %s is missing or from "
+                        "another build; give the directory of the right one with --debug-dir",
+                        path, link);
+    else if (!binary->names.embedded.elf && elf_file_section(&binary->file, ".gnu_debugdata", NULL))
+        binary_complain(binary,
+                        "%s has no names for its local functions, because its .gnu_debugdata "
+                        "could not be unpacked; that takes a shikari built with liblzma",
+                        path);
+}
+
+static void read_file_symbols(struct binary *binary)
+{
+    struct names *names = &binary->names;
+    struct elf_file *debug = debug_file(binary, true);
+    elf_symbols_read(&binary->file, &names->symbols);
+    if (!has_debug_info(&binary->file))
+        elf_symbols_read(debug, &names->symbols);
+    if (!debug->elf && elf_symbols_open_embedded(&binary->file, &names->embedded))
+        elf_symbols_read(&names->embedded, &names->symbols);
+    if (!debug->elf && !elf_file_section(&binary->file, ".symtab", NULL) && binary_go_table(binary))
+        go_table_read(binary->go, &names->symbols);
+    eh_frame_read_bounds(&binary->file, &names->bounds);
+    elf_symbols_finish(&names->symbols, &names->bounds);
+    if (!debug->elf)
+        explain_missing_debug_file(binary);
 }
 
 const struct symbol_table *binary_symbols(struct binary *binary)
@@ -254,7 +308,7 @@ const struct symbol_table *binary_stubs(struct binary *binary)
     if (!names->has_stubs) {
         names->has_stubs = true;
         plt_read_slots(&binary->file, binary_symbols(binary), &names->slots);
-        plt_read_stubs(&binary->file, &names->slots, &names->stubs);
+        plt_read_stubs(&binary->file, &names->slots, &names->bounds, &names->stubs);
     }
     return &names->stubs;
 }
@@ -272,9 +326,9 @@ struct line_index *binary_lines(struct binary *binary)
     if (names->has_lines || kind == BINARY_KERNEL || kind == BINARY_JIT || kind == BINARY_UNKNOWN)
         return names->lines;
     names->has_lines = true;
-    const struct elf_file *file = debug_file(binary, true);
+    struct elf_file *file = debug_file(binary, true);
     if (has_debug_info(file) && open_dwarf(binary, file) && attach_shared_dwarf(binary, file))
-        names->lines = line_index_new(binary->set, file, names->dwarf);
+        names->lines = line_index_new(binary, file, names->dwarf);
     return names->lines;
 }
 
@@ -305,6 +359,8 @@ void binary_forget_all(struct binary *binary)
     binary->eh_frame = NULL;
     binary->eh_table = (struct eh_table){0};
     symbol_table_free(&binary->plt_bounds);
+    free(binary->go);
+    binary->go = NULL;
     elf_file_close(&binary->file);
     elf_file_close(&binary->overwritten);
 }

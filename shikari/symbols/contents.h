@@ -22,8 +22,8 @@ Dwarf_Frame *binary_frame(struct binary *binary, uint64_t address);
 /* After binary_frame: whether there is an .eh_frame at all. */
 bool binary_has_frames(const struct binary *binary);
 
-/* Fails outside Go code. */
-bool binary_go_frame(struct binary *binary, uint64_t address, struct go_frame *frame);
+/* NULL unless the binary holds Go code. */
+struct go_table *binary_go_table(struct binary *binary);
 
 bool binary_is_stub(struct binary *binary, uint64_t address);
 

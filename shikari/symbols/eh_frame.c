@@ -86,25 +86,11 @@ static bool read_entry(const struct eh_table *table, const Dwarf_FDE *found, str
     return start && entry->end > start;
 }
 
-/* Without section headers, the table runs to a zero entry somewhere in its segment. */
-static Elf_Data *rest_of_segment(const struct elf_file *file, uint64_t address)
-{
-    GElf_Phdr segment;
-    for (int i = 0; gelf_getphdr(file->elf, i, &segment); i++) {
-        uint64_t skipped = address - segment.p_vaddr;
-        if (segment.p_type == PT_LOAD && skipped < segment.p_filesz)
-            return elf_getdata_rawchunk(file->elf, (int64_t)(segment.p_offset + skipped),
-                                        segment.p_filesz - skipped, ELF_T_BYTE);
-    }
-    return NULL;
-}
-
 static void open_index(const struct elf_file *file, struct eh_table *table)
 {
-    GElf_Phdr segment = {0};
-    for (int i = 0; segment.p_type != PT_GNU_EH_FRAME; i++)
-        if (!gelf_getphdr(file->elf, i, &segment))
-            return;
+    GElf_Phdr segment;
+    if (!elf_file_segment(file, PT_GNU_EH_FRAME, &segment))
+        return;
     struct index_header header;
     if (!elf_file_read(file, segment.p_offset, &header, sizeof header) || header.version != 1 ||
         header.table_encoding != (DW_EH_PE_pcrel | DW_EH_PE_sdata4))
@@ -130,7 +116,8 @@ void eh_table_open(const struct elf_file *file, struct eh_table *table)
         table->address = header.sh_addr;
         table->data = elf_rawdata(section, NULL);
     } else if (table->address) {
-        table->data = rest_of_segment(file, table->address);
+        /* Without section headers, the table runs to a zero entry somewhere in its segment. */
+        table->data = elf_file_data_at(file, table->address, UINT64_MAX, ELF_T_BYTE);
     }
     if (!table->ident || !table->data || !table->data->d_buf)
         *table = (struct eh_table){0};

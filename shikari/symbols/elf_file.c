@@ -6,6 +6,7 @@
 
 #include <elfutils/libdwelf.h>
 #include <endian.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -162,6 +163,9 @@ void elf_file_close(struct elf_file *file)
     if (!file->elf)
         return;
     elf_end(file->elf);
+    HPCI_EACH(bytes, &file->unpacked)
+        free(*bytes);
+    free(file->unpacked.items);
     free(file->image);
     hpci_close(&file->fd);
     *file = (struct elf_file){0};
@@ -227,6 +231,55 @@ Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Sh
             return section;
     }
     return NULL;
+}
+
+bool elf_file_has_dwarf(const struct elf_file *file, const char *name)
+{
+    char plain[32], packed[32];
+    snprintf(plain, sizeof plain, ".debug_%s", name);
+    snprintf(packed, sizeof packed, ".zdebug_%s", name);
+    return elf_file_section(file, plain, NULL) || elf_file_section(file, packed, NULL);
+}
+
+bool elf_file_has_sections(const struct elf_file *file)
+{
+    return elf_nextscn(file->elf, NULL);
+}
+
+bool elf_file_segment(const struct elf_file *file, uint32_t type, GElf_Phdr *segment)
+{
+    for (int i = 0; gelf_getphdr(file->elf, i, segment); i++)
+        if (segment->p_type == type)
+            return true;
+    return false;
+}
+
+bool elf_file_segment_at(const struct elf_file *file, uint64_t address, GElf_Phdr *segment)
+{
+    for (int i = 0; gelf_getphdr(file->elf, i, segment); i++)
+        if (segment->p_type == PT_LOAD && address - segment->p_vaddr < segment->p_filesz)
+            return true;
+    return false;
+}
+
+Elf_Data *elf_file_data_at(const struct elf_file *file, uint64_t address, uint64_t size,
+                           Elf_Type type)
+{
+    GElf_Phdr segment;
+    if (!elf_file_segment_at(file, address, &segment))
+        return NULL;
+    uint64_t skipped = address - segment.p_vaddr;
+    uint64_t left = segment.p_filesz - skipped;
+    return elf_getdata_rawchunk(file->elf, (int64_t)(segment.p_offset + skipped),
+                                size < left ? size : left, type);
+}
+
+const char *elf_data_text(const Elf_Data *data, uint64_t offset)
+{
+    if (!data || offset >= data->d_size)
+        return NULL;
+    const char *text = (const char *)data->d_buf + offset;
+    return memchr(text, '\0', data->d_size - offset) ? text : NULL;
 }
 
 static const char hex_digits[] = "0123456789abcdef";

@@ -2,6 +2,7 @@
 #ifndef SHIKARI_SYMBOLS_ELF_FILE_H
 #define SHIKARI_SYMBOLS_ELF_FILE_H
 
+#include "base/array.h"
 #include "shikari/symbols/binary.h"
 #include "shikari/symbols/safe_open.h"
 
@@ -12,8 +13,9 @@ struct elf_file {
     Elf *elf;
     uint8_t *image; /* the whole file, if it is in memory; then there is no descriptor */
     int fd;
-    bool is_mapped; /* only the system's files are, which nobody truncates */
-    bool is_own;    /* this user's, and in no container */
+    bool is_mapped;  /* only the system's files are, which nobody truncates */
+    bool is_partial; /* read from a process, which has only what the loader needs */
+    bool is_own;     /* this user's, and in no container */
     uint8_t build_id[BUILD_ID_MAX];
     uint32_t build_id_size;
     uint16_t machine;
@@ -21,6 +23,8 @@ struct elf_file {
     uint64_t size, inode;
     int64_t mtime_ns;
     uint32_t owner;
+    uint64_t load_address;         /* of a partial one; otherwise 0 */
+    HPCI_ARRAY32(void *) unpacked; /* the contents of sections; see unpack.h */
 };
 
 /* Takes over `fd`, which may be a negative errno. Refuses a file that would take far more memory
@@ -41,6 +45,23 @@ bool elf_file_read(const struct elf_file *file, uint64_t offset, void *bytes, si
 
 /* The section of that name, if the file holds its contents. `header` may be NULL. */
 Elf_Scn *elf_file_section(const struct elf_file *file, const char *name, GElf_Shdr *header);
+
+/* The same for ".debug_" and `name`, which GNU's older compression spells ".zdebug_". */
+bool elf_file_has_dwarf(const struct elf_file *file, const char *name);
+
+bool elf_file_has_sections(const struct elf_file *file);
+
+/* The first segment of a type, and the loaded segment whose part of the file holds an address. */
+bool elf_file_segment(const struct elf_file *file, uint32_t type, GElf_Phdr *segment);
+bool elf_file_segment_at(const struct elf_file *file, uint64_t address, GElf_Phdr *segment);
+
+/* What is loaded at an address: `size` bytes, or fewer if the segment ends. It lives while the file
+ * is open. NULL if the file holds nothing there. */
+Elf_Data *elf_file_data_at(const struct elf_file *file, uint64_t address, uint64_t size,
+                           Elf_Type type);
+
+/* The string at an offset, or NULL if it does not end within the data, which may be NULL. */
+const char *elf_data_text(const Elf_Data *data, uint64_t offset);
 
 /* Of a supplementary DWARF file: the one that `file` needs, or with `is_one` the file itself, whose
  * checksum serves as its build ID. Returns the checksum's size, 0 for no such file, or -1. */

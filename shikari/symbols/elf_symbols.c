@@ -1,6 +1,8 @@
 #include "shikari/symbols/elf_symbols.h"
 
 #include "shikari/store/memory.h"
+#include "shikari/symbols/dynamic.h"
+#include "shikari/symbols/unpack.h"
 
 #include <stdlib.h>
 #ifdef HAVE_LZMA
@@ -21,40 +23,61 @@ static bool names_code(const GElf_Sym *symbol, const char *name)
            (type == STT_NOTYPE && name[0] != '$' && name[0] != '.');
 }
 
-/* A symbol with no size gets the furthest end that it may have, for elf_symbols_finish to trim.
- * In .dynsym that is nothing, because its neighbours may have been stripped. */
-static void add_symbol(Elf *elf, const GElf_Shdr *list, const GElf_Sym *symbol,
-                       struct symbol_table *table)
+/* A symbol with no size gets `furthest_end`, for elf_symbols_finish to trim. For a dynamic symbol
+ * that is its start, because its neighbours may have been stripped. */
+static void add_symbol(struct symbol_table *table, const GElf_Sym *symbol, const char *name,
+                       uint64_t furthest_end)
 {
-    const char *name = elf_strptr(elf, list->sh_link, symbol->st_name);
-    GElf_Shdr section;
-    if (!names_code(symbol, name) || !gelf_getshdr(elf_getscn(elf, symbol->st_shndx), &section) ||
-        !(section.sh_flags & SHF_EXECINSTR) || symbol->st_value < section.sh_addr)
-        return;
     struct symbol entry = {.start = symbol->st_value,
-                           .end = symbol->st_value + symbol->st_size,
+                           .end =
+                               symbol->st_size ? symbol->st_value + symbol->st_size : furthest_end,
                            .name = name,
-                           .rank = symbol_rank(name, GELF_ST_BIND(symbol->st_info) != STB_LOCAL)};
+                           .rank = symbol_rank(name, GELF_ST_BIND(symbol->st_info) != STB_LOCAL),
+                           .is_indirect = GELF_ST_TYPE(symbol->st_info) == STT_GNU_IFUNC};
     if (symbol->st_size)
         entry.rank |= RANK_SIZED;
-    else if (list->sh_type == SHT_SYMTAB)
-        entry.end = section.sh_addr + section.sh_size;
     symbol_table_add(table, entry);
 }
 
-void elf_symbols_read(const struct elf_file *file, struct symbol_table *table)
+static void read_list(Elf *elf, const GElf_Shdr *list, Elf_Data *data, struct symbol_table *table)
 {
-    if (!file->elf)
-        return;
+    GElf_Sym symbol;
+    for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
+        const char *name = elf_strptr(elf, list->sh_link, symbol.st_name);
+        GElf_Shdr section;
+        if (names_code(&symbol, name) && gelf_getshdr(elf_getscn(elf, symbol.st_shndx), &section) &&
+            (section.sh_flags & SHF_EXECINSTR) && symbol.st_value >= section.sh_addr)
+            add_symbol(table, &symbol, name,
+                       list->sh_type == SHT_SYMTAB ? section.sh_addr + section.sh_size
+                                                   : symbol.st_value);
+    }
+}
+
+static void read_dynamic(const struct elf_file *file, struct symbol_table *table)
+{
+    const struct dynamic_tables tables = dynamic_tables_of(file);
+    GElf_Sym symbol;
+    for (uint32_t i = 0; i < tables.symbol_count && gelf_getsym(tables.symbols, (int)i, &symbol);
+         i++) {
+        const char *name = dynamic_name(&tables, &symbol);
+        GElf_Phdr segment;
+        if (names_code(&symbol, name) && elf_file_segment_at(file, symbol.st_value, &segment) &&
+            (segment.p_flags & PF_X))
+            add_symbol(table, &symbol, name, symbol.st_value);
+    }
+}
+
+void elf_symbols_read(struct elf_file *file, struct symbol_table *table)
+{
+    if (!elf_file_has_sections(file))
+        read_dynamic(file, table);
     for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));) {
         GElf_Shdr list;
-        if (!gelf_getshdr(section, &list) ||
-            (list.sh_type != SHT_SYMTAB && list.sh_type != SHT_DYNSYM))
-            continue;
-        Elf_Data *data = elf_getdata(section, NULL);
-        GElf_Sym symbol;
-        for (int i = 0; data && gelf_getsym(data, i, &symbol); i++)
-            add_symbol(file->elf, &list, &symbol, table);
+        if (gelf_getshdr(section, &list) &&
+            (list.sh_type == SHT_SYMTAB || list.sh_type == SHT_DYNSYM) &&
+            unpack_section(file, section) &&
+            unpack_section(file, elf_getscn(file->elf, list.sh_link)))
+            read_list(file->elf, &list, elf_getdata(section, NULL), table);
     }
 }
 

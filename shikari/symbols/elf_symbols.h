@@ -5,8 +5,9 @@
 #include "shikari/symbols/elf_file.h"
 #include "shikari/symbols/symbol_table.h"
 
-/* Adds those of .symtab and .dynsym. The names live while the file is open. */
-void elf_symbols_read(const struct elf_file *file, struct symbol_table *table);
+/* Adds those of .symtab and .dynsym, or without section headers those that the loader sees. The
+ * names live while the file is open. */
+void elf_symbols_read(struct elf_file *file, struct symbol_table *table);
 
 /* Sorts the table, and gives an end to the symbols that have no size, as assembly code leaves
  * them. `bounds` has the functions of the unwind table. */

@@ -32,7 +32,7 @@ struct unit {
 };
 
 struct line_index {
-    struct binaries *set;
+    struct binary *binary;
     const struct elf_file *file;
     HPCI_ARRAY32(struct unit) units;
     struct symbol_table ranges; /* the rank is the index of the unit */
@@ -54,10 +54,10 @@ static bool add_ranges(struct symbol_table *table, Dwarf_Die *entry, uint32_t ra
 }
 
 /* clang and rustc write no .debug_aranges, so the units themselves are asked. */
-struct line_index *line_index_new(struct binaries *set, const struct elf_file *file, Dwarf *dwarf)
+struct line_index *line_index_new(struct binary *binary, const struct elf_file *file, Dwarf *dwarf)
 {
     struct line_index *index = NEW_ARRAY(struct line_index, 1);
-    index->set = set;
+    index->binary = binary;
     index->file = file;
     Dwarf_Die entry;
     uint8_t type;
@@ -122,7 +122,7 @@ static struct unit *unit_at(struct line_index *index, uint64_t address)
     if (unit->is_indexed)
         return unit;
     unit->is_indexed = true;
-    Dwarf_Die top = split_unit_or_own(index->file, &unit->entry);
+    Dwarf_Die top = split_unit_or_own(index->binary, index->file, &unit->entry);
     index_children(unit, &top, NO_SCOPE, 0);
     symbol_table_sort(&unit->ranges);
     return unit;
@@ -130,7 +130,7 @@ static struct unit *unit_at(struct line_index *index, uint64_t address)
 
 static const char *keep_scratch(struct line_index *index)
 {
-    const char *kept = binaries_keep(index->set, hpci_buffer_string(&index->scratch));
+    const char *kept = binaries_keep(index->binary->set, hpci_buffer_string(&index->scratch));
     hpci_buffer_truncate(&index->scratch, 0);
     return kept;
 }
@@ -170,12 +170,12 @@ static const char *function_name(struct line_index *index, Dwarf_Die *entry)
     const char *linked = attribute_text(entry, DW_AT_linkage_name);
     if (!linked)
         linked = attribute_text(entry, DW_AT_MIPS_linkage_name);
-    if (linked && linked[0] == '_' && (linked[1] == 'Z' || linked[1] == 'R')) {
+    if (linked && is_mangled(linked)) {
         demangle(&index->scratch, linked);
         return keep_scratch(index);
     }
     const char *name = attribute_text(entry, DW_AT_name);
-    return name ? binaries_keep(index->set, name) : NULL;
+    return name ? binaries_keep(index->binary->set, name) : NULL;
 }
 
 static const struct line_frame *describe(struct line_index *index, struct scope *scope)

@@ -6,8 +6,8 @@
 #include "shikari/symbols/namer.h"
 
 /* Units are indexed one by one, as addresses fall in them. `dwarf` is that of `file`. Texts are
- * kept in `set`. */
-struct line_index *line_index_new(struct binaries *set, const struct elf_file *file, Dwarf *dwarf);
+ * kept in the binary's set. */
+struct line_index *line_index_new(struct binary *binary, const struct elf_file *file, Dwarf *dwarf);
 void line_index_free(struct line_index *index);
 
 /* Fills at most INLINE_DEPTH_MAX frames, innermost first, and returns how many. If a line is known

@@ -5,14 +5,17 @@
 #include "base/text.h"
 #include "cli/exit.h"
 #include "shikari/symbols/contents.h"
+#include "shikari/symbols/loaded.h"
 #include "shikari/symbols/search.h"
 
+#include <dirent.h>
 #include <fcntl.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
 enum {
     MAX_IDLE_FILES = 8192, /* held in case they are sampled; each may pin a deleted file */
@@ -79,6 +82,38 @@ static bool try_proc_links(const struct map_event *event, struct elf_file *file)
            try_file(event, open_in_root(ANY_ROOT, link, true), file);
 }
 
+/* The process may still hold the descriptor that it mapped, as it does with a memfd. */
+static bool try_descriptors(const struct map_event *event, struct elf_file *file)
+{
+    char path[PATH_MAX];
+    snprintf(path, sizeof path, "/proc/%d/fd", hpci_proc_live_id((int)event->pid));
+    DIR *folder = opendir(path);
+    if (!folder)
+        return false;
+    bool found = false;
+    for (const struct dirent *entry; !found && (entry = readdir(folder));) {
+        char target[PATH_MAX];
+        ssize_t length = readlinkat(dirfd(folder), entry->d_name, target, sizeof target - 1);
+        target[length > 0 ? length : 0] = '\0';
+        if (!hpci_starts_with(target, event->path))
+            continue;
+        snprintf(path, sizeof path, "/proc/self/fd/%d/%s", dirfd(folder), entry->d_name);
+        found = try_file(event, open_in_root(ANY_ROOT, path, true), file);
+    }
+    closedir(folder);
+    return found;
+}
+
+static bool try_memory(struct binaries *set, const struct map_event *event, struct elf_file *file)
+{
+    if (set->copied_bytes > MAX_COPIED_TOTAL || !loaded_read_image(event, file))
+        return false;
+    set->copied_bytes += file->size;
+    if (event->build_id_size && !elf_file_has_build_id(file, event->build_id, event->build_id_size))
+        elf_file_close(file);
+    return file->elf;
+}
+
 static int open_root(int pid)
 {
     char link[32];
@@ -102,7 +137,9 @@ static bool open_mapped(struct binaries *set, const struct map_event *event, str
         found = try_file(event, open_in_root(set->roots.items[i].fd, event->path, false), file);
         *kept_root = found ? set->roots.items[i].fd : ANY_ROOT;
     }
-    return found;
+    if (found || root < 0 || !(event->inode || event->build_id_size))
+        return found;
+    return try_descriptors(event, file) || try_memory(set, event, file);
 }
 
 /* Keeps the files that were never sampled to a part of the descriptor limit, newest first. Those
@@ -180,6 +217,8 @@ static struct binary *add_file(struct binaries *set, const char *path, struct bi
 static struct binary *file_binary(struct binaries *set, const struct map_event *event)
 {
     struct binary **slot = slot_for(set, event);
+    if (*slot == set->unknown)
+        return NULL;
     if (is_current(*slot, event))
         return *slot;
     struct elf_file file;
@@ -187,7 +226,9 @@ static struct binary *file_binary(struct binaries *set, const struct map_event *
     if (open_mapped(set, event, &file, &root)) {
         *slot = add_file(set, event->path, *slot, &file);
         (*slot)->root = root;
-    } else if (!*slot && hpci_starts_with(event->path, "/memfd:")) {
+    } else if (!*slot && !event->build_id_size && hpci_starts_with(event->path, "/memfd:")) {
+        /* A JIT compiler's memory, which it will map many more times. */
+        *slot = set->unknown;
         return NULL;
     } else if (!*slot) {
         *slot = add_unread(set, event);
@@ -233,7 +274,7 @@ void mapped_use(struct binary *binary)
         return;
     if (!file->elf || elf_file_changed(file))
         find_again(binary);
-    if (file->elf && !file->is_mapped && file->size <= MAX_COPIED_FILE &&
+    if (file->elf && !file->is_mapped && !file->image && file->size <= MAX_COPIED_FILE &&
         set->copied_bytes + file->size <= MAX_COPIED_TOTAL) {
         set->copied_bytes += file->size;
         elf_file_copy(file);
@@ -247,5 +288,8 @@ void mapped_verify(struct binary *binary)
     binary_forget_names(binary);
     binary->overwritten = binary->file;
     binary->file = (struct elf_file){0};
+    free(binary->go);
+    binary->go = NULL;
+    binary->knows_language = false;
     find_again(binary);
 }

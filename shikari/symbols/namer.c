@@ -64,12 +64,28 @@ static const char *keep_buffer(struct binary *binary, struct hpci_buffer *text)
     return kept;
 }
 
+static bool is_go(struct binary *binary, uint64_t address)
+{
+    const struct go_table *go = binary_go_table(binary);
+    return go && go_table_covers(go, address);
+}
+
+/* In Go a dot begins a part of the name, such as main.cold, and only assembly code has a suffix. */
+static void add_go_name(struct hpci_buffer *text, const char *symbol)
+{
+    static const char suffix[] = ".abi0";
+    size_t dropped = hpci_name_ends_with(symbol, suffix) ? sizeof suffix - 1 : 0;
+    hpci_buffer_add(text, symbol, strlen(symbol) - dropped);
+}
+
 static const char *function_name(struct binary *binary, const struct machine_function *function)
 {
     struct hpci_buffer text = {0};
     enum binary_kind kind = binary->identity.kind;
     if (function->symbol && kind == BINARY_JIT)
         hpci_buffer_text(&text, function->symbol);
+    else if (function->symbol && is_go(binary, function->start))
+        add_go_name(&text, function->symbol);
     else if (function->symbol)
         demangle(&text, function->symbol);
     else if (kind == BINARY_JIT || kind == BINARY_KERNEL || kind == BINARY_UNKNOWN)
@@ -83,10 +99,33 @@ static const char *function_name(struct binary *binary, const struct machine_fun
     return keep_buffer(binary, &text);
 }
 
+static uint32_t go_frames_at(struct binary *binary, uint64_t address, struct line_frame *frames)
+{
+    uint32_t depth = go_table_lines(binary->go, address, frames);
+    for (struct line_frame *frame = frames; frame < frames + depth; frame++) {
+        const char **texts[] = {&frame->function, &frame->file, &frame->definition_file};
+        for (size_t i = 0; i < HPCI_COUNT_OF(texts); i++)
+            if (*texts[i])
+                *texts[i] = binaries_keep(binary->set, *texts[i]);
+    }
+    return depth;
+}
+
+/* The next address at which the line or the inlined function may change, or UINT64_MAX. */
+static uint64_t next_change(struct binary *binary, uint64_t address)
+{
+    struct line_index *lines = binary_lines(binary);
+    if (lines)
+        return line_index_next_change(lines, address);
+    return is_go(binary, address) ? go_table_next_change(binary->go, address) : UINT64_MAX;
+}
+
 static uint32_t frames_at(struct binary *binary, uint64_t address, struct line_frame *frames)
 {
     struct line_index *lines = binary_lines(binary);
     uint32_t depth = lines ? line_index_frames_at(lines, address, frames) : 0;
+    if (!lines && is_go(binary, address))
+        depth = go_frames_at(binary, address, frames);
     if (depth == 0)
         frames[depth++] = (struct line_frame){0};
     for (uint32_t i = 0; i + 1 < depth; i++)
@@ -124,10 +163,8 @@ static bool is_same_line(const struct code_line *a, const struct code_line *b)
 
 void function_code_read_lines(struct binary *binary, struct function_code *code)
 {
-    struct line_index *lines = binary_lines(binary);
     HPCI_ARRAY(struct code_line) rows = {0};
-    for (uint64_t at = code->start; lines && at - code->start < code->size;
-         at = line_index_next_change(lines, at)) {
+    for (uint64_t at = code->start; at - code->start < code->size; at = next_change(binary, at)) {
         struct line_frame frames[INLINE_DEPTH_MAX];
         const struct line_frame *outer = &frames[frames_at(binary, at, frames) - 1];
         struct code_line row = {.address = at,

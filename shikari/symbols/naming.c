@@ -1,6 +1,7 @@
 #include "shikari/symbols/naming.h"
 
 #include "base/array.h"
+#include "base/text.h"
 #include "base/thread.h"
 #include "cli/exit.h"
 #include "shikari/store/memory.h"
@@ -11,10 +12,12 @@
 #include "shikari/symbols/namer.h"
 
 #include <pthread.h>
+#include <string.h>
 
 enum {
     FRAMES_PER_PROGRESS = 256,
     MAX_WARNINGS = 8,
+    MAX_LISTED = 3,
 };
 
 _Static_assert((int)IMAGE_UNREAD == BINARY_UNREAD && (int)IMAGE_VDSO == BINARY_VDSO &&
@@ -34,8 +37,10 @@ struct run {
     struct naming_options options;
     HPCI_ARRAY32(struct task)
     tasks; /* by binary and address, so that one binary's tables are open at a time */
-    struct binary **live;   /* by the catalog's id: those that the recorder holds */
-    struct hpci_map warned; /* the sentences so far */
+    struct binary **live;         /* by the catalog's id: those that the recorder holds */
+    struct hpci_map warned;       /* the sentences so far */
+    struct hpci_buffer not_found; /* the first few binaries that the user's places did not help */
+    uint32_t not_found_count;
     pthread_t kernel_reader;
     bool has_kernel_reader;
 
@@ -267,6 +272,37 @@ static bool lacks_symbol(const struct catalog *catalog, uint32_t frame)
     return catalog->functions.items[site->function].flags & FUNCTION_UNNAMED;
 }
 
+static void list_if_not_found(struct run *run)
+{
+    struct binary *binary = run->binary;
+    enum binary_kind kind = binary->identity.kind;
+    if ((kind != BINARY_FILE && kind != BINARY_UNREAD) || binary_lines(binary) ||
+        binary->names.debug_file.elf || binary_go_table(binary))
+        return;
+    if (run->not_found_count++ < MAX_LISTED)
+        hpci_buffer_printf(&run->not_found, "%s%s", run->not_found.size ? ", " : "",
+                           hpci_base_name(binary->identity.path));
+}
+
+static void warn_of_not_found(struct run *run)
+{
+    const struct binaries *set = run->binaries;
+    struct hpci_buffer text = {0};
+    hpci_buffer_printf(&text, "No debug file was found for %s",
+                       hpci_buffer_string(&run->not_found));
+    if (run->not_found_count > MAX_LISTED)
+        hpci_buffer_printf(&text, " and %u more", run->not_found_count - MAX_LISTED);
+    if (set->fetch_error)
+        hpci_buffer_printf(&text, "; the servers in DEBUGINFOD_URLS gave no answer (%s).",
+                           strerror(set->fetch_error));
+    else
+        hpci_buffer_printf(&text, "; one from the very same build must be %s.",
+                           set->debuginfod ? "on a server in DEBUGINFOD_URLS"
+                                           : "in the given directory");
+    run->options.warn(run->options.context, hpci_buffer_string(&text));
+    hpci_buffer_free(&text);
+}
+
 /* Names the tasks of one binary, and returns the index of the next binary's first. */
 static uint32_t name_binary(struct run *run, uint32_t first)
 {
@@ -288,6 +324,8 @@ static uint32_t name_binary(struct run *run, uint32_t first)
     }
     if (has_news)
         warn(run, binary_problem(run->binary));
+    if (run->options.again)
+        list_if_not_found(run);
     if (run->binary->was_mapped)
         binary_forget_names(run->binary);
     else
@@ -325,6 +363,9 @@ void naming_run(struct catalog *catalog, struct binaries *binaries,
     start_kernel_reader(&run);
     for (uint32_t at = 0; at < run.tasks.count;)
         at = name_binary(&run, at);
+    if (run.not_found_count && run.options.warn)
+        warn_of_not_found(&run);
+    hpci_buffer_free(&run.not_found);
     hpci_map_free(&run.warned);
     free(run.live);
     free(run.tasks.items);

@@ -1,8 +1,13 @@
 #include "shikari/symbols/plt.h"
 
 #include "base/array.h"
+#include "shikari/symbols/dynamic.h"
 
 #include <string.h>
+
+enum {
+    STUB_BYTES = 24 /* enough to decode any */
+};
 
 static const char *const plt_sections[] = {".plt", ".plt.sec", ".plt.got", ".iplt"};
 
@@ -15,41 +20,46 @@ static bool fills_slot(uint16_t machine, uint64_t type)
                                      type == R_AARCH64_IRELATIVE);
 }
 
-static const char *slot_name(Elf *elf, const GElf_Shdr *list, const GElf_Rela *relocation,
+/* The slot of an indirect function within the binary names only the address of its resolver. */
+static const char *slot_name(const struct dynamic_tables *tables, const GElf_Rela *relocation,
                              const struct symbol_table *symbols)
 {
     int index = (int)GELF_R_SYM(relocation->r_info);
-    if (index == 0) {
-        const struct symbol *resolver = symbol_table_find(symbols, (uint64_t)relocation->r_addend);
-        return resolver ? resolver->name : NULL;
-    }
-    Elf_Scn *section = elf_getscn(elf, list->sh_link);
-    GElf_Shdr header;
     GElf_Sym symbol;
-    if (!gelf_getshdr(section, &header) || !gelf_getsym(elf_getdata(section, NULL), index, &symbol))
-        return NULL;
-    return elf_strptr(elf, header.sh_link, symbol.st_name);
+    if (index != 0)
+        return gelf_getsym(tables->symbols, index, &symbol) ? dynamic_name(tables, &symbol) : NULL;
+    const struct symbol *found =
+        symbol_table_find_indirect(symbols, (uint64_t)relocation->r_addend);
+    if (!found)
+        found = symbol_table_find(symbols, (uint64_t)relocation->r_addend);
+    return found ? found->name : NULL;
 }
 
+static void add_slots(uint16_t machine, const struct dynamic_tables *tables, Elf_Data *relocations,
+                      const struct symbol_table *symbols, struct symbol_table *slots)
+{
+    GElf_Rela relocation;
+    for (int i = 0; gelf_getrela(relocations, i, &relocation); i++) {
+        if (!fills_slot(machine, GELF_R_TYPE(relocation.r_info)))
+            continue;
+        struct symbol slot = {.start = relocation.r_offset, .end = relocation.r_offset + 1};
+        slot.name = slot_name(tables, &relocation, symbols);
+        if (slot.name && *slot.name)
+            symbol_table_add(slots, slot);
+    }
+}
+
+/* A static program has no dynamic segment, but it has relocations for its indirect functions. */
 void plt_read_slots(const struct elf_file *file, const struct symbol_table *symbols,
                     struct symbol_table *slots)
 {
-    for (Elf_Scn *section = NULL; file->elf && (section = elf_nextscn(file->elf, section));) {
-        GElf_Shdr list;
-        if (!gelf_getshdr(section, &list) || list.sh_type != SHT_RELA ||
-            !(list.sh_flags & SHF_ALLOC))
-            continue;
-        Elf_Data *data = elf_getdata(section, NULL);
-        GElf_Rela relocation;
-        for (int i = 0; data && gelf_getrela(data, i, &relocation); i++) {
-            if (!fills_slot(file->machine, GELF_R_TYPE(relocation.r_info)))
-                continue;
-            struct symbol slot = {.start = relocation.r_offset, .end = relocation.r_offset + 1};
-            slot.name = slot_name(file->elf, &list, &relocation, symbols);
-            if (slot.name && *slot.name)
-                symbol_table_add(slots, slot);
-        }
-    }
+    const struct dynamic_tables tables = dynamic_tables_of(file);
+    GElf_Shdr list;
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file->elf, section));)
+        if (gelf_getshdr(section, &list) && list.sh_type == SHT_RELA && (list.sh_flags & SHF_ALLOC))
+            add_slots(file->machine, &tables, elf_getdata(section, NULL), symbols, slots);
+    for (size_t i = 0; !elf_file_has_sections(file) && i < HPCI_COUNT_OF(tables.relocations); i++)
+        add_slots(file->machine, &tables, tables.relocations[i], symbols, slots);
     symbol_table_sort(slots);
 }
 
@@ -89,7 +99,7 @@ static void read_section(uint16_t machine, const Elf_Data *data, uint64_t addres
 {
     struct symbol stub = {.start = address};
     for (size_t at = 0; at < data->d_size; at += 8) {
-        uint8_t code[24] = {0};
+        uint8_t code[STUB_BYTES] = {0};
         size_t left = data->d_size - at;
         memcpy(code, (const uint8_t *)data->d_buf + at, left < sizeof code ? left : sizeof code);
         uint64_t slot = machine == EM_X86_64 ? decode_x86_stub(code, address + at)
@@ -105,9 +115,30 @@ static void read_section(uint16_t machine, const Elf_Data *data, uint64_t addres
     symbol_table_add(stubs, stub);
 }
 
-void plt_read_stubs(const struct elf_file *file, const struct symbol_table *slots,
-                    struct symbol_table *stubs)
+/* GNU's linkers give each x86 section of stubs one unwind entry. The section begins with a stub, or
+ * with the push that leads to the loader. */
+static void read_unwind_entry(const struct elf_file *file, const struct symbol *entry,
+                              const struct symbol_table *slots, struct symbol_table *stubs)
 {
+    GElf_Phdr segment;
+    uint8_t code[STUB_BYTES];
+    if (!elf_file_segment_at(file, entry->start, &segment) ||
+        !elf_file_read(file, segment.p_offset + (entry->start - segment.p_vaddr), code,
+                       sizeof code) ||
+        !(decode_x86_stub(code, entry->start) || memcmp(code, "\xff\x35", 2) == 0))
+        return;
+    const Elf_Data *data =
+        elf_file_data_at(file, entry->start, entry->end - entry->start, ELF_T_BYTE);
+    if (data)
+        read_section(file->machine, data, entry->start, slots, stubs);
+}
+
+void plt_read_stubs(const struct elf_file *file, const struct symbol_table *slots,
+                    const struct symbol_table *bounds, struct symbol_table *stubs)
+{
+    if (!elf_file_has_sections(file) && file->machine == EM_X86_64)
+        HPCI_EACH(entry, &bounds->symbols)
+            read_unwind_entry(file, entry, slots, stubs);
     for (size_t i = 0; i < HPCI_COUNT_OF(plt_sections); i++) {
         GElf_Shdr header;
         Elf_Scn *section = elf_file_section(file, plt_sections[i], &header);

@@ -11,9 +11,10 @@ void plt_read_slots(const struct elf_file *file, const struct symbol_table *symb
                     struct symbol_table *slots);
 
 /* Adds each stub under the name of its slot, and what else a PLT holds with no name. Stubs are
- * decoded, because each linker lays them out in its own way. */
+ * decoded, because each linker lays them out in its own way. Without section headers they are
+ * looked for in `bounds`, the functions of the unwind table. */
 void plt_read_stubs(const struct elf_file *file, const struct symbol_table *slots,
-                    struct symbol_table *stubs);
+                    const struct symbol_table *bounds, struct symbol_table *stubs);
 
 /* Adds a nameless range for each section of stubs, which takes no symbols to find. */
 void plt_read_bounds(const struct elf_file *file, struct symbol_table *bounds);

@@ -48,15 +48,13 @@ static bool has_checksum(const struct elf_file *file, uint32_t expected)
 
 static bool holds_code(const struct elf_file *file)
 {
-    size_t sections = 0;
-    elf_getshdrnum(file->elf, &sections);
-    return sections == 0 || elf_file_section(file, ".text", NULL);
+    return !elf_file_has_sections(file) || elf_file_section(file, ".text", NULL);
 }
 
 static bool holds_names(const struct elf_file *file)
 {
-    return elf_file_section(file, ".symtab", NULL) || elf_file_section(file, ".debug_str", NULL) ||
-           elf_file_section(file, ".debug_info", NULL);
+    return elf_file_section(file, ".symtab", NULL) || elf_file_has_dwarf(file, "str") ||
+           elf_file_has_dwarf(file, "info");
 }
 
 static bool is_wanted(const struct debug_search *debug_search, const struct elf_file *file)
@@ -126,7 +124,7 @@ static void index_file(struct binaries *set, const char *path)
     uint64_t names_key = index_key(file.build_id, file.build_id_size, false);
     if (holds_code(&file))
         hpci_map_put(&set->debug_index, index_key(file.build_id, file.build_id_size, true), kept);
-    if (elf_file_section(&file, ".debug_info", NULL) ||
+    if (elf_file_has_dwarf(&file, "info") ||
         (holds_names(&file) && !hpci_map_find(&set->debug_index, names_key)))
         hpci_map_put(&set->debug_index, names_key, kept);
     elf_file_close(&file);
@@ -195,7 +193,10 @@ static bool run_search(struct debug_search *debug_search, const char *path, bool
     }
     if (!debug_search->found->elf && may_fetch && binary->set->debuginfod) {
         enum fetched what = debug_search->wants_code ? FETCH_BINARY : FETCH_DEBUG_FILE;
-        try_fd(debug_search, fetch_file(what, debug_search->build_id, debug_search->build_id_size));
+        int fd = fetch_file(what, debug_search->build_id, debug_search->build_id_size);
+        if (fd < 0 && fd != -ENOENT)
+            binary->set->fetch_error = -fd;
+        try_fd(debug_search, fd);
     }
     return debug_search->found->elf;
 }

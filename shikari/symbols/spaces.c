@@ -6,6 +6,7 @@
 #include "shikari/store/memory.h"
 #include "shikari/symbols/binary_private.h"
 #include "shikari/symbols/jit.h"
+#include "shikari/symbols/loaded.h"
 #include "shikari/symbols/mapped.h"
 
 #include <signal.h>
@@ -25,6 +26,8 @@ struct mapping {
 struct space {
     uint32_t pid;
     bool has_exited;
+    bool is_followed;       /* each change of its code has been seen, or looked for */
+    struct mapping program; /* its first mapping, which is never unloaded */
     struct binary *jit;
     HPCI_ARRAY(struct mapping) mappings; /* ascending, and apart */
     size_t last_found;
@@ -144,6 +147,42 @@ static struct binary *jit_of(struct spaces *spaces, struct space *space)
     return space->jit;
 }
 
+static void restore_code(void *space, struct binary *binary, uint64_t start, uint64_t end,
+                         uint64_t offset)
+{
+    insert(space, (struct mapping){start, end, offset, binary});
+}
+
+static bool is_read_file(const struct mapping *mapping)
+{
+    return mapping->binary && mapping->binary->identity.kind == BINARY_FILE;
+}
+
+static bool overlaps_file(const struct space *space, struct mapping added)
+{
+    const struct mapping *items = space->mappings.items;
+    for (size_t at = first_ending_after(space, added.start);
+         at < space->mappings.count && items[at].start < added.end; at++)
+        if (is_read_file(&items[at]))
+            return true;
+    return false;
+}
+
+/* Memory in a binary's place holds a copy of its code, unless the binary was unloaded, which the
+ * kernel does not report. Only the process can tell, and only while it lives. */
+static void insert_memory(struct spaces *spaces, struct space *space, struct mapping added)
+{
+    const struct mapping *program = &space->program;
+    bool may_be_copy = !space->is_followed || overlaps_file(space, added);
+    insert(space, added);
+    if (space->is_followed && is_read_file(program) && added.start < program->end &&
+        added.end > program->start)
+        insert(space, *program);
+    else if (may_be_copy)
+        loaded_find_moved_code(spaces->binaries, space->pid, restore_code, space);
+    space->is_followed = true;
+}
+
 int spaces_map(struct spaces *spaces, const struct map_event *event)
 {
     struct mapping mapping = {event->start, event->start + event->length, event->offset, NULL};
@@ -153,7 +192,12 @@ int spaces_map(struct spaces *spaces, const struct map_event *event)
     mapping.binary = mapped_binary(spaces->binaries, event);
     if (!mapping.binary)
         jit_of(spaces, space);
-    insert(space, mapping);
+    if (!space->mappings.count)
+        space->program = mapping;
+    if (is_read_file(&mapping) || (mapping.binary && event->path[0] == '['))
+        insert(space, mapping);
+    else
+        insert_memory(spaces, space, mapping);
     return 0;
 }
 
@@ -163,15 +207,19 @@ int spaces_fork(struct spaces *spaces, uint32_t parent_pid, uint32_t child_pid)
         return 0;
     forget(spaces, child_pid);
     const struct space *parent = spaces_find(spaces, parent_pid);
-    if (parent && parent->mappings.count)
-        splice_mappings(find_or_add(spaces, child_pid), 0, 0, parent->mappings.items,
-                        parent->mappings.count);
+    if (!parent || !parent->mappings.count)
+        return 0;
+    struct space *child = find_or_add(spaces, child_pid);
+    splice_mappings(child, 0, 0, parent->mappings.items, parent->mappings.count);
+    child->is_followed = parent->is_followed;
+    child->program = parent->program;
     return 0;
 }
 
 void spaces_exec(struct spaces *spaces, uint32_t pid)
 {
     forget(spaces, pid);
+    find_or_add(spaces, pid)->is_followed = true;
 }
 
 void spaces_exit(struct spaces *spaces, uint32_t pid)

@@ -22,8 +22,9 @@ struct spaces;
 struct spaces *spaces_new(struct binaries *binaries);
 void spaces_free(struct spaces *spaces);
 
-/* These return 0. A mapping replaces what it overlaps. Its file is opened at once, and
- * so survives deletion, but is not read until an address in it is asked for. */
+/* These return 0. A mapping replaces what it overlaps, unless it is a copy of that code. Its file
+ * is opened at once, and so survives deletion, but is not read until an address in it is asked for.
+ */
 int spaces_map(struct spaces *spaces, const struct map_event *event);
 /* Does nothing for a new thread, where the two are equal. */
 int spaces_fork(struct spaces *spaces, uint32_t parent_pid, uint32_t child_pid);

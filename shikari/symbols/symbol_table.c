@@ -72,6 +72,19 @@ const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_
     return best;
 }
 
+const struct symbol *symbol_table_find_indirect(const struct symbol_table *table, uint64_t address)
+{
+    uint32_t left = count_up_to(table, address);
+    for (uint32_t seen = 0; left > 0 && seen < MAX_OVERLAPS; seen++) {
+        const struct symbol *symbol = &table->symbols.items[--left];
+        if (symbol->start != address)
+            break;
+        if (symbol->is_indirect)
+            return symbol;
+    }
+    return NULL;
+}
+
 const struct symbol *symbol_table_last_up_to(const struct symbol_table *table, uint64_t address)
 {
     uint32_t count = count_up_to(table, address);

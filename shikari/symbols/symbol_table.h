@@ -16,6 +16,7 @@ struct symbol {
     const char *name;   /* borrowed; NULL for a range that has none */
     const char *module; /* borrowed; for kernel symbols */
     uint32_t rank;      /* of two that hold an address, the higher names it */
+    bool is_indirect;   /* the code only picks the function that has this name */
     uint64_t reach;     /* set by sorting: the greatest end up to this entry */
 };
 
@@ -31,6 +32,9 @@ void symbol_table_free(struct symbol_table *table);
 
 /* NULL if no range holds the address: a neighbour never lends its name. */
 const struct symbol *symbol_table_find(const struct symbol_table *table, uint64_t address);
+
+/* The indirect function whose resolver starts at the address, or NULL. */
+const struct symbol *symbol_table_find_indirect(const struct symbol_table *table, uint64_t address);
 
 /* The symbol that starts last at or below the address, wherever it ends; or NULL. */
 const struct symbol *symbol_table_last_up_to(const struct symbol_table *table, uint64_t address);

@@ -14,9 +14,11 @@ tests_shikari_symbols_unit_SOURCES = $(UNIT_MAIN) \
 tests_shikari_symbols_unit_CPPFLAGS = $(SHIKARI_CPPFLAGS)
 tests_shikari_symbols_unit_LDADD = $(LIBSHIKARI) $(CHECK_LIBS)
 TESTS += \
+	tests/shikari/symbols/hidden_code.sh \
 	tests/shikari/symbols/names.sh \
 	tests/shikari/symbols/perf_maps.sh \
-	tests/shikari/symbols/planted_files.sh
+	tests/shikari/symbols/planted_files.sh \
+	tests/shikari/symbols/toolchains.sh
 CONSUMER_TESTS += \
 	tests/shikari/symbols/runtimes.sh
 

@@ -4,6 +4,7 @@
 #include "shikari/store/progress.h"
 #include "shikari/store/reader.h"
 #include "shikari/symbols/naming.h"
+#include "shikari/symbols/notes.h"
 
 #include <inttypes.h>
 
@@ -79,9 +80,11 @@ int profile_open(struct recording *recording, const char *path,
     if (error)
         return error;
     error = name_from_binaries(recording, options ? options : &defaults);
-    if (error)
+    if (error) {
         recording_free(recording);
-    else
-        profile_name_the_rest(&recording->catalog);
-    return error;
+        return error;
+    }
+    profile_name_the_rest(&recording->catalog);
+    notes_update(recording);
+    return 0;
 }

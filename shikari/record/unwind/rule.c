@@ -101,9 +101,10 @@ struct rule rule_make(struct code_address where)
     if (identity->machine != ARCH_MACHINE ||
         (identity->kind != BINARY_FILE && identity->kind != BINARY_VDSO))
         return (struct rule){.kind = RULE_NONE};
-    struct go_frame go;
-    if (binary_go_frame(where.binary, where.address, &go))
-        return rule_of_go(where, &go);
+    const struct go_table *go = binary_go_table(where.binary);
+    struct go_frame frame;
+    if (go && go_table_frame(go, where.address, &frame))
+        return rule_of_go(where, &frame);
     struct eh_entry entry;
     struct rule rule;
     if (binary_eh_entry(where.binary, where.address, &entry) &&

@@ -38,13 +38,20 @@ fi
 
 if have go; then
     echo 'package main
+func größe(s, i int) int { return (s + i) % 1000003 * 31 % 999983 }
 //go:noinline
-func spin(n int) (s int) { for i := 0; i < n; i++ { s += i % 7 }; return }
-func main() { for i := 0; i < 30; i++ { spin(1e7) } }' >spin.go
-    GOCACHE=$PWD/cache GOFLAGS='' go build -o gospin spin.go
-    profile 'main\.main;main\.spin' -- ./gospin
-    strip gospin
-    profile 'main\.main;main\.spin' -- ./gospin
+func cold(n int) (s int) { for i := 0; i < n; i++ { s = größe(s, i) }; return }
+func main() { for i := 0; i < 4; i++ { cold(1e7) } }' >spin.go
+    for flags in -ldflags= -ldflags=-s '-ldflags=-s -w -linkmode=external'; do
+        mode=exe
+        if [[ $flags == *external ]]; then mode=pie; fi
+        GOCACHE=$PWD/cache GOFLAGS='' go build "$flags" -buildmode=$mode -o gospin spin.go
+        profile 'main\.main;main\.cold;main\.größe' -- ./gospin
+        shikari report --by line --format csv >lines
+        assert_has lines 'main\.größe,.*spin\.go,2\b'
+        shikari annotate --mode source main.cold >out
+        assert_has out '%.*func cold'
+    done
 else
     skip_part "go is not installed"
 fi

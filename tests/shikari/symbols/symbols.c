@@ -29,6 +29,19 @@ static const char *const mangled[][2] = {
     {"parse.constprop.0.cold", "parse"},
     {"memcpy@@GLIBC_2.14", "memcpy"},
     {"main.coldStart", "main.coldStart"},
+    {"parse.__part.12", "parse"},
+    {"_Z5parsev.eh", "parse()"},
+    {"_Z5fetchi.resume", "fetch(int)"},
+    {"list.destroy", "list.destroy"},
+    {"_Z7größev", "größe()"},
+    {"_ZN4demo13gr$uf6$$udf$e17h0123456789abcdefE", "demo::größe"},
+    {"_ZN48_$LT$demo..$u6570$$u20$as$u20$demo..$u10400$$GT$3run17h0123456789abcdefE",
+     "<demo::数 as demo::𐐀>::run"},
+    {"_ZN41_$LT$demo..cold..A$u20$as$u20$demo..B$GT$3run17h0123456789abcdefE",
+     "<demo::cold::A as demo::B>::run"},
+    {"_RNvCs1234_4demou9gre_6ka8i", "demo::größe"},
+    {"_D4demo4Ring4pushMFiZv", "demo.Ring.push(int)"},
+    {"_DYNAMIC", "_DYNAMIC"},
     {"_Znonsense", "_Znonsense"},
 };
 
@@ -51,6 +64,46 @@ TEST(leaves_an_exponential_name_mangled)
     ck_assert_str_eq(name.data, symbol.data);
     hpci_buffer_free(&symbol);
     hpci_buffer_free(&name);
+}
+
+/* C++, and Rust's two schemes. */
+static const char *const long_names[][3] = {
+    {"_ZN4demo5000", "Ev", "()"},
+    {"_ZN4demo5000", "17h0123456789abcdefE", ""},
+    {"_RNvCs1234_4demo5000", "", ""},
+};
+
+TEST_EACH(demangles_long_symbols, HPCI_COUNT_OF(long_names))
+{
+    struct hpci_buffer symbol = {0}, expected = {0}, name = {0};
+    hpci_buffer_text(&symbol, long_names[_i][0]);
+    hpci_buffer_repeat(&symbol, "x", 5000);
+    hpci_buffer_text(&symbol, long_names[_i][1]);
+    hpci_buffer_text(&expected, "demo::");
+    hpci_buffer_repeat(&expected, "x", 5000);
+    hpci_buffer_text(&expected, long_names[_i][2]);
+    demangle(&name, symbol.data);
+    ck_assert(strcmp(name.data, expected.data) == 0);
+    hpci_buffer_free(&symbol);
+    hpci_buffer_free(&expected);
+    hpci_buffer_free(&name);
+}
+
+/* Each takes the demangler's stack in another way: by depth, by length, and by copies of scopes. */
+static const char *const greedy_parts[] = {"P", "1AI", "PF", "1AIiERT_"};
+
+TEST_EACH(survives_symbols_that_take_much_stack, HPCI_COUNT_OF(greedy_parts))
+{
+    for (size_t bytes = 1000; bytes <= 256000; bytes *= 2) {
+        struct hpci_buffer symbol = {0}, name = {0};
+        hpci_buffer_text(&symbol, "_Z1fIiEv");
+        hpci_buffer_repeat(&symbol, greedy_parts[_i], bytes / strlen(greedy_parts[_i]));
+        hpci_buffer_text(&symbol, "i");
+        demangle(&name, symbol.data);
+        ck_assert(strcmp(name.data, symbol.data) == 0 || strncmp(name.data, "f<int>(", 7) == 0);
+        hpci_buffer_free(&symbol);
+        hpci_buffer_free(&name);
+    }
 }
 
 static const char *const paths[][3] = {
@@ -151,6 +204,25 @@ TEST(follows_mappings_through_fork_and_exec)
     assert_at(spaces, NOBODY, 0x3000, "[jit]", 0x3000);
     spaces_exec(spaces, NOBODY + 1);
     assert_at(spaces, NOBODY + 1, 0x3000, "[unknown]", 0x3000);
+    spaces_free(spaces);
+    binaries_free(binaries);
+}
+
+/* The process is gone, so only the order of the mappings tells the program from a library. */
+TEST(keeps_the_program_under_a_copy_of_its_code)
+{
+    char program[1024] = "";
+    ASSERT_OK(readlink("/proc/self/exe", program, sizeof program - 1));
+    struct binaries *binaries = binaries_new(NULL);
+    struct spaces *spaces = spaces_new(binaries);
+    spaces_exec(spaces, NOBODY);
+    map(spaces, NOBODY, program, 0x1000, 0x4000);
+    map(spaces, NOBODY, program, 0x8000, 0x9000);
+    struct code_address before = spaces_locate(spaces, NOBODY, 0x3000);
+    map(spaces, NOBODY, "//anon", 0x2000, 0x9000);
+    assert_at(spaces, NOBODY, 0x3000, program, before.address);
+    assert_at(spaces, NOBODY, 0x4000, "[jit]", 0x4000);
+    assert_at(spaces, NOBODY, 0x8000, "[jit]", 0x8000);
     spaces_free(spaces);
     binaries_free(binaries);
 }
