@@ -54,6 +54,17 @@ bool arch_ends_call(struct code_address where)
     return false;
 }
 
+bool arch_calls(struct code_address where, struct code_address function)
+{
+    uint8_t code[5];
+    int32_t distance;
+    if (!binary_read(where.binary, where.address + 1 - sizeof code, code, sizeof code))
+        return false;
+    memcpy(&distance, code + 1, sizeof distance);
+    return code[0] == 0xe8 && where.binary == function.binary &&
+           where.address + 1 + (uint64_t)distance == function.address;
+}
+
 #else
 
 /* mov x8, #SYS_rt_sigreturn; svc #0 */
@@ -76,6 +87,15 @@ bool arch_ends_call(struct code_address where)
     bool is_bl = (instruction & 0xfc000000) == 0x94000000;
     bool is_blr = (instruction & 0xfefff000) == 0xd63f0000;
     return is_bl || is_blr;
+}
+
+bool arch_calls(struct code_address where, struct code_address function)
+{
+    const uint64_t at = where.address & ~UINT64_C(3);
+    uint32_t instruction;
+    return where.binary == function.binary &&
+           binary_read(where.binary, at, &instruction, sizeof instruction) &&
+           instruction == (0x94000000 | ((function.address - at) >> 2 & 0x3ffffff));
 }
 
 #endif

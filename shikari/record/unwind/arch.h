@@ -42,6 +42,9 @@ bool arch_is_signal_return(struct code_address where);
 /* Whether the instruction whose last byte is at `where` can be a call. */
 bool arch_ends_call(struct code_address where);
 
+/* Whether that instruction is a direct call of `function`. */
+bool arch_calls(struct code_address where, struct code_address function);
+
 /* Replaces the registers by those that the kernel saved in the signal frame at their stack
  * pointer. Fails if the frame is not in the copy. */
 bool arch_leave_signal_frame(struct registers *registers, const struct stack_copy *stack);

@@ -92,6 +92,7 @@ static enum unwind_end finish(struct walk *walk)
     for (size_t i = 1; tail && i < tail->depth && walk->depth < walk->capacity; i++)
         walk->frames[walk->depth++] = tail->frames[i];
     if (tail || walk->rule.kind == RULE_ROOT ||
+        (walk->rule.kind == RULE_PLANTED && in_c_library(last)) ||
         (walk->depth > 1 && in_c_library(last) &&
          has_symbol(walk->frames[walk->depth - 2], "main")))
         return UNWIND_ROOT;

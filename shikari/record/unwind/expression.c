@@ -3,7 +3,8 @@
 #include <dwarf.h>
 
 enum {
-    MAX_OPERANDS = 16
+    MAX_OPERANDS = 16,
+    RED_ZONE_BYTES = 128, /* x86-64 code may use this much below its stack pointer */
 };
 
 struct machine {
@@ -39,11 +40,17 @@ static void push_register(struct machine *machine, uint64_t number, uint64_t off
 
 static void dereference(struct machine *machine)
 {
+    const struct expression_input *input = machine->input;
+    uint64_t address = pop(machine);
     uint64_t word;
-    if (stack_read(machine->input->stack, pop(machine), &word))
+    if (stack_read(input->stack, address, &word))
         push(machine, word);
-    else
+    else if (input->stack->start - address - 1 >= RED_ZONE_BYTES)
         machine->outcome = EXPRESSION_OFF_STACK;
+    else if (input->red_zone_word)
+        push(machine, *input->red_zone_word);
+    else
+        machine->outcome = EXPRESSION_RED_ZONE;
 }
 
 static bool combine(uint8_t atom, uint64_t left, uint64_t right, uint64_t *result)
@@ -127,7 +134,7 @@ enum expression_result expression_evaluate(const Dwarf_Op *operations, size_t co
     struct machine machine = {.input = input, .outcome = EXPRESSION_ADDRESS};
     for (size_t i = 0; i < count; i++) {
         apply(&machine, &operations[i]);
-        if (machine.outcome == EXPRESSION_FAILED || machine.outcome == EXPRESSION_OFF_STACK)
+        if (machine.outcome != EXPRESSION_ADDRESS && machine.outcome != EXPRESSION_VALUE)
             return machine.outcome;
     }
     *result = pop(&machine);

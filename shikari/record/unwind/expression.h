@@ -10,11 +10,13 @@ struct expression_input {
     const struct registers *registers;
     const struct stack_copy *stack;
     uint64_t cfa;
+    const uint64_t *red_zone_word; /* what a read just below the copy is taken to give, or NULL */
 };
 
 enum expression_result {
     EXPRESSION_FAILED,
     EXPRESSION_OFF_STACK, /* it reads memory that is not in the copy */
+    EXPRESSION_RED_ZONE,  /* that memory is just below the copy */
     EXPRESSION_ADDRESS,   /* the result is where the value is stored */
     EXPRESSION_VALUE,
 };

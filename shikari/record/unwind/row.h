@@ -13,6 +13,7 @@ enum {
 enum rule_kind {
     RULE_NONE = 1, /* no table covers the address */
     RULE_ROOT,     /* the function has no caller */
+    RULE_PLANTED,  /* a return address that no call made, as at the bottom of a fiber */
     RULE_SIGNAL,   /* the caller was interrupted by a signal */
     RULE_SIMPLE,
     RULE_GENERAL, /* it takes expressions */

@@ -95,7 +95,16 @@ static struct rule rule_of_go(struct code_address where, const struct go_frame *
                          .saved = {(int16_t)slot}};
 }
 
-struct rule rule_make(struct code_address where)
+/* makecontext() and its like start a fiber with the address of their own clean-up code in place of
+ * a return address. The byte before it lies outside any table, or ends another function. */
+static bool is_planted(struct code_address where)
+{
+    uint8_t byte;
+    return binary_read(where.binary, where.address, &byte, 1) && !arch_ends_call(where) &&
+           !arch_is_signal_return(where);
+}
+
+struct rule rule_make(struct code_address where, bool is_caller)
 {
     const struct binary_identity *identity = binary_identity(where.binary);
     if (identity->machine != ARCH_MACHINE ||
@@ -107,10 +116,10 @@ struct rule rule_make(struct code_address where)
         return rule_of_go(where, &frame);
     struct eh_entry entry;
     struct rule rule;
-    if (binary_eh_entry(where.binary, where.address, &entry) &&
-        program_run(&entry, where.address, &rule))
-        return rule;
-    return rule_from_libdw(where);
+    bool has_entry = binary_eh_entry(where.binary, where.address, &entry);
+    if (is_caller && (!has_entry || where.address + 1 == entry.end) && is_planted(where))
+        return (struct rule){.kind = RULE_PLANTED};
+    return has_entry && program_run(&entry, where.address, &rule) ? rule : rule_from_libdw(where);
 }
 
 struct rule rule_from_libdw(struct code_address where)
@@ -168,9 +177,15 @@ static void enter_caller(struct registers *registers, uint64_t return_address, u
     register_set(registers, UNWIND_SP, sp);
 }
 
+/* Assembly code may keep its frame's address in a scratch register that its callees leave alone. */
+static bool is_scratch(unsigned number)
+{
+    return !(REGISTER_BIT(number) & (PRESERVED_REGISTERS | REGISTER_BIT(UNWIND_SP)));
+}
+
 static bool simple_cfa(const struct rule *rule, const struct registers *registers, uint64_t *cfa)
 {
-    if (register_known(registers, rule->cfa_register)) {
+    if (register_known(registers, rule->cfa_register) || is_scratch(rule->cfa_register)) {
         *cfa = registers->value[rule->cfa_register] + (uint64_t)rule->cfa_offset;
         return true;
     }
@@ -239,14 +254,17 @@ static enum step recover(Dwarf_Frame *frame, unsigned number, const struct expre
 }
 
 static enum step follow_general(Dwarf_Frame *frame, struct registers *registers,
-                                const struct stack_copy *stack)
+                                const struct stack_copy *stack, const uint64_t *red_zone_word)
 {
     Dwarf_Op *operations;
     size_t count;
     if (dwarf_frame_cfa(frame, &operations, &count) != 0)
         return STEP_FAILED;
-    struct expression_input input = {.registers = registers, .stack = stack};
+    struct expression_input input = {
+        .registers = registers, .stack = stack, .red_zone_word = red_zone_word};
     enum expression_result result = expression_evaluate(operations, count, &input, &input.cfa);
+    if (result == EXPRESSION_RED_ZONE)
+        return STEP_RED_ZONE;
     if (result == EXPRESSION_FAILED || result == EXPRESSION_OFF_STACK)
         return result == EXPRESSION_FAILED ? STEP_FAILED : STEP_OFF_STACK;
 
@@ -292,6 +310,12 @@ static enum step follow_signal(struct registers *registers, const struct stack_c
     return arch_leave_signal_frame(registers, stack) ? STEP_DONE : STEP_OFF_STACK;
 }
 
+enum step rule_follow_supposing(const struct rule *rule, struct registers *registers,
+                                const struct stack_copy *stack, uint64_t word)
+{
+    return follow_general(rule->frame, registers, stack, &word);
+}
+
 enum step rule_follow(const struct rule *rule, struct registers *registers,
                       const struct stack_copy *stack)
 {
@@ -299,10 +323,11 @@ enum step rule_follow(const struct rule *rule, struct registers *registers,
     case RULE_SIMPLE:
         return follow_simple(rule, registers, stack);
     case RULE_GENERAL:
-        return follow_general(rule->frame, registers, stack);
+        return follow_general(rule->frame, registers, stack, NULL);
     case RULE_SIGNAL:
         return follow_signal(registers, stack);
     case RULE_ROOT:
+    case RULE_PLANTED:
         return STEP_AT_ROOT;
     default:
         return follow_frame_pointer(registers, stack);

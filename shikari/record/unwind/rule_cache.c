@@ -30,16 +30,16 @@ static uint32_t add_rule(struct rule_cache *cache, struct rule rule)
 }
 
 /* A binary's code spans far less than 2^ADDRESS_BITS bytes, wherever it is linked. */
-struct rule rule_cache_get(struct rule_cache *cache, struct code_address where)
+struct rule rule_cache_get(struct rule_cache *cache, struct code_address where, bool is_caller)
 {
-    uint64_t key = (uint64_t)binary_index(where.binary) << ADDRESS_BITS |
+    uint64_t key = ((uint64_t)binary_index(where.binary) << 1 | is_caller) << ADDRESS_BITS |
                    (where.address & ((UINT64_C(1) << ADDRESS_BITS) - 1));
     const uint64_t *known = hpci_map_find(&cache->by_address, key);
     if (known)
         return cache->rules.items[*known];
     if (cache->by_address.count == MAX_ADDRESSES)
         rule_cache_free(cache);
-    uint32_t index = add_rule(cache, rule_make(where));
+    uint32_t index = add_rule(cache, rule_make(where, is_caller));
     or_die(hpci_map_put(&cache->by_address, key, index));
     return cache->rules.items[index];
 }

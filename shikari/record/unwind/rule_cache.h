@@ -14,7 +14,7 @@ struct rule_cache {
     HPCI_ARRAY32(struct rule) rules;
 };
 
-struct rule rule_cache_get(struct rule_cache *cache, struct code_address where);
+struct rule rule_cache_get(struct rule_cache *cache, struct code_address where, bool is_caller);
 void rule_cache_free(struct rule_cache *cache);
 
 #endif

@@ -2,11 +2,14 @@
 
 #include "shikari/record/unwind/chain.h"
 #include "shikari/store/memory.h"
+#include "shikari/symbols/c_library.h"
+#include "shikari/symbols/contents.h"
 
 #include <stdlib.h>
 
 enum {
     MAX_SCANNED_WORDS = 64,
+    MAX_REALIGNED_WORDS = 1024, /* of a frame whose address is kept in the red zone */
     PREFETCHED_BYTES = 1024,
     MAX_STACK_BYTES = 64 << 20, /* a frame pointer further away than this is something else */
 };
@@ -34,11 +37,20 @@ static bool ends_frame_chain(const struct walk *walk, uint8_t previous_rule)
            walk->registers.value[UNWIND_FP] == 0 && walk_kind(walk) == BINARY_FILE;
 }
 
+/* What a mere frame pointer leads to may be any word, and not a fiber's planted return address. */
+static enum unwind_end end_at_planted(const struct walk *walk, uint8_t previous_rule)
+{
+    const char *path = binary_identity(walk->frames[walk->depth - 1].binary)->path;
+    return previous_rule != RULE_NONE || is_c_library(path) ? UNWIND_ROOT : UNWIND_NO_RULE;
+}
+
 static enum unwind_end follow_rules(struct walk *walk)
 {
     for (uint8_t previous = 0;;) {
         if (walk->rule.kind == RULE_ROOT || ends_frame_chain(walk, previous))
             return UNWIND_ROOT;
+        if (walk->rule.kind == RULE_PLANTED)
+            return end_at_planted(walk, previous);
         if (walk->depth == walk->capacity)
             return UNWIND_TOO_DEEP;
         previous = walk->rule.kind;
@@ -64,20 +76,33 @@ static enum unwind_end follow_rules(struct walk *walk)
     }
 }
 
-/* Supposes that the last frame returns to `return_address` with the stack pointer at `sp`. The
- * guess is kept only if a call precedes that address and the tables lead from it to the root. */
+/* Adds a caller that was guessed. It must be one that makes a call, from a function with a table.
+ */
+static bool add_guessed(struct walk *trial, uint64_t return_address)
+{
+    return walk_add(trial, return_address & RETURN_ADDRESS_MASK, false) &&
+           trial->rule.kind == RULE_SIMPLE && arch_ends_call(trial->frames[trial->depth - 1]);
+}
+
+/* A guess is kept only if the tables lead from it to the root. */
+static bool keep_if_whole(struct walk *walk, struct walk *trial)
+{
+    if (follow_rules(trial) != UNWIND_ROOT ||
+        (trial->rule.kind != RULE_ROOT && trial->rule.kind != RULE_PLANTED))
+        return false;
+    *walk = *trial;
+    return true;
+}
+
+/* Supposes that the last frame returns to `return_address` with the stack pointer at `sp`. */
 static bool try_guess(struct walk *walk, uint64_t return_address, uint64_t sp)
 {
     struct walk trial = *walk;
-    if (!walk_add(&trial, return_address & RETURN_ADDRESS_MASK, false) ||
-        trial.rule.kind != RULE_SIMPLE || !arch_ends_call(trial.frames[trial.depth - 1]))
+    if (!add_guessed(&trial, return_address))
         return false;
     trial.registers.known &= PRESERVED_REGISTERS;
     register_set(&trial.registers, UNWIND_SP, sp);
-    if (follow_rules(&trial) != UNWIND_ROOT || trial.rule.kind != RULE_ROOT)
-        return false;
-    *walk = trial;
-    return true;
+    return keep_if_whole(walk, &trial);
 }
 
 static bool guess_from_stack(struct walk *walk, size_t first_word, size_t last_word)
@@ -113,6 +138,45 @@ static enum unwind_end follow_undescribed_leaf(struct walk *walk)
     return UNWIND_ROOT;
 }
 
+/* Supposes that the leaf's rule would find `word` in the red zone. If `callee` is not NULL, the
+ * caller must call it directly. */
+static bool try_red_zone_word(struct walk *walk, uint64_t word, const struct code_address *callee)
+{
+    if (word - walk->stack.start >= walk->stack.size || word % WORD)
+        return false;
+    struct walk trial = *walk;
+    return rule_follow_supposing(&walk->rule, &trial.registers, &walk->stack, word) == STEP_DONE &&
+           add_guessed(&trial, trial.registers.value[UNWIND_PC]) &&
+           (!callee || arch_calls(trial.frames[1], *callee)) && keep_if_whole(walk, &trial);
+}
+
+/* Assembly code that realigns its stack, such as OpenSSL's, keeps the old stack pointer in the red
+ * zone, which the kernel does not copy. It mostly has it in its frame too. Failing that, each slot
+ * is tried, but with more care, since the frame may hold return addresses of earlier calls. */
+static bool guess_red_zone(struct walk *walk)
+{
+    const uint64_t sp = walk->stack.start;
+    uint64_t word;
+    for (size_t i = 0; i < MAX_REALIGNED_WORDS && stack_read(&walk->stack, sp + i * WORD, &word);
+         i++)
+        if (try_red_zone_word(walk, word, NULL))
+            return true;
+    struct eh_entry entry;
+    if (!binary_eh_entry(walk->frames->binary, walk->frames->address, &entry))
+        return false;
+    const struct code_address function = {walk->frames->binary, entry.start};
+    for (size_t i = 0; i < MAX_REALIGNED_WORDS; i++)
+        if (try_red_zone_word(walk, sp + i * WORD, &function))
+            return true;
+    return false;
+}
+
+static bool reads_red_zone(const struct walk *walk)
+{
+    struct registers registers = walk->registers;
+    return rule_follow(&walk->rule, &registers, &walk->stack) == STEP_RED_ZONE;
+}
+
 /* Another CPU wrote the copy, and each step waits for the one before. Fetch at once the lines that
  * are likely to be read: the top of the stack, and where the last samples had their frames. */
 static void prefetch(const struct walk *walk)
@@ -141,6 +205,8 @@ static enum unwind_end follow_registers(struct walk *walk)
     if (walk->rule.kind == RULE_NONE && walk->capacity > 1 &&
         (walk_kind(walk) == BINARY_FILE || walk_kind(walk) == BINARY_VDSO))
         return follow_undescribed_leaf(walk);
+    if (walk->rule.kind == RULE_GENERAL && walk->capacity > 1 && reads_red_zone(walk))
+        return guess_red_zone(walk) ? UNWIND_ROOT : UNWIND_NO_RULE;
     return follow_rules(walk);
 }
 

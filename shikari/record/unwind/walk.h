@@ -54,10 +54,10 @@ static inline bool walk_add(struct walk *walk, uint64_t pc, bool was_interrupted
     if (kind == BINARY_UNKNOWN && !was_interrupted)
         return false;
     bool has_tables = kind == BINARY_FILE || kind == BINARY_VDSO;
-    walk->rule =
-        has_tables ? rule_cache_get(&unwinder->rules, where) : (struct rule){.kind = RULE_NONE};
-    /* A handler returns to the start of this code; no call precedes it. */
-    if (walk->rule.kind == RULE_SIGNAL && !was_interrupted)
+    walk->rule = has_tables ? rule_cache_get(&unwinder->rules, where, !was_interrupted)
+                            : (struct rule){.kind = RULE_NONE};
+    /* A handler or a fiber returns to the start of this code; no call precedes it. */
+    if ((walk->rule.kind == RULE_SIGNAL || walk->rule.kind == RULE_PLANTED) && !was_interrupted)
         where.address++;
     walk->was_interrupted = was_interrupted;
     walk->frames[walk->depth++] = where;

@@ -63,23 +63,28 @@ if [[ $(uname -m) == x86_64 ]]; then
     assert_lacks folded "^\[truncated\];(grow;){0,5}grow "
 fi
 
-# Tables that keep the return address in another column, or say that it is an exact address.
+# Tables that keep the return address in another column, say that it is an exact address, or keep
+# the frame's address in a register that a call need not preserve.
 cat >columns.c <<'END'
 #include <sys/mman.h>
-void popping(char *page), entering(char *page);
+void popping(char *page), entering(char *page), by_scratch(char *page);
 #define FUNCTION(name, body) \
     __asm__(".text; .type " #name ", @function; " #name ": .cfi_startproc; " body \
             "; .cfi_endproc; .size " #name ", . - " #name);
 FUNCTION(popping, ".cfi_return_column %rcx; pop %rcx; .cfi_def_cfa_offset 0; movb $1, (%rdi);"
                   "push %rcx; ret")
 FUNCTION(entering, "lea resumed(%rip), %rax; push %rax; jmp interrupting")
+FUNCTION(by_scratch, "mov %rsp, %rax; .cfi_def_cfa_register %rax; and $-64, %rsp; call storing;"
+                     "mov %rax, %rsp; ret")
+FUNCTION(storing, "movb $1, (%rdi); ret")
 FUNCTION(resumed, "ret")
 FUNCTION(interrupting, ".cfi_signal_frame; movb $1, (%rdi); ret")
 int main(void)
 {
-    char *pages = mmap(0, 8192, 3, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    char *pages = mmap(0, 12288, 3, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     popping(pages);
     entering(pages + 4096);
+    by_scratch(pages + 8192);
     return 0;
 }
 END
@@ -88,7 +93,63 @@ if [[ $(uname -m) == x86_64 ]]; then
     record_faults ./columns
     assert_stack "$main;popping" 1
     assert_stack "$main;resumed;interrupting" 1
+    assert_stack "$main;by_scratch;storing" 1
 fi
+
+# The frame's address lies below the stack pointer, where the kernel copies nothing. The frame also
+# holds the return address of an earlier call, which must not become a caller.
+cat >red_zone.c <<'END'
+#include <sys/mman.h>
+void below(char *page), also_in_frame(char *page);
+#define FUNCTION(name, keep) \
+    __asm__(".text; .type " #name ", @function; " #name ": .cfi_startproc; mov %rsp, %rax;" \
+            ".cfi_def_cfa_register %rax; sub $1024, %rsp; and $-256, %rsp; mov %rax, -8(%rsp);" \
+            ".cfi_escape 0x0f, 5, 0x77, 0x78, 0x06, 0x23, 8;" keep "xor %eax, %eax; movb $1, (%rdi);" \
+            "mov -8(%rsp), %rsp; .cfi_def_cfa %rsp, 8; ret; .cfi_endproc; .size " #name ", . - " #name);
+FUNCTION(below, "")
+FUNCTION(also_in_frame, "mov %rax, 16(%rsp);")
+static void nothing(char *page) {}
+void (*volatile earlier_callee)(char *) = nothing, (*volatile pointer)(char *) = also_in_frame;
+__attribute__((noinline)) void earlier(void) { earlier_callee(0); __asm__ volatile(""); }
+__attribute__((noinline)) void clear(void) { volatile char bytes[4096]; for (int i = 0; i < 4096; i++) bytes[i] = 0; }
+int main(void)
+{
+    char *pages = mmap(0, 8192, 3, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    clear();
+    earlier();
+    below(pages);
+    earlier();
+    pointer(pages + 4096);
+    return 0;
+}
+END
+if [[ $(uname -m) == x86_64 ]]; then
+    $CC -O1 red_zone.c -o red_zone
+    record_faults ./red_zone
+    assert_stack "$main;below" 1
+    assert_stack "$main;also_in_frame" 1
+fi
+
+# A fiber's stack is whole, and does not run on into that of the code which made it.
+cat >fiber.c <<'END'
+#include <ucontext.h>
+static char stack[1 << 18], pages[11 << 16];
+static ucontext_t home, fiber;
+static void body(void) { for (int i = 1; i <= 10; i++) ((volatile char *)pages)[i << 16] = 1; }
+int main(void)
+{
+    getcontext(&fiber);
+    fiber.uc_stack = (stack_t){.ss_sp = stack, .ss_size = sizeof stack};
+    fiber.uc_link = &home;
+    makecontext(&fiber, body, 0);
+    return swapcontext(&home, &fiber);
+}
+END
+for flags in -fomit-frame-pointer -fno-omit-frame-pointer -static; do
+    $CC -O1 "$flags" fiber.c -o fiber
+    record_faults ./fiber
+    assert_stack "[^[;][^;]*;body" 10
+done
 
 without_frames debug_frame -fno-asynchronous-unwind-tables -fno-unwind-tables
 record_faults ./debug_frame plain
