@@ -6,6 +6,7 @@
 #include "event/spelling.h"
 
 /* After <linux/perf_event.h>, of which it would otherwise bring a copy. */
+#include <fnmatch.h>
 #include <perfmon/pfmlib_perf_event.h>
 #include <pthread.h>
 #include <stdio.h>
@@ -13,14 +14,31 @@
 
 /* Where libpfm 4.13 disagrees with Intel's published event lists. */
 static const struct {
-    const char *pmu; /* "" for any */
+    const char *pmus; /* a pattern */
     const char *event;
-    uint64_t wrong;
-    uint64_t right;
+    uint64_t wrong,
+        right; /* the event number, the unit mask and, if it differs, the counter mask */
+    uint64_t config1;
 } corrections[] = {
-    {"", "::TOPDOWN:BACKEND_BOUND_SLOTS:", 0x200, 0x2a4},
-    {"spr:", "::TOPDOWN:BAD_SPEC_SLOTS:", 0x400, 0x4a4},
-    {"spr:", "::MEM_TRANS_RETIRED:STORE_SAMPLE:", 0x3cd, 0x2cd},
+    {"*", "TOPDOWN:BACKEND_BOUND_SLOTS", 0x200, 0x2a4, 0},
+    {"spr", "TOPDOWN:BAD_SPEC_SLOTS", 0x400, 0x4a4, 0},
+    {"spr", "TOPDOWN:BR_MISPREDICT_SLOTS", 0x800, 0x8a4, 0},
+    {"spr", "TOPDOWN:MEMORY_BOUND_SLOTS", 0x1000, 0x10a4, 0},
+    {"spr", "MEM_TRANS_RETIRED:STORE_SAMPLE", 0x3cd, 0x2cd, 0},
+    {"spr", "INT_MISC:UNKNOWN_BRANCH_CYCLES", 0x7ad, 0x40ad, 0x7},
+    {"spr", "UOPS_RETIRED:MS", 0x8c2, 0x4c2, 0x8},
+    {"spr", "ARITH:IDIV_ACTIVE", 0x8b0, 0x10008b0, 0},
+    {"spr", "ARITH:INT_DIVIDER_ACTIVE", 0x8b0, 0x10008b0, 0},
+    {"spr", "EXE:AMX_BUSY", 0x2b7, 0x2b7, 0},
+    {"ic[lx]", "MEM_LOAD_MISC_RETIRED:UC", 0x4c4, 0x4d4, 0},
+    {"[sc][kl][lx]", "UOPS_RETIRED:STALL_CYCLES", 0x1c2, 0x2c2, 0}, /* skl, skx and clx */
+    {"[sc][kl][lx]", "UOPS_RETIRED:TOTAL_CYCLES", 0xa0001c2, 0x100002c2, 0},
+    {"[hb][sd]w*", "UOPS_RETIRED:TOTAL_CYCLES", 0xa0001c2, 0x100001c2, 0}, /* hsw and bdw */
+    {"[hb][sd]w*", "L2_RQSTS:DEMAND_DATA_RD_HIT", 0x4124, 0xc124, 0},
+    {"[hb][sd]w*", "L2_RQSTS:RFO_HIT", 0x4224, 0xc224, 0},
+    {"[hb][sd]w*", "L2_RQSTS:CODE_RD_HIT", 0x4424, 0xc424, 0},
+    {"[hb][sd]w*", "L2_RQSTS:L2_PF_HIT", 0xd824, 0xd024, 0},
+    {"[hb][sd]w*", "L2_RQSTS:L2_PF_MISS", 0x3824, 0x3024, 0},
 };
 
 /* libpfm fills some of its tables on first use, without a lock. */
@@ -62,13 +80,25 @@ struct encoded {
     bool architectural; /* the same on every core type */
 };
 
-static void correct(struct perf_event_attr *attr, const char *full_name)
+/* libpfm's full name has the table, but replaces some unit masks by those that they stand for. */
+static void correct(struct perf_event_attr *attr, const char *full_name, const char *spelling)
 {
-    for (size_t i = 0; i < HPCI_COUNT_OF(corrections); i++)
-        if (hpci_starts_with(full_name, corrections[i].pmu) &&
-            strstr(full_name, corrections[i].event) &&
-            (attr->config & 0xffff) == corrections[i].wrong)
-            attr->config ^= corrections[i].wrong ^ corrections[i].right;
+    char names[2 * HPCI_SPELLING_SIZE];
+    char pattern[64];
+
+    snprintf(names, sizeof names, "%s:%s:", full_name, spelling);
+    for (char *dot = names; (dot = strchr(dot, '.'));)
+        *dot = ':';
+    for (size_t i = 0; i < HPCI_COUNT_OF(corrections); i++) {
+        const uint64_t change = corrections[i].wrong ^ corrections[i].right;
+        const uint64_t fields = change >> 24 ? 0xff00ffff : 0xffff;
+        snprintf(pattern, sizeof pattern, "%s:*:%s:*", corrections[i].pmus, corrections[i].event);
+        if ((attr->config & fields) != corrections[i].wrong ||
+            fnmatch(pattern, names, FNM_CASEFOLD) != 0)
+            continue;
+        attr->config ^= change;
+        attr->config1 = corrections[i].config1;
+    }
 }
 
 /* libpfm's own table of generic events and tracepoints would look in debugfs, and so mount
@@ -92,7 +122,7 @@ static int encode_in(const char *table, const char *head, struct encoded *encode
     const int result =
         pfm_get_os_event_encoding(name, PFM_PLM0 | PFM_PLM3, PFM_OS_PERF_EVENT_EXT, &argument);
     if (result == PFM_SUCCESS && full_name) {
-        correct(&encoded->attr, full_name);
+        correct(&encoded->attr, full_name, head);
         encoded->architectural = hpci_starts_with(full_name, "ix86arch:");
     }
     free(full_name);

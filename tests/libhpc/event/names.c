@@ -160,7 +160,10 @@ TEST(vendor_names_go_through_libpfm)
         {"spr::MEM_LOAD_RETIRED:L3_MISS:k=1:u=0", "4:20d1 -u -h"},
         {"MEM_TRANS_RETIRED:LOAD_LATENCY:ldlat=30:precise=2", "4:1cd/1e p2"},
         {"TOPDOWN:BACKEND_BOUND_SLOTS", "4:2a4"}, {"TOPDOWN.BAD_SPEC_SLOTS", "4:4a4"},
-        {"MEM_TRANS_RETIRED:STORE_SAMPLE", "4:2cd"},
+        {"MEM_TRANS_RETIRED:STORE_SAMPLE", "4:2cd"}, {"TOPDOWN.BR_MISPREDICT_SLOTS", "4:8a4"},
+        {"TOPDOWN.MEMORY_BOUND_SLOTS", "4:10a4"}, {"INT_MISC.UNKNOWN_BRANCH_CYCLES", "4:40ad/7"},
+        {"UOPS_RETIRED.MS", "4:4c2/8"}, {"ARITH.IDIV_ACTIVE", "4:10008b0"},
+        {"ARITH:IDIV_ACTIVE:c=2", "4:20008b0"},
         {"cpu/mem_load_retired.l3_miss,cmask=1/u", "4:10020d1 -k -h"},
         {"MEM_LOAD_RETIRED:L3_MIS", "!MEM_LOAD_RETIRED:L3_MISS"});
     /* These are the P-cores' codes, and must not pass for the whole machine's. */
@@ -169,6 +172,15 @@ TEST(vendor_names_go_through_libpfm)
         {"MEM_LOAD_RETIRED.L3_MISS", "!write cpu_core/EVENT/"},
         {"cpu_core/MEM_LOAD_RETIRED.L3_MISS/", "4:20d1"},
         {"cpu_atom/MEM_LOAD_RETIRED.L3_MISS/", "!cpu_atom has no event"});
+}
+
+TEST_EACH(libpfm_s_slips_on_older_cores_are_corrected, 2)
+{
+    NEED_TABLE(_i ? "icx" : "skx");
+    fake_machine(_i ? "icelake-sp" : "skylake-sp");
+    CHECK_SPELLINGS(
+        {"MEM_LOAD_MISC_RETIRED.UC", "4:4d4"}, {"UOPS_RETIRED.STALL_CYCLES", "4:18002c2"},
+        {"UOPS_RETIRED.TOTAL_CYCLES", _i ? "4:a8002c2" : "4:108002c2"});
 }
 
 /* The built-in codes, against libpfm's own tables. */
