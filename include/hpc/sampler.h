@@ -145,11 +145,11 @@ struct hpc_sampler_info {
 };
 
 /* Opens a sampler on one event, spelt as for hpc_counters_open(). NULL means time: cycles, or
- * cpu-clock where there is no PMU. It asks for the most precise sampling that the CPU offers and
- * falls back, unless the event has a `:p` modifier. With HPC_SAMPLER_STACK, cycles are precise only
- * given that modifier, since precise registers do not match the stack copy. The sampler opens
- * stopped; on a launched command it starts at the exec. A clock does not sample idle CPUs. Any
- * thread or forked child may call it. */
+ * cpu-clock where there is no PMU. For cycles, an event whose definition has `precision=`, or `:P`,
+ * it asks for the most precise sampling that the CPU offers and falls back; `:p` fixes the level.
+ * With HPC_SAMPLER_STACK, cycles are precise only given a modifier, since precise registers do not
+ * match the stack copy. The sampler opens stopped; on a launched command it starts at the exec. A
+ * clock does not sample idle CPUs. Any thread or forked child may call it. */
 HPC_API hpc_sampler *hpc_sampler_open(const char *event, const struct hpc_sampler_opts *opts);
 
 /* Starts or resumes sampling, and does nothing if it has started. One thread at a time may call it,

@@ -42,7 +42,8 @@ struct hpci_backend {
     /* ---- Opening. A clone shares its model's layout, and begins at `open`. ---- */
 
     /* Takes events that no earlier back end has: sets `backend` in their entries of the layout's
-     * inputs, and the `flags` that all their values carry. It may refuse the set's scope. */
+     * inputs, and the `flags` that all their values carry. It may refuse the set's scope, or return
+     * HPCI_PACK_AGAIN. */
     int (*claim)(hpc_counters *set);
     /* Before there is any place. If this or a later step fails and names an event in the set's
      * `refusal`, the set may close everything, change the layout and begin here again. */

@@ -47,6 +47,20 @@ static void add_place(hpc_counters *set, const struct hpci_place *place, const u
     backend->add_up(set, place, delta, latest, all_parts);
 }
 
+/* An event that the host filters opens, runs and reads 0, just like one that did not occur. */
+static uint32_t doubt_zero(hpc_counters *set, size_t event)
+{
+    struct hpci_evaluation *evaluation = &set->evaluation;
+    evaluation->has_counted[event] |= evaluation->totals[event].raw > 0;
+    if (evaluation->has_counted[event] || !set->layout->inputs[event].may_be_filtered)
+        return 0;
+    if (!evaluation->noted_filter)
+        hpci_notes_add(&set->notes, "a virtual machine's host may filter events, so one that has "
+                                    "read only 0 is flagged as an estimate");
+    evaluation->noted_filter = true;
+    return HPC_VALUE_ESTIMATED;
+}
+
 static __attribute__((noinline)) void add_up(hpc_counters *set, const uint64_t *delta,
                                              const uint64_t *latest, size_t part)
 {
@@ -62,8 +76,8 @@ static __attribute__((noinline)) void add_up(hpc_counters *set, const uint64_t *
             add_place(set, place, delta, latest, false);
     }
     for (size_t e = 0; e < count; e++)
-        set->evaluation.inputs[e] =
-            value_of(&set->evaluation.totals[e], set->layout->inputs[e].flags | flags);
+        set->evaluation.inputs[e] = value_of(
+            &set->evaluation.totals[e], set->layout->inputs[e].flags | flags | doubt_zero(set, e));
 }
 
 /* The short way, for plain inputs. False if one of them was not counted throughout. */
@@ -110,7 +124,8 @@ static bool find_plain_inputs(hpc_counters *set)
     for (size_t e = 0; e < set->layout->plan->event_count; e++) {
         const struct hpci_input *input = &set->layout->inputs[e];
         struct hpci_plain_input *plain = &set->evaluation.plain[e];
-        if (input->backend == HPCI_NO_BACKEND || !hpci_backends[input->backend]->find_input ||
+        if (input->backend == HPCI_NO_BACKEND || input->may_be_filtered ||
+            !hpci_backends[input->backend]->find_input ||
             !hpci_backends[input->backend]->find_input(set, set->places.items[0], e, plain))
             return false;
         plain->flags = input->flags;
@@ -125,7 +140,9 @@ int hpci_evaluation_open(hpc_counters *set)
     evaluation->totals = calloc(plan->event_count + 1, sizeof *evaluation->totals);
     evaluation->inputs = calloc(plan->event_count + 1, sizeof *evaluation->inputs);
     evaluation->plain = calloc(plan->event_count + 1, sizeof *evaluation->plain);
-    if (!evaluation->totals || !evaluation->inputs || !evaluation->plain)
+    evaluation->has_counted = calloc(plan->event_count + 1, sizeof *evaluation->has_counted);
+    if (!evaluation->has_counted || !evaluation->totals || !evaluation->inputs ||
+        !evaluation->plain)
         return hpci_fail_memory();
     evaluation->plain_count = find_plain_inputs(set) ? plan->event_count : 0;
     bool direct =
@@ -144,4 +161,5 @@ void hpci_evaluation_close(hpc_counters *set)
     free(set->evaluation.totals);
     free(set->evaluation.inputs);
     free(set->evaluation.plain);
+    free(set->evaluation.has_counted);
 }

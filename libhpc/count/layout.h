@@ -11,6 +11,11 @@
 /* The event of a member that is there only for its group's sake. */
 #define HPCI_NO_EVENT SIZE_MAX
 
+/* Not a failure: the plan must be made again, with the layout's `too_many_counters`. */
+enum {
+    HPCI_PACK_AGAIN = 1
+};
+
 struct hpci_group_member {
     size_t event;
     const struct hpci_encoding *encoding;
@@ -31,6 +36,7 @@ struct hpci_input {
     uint32_t flags; /* that all its values carry */
     bool pooled;    /* a task's count is shared among core types */
     bool unscaled;  /* it exists on some core types only, so a task's count is never scaled up */
+    bool may_be_filtered; /* a guest's event, which the host may let count nothing */
 };
 
 struct hpci_layout {
@@ -38,7 +44,8 @@ struct hpci_layout {
     struct hpci_input *inputs; /* one for each of the plan's events */
     HPCI_ARRAY(struct hpci_group_plan) group_plans;
     uint32_t usage_fields;
-    size_t sampled; /* the event that ends rows, or HPCI_NO_EVENT */
+    size_t sampled;             /* the event that ends rows, or HPCI_NO_EVENT */
+    unsigned too_many_counters; /* the fewest that a group took and did not run with, or 0 */
     struct hpci_simulated_layout simulated;
 };
 
@@ -48,6 +55,13 @@ void hpci_layout_free(struct hpci_layout *layout);
 
 /* Whether some group plan is for threads or CPUs, and not for an uncore PMU. */
 bool hpci_layout_counts_on_cores(const struct hpci_layout *layout);
+
+/* Whether the kernel gives the member's present value, which may fall, and not a count. */
+static inline bool hpci_member_is_level(const struct hpci_layout *layout,
+                                        const struct hpci_group_member *member)
+{
+    return member->event != HPCI_NO_EVENT && layout->plan->events[member->event].level;
+}
 
 /* Fails with the reason why rows by event cannot hold this one. */
 int hpci_layout_refuse_in_rows(const struct hpci_layout *layout, size_t event, const char *reason);

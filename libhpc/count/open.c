@@ -98,9 +98,10 @@ static struct hpci_plan *plan_with_event(const char *what, const char *event,
 }
 
 static int make_layout(hpc_counters *set, const char *what, const struct hpc_counters_opts *opts,
-                       const char *event, bool simulated)
+                       const char *event, bool simulated, unsigned too_many_counters)
 {
     const struct hpci_plan_opts plan_opts = {
+        .too_many_counters = too_many_counters,
         .shortcut_file = opts->shortcut_file,
         .allow_absent = opts->flags & HPC_COUNTERS_ALLOW_ABSENT,
         .simulated = simulated,
@@ -125,6 +126,33 @@ static int make_layout(hpc_counters *set, const char *what, const struct hpc_cou
         event);
 }
 
+static void free_layout(hpc_counters *set)
+{
+    hpci_layout_free(set->layout);
+    free(set->layout);
+    set->layout = NULL;
+}
+
+/* Only a trial shows how many counters there are, in a guest or beside the NMI watchdog. */
+static int make_layout_that_fits(hpc_counters *set, const char *what,
+                                 const struct hpc_counters_opts *opts, const char *event)
+{
+    struct hpci_simulation simulation = {0};
+    int simulated = hpci_simulation_choose(set, opts, &simulation);
+    if (simulated < 0)
+        return simulated;
+    for (unsigned too_many_counters = 0;; free_layout(set)) {
+        int status = make_layout(set, what, opts, event, simulated, too_many_counters);
+        if (status < 0)
+            return status;
+        set->layout->simulated.simulation = simulation;
+        set->layout->too_many_counters = too_many_counters;
+        if ((status = hpci_backends_claim(set)) != HPCI_PACK_AGAIN)
+            return status;
+        too_many_counters = set->layout->too_many_counters;
+    }
+}
+
 static int check_channels(const hpc_counters *set)
 {
     if (set->scope.split != HPC_SPLIT_CHANNEL)
@@ -140,13 +168,7 @@ static int check_channels(const hpc_counters *set)
 static int fill(hpc_counters *set, const char *what, const struct hpc_counters_opts *opts,
                 const char *event)
 {
-    struct hpci_simulation simulation = {0};
-    int simulated = hpci_simulation_choose(set, opts, &simulation);
-    int status = simulated < 0 ? simulated : make_layout(set, what, opts, event, simulated);
-    if (status == 0) {
-        set->layout->simulated.simulation = simulation;
-        status = hpci_backends_claim(set);
-    }
+    int status = make_layout_that_fits(set, what, opts, event);
     if (status == 0)
         status = hpci_distribute(set);
     if (status == 0)
@@ -219,8 +241,7 @@ static int close_set(hpc_counters *set)
         hpci_simulator_end_span();
     hpci_distribute_undo(set);
     if (!set->clone && set->layout) {
-        hpci_layout_free(set->layout);
-        free(set->layout);
+        free_layout(set);
         free(set->columns.items);
         free(set->columns.inputs);
     }

@@ -108,6 +108,8 @@ struct hpci_evaluation {
     struct hpci_total *totals;
     struct hpc_value *inputs;
     struct hpci_plain_input *plain;
+    bool *has_counted; /* it has been above 0 */
+    bool noted_filter;
     size_t plain_count;  /* all of them, or 0 if some input is not plain */
     size_t direct_count; /* the same, and also 0 unless each column is the input of its number */
     bool needs_seconds;

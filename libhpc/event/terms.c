@@ -254,8 +254,12 @@ int hpci_terms_encode(struct hpci_event *event, const struct hpci_pmu *pmu,
         return -ENOMEM;
     encoding->attr.config1 = draft.config[1];
     encoding->attr.config2 = draft.config[2];
-    if (named)
+    if (named) {
         hpci_terms_read_unit(pmu, named, event->unit, &encoding->scale);
+        event->level =
+            pmu->kind != HPCI_PMU_CORE &&
+            hpci_sysfs_number(0, HPCI_PMU_DIR "/%s/events/%s.snapshot", pmu->name, named);
+    }
     return set_last_word(&encoding->attr, draft.config[3]);
 }
 

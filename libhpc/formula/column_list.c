@@ -17,6 +17,7 @@ struct place {
     struct hpci_scope *scope;
     const char *modifiers; /* of the enclosing group or set */
     size_t group;
+    size_t set;
     int depth;
 };
 
@@ -37,6 +38,7 @@ static int keep_draft(const struct place *place, struct hpci_draft *draft, const
     }
     draft->name = strdup(name);
     draft->group = place->group;
+    draft->set = place->set;
     if (status == 0 && columns->drafts.count == HPCI_MAX_COLUMNS)
         status = hpci_fail(E2BIG, "a set may have at most %d columns", HPCI_MAX_COLUMNS);
     if (status == 0 && draft->name && HPCI_PUSH(&columns->drafts, *draft) == 0)
@@ -131,6 +133,7 @@ static int add_word(const struct place *place, const char *word)
 
     if (!set || set->kind != HPCI_DEFINES_SET)
         return add_name(place, word);
+    inner.set = ++place->columns->set_count;
     int status = hpci_scope_charge(place->scope, set);
     if (status == 0)
         status = add_members(inner, set->body, strlen(set->body));

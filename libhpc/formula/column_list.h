@@ -10,6 +10,8 @@ struct hpci_draft {
     const char *description;
     bool is_formula; /* or else its program is one input */
     size_t group;    /* from 1 for each {group} of the list; otherwise 0 */
+    size_t set;      /* likewise for each set that the list names */
+    bool packed;     /* its program numbers members now; see packing.h */
     char *absent;    /* why the program is empty */
     struct hpci_program program;
 };
@@ -18,6 +20,7 @@ struct hpci_draft {
 struct hpci_column_list {
     HPCI_ARRAY(struct hpci_draft) drafts;
     size_t group_count;
+    size_t set_count;
     bool allow_absent;
 };
 

@@ -47,6 +47,9 @@ int hpci_leaves_intern(struct hpci_leaves *leaves, struct hpci_event *event)
 {
     for (size_t i = 0; i < leaves->events.count; i++) {
         if (hpci_event_same(&leaves->events.items[i], event)) {
+            for (size_t n = 0; n < event->encoding_count; n++)
+                if (event->encodings[n].counters)
+                    leaves->events.items[i].encodings[n].counters = event->encodings[n].counters;
             hpci_event_free(event);
             return (int)i;
         }

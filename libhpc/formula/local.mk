@@ -3,6 +3,7 @@ libhpc_libcore_la_SOURCES += \
 	libhpc/formula/catalog.c \
 	libhpc/formula/column_list.c libhpc/formula/column_list.h \
 	libhpc/formula/conditions.c libhpc/formula/conditions.h \
+	libhpc/formula/counter_use.c libhpc/formula/counter_use.h \
 	libhpc/formula/definitions.c libhpc/formula/definitions.h \
 	libhpc/formula/formula.c \
 	libhpc/formula/leaves.c libhpc/formula/leaves.h \

@@ -1,34 +1,22 @@
 #include "formula/packing.h"
 
 #include "event/encodings.h"
+#include "formula/counter_use.h"
 #include "formula/limits.h"
-#include "machine/privilege.h"
 
 #include <stdio.h>
 
-/* How many general counters different columns may fill between them. Later Intel cores have eight,
- * but many of their events fit only the first four. Whoever opens a group still confirms it. */
 enum {
-    INTEL_COUNTERS = 4,
-    AMD_ARM_COUNTERS = 6,
-    ALWAYS_FITS = 2
-};
-
-enum {
-    AMD_FLOPS_EVENT = 0x03,
-    ARM_CYCLES_EVENT = 0x11,
+    USUALLY_FITS = 2, /* so few events share a group without a look at the machine */
     ANY_GROUP = -2
 };
 
 struct packer {
     struct hpci_packing *packing;
     struct hpci_leaves *leaves;
-    HPCI_ARRAY(size_t) wanted; /* the distinct core events of the column in hand */
-    bool looked;               /* at the machine, for the next four */
-    bool intel;
-    bool arm;
-    bool amd;
-    bool watchdog;
+    HPCI_ARRAY(size_t) wanted;     /* the distinct core events of the column in hand */
+    bool shares_any_group;         /* that column joins a group that has them, even one too large */
+    struct hpci_counter_use empty; /* its capacity is 0 until it is needed */
 };
 
 static const struct hpci_event *event_at(const struct packer *packer, size_t number)
@@ -104,79 +92,93 @@ static int slots_for(struct packer *packer, size_t metric)
     return hpci_leaves_intern(packer->leaves, &slots);
 }
 
-static int join_slots_group(struct packer *packer, size_t metric)
+static bool is_same_metric(const struct packer *packer, size_t a, size_t b)
+{
+    const struct hpci_encoding *const first = metric_encoding(event_at(packer, a));
+    const struct hpci_encoding *const second = metric_encoding(event_at(packer, b));
+
+    return first && second && first->attr.config == second->attr.config;
+}
+
+/* The kernel refuses a group that holds one metric twice, as under two names. */
+static bool would_repeat_metric(const struct packer *packer, int group,
+                                const struct hpci_program *program)
+{
+    HPCI_EACH(member, &packer->packing->members)
+        HPCI_EACH(operation, &program->operations)
+            if (member->group == group && operation->code == HPCI_OP_INPUT &&
+                member->event != operation->input &&
+                is_same_metric(packer, member->event, operation->input))
+                return true;
+    return false;
+}
+
+static bool is_led_by(const struct hpci_packing *packing, int group, size_t event)
+{
+    HPCI_EACH(member, &packing->members)
+        if (member->group == group)
+            return member->event == event;
+    return false;
+}
+
+/* Finds or makes the group for one of the program's metrics. */
+static int slots_group(struct packer *packer, size_t metric, const struct hpci_program *program)
 {
     const struct hpci_packing *const packing = packer->packing;
     const int slots = slots_for(packer, metric);
 
     if (slots < 0)
         return slots;
-    for (size_t group = 0; group < packing->required.count; group++) {
-        size_t leader = 0;
-        while (leader < packing->members.count &&
-               packing->members.items[leader].group != (int)group)
-            leader++;
-        if (packing->required.items[group] && leader < packing->members.count &&
-            packing->members.items[leader].event == (size_t)slots)
-            return join_group(packer, metric, (int)group);
-    }
+    for (int group = 0; (size_t)group < packing->required.count; group++)
+        if (packing->required.items[group] && is_led_by(packing, group, (size_t)slots) &&
+            !would_repeat_metric(packer, group, program))
+            return group;
     const int group = new_group(packer, true);
     const int status = group < 0 ? group : join_group(packer, slots, group);
-    return status < 0 ? status : join_group(packer, metric, group);
+    return status < 0 ? status : group;
 }
 
-static void look_at_machine(struct packer *packer)
+static struct hpci_counter_use use_of_none(struct packer *packer)
 {
-    if (packer->looked)
-        return;
-    const char *const id = hpci_host_identity(&packer->leaves->host)->id;
-    packer->looked = true;
-    packer->intel = hpci_identity_matches(id, "intel");
-    packer->arm = hpci_identity_matches(id, "arm");
-    packer->amd = hpci_identity_matches(id, "amd") || hpci_identity_matches(id, "hygon");
-    packer->watchdog = hpci_watchdog_is_on();
+    if (!packer->empty.capacity)
+        packer->empty = hpci_counter_use_new(&packer->leaves->host);
+    return packer->empty;
 }
 
-/* The counters that a group takes. The watchdog sits on the cycle counter where there is one. */
-struct load {
-    int general;
-    bool cycles_taken;
-    bool instructions_taken;
-};
-
-static void add_load(const struct packer *packer, struct load *load, size_t event)
+static struct hpci_counter_use use_with_wanted(struct packer *packer, int group)
 {
-    const struct perf_event_attr *const attr = &event_at(packer, event)->encodings[0].attr;
-    const bool generic = attr->type == PERF_TYPE_HARDWARE;
-    const bool raw = !generic && attr->type != PERF_TYPE_HW_CACHE;
-    const uint32_t code = (uint32_t)attr->config;
-    const bool cycles = (generic && code == PERF_COUNT_HW_CPU_CYCLES) ||
-                        (raw && packer->arm && code == ARM_CYCLES_EVENT);
-
-    if (cycles && !load->cycles_taken)
-        load->cycles_taken = true;
-    else if (generic && code == PERF_COUNT_HW_INSTRUCTIONS && !load->instructions_taken)
-        load->instructions_taken = true;
-    else
-        load->general += packer->amd && raw && (code & 0xff) == AMD_FLOPS_EVENT ? 2 : 1;
-}
-
-static bool has_room(struct packer *packer, int group)
-{
-    look_at_machine(packer);
-    struct load load = {
-        .general = packer->amd && packer->watchdog,
-        .cycles_taken = packer->watchdog || !(packer->intel || packer->arm),
-        .instructions_taken = !packer->intel,
-    };
+    struct hpci_counter_use use = use_of_none(packer);
 
     HPCI_EACH(member, &packer->packing->members)
         if (member->group == group)
-            add_load(packer, &load, member->event);
+            hpci_counter_use_add(&use, event_at(packer, member->event)->encodings);
     HPCI_EACH(event, &packer->wanted)
         if (find_member(packer, *event, group) < 0)
-            add_load(packer, &load, *event);
-    return load.general <= (packer->amd || packer->arm ? AMD_ARM_COUNTERS : INTEL_COUNTERS);
+            hpci_counter_use_add(&use, event_at(packer, *event)->encodings);
+    return use;
+}
+
+static bool is_too_large(struct packer *packer, int group)
+{
+    const unsigned too_many = packer->packing->too_many_counters;
+
+    return too_many && use_with_wanted(packer, group).general >= too_many;
+}
+
+/* A group that is too large will be cut in two, which may part a ratio's events. */
+static bool can_take_wanted(struct packer *packer, int group, size_t missing)
+{
+    if (packer->packing->required.items[group])
+        return !missing;
+    if (!missing)
+        return packer->shares_any_group || !is_too_large(packer, group);
+    if (is_too_large(packer, group))
+        return false;
+    if (packer->packing->members.count + missing <= USUALLY_FITS &&
+        !event_at(packer, *packer->wanted.items)->encodings->counters)
+        return true;
+    const struct hpci_counter_use use = use_with_wanted(packer, group);
+    return hpci_counter_use_fits(&use);
 }
 
 /* The group that already has the most of the wanted events and has room for the rest. */
@@ -190,10 +192,7 @@ static int choose_group(struct packer *packer)
         size_t missing = 0;
         HPCI_EACH(event, &packer->wanted)
             missing += find_member(packer, *event, group) < 0;
-        if (missing >= fewest_missing || (missing && packing->required.items[group]))
-            continue;
-        if (!missing || packing->members.count + missing <= ALWAYS_FITS ||
-            has_room(packer, group)) {
+        if (missing < fewest_missing && can_take_wanted(packer, group, missing)) {
             best = group;
             fewest_missing = missing;
         }
@@ -201,7 +200,7 @@ static int choose_group(struct packer *packer)
     return best >= 0 ? best : new_group(packer, false);
 }
 
-static int gather_wanted(struct packer *packer, struct hpci_program *program)
+static int gather_wanted(struct packer *packer, const struct hpci_program *program)
 {
     packer->wanted.count = 0;
     HPCI_EACH(operation, &program->operations) {
@@ -215,27 +214,95 @@ static int gather_wanted(struct packer *packer, struct hpci_program *program)
     return 0;
 }
 
-static int pack_column(struct packer *packer, struct hpci_program *program)
+/* Returns the member of the operation's event, after adding it if need be. `group` is for the
+ * ordinary core events. */
+static int join_input(struct packer *packer, const struct hpci_program *program, size_t event,
+                      int group)
 {
-    int group = gather_wanted(packer, program);
+    if (!metric_encoding(event_at(packer, event)))
+        return join_group(packer, event, is_packed(event_at(packer, event)) ? group : ANY_GROUP);
+    group = slots_group(packer, event, program);
+    return group < 0 ? group : join_group(packer, event, group);
+}
 
+/* Metrics go first, so that a formula that also names `slots` finds it leading them. */
+static int place_metrics(struct packer *packer, const struct hpci_program *program)
+{
+    int status = 0;
+
+    HPCI_EACH(operation, &program->operations)
+        if (status >= 0 && operation->code == HPCI_OP_INPUT &&
+            metric_encoding(event_at(packer, operation->input)))
+            status = join_input(packer, program, operation->input, ANY_GROUP);
+    return status < 0 ? status : 0;
+}
+
+/* Fills `members` with one for each of the program's operations that is an input. */
+static int place_column(struct packer *packer, const struct hpci_draft *draft, uint32_t *members)
+{
+    const struct hpci_program *const program = &draft->program;
+    int group = place_metrics(packer, program);
+
+    if (group == 0)
+        group = gather_wanted(packer, program);
+    packer->shares_any_group = draft->set || packer->wanted.count == 1;
     if (group == 0 && packer->wanted.count)
         group = choose_group(packer);
-    if (group < 0)
-        return group;
-    HPCI_EACH(operation, &program->operations) {
-        if (operation->code != HPCI_OP_INPUT)
-            continue;
-        const struct hpci_event *const event = event_at(packer, operation->input);
-        const int member =
-            metric_encoding(event)
-                ? join_slots_group(packer, operation->input)
-                : join_group(packer, operation->input, is_packed(event) ? group : ANY_GROUP);
-        if (member < 0)
-            return member;
-        operation->input = (uint32_t)member;
+    int status = group;
+    for (size_t i = 0; i < program->operations.count && status >= 0; i++) {
+        const struct hpci_operation *const operation = &program->operations.items[i];
+        if (operation->code == HPCI_OP_INPUT)
+            members[i] = (uint32_t)(status = join_input(packer, program, operation->input, group));
     }
-    return 0;
+    return status < 0 ? status : 0;
+}
+
+static int pack_column(struct packer *packer, struct hpci_draft *draft)
+{
+    const size_t count = draft->program.operations.count;
+    uint32_t *const members = calloc(count + 1, sizeof *members);
+
+    if (!members)
+        return hpci_fail_memory();
+    const int status = place_column(packer, draft, members);
+    for (size_t i = 0; i < count; i++)
+        draft->program.operations.items[i].input = members[i];
+    free(members);
+    draft->packed = true;
+    return status;
+}
+
+static bool uses_all_wanted(const struct packer *packer, const struct hpci_program *program)
+{
+    HPCI_EACH(event, &packer->wanted) {
+        bool used = false;
+        HPCI_EACH(operation, &program->operations)
+            used |= operation->code == HPCI_OP_INPUT && operation->input == *event;
+        if (!used)
+            return false;
+    }
+    return true;
+}
+
+/* If a later column of the same set needs all of this one's events, that one goes first. This one
+ * then shares its counters, and the set's shares add up. */
+static int pack_formula(struct packer *packer, struct hpci_column_list *columns,
+                        struct hpci_draft *draft)
+{
+    struct hpci_draft *widest = draft;
+    int status = gather_wanted(packer, &draft->program);
+
+    HPCI_EACH(other, &columns->drafts) {
+        if (status < 0 || other <= draft || !draft->set || other->set != draft->set ||
+            other->packed || !other->is_formula || !packer->wanted.count ||
+            !uses_all_wanted(packer, &other->program))
+            continue;
+        widest = other;
+        status = gather_wanted(packer, &widest->program);
+    }
+    if (status == 0 && widest != draft)
+        status = pack_column(packer, widest);
+    return status < 0 ? status : pack_column(packer, draft);
 }
 
 /* A metric needs `slots` to lead, wherever the user put it, or if they left it out. */
@@ -285,11 +352,11 @@ int hpci_pack(struct hpci_packing *packing, struct hpci_column_list *columns,
     for (size_t number = 1; number <= columns->group_count && status == 0; number++)
         status = pack_given_group(&packer, columns, number);
     HPCI_EACH(draft, &columns->drafts)
-        if (status == 0 && draft->is_formula)
-            status = pack_column(&packer, &draft->program);
+        if (status == 0 && draft->is_formula && !draft->packed)
+            status = pack_formula(&packer, columns, draft);
     HPCI_EACH(draft, &columns->drafts)
-        if (status == 0 && !draft->is_formula && !draft->group)
-            status = pack_column(&packer, &draft->program);
+        if (status == 0 && !draft->is_formula && !draft->group && !draft->packed)
+            status = pack_column(&packer, draft);
     HPCI_ARRAY_FREE(&packer.wanted);
     return status;
 }

@@ -13,7 +13,8 @@ struct hpci_packed_member {
 /* A zeroed packing is empty. A group's leader is its first member. */
 struct hpci_packing {
     HPCI_ARRAY(struct hpci_packed_member) members;
-    HPCI_ARRAY(bool) required; /* for each group */
+    HPCI_ARRAY(bool) required;  /* for each group */
+    unsigned too_many_counters; /* set by the caller; see struct hpci_plan_opts */
 };
 
 /* Afterwards the column list's programs number members instead of leaves. */

@@ -265,8 +265,10 @@ static int parse_binary(struct parser *parser, enum precedence precedence)
 }
 
 /* From after the `if` of `a if c else b`. */
-static int parse_choice(struct parser *parser)
+static int parse_choice(struct parser *parser, struct hpci_program_mark start)
 {
+    struct hpci_choice choice = {.a = start, .c = hpci_program_mark(parser->program)};
+
     echo(parser, " if ");
     int status = parse_binary(parser, COMPARISON);
     if (status < 0)
@@ -274,8 +276,12 @@ static int parse_choice(struct parser *parser)
     if (!take_word(parser, "else"))
         return syntax_error(parser, "expected 'else'");
     echo(parser, " else ");
+    choice.b = hpci_program_mark(parser->program);
     status = parse_expression(parser);
-    return status < 0 ? status : hpci_program_add(parser->program, HPCI_OP_CHOOSE);
+    if (status < 0)
+        return status;
+    return parser->context->folds_choices ? hpci_program_add_choice(parser->program, &choice)
+                                          : hpci_program_add(parser->program, HPCI_OP_CHOOSE);
 }
 
 static int parse_expression(struct parser *parser)
@@ -284,9 +290,10 @@ static int parse_expression(struct parser *parser)
         return hpci_fail(E2BIG, "parentheses, choices and shortcuts are nested more than %d deep",
                          HPCI_MAX_NESTING);
     parser->context->nesting++;
+    const struct hpci_program_mark start = hpci_program_mark(parser->program);
     int status = parse_binary(parser, COMPARISON);
     if (status == 0 && take_word(parser, "if"))
-        status = parse_choice(parser);
+        status = parse_choice(parser, start);
     parser->context->nesting--;
     return status;
 }

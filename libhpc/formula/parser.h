@@ -13,7 +13,8 @@ struct hpci_parse_context {
     /* Adds the operations of one value to the program. */
     int (*add_name)(struct hpci_parse_context *context, const char *name,
                     struct hpci_program *program);
-    int nesting; /* shared with the formulas that add_name parses in its turn */
+    int nesting;        /* shared with the formulas that add_name parses in its turn */
+    bool folds_choices; /* see hpci_program_add_choice() */
 };
 
 /* Adds the formula that starts at text + offset. A syntax error gives its column in the text. */

@@ -161,9 +161,9 @@ static int write_formulas(struct hpci_plan *plan)
 }
 
 static int lay_out(struct hpci_plan *plan, struct hpci_column_list *columns,
-                   struct hpci_leaves *leaves)
+                   struct hpci_leaves *leaves, unsigned too_many_counters)
 {
-    struct hpci_packing packing = {0};
+    struct hpci_packing packing = {.too_many_counters = too_many_counters};
     int status = hpci_pack(&packing, columns, leaves);
 
     if (status == 0)
@@ -189,7 +189,7 @@ static int build(struct hpci_plan *plan, const char *what, const struct hpci_pla
         status = what ? hpci_column_list_compile(&columns, &scope, what)
                       : hpci_trial_default_set(&columns, &scope, &note);
     if (status == 0)
-        status = lay_out(plan, &columns, &scope.leaves);
+        status = lay_out(plan, &columns, &scope.leaves, opts->too_many_counters);
     if (note.size)
         plan->note = hpci_buffer_take(&note);
     hpci_buffer_free(&note);
@@ -261,7 +261,7 @@ bool hpci_plan_column_uses(const struct hpci_plan *plan, size_t column, size_t e
     return plan->columns[column].event == (int)event;
 }
 
-int hpci_plan_resolve_event(struct hpci_event *event, const char *spelling)
+static int resolve_sole_event(struct hpci_event *event, const char *spelling)
 {
     struct hpci_plan *const plan = hpci_plan_new(spelling, NULL);
     int status = 0;
@@ -277,5 +277,20 @@ int hpci_plan_resolve_event(struct hpci_event *event, const char *spelling)
                            "its events, or count it with monster",
                            spelling);
     hpci_plan_free(plan);
+    return status;
+}
+
+int hpci_plan_resolve_event(struct hpci_event *event, const char *text)
+{
+    struct hpci_spelling spelling;
+    int status = resolve_sole_event(event, text);
+
+    /* A list takes NAME/name=x/ for a PMU and its terms, unless NAME is the kernel's event. */
+    if (status != -EINVAL || hpci_spelling_parse(&spelling, text, "") < 0 ||
+        !spelling.has_slashes || spelling.terms.count)
+        return status;
+    status = resolve_sole_event(event, spelling.head);
+    if (status == 0 && (status = hpci_spelling_apply(&spelling, event)) < 0)
+        hpci_event_free(event);
     return status;
 }

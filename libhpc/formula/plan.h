@@ -46,6 +46,8 @@ struct hpci_plan_opts {
     const char *shortcut_file; /* read after the user's usual files; may be NULL */
     bool allow_absent;         /* what this machine lacks becomes absent; typos still fail */
     bool simulated;            /* the processor is the simulator's */
+    /* A group that took this many general counters did not run, so pack fewer; or 0. */
+    unsigned too_many_counters;
 };
 
 /* `what` NULL is the best default set that the caller can really open; `opts` may be NULL.
@@ -63,7 +65,8 @@ void hpci_plan_evaluate(const struct hpci_plan *plan, const struct hpc_value *ev
 bool hpci_plan_column_uses(const struct hpci_plan *plan, size_t column, size_t event);
 
 /* Like hpci_event_resolve(), but also knows the events that shortcut files define for this CPU
- * (tlb-walks, fp-instructions, stalled-cycles, dram-loads, ...): for sampling. */
-int hpci_plan_resolve_event(struct hpci_event *event, const char *spelling);
+ * (tlb-walks, fp-instructions, stalled-cycles, dram-loads, ...): for sampling. They take
+ * the terms that every event has, such as name=. */
+int hpci_plan_resolve_event(struct hpci_event *event, const char *text);
 
 #endif

@@ -61,6 +61,53 @@ int hpci_program_replace_seconds(struct hpci_program *program, const struct hpci
     return status;
 }
 
+struct hpci_program_mark hpci_program_mark(const struct hpci_program *program)
+{
+    return (struct hpci_program_mark){program->operations.count, program->text.size};
+}
+
+/* NaN unless the condition is made of numbers alone. */
+static double constant_condition(const struct hpci_program *program,
+                                 const struct hpci_choice *choice)
+{
+    const struct hpci_program condition = {
+        .operations.items = program->operations.items + choice->c.operations,
+        .operations.count = choice->b.operations - choice->c.operations,
+    };
+
+    HPCI_EACH(operation, &condition.operations)
+        if (operation->code == HPCI_OP_INPUT || operation->code == HPCI_OP_SECONDS)
+            return NAN;
+    return hpci_program_run(&condition, &(struct hpc_value){0}, 0).value;
+}
+
+static void cut_out(struct hpci_program *program, struct hpci_program_mark from,
+                    struct hpci_program_mark to)
+{
+    struct hpci_operation *const operations = program->operations.items;
+
+    memmove(operations + from.operations, operations + to.operations,
+            (program->operations.count - to.operations) * sizeof *operations);
+    program->operations.count -= to.operations - from.operations;
+    memmove(program->text.data + from.text, program->text.data + to.text,
+            program->text.size - to.text);
+    hpci_buffer_truncate(&program->text, program->text.size - (to.text - from.text));
+}
+
+int hpci_program_add_choice(struct hpci_program *program, const struct hpci_choice *choice)
+{
+    const double condition = constant_condition(program, choice);
+
+    if (isnan(condition) || hpci_buffer_status(&program->text) < 0)
+        return hpci_program_add(program, HPCI_OP_CHOOSE);
+    if (condition != 0)
+        cut_out(program, choice->c, hpci_program_mark(program));
+    else
+        cut_out(program, choice->a, choice->b);
+    program->depth -= 2;
+    return 0;
+}
+
 int hpci_program_sole_input(const struct hpci_program *program)
 {
     if (program->operations.count != 1 || program->operations.items[0].code != HPCI_OP_INPUT)

@@ -53,6 +53,22 @@ int hpci_program_add_input(struct hpci_program *program, size_t input);
 /* Puts a copy of `time` in the place of each `seconds`. */
 int hpci_program_replace_seconds(struct hpci_program *program, const struct hpci_program *time);
 
+/* How far a program has got. */
+struct hpci_program_mark {
+    size_t operations, text;
+};
+
+struct hpci_program_mark hpci_program_mark(const struct hpci_program *program);
+
+/* Where the parts of `a if c else b` lie. `c` is before the text " if ", and `b` after " else ". */
+struct hpci_choice {
+    struct hpci_program_mark a, c, b;
+};
+
+/* Ends a choice. If its condition is constant, only the chosen part stays, so that the other's
+ * events need no counters. */
+int hpci_program_add_choice(struct hpci_program *program, const struct hpci_choice *choice);
+
 /* The input that is all of the program, or -1. */
 int hpci_program_sole_input(const struct hpci_program *program);
 

@@ -177,6 +177,7 @@ static int add_formula(struct hpci_scope *scope, const struct hpci_definition *d
         if (outer->definition == definition)
             return reject_cycle(frame.outer, definition);
     scope->context.add_name = add_from_formula;
+    scope->context.folds_choices = !scope->leaves.measured_earlier;
     scope->frame = &frame;
     hpci_buffer_text(&program->text, frame.outer ? "(" : "");
     const int status = hpci_parse_formula(&scope->context, definition->statement,

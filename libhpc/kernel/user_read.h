@@ -96,26 +96,35 @@ static inline uint64_t hpci_time_since_update(hpci_control_page *page)
     return page->time_offset + (uint64_t)(scaled >> (page->time_shift & 63));
 }
 
+/* Under KVM's clock the page cannot bring its times up to date. Old ones will do as long as the
+ * event has never been off its counter, since they then only need to be equal. */
+static inline __attribute__((always_inline)) bool hpci_user_times(hpci_control_page *page,
+                                                                  uint64_t *times)
+{
+    const bool has_clock = page->cap_user_time;
+    const uint64_t since = has_clock ? hpci_time_since_update(page) : 0;
+    times[0] = page->time_enabled + since;
+    times[1] = page->time_running + since;
+    return has_clock || times[0] == times[1];
+}
+
 /* Stores the count and, unless `times` is NULL, the times enabled and running. Returns false if
- * the event is not on a counter just now, so that only read() can tell. */
+ * the event is not on a counter just now, or its times are not known, so that only read() can tell.
+ */
 static inline __attribute__((always_inline)) bool hpci_user_read(hpci_control_page *page,
                                                                  uint64_t *count, uint64_t *times)
 {
-    static const struct perf_event_mmap_page needed = {.cap_user_rdpmc = 1, .cap_user_time = 1};
     uint32_t sequence;
     do {
         sequence = page->lock;
         uint32_t index = page->index;
-        if (index == 0 || (page->capabilities & needed.capabilities) != needed.capabilities)
+        if (index == 0 || !page->cap_user_rdpmc)
             return false;
         unsigned unused_bits = (64 - page->pmc_width) & 63;
         int64_t counter = (int64_t)(hpci_hardware_counter(index - 1) << unused_bits);
         *count = (uint64_t)page->offset + (uint64_t)(counter >> unused_bits);
-        if (times) {
-            uint64_t since = hpci_time_since_update(page);
-            times[0] = page->time_enabled + since;
-            times[1] = page->time_running + since;
-        }
+        if (times && !hpci_user_times(page, times))
+            return false;
     } while (page->lock != sequence);
     return true;
 }

@@ -30,6 +30,7 @@ struct description {
 static const char *const memory_controllers[] = {
     "uncore_imc",     "uncore_imc_free_running", "amd_umc",  "amd_df",   "ali_drw",
     "nvidia_scf_pmu", "hisi_sccl*_ddrc*",        "imx8_ddr", "imx9_ddr", "arm_dmc620*",
+    "uncore_hbm",
 };
 
 static enum hpc_pmu_kind public_kind(const struct hpci_pmu *pmu)

@@ -35,6 +35,8 @@ static const struct {
     {"arm-4e", "NVIDIA"},
     {"arm-51", "Qualcomm"},
     {"arm-61", "Apple"},
+    {"arm-6d-d49", "Microsoft Cobalt 100"},
+    {"arm-c0-ac[34]", "AmpereOne"},
     {"arm-c0", "Ampere"},
     {"arm", "Arm"},
 };

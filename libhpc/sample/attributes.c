@@ -163,6 +163,11 @@ static void set_rate(struct perf_event_attr *attr, const struct hpci_sampled_eve
         attr->sample_type |= PERF_SAMPLE_PERIOD;
 }
 
+static bool is_cycles(const struct perf_event_attr *attr)
+{
+    return attr->type == PERF_TYPE_HARDWARE && (uint32_t)attr->config == PERF_COUNT_HW_CPU_CYCLES;
+}
+
 /* PEBS and IBS put their own address among the registers of the later interrupt, and the stack is
  * copied at the interrupt too, so unwinding goes wrong wherever a frame changed in between. A rare
  * event is worth that for its exact address; time is not. */
@@ -170,8 +175,14 @@ static bool prefers_whole_stacks(const struct hpci_sampled_event *sampled,
                                  const struct hpci_encoding *encoding)
 {
     return (sampled->flags & HPC_SAMPLER_STACK) && !sampled->event.most_precise &&
-           encoding->attr.type == PERF_TYPE_HARDWARE &&
-           (uint32_t)encoding->attr.config == PERF_COUNT_HW_CPU_CYCLES;
+           is_cycles(&encoding->attr);
+}
+
+/* Intel's driver accepts precise_ip for any event. One without PEBS then gives no samples or, from
+ * Ice Lake on, skids as ever. It has a precise form of cycles, and AMD's refuses what IBS lacks. */
+static bool can_be_precise(const struct hpci_encoding *encoding)
+{
+    return encoding->precision != HPCI_PRECISION_UNKNOWN || is_cycles(&encoding->attr) || has_ibs();
 }
 
 /* Arm's driver accepts precise_ip and ignores it, so only x86's core PMUs are asked. */
@@ -181,7 +192,8 @@ static bool seeks_precision(const struct hpci_sampled_event *sampled,
     bool user_chose = encoding->attr.precise_ip && !sampled->event.most_precise;
 
     return !user_chose && !prefers_whole_stacks(sampled, encoding) &&
-           encoding->kind == HPCI_PMU_CORE && hpci_starts_with(encoding->pmu, "cpu");
+           encoding->kind == HPCI_PMU_CORE && hpci_starts_with(encoding->pmu, "cpu") &&
+           (sampled->event.most_precise || can_be_precise(encoding));
 }
 
 struct hpci_sample_attr hpci_sample_attr_samples(const struct hpci_sampled_event *sampled,
@@ -268,7 +280,8 @@ bool hpci_sample_attr_relax(struct hpci_sample_attr *request, int error)
         request->left_kernel = true;
         return true;
     }
-    if (request->best_precision && attr->precise_ip) {
+    if (request->best_precision &&
+        attr->precise_ip > (request->encoding->precision == HPCI_PRECISION_REQUIRED)) {
         attr->precise_ip--;
         return true;
     }

@@ -260,6 +260,21 @@ static void note_unsampled_events(const struct sampling *sampling)
                       dropped || info->throttles ? "" : ", or use a shorter period");
 }
 
+static void note_no_samples(const struct sampling *sampling)
+{
+    const struct hpc_sampler_info *info = &sampling->info;
+    bool suspect_precision = strcmp(info->method, "PEBS") == 0 && info->events > info->period;
+
+    if (info->samples || info->lost_samples || !info->events ||
+        (info->traits & HPC_SAMPLER_IS_CLOCK))
+        return;
+    recorder_note(sampling->recorder, "%s counted %s events but gave no samples; %s.", info->event,
+                  hpci_format_grouped(info->events).text,
+                  suspect_precision
+                      ? "this CPU may be unable to sample it precisely, so drop :p or :P"
+                      : "sample more often (-F, -c), or record for longer");
+}
+
 /* The kernel takes this sample before it maps the page, and that of minor-faults after. */
 static void note_stack_faults(const struct sampling *sampling)
 {
@@ -278,6 +293,7 @@ void sampling_finish(struct sampling *sampling)
 {
     account(sampling);
     note_unsampled_events(sampling);
+    note_no_samples(sampling);
     note_stack_faults(sampling);
     if (sampling->info.skipped)
         recorder_note(sampling->recorder,

@@ -1,8 +1,10 @@
 #include "tests/support/fake_kernel.h"
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "kernel/perf.h"
 #include "machine/host.h"
+#include "tests/support/fake_rules.h"
 #include "tests/support/unit.h"
 
 #include <errno.h>
@@ -11,6 +13,7 @@
 #include <spawn.h>
 #include <stdio.h>
 #include <sys/eventfd.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -59,13 +62,44 @@ static bool is_metric(const struct fake_event *event)
            event->attr.type == event->pmu->type && (event->attr.config & 0xfcff) == 0x8000;
 }
 
-static size_t counters_taken(const struct fake_event *leader)
+static bool is_on_core(const struct fake_event *event)
 {
-    size_t taken = 0;
+    return event->pmu && event->pmu->kind == HPCI_PMU_CORE;
+}
 
+static bool place_group(struct fake_counters *counters, const struct fake_event *leader,
+                        size_t general)
+{
     for (const struct fake_event *event = leader; event < events + fake_kernel.count; event++)
-        taken += event->leader == leader && !event->closed && event->pmu && !is_metric(event);
-    return taken;
+        if (event->leader == leader && !event->closed && is_on_core(event) && !is_metric(event) &&
+            !fake_counters_take(counters, &event->attr, general))
+            return false;
+    return true;
+}
+
+/* Each top-down metric has one place in the register, so a group holds it once. */
+static int check_metric(const struct fake_event *metric)
+{
+    for (const struct fake_event *event = metric->leader; event < metric; event++)
+        if (event->leader == metric->leader && !event->closed &&
+            event->attr.config == metric->attr.config)
+            return -EINVAL;
+    return metric->leader->attr.config == SLOTS ? 0 : -EINVAL;
+}
+
+static int check_counters(const struct fake_event *event)
+{
+    struct fake_counters counters = {0};
+
+    if (!is_on_core(event))
+        return 0;
+    const int status = fake_rules_check(&event->attr);
+    if (status < 0)
+        return status;
+    return place_group(&counters, event->leader, fake_kernel.counters) &&
+                   fake_counters_take(&counters, &event->attr, fake_kernel.counters)
+               ? 0
+               : -EINVAL;
 }
 
 static int check_permission(const struct fake_event *event)
@@ -84,7 +118,8 @@ static int check_pmu_rules(const struct fake_event *event)
     const struct hpci_pmu *const pmu = event->pmu;
     const struct fake_event *const leader = event->leader;
 
-    if (leader != event && leader->pmu && leader->pmu != pmu)
+    if (leader != event && leader->pmu &&
+        (leader->pmu != pmu || hpci_starts_with(pmu->name, "ali_drw")))
         return -EINVAL;
     if (pmu->kind == HPCI_PMU_UNCORE || strcmp(pmu->name, "msr") == 0) {
         const bool excludes = attr->exclude_user || attr->exclude_kernel || attr->exclude_hv ||
@@ -94,9 +129,7 @@ static int check_pmu_rules(const struct fake_event *event)
     }
     if (event->cpu >= 0 && pmu->cpus.count && !hpci_cpulist_has(&pmu->cpus, event->cpu))
         return -ENOENT;
-    if (is_metric(event))
-        return leader->attr.config == SLOTS ? 0 : -EINVAL;
-    return counters_taken(leader) < fake_kernel.counters ? 0 : -EINVAL;
+    return is_metric(event) ? check_metric(event) : check_counters(event);
 }
 
 static int fake_open(const struct perf_event_attr *attr, pid_t pid, int cpu, int group_fd,
@@ -117,15 +150,47 @@ static int fake_open(const struct perf_event_attr *attr, pid_t pid, int cpu, int
         status = fake_kernel.refuse(event);
     if (status < 0)
         return status;
+    event->gives_samples = attr->sample_period && fake_rules_give_samples(attr);
     event->fd = eventfd(0, EFD_CLOEXEC);
     ck_assert_int_ge(event->fd, 0);
     fake_kernel.count++;
     return event->fd;
 }
 
+static size_t free_counters(void)
+{
+    return MIN(fake_kernel.counters, fake_kernel.free_counters);
+}
+
 static bool gets_counters(const struct fake_event *event)
 {
-    return counters_taken(event->leader) <= fake_kernel.free_counters;
+    return place_group(&(struct fake_counters){0}, event->leader, free_counters());
+}
+
+static bool competes(const struct fake_event *other, const struct fake_event *leader)
+{
+    return other->leader == other && !other->closed && other->enabled &&
+           other->pmu == leader->pmu && other->pid == leader->pid && other->cpu == leader->cpu;
+}
+
+/* At each tick the kernel begins with another group, and stops at the first that does not fit. */
+static double share_of_time(const struct fake_event *leader)
+{
+    static const struct fake_event *groups[MOST_EVENTS];
+    size_t count = 0, turns = 0;
+
+    if (!is_on_core(leader))
+        return gets_counters(leader);
+    for (size_t i = 0; i < fake_kernel.count; i++)
+        if (competes(&events[i], leader))
+            groups[count++] = &events[i];
+    for (size_t first = 0; first < count; first++) {
+        struct fake_counters counters = {0};
+        for (size_t i = first;
+             i < first + count && place_group(&counters, groups[i % count], free_counters()); i++)
+            turns += groups[i % count] == leader;
+    }
+    return turns ? (double)turns / (double)count : 0;
 }
 
 static int fake_ioctl(int fd, unsigned long request, unsigned long argument)
@@ -200,11 +265,11 @@ void fake_second(uint64_t (*count)(const struct fake_event *event))
         if (event->closed || !event->enabled || !event->leader->enabled)
             continue;
         event->time_enabled += HPCI_SECOND;
-        if (!gets_counters(event))
-            continue;
+        const double share = share_of_time(event->leader);
         const bool moves = event->cpu < 0 && event->pmu && event->pmu->core_type >= 0;
-        event->time_running += HPCI_SECOND / (moves ? host.cores.count : 1);
-        event->count += count(event);
+        event->time_running += (uint64_t)(share * HPCI_SECOND) / (moves ? host.cores.count : 1);
+        if (!fake_rules_list("filtered", &event->attr))
+            event->count += (uint64_t)(share * (double)count(event) + 0.5);
     }
 }
 
@@ -295,6 +360,7 @@ const char *fake_machine(const char *name)
         hpci_host_load(&host, pmu);
     paranoid = ROOT;
     fake_kernel = (struct fake_kernel){.counters = 8, .free_counters = 8, .events = events};
+    fake_rules_load(root);
     hpci_perf_use(&calls);
     /* The developer's own shortcuts stay out of it. */
     setenv("XDG_CONFIG_HOME", root, 1);

@@ -1,5 +1,5 @@
 /* A stand-in machine and kernel. The machine is one of tests/fixtures/machines; the kernel takes
- * or refuses each open as Linux would there, and counts what a test tells it to. */
+ * or refuses each open as Linux would there (fake_rules.h), and counts what a test tells it to. */
 #ifndef TESTS_SUPPORT_FAKE_KERNEL_H
 #define TESTS_SUPPORT_FAKE_KERNEL_H
 
@@ -19,6 +19,7 @@ struct fake_event {
     bool closed;
     bool enabled;
     uint64_t count;
+    bool gives_samples; /* would, if the kernel were real */
     uint64_t time_enabled;
     uint64_t time_running;
     struct perf_event_mmap_page *page; /* if it is mapped */
@@ -26,8 +27,8 @@ struct fake_event {
 
 struct fake_kernel {
     /* A test may set these after fake_machine(). */
-    size_t counters;      /* the largest group that a core PMU takes; 8 */
-    size_t free_counters; /* a larger group opens and never runs; 8 */
+    size_t counters;      /* a core PMU's general counters, as the fixture's rules give them */
+    size_t free_counters; /* a group that needs more opens and never runs; 8 */
     /* Returns a negative errno to refuse an open that Linux's rules would allow. */
     int (*refuse)(const struct fake_event *event);
 
@@ -49,7 +50,8 @@ void fake_file(const char *path, const char *text);
 void fake_ordinary_user(int level);
 
 /* Lets a second pass, in which each enabled event counts what `count` says. A task divides its
- * time evenly among the core types. */
+ * time evenly among the core types. Groups that do not fit together take turns, and each gets its
+ * share of the count. */
 void fake_second(uint64_t (*count)(const struct fake_event *event));
 
 /* Appends a record to the event's ring, which must not come to wrap. `size` is a multiple of 8. */

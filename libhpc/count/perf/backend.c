@@ -35,14 +35,35 @@ static void flag_unscaled_turns(hpc_counters *set)
     }
 }
 
+/* A host that offers a PMU at all lets a guest count cycles and instructions. */
+static bool host_may_filter(const struct hpci_encoding *encoding)
+{
+    return encoding->kind == HPCI_PMU_CORE && !encoding->needs_slots &&
+           (encoding->attr.type != PERF_TYPE_HARDWARE ||
+            (uint32_t)encoding->attr.config > PERF_COUNT_HW_INSTRUCTIONS);
+}
+
+static void mark_filterable(struct hpci_layout *layout)
+{
+    struct hpci_host host = {0};
+    HPCI_EACH(group_plan, &layout->group_plans)
+        HPCI_EACH(member, &group_plan->members)
+            if (host_may_filter(member->encoding))
+                layout->inputs[member->event].may_be_filtered =
+                    hpci_host_identity(&host)->is_virtual;
+    hpci_host_free(&host);
+}
+
 static int claim(hpc_counters *set)
 {
     int status = hpci_layout_group(set->layout);
     if (status == 0)
         status = hpci_confirm_groups(set->layout, set->scope.allow_absent);
-    if (status == 0)
-        flag_unscaled_turns(set);
-    return status;
+    if (status != 0)
+        return status;
+    flag_unscaled_turns(set);
+    mark_filterable(set->layout);
+    return 0;
 }
 
 static int add_reference_events(hpc_counters *set)

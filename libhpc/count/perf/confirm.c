@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "count/perf/grouping.h"
+#include "formula/counter_use.h"
 #include "kernel/perf.h"
 #include "machine/explain.h"
 
@@ -129,6 +130,27 @@ static int give_up_on(struct hpci_layout *layout, size_t index, bool allow_absen
     return status;
 }
 
+static unsigned general_counters(const struct hpci_group_plan *group_plan)
+{
+    struct hpci_host host = {0};
+    struct hpci_counter_use use = hpci_counter_use_new(&host);
+    hpci_host_free(&host);
+    HPCI_EACH(member, &group_plan->members)
+        hpci_counter_use_add(&use, member->encoding);
+    return use.general;
+}
+
+/* A new plan keeps each column's events together. A group that is still too large holds one
+ * column, and there is nothing better than to cut it in two. */
+static int make_smaller(struct hpci_layout *layout, size_t index)
+{
+    unsigned counters = general_counters(&layout->group_plans.items[index]);
+    if (!counters || (layout->too_many_counters && counters >= layout->too_many_counters))
+        return hpci_layout_split(layout, index);
+    layout->too_many_counters = counters;
+    return HPCI_PACK_AGAIN;
+}
+
 int hpci_confirm_groups(struct hpci_layout *layout, bool allow_absent)
 {
     int status = 0;
@@ -136,7 +158,7 @@ int hpci_confirm_groups(struct hpci_layout *layout, bool allow_absent)
         const struct hpci_group_plan *group_plan = &layout->group_plans.items[index];
         enum verdict verdict = try_group(group_plan);
         if (does_not_fit(verdict) && !group_plan->required) {
-            status = hpci_layout_split(layout, index);
+            status = make_smaller(layout, index);
         } else if (verdict == NEVER_RUNS) {
             status = give_up_on(layout, index, allow_absent);
             index = 0;

@@ -4,8 +4,9 @@
 
 #include "count/layout.h"
 
-/* Tries each group of hardware events on the calling thread, and splits those that do not run. One
- * that may not be split is an error or, with `allow_absent`, absent. */
+/* Tries each group of hardware events on the calling thread, and splits those that do not run, or
+ * returns HPCI_PACK_AGAIN. One that may not be split is an error or, with `allow_absent`, absent.
+ */
 int hpci_confirm_groups(struct hpci_layout *layout, bool allow_absent);
 
 /* Whether the layout's groups on this group plan's core PMU are too many to count at once. */

@@ -149,6 +149,8 @@ static int join_sampled(struct hpci_layout *layout, size_t index)
     struct hpci_group_plan *group_plan = last_group_plan(layout);
     if (!is_ours(layout, index))
         return 0;
+    if (event->level)
+        return hpci_layout_refuse_in_rows(layout, index, "it is a level, and not a count");
     if (event->machine_wide)
         return hpci_layout_refuse_in_rows(
             layout, index, "it counts the whole machine, and these rows are per thread");

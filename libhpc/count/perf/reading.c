@@ -100,6 +100,16 @@ static bool shows_offline(const hpc_counters *set, const struct hpci_place_group
            hpci_target_is(set, HPC_TARGET_CPUS);
 }
 
+static void store_group(hpc_counters *set, const struct hpci_place_group *group)
+{
+    uint64_t *now = set->words.now + group->word;
+    for (size_t i = 0; i < group->size / sizeof *now; i++)
+        hpci_raise_word(&now[i], set->words.scratch[i]);
+    for (size_t i = 0; i < hpci_group_members(group); i++)
+        if (hpci_member_is_level(set->layout, &group->group_plan->members.items[i]))
+            now[HPCI_GROUP_COUNTS + i] = set->words.scratch[HPCI_GROUP_COUNTS + i];
+}
+
 static int read_group(hpc_counters *set, struct hpci_place *place,
                       const struct hpci_place_group *group, bool again)
 {
@@ -107,8 +117,8 @@ static int read_group(hpc_counters *set, struct hpci_place *place,
     if (!again && !place->task.tid && !place->uncore && shows_offline(set, group, result))
         place->perf.stale = true;
     int status = result == group->size ? 0 : read_again(set, group, set->words.scratch, result);
-    for (size_t i = 0; status == 0 && i < group->size / sizeof *set->words.now; i++)
-        hpci_raise_word(&set->words.now[group->word + i], set->words.scratch[i]);
+    if (status == 0)
+        store_group(set, group);
     return status;
 }
 

@@ -62,7 +62,7 @@ static void add_group(hpc_counters *set, const struct hpci_place *place,
     HPCI_EACH(member, &group->group_plan->members) {
         reading.raw = *count++;
         reading.scale = member->encoding->scale;
-        if (member->event == HPCI_NO_EVENT)
+        if (member->event == HPCI_NO_EVENT || hpci_member_is_level(set->layout, member))
             continue;
         const struct hpci_input *input = &set->layout->inputs[member->event];
         if (input->pooled && place->cpu < 0)
@@ -73,16 +73,33 @@ static void add_group(hpc_counters *set, const struct hpci_place *place,
     }
 }
 
+/* A level is unknown until its event has run, and negative where the driver has no reading. */
+static void add_levels(hpc_counters *set, const struct hpci_place_group *group,
+                       const uint64_t *latest)
+{
+    const uint64_t *level = latest + group->word + HPCI_GROUP_COUNTS;
+    HPCI_EACH(member, &group->group_plan->members) {
+        struct hpci_reading reading = {.raw = *level++, .scale = member->encoding->scale};
+        if (hpci_member_is_level(set->layout, member) && (int64_t)reading.raw >= 0 &&
+            latest[group->word + HPCI_GROUP_RUNNING] > 0)
+            hpci_total_add(&set->evaluation.totals[member->event], reading, true);
+    }
+}
+
 void hpci_groups_add_up(hpc_counters *set, const struct hpci_place *place, const uint64_t *delta,
                         const uint64_t *latest, bool all_parts)
 {
-    (void)latest, (void)all_parts;
+    (void)all_parts;
     if (place->role == HPCI_WHOLE)
         return;
     const struct hpci_place_group *groups = hpci_place_groups(set, place);
-    for (size_t g = 0; g < place->perf.group_count; g++)
-        if (groups[g].present)
-            add_group(set, place, &groups[g], delta);
+    for (size_t g = 0; g < place->perf.group_count; g++) {
+        if (!groups[g].present)
+            continue;
+        add_group(set, place, &groups[g], delta);
+        if (latest && groups[g].group_plan->pmu->kind != HPCI_PMU_CORE && place->role != HPCI_REST)
+            add_levels(set, &groups[g], latest);
+    }
     for (size_t e = 0; place->cpu < 0 && e < set->layout->plan->event_count; e++)
         if (set->evaluation.totals[e].pool.used)
             empty_pool(&set->evaluation.totals[e], &set->layout->inputs[e]);
@@ -101,7 +118,8 @@ bool hpci_groups_find_input(const hpc_counters *set, const struct hpci_place *pl
                                                .enabled_word = group->word + HPCI_GROUP_ENABLED,
                                                .running_word = group->word + HPCI_GROUP_RUNNING,
                                                .scale = members[i].encoding->scale};
-            return group->present && set->layout->plan->events[event].encoding_count == 1;
+            return group->present && !hpci_member_is_level(set->layout, &members[i]) &&
+                   set->layout->plan->events[event].encoding_count == 1;
         }
     }
     return false;

@@ -42,8 +42,7 @@ static bool map_pages(struct hpci_place_group *group, size_t page_size)
         if (hpci_perf_map(group->fds[i], page_size, &page) < 0)
             return false;
         group->pages[i] = page;
-        /* Without the clock there is no telling for how long a group was off the counters. */
-        if (!group->pages[i]->cap_user_rdpmc || !group->pages[i]->cap_user_time)
+        if (!group->pages[i]->cap_user_rdpmc)
             return false;
     }
     return group->pages[0] != NULL;

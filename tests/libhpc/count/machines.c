@@ -1,4 +1,5 @@
 /* What needs a machine or a mishap that cannot be had here: on a stand-in kernel. */
+#include "base/array.h"
 #include "kernel/perf.h"
 #include "tests/support/counting.h"
 #include "tests/support/fake_kernel.h"
@@ -166,7 +167,101 @@ TEST(the_halves_of_a_group_too_large_to_open_are_confirmed_too)
     hpc_counters *set =
         count_a_second("sum=r11+r12+r13+r14+r15+r16+r17+r18", NULL, HPC_SPLIT_NONE, a_hundred);
     ck_assert_double_eq(value_at(set, 0).value, 800);
+    ck_assert_float_eq(value_at(set, 0).coverage, 0.25F);
     hpc_counters_close(set);
+}
+
+static bool share_a_group(uint64_t config, uint64_t other_config)
+{
+    const struct fake_event *const end = fake_kernel.events + fake_kernel.count;
+    for (const struct fake_event *a = fake_kernel.events; a < end; a++)
+        for (const struct fake_event *b = fake_kernel.events; b < end; b++)
+            if (!a->closed && a->leader == b->leader && a->attr.config == config &&
+                b->attr.config == other_config)
+                return true;
+    return false;
+}
+
+static const struct {
+    const char *machine;
+    size_t counters, free_counters;
+    const char *what;
+    uint64_t ratios[3][2];
+} crowded[] = {
+    {"sapphire-rapids-guest",
+     2,
+     8,
+     "a=r11/r12,b=r11/r13,c=r14/r13",
+     {{0x11, 0x12}, {0x11, 0x13}, {0x14, 0x13}}},
+    {"sapphire-rapids-guest", 2, 8, "ipc,branch-miss-ratio,llc-mpki", {{1, 0}, {5, 4}, {3, 1}}},
+    {"zen4-guest", 5, 8, "caches", {{0xe860, 0x729}, {0x964, 0xff64}, {0x4843, 0x5e43}}},
+    {"zen4-guest", 6, 5, "caches", {{0xe860, 0x729}, {0x964, 0xff64}, {0x4843, 0x5e43}}},
+    {"skylake-sp", 4, 8, "a=r11+r12+r13+r14+r15,b=r11/r15", {{0x11, 0x15}}},
+};
+
+TEST_EACH(a_ratio_stays_in_one_group_on_few_counters, HPCI_COUNT_OF(crowded))
+{
+    fake_machine(crowded[_i].machine);
+    fake_kernel.counters = crowded[_i].counters;
+    fake_kernel.free_counters = crowded[_i].free_counters;
+    hpc_counters *set = count_a_second(crowded[_i].what, NULL, HPC_SPLIT_NONE, a_hundred);
+    for (size_t i = 0; i < 3 && crowded[_i].ratios[i][0]; i++) {
+        ck_assert_msg(share_a_group(crowded[_i].ratios[i][0], crowded[_i].ratios[i][1]),
+                      "ratio %zu of %s is parted", i, crowded[_i].what);
+        ck_assert(value_at(set, i).value > 0);
+    }
+    hpc_counters_close(set);
+}
+
+TEST_EACH(a_zero_is_not_exact_where_a_host_may_filter_the_event, 2)
+{
+    fake_machine(_i ? "sapphire-rapids-guest" : "sapphire-rapids");
+    hpc_counters *set = open_set("tlb-walks,itlb-walks", (struct hpc_counters_opts){0});
+    ASSERT_OK(hpc_counters_start(set));
+    fake_second(a_hundred);
+    if (!_i)
+        fake_kernel.events[fake_kernel.count - 2].count = 0;
+    ASSERT_OK(hpc_counters_stop(set));
+    ck_assert_double_eq(value_at(set, 0).value, 0);
+    ck_assert_uint_eq(value_at(set, 0).flags, _i ? HPC_VALUE_ESTIMATED : 0);
+    ck_assert_uint_eq(value_at(set, 1).flags, 0);
+    ck_assert_int_eq(has_note(set, "may filter events"), _i);
+
+    /* Once an event has counted, its zeros are true. */
+    ASSERT_OK(hpc_counters_clear(set));
+    ASSERT_OK(hpc_counters_start(set));
+    let_count(-1, 0, 1000, 1000);
+    ASSERT_OK(hpc_counters_stop(set));
+    ck_assert_double_eq(value_at(set, 1).value, 0);
+    ck_assert_uint_eq(value_at(set, 1).flags, 0);
+    hpc_counters_close(set);
+}
+
+static struct hpc_value after_reading(hpc_counters *set, uint64_t level)
+{
+    let_count(-1, 0, 1000, 1000);
+    let_count(1, 0, 1000, 1000);
+    fake_kernel.events[fake_kernel.count - 1].count = level;
+    return value_at(set, 0);
+}
+
+TEST_EACH(an_event_that_sysfs_calls_a_snapshot_is_a_level, 2)
+{
+    fake_machine("no-pmu");
+    fake_file("/sys/bus/event_source/devices/msr/events/cpu_thermal_margin", "event=0x07\n");
+    fake_file("/sys/bus/event_source/devices/msr/events/cpu_thermal_margin.snapshot", "1\n");
+    hpc_target *cpu = _i ? open_target((struct hpc_target_opts){.cpus = "1"}) : NULL;
+    hpc_counters *set =
+        open_set("msr/cpu_thermal_margin/", (struct hpc_counters_opts){.target = cpu});
+    ck_assert_int_eq(hpc_counters_column(set, 0)->kind, HPC_COLUMN_LEVEL);
+    ASSERT_OK(hpc_counters_start(set));
+    ck_assert_double_eq(after_reading(set, 40).value, 40);
+    ck_assert_double_eq(after_reading(set, 25).value, 25);
+    /* The driver's answer when the sensor has no reading. */
+    ck_assert(isnan(after_reading(set, UINT64_MAX).value));
+    ck_assert_double_eq(after_reading(set, 30).value, 30);
+    hpc_counters_close(set);
+    hpc_target_close(cpu);
 }
 
 TEST_EACH(one_core_type_s_events_are_not_exact_once_they_take_turns, 2)

@@ -65,6 +65,20 @@ TEST(rdpmc_extends_the_sign_and_brings_the_times_up_to_date)
     ck_assert_uint_le(times[1], 1000 + page.time_offset + __builtin_ia32_rdtsc() / 2);
 }
 
+/* KVM's clock leaves a guest's pages without the factors that bring their times up to date. */
+TEST(rdpmc_needs_no_clock_until_the_event_has_had_to_wait)
+{
+    uint64_t count = 0, times[2] = {0};
+    start_counter(5000);
+    page.cap_user_time = 0;
+    page.time_enabled = page.time_running = 3000;
+    ck_assert(hpci_user_read(&page, &count, times));
+    ck_assert_uint_eq(count, 5000);
+    ck_assert(times[0] == 3000 && times[1] == 3000);
+    page.time_enabled = 4000;
+    ck_assert(!hpci_user_read(&page, &count, times));
+}
+
 static void lose_the_counter(void)
 {
     page.index = 0;

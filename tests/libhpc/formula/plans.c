@@ -91,6 +91,34 @@ TEST(each_shortcut_stays_in_one_group)
                  "(l1-misses l1-accesses l2-misses l2-accesses)(cycles instructions)");
 }
 
+TEST(events_that_need_the_same_counter_get_different_groups)
+{
+    fake_machine("sapphire-rapids");
+    check_groups("r4a4/counters=1,name=a/,r8a4/counters=1,name=b/,r10a4/counters=3,name=c/",
+                 "(a c)(b)");
+    check_groups("r1,r2,r3,r4,r300/counters=0x400000000,name=fixed/", "(r1 r2 r3 r4 fixed)");
+}
+
+static void check_formula(const char *what, const char *expected, size_t events)
+{
+    struct hpci_plan *const plan = make_plan(what, false);
+
+    ck_assert_str_eq(plan->columns[0].formula, expected);
+    ck_assert_uint_eq(plan->event_count, events);
+    hpci_plan_free(plan);
+}
+
+TEST(a_constant_condition_opens_only_the_events_that_it_chooses)
+{
+    fake_machine("coffee-lake");
+    check_formula("x=r1 + r2 if num-cpus > num-cores else r3", "{r3}", 1);
+    check_formula("x=2 * (r1 - r2 if 1 else r3) + r4", "2 * ({r1} - {r2}) + {r4}", 3);
+    check_formula("x=r5 / (r1 if 0 else r2 if 1 < 0 else r3 + 1)", "{r5} / ({r3} + 1)", 2);
+    check_formula("x=r1 if r2 else r3", "{r1} if {r2} else {r3}", 3);
+    check_formula("x=r1 if seconds > 1 else r3", "{r1} if seconds > 1 else {r3}", 2);
+    check_formula("x=r1 if 0 / 0 else r3", "{r1} if 0 / 0 else {r3}", 2);
+}
+
 TEST(amd_flops_take_two_counters)
 {
     fake_machine("zen3");

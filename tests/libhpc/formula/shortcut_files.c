@@ -96,7 +96,8 @@ TEST(errors_give_the_file_and_the_line)
         ck_assert_msg(!plan_with(cases[i][0], "x"), "\"%s\" was taken", cases[i][0]);
         ASSERT_CONTAINS(hpc_last_error(), cases[i][1]);
     }
-    ck_assert_ptr_null(hpci_plan_new("cs", &(struct hpci_plan_opts){"/nonexistent", true, false}));
+    ck_assert_ptr_null(hpci_plan_new(
+        "cs", &(struct hpci_plan_opts){.shortcut_file = "/nonexistent", .allow_absent = true}));
     ASSERT_CONTAINS(hpc_last_error(), "/nonexistent");
 }
 

@@ -119,21 +119,23 @@ static const struct {
     const char *event, *attempts, *method;
     uint32_t precision;
 } machines[] = {
-    {"icelake-sp", allow_all, "cache-misses", "0:3@0/3 0:3@1/3 0:3@2/3 0:3@3/3", "PEBS", 3},
-    {"skylake-sp", allow_no_precision, "cache-misses",
-     "0:3@0/3! 0:3@0/2! 0:3@0/1! 0:3@0/0 0:3@1/0 0:3@2/0 0:3@3/0", "interrupt", 0},
+    {"icelake-sp", allow_all, "cache-misses", "0:3@0/0 0:3@1/0 0:3@2/0 0:3@3/0", "interrupt", 0},
+    {"icelake-sp", allow_all, "cache-misses:P", "0:3@0/3 0:3@1/3 0:3@2/3 0:3@3/3", "PEBS", 3},
+    {"skylake-sp", allow_no_precision, "dram-loads",
+     "4:20d1@0/3! 4:20d1@0/2! 4:20d1@0/1! 4:20d1@0/0 4:20d1@1/0 4:20d1@2/0 4:20d1@3/0", "interrupt",
+     0},
     {"skylake-sp", allow_all, "dram-loads", "4:20d1@0/3 4:20d1@1/3 4:20d1@2/3 4:20d1@3/3", "PEBS",
      3},
     {"skylake-sp", allow_all, "cache-misses:p", "0:3@0/1 0:3@1/1 0:3@2/1 0:3@3/1", "PEBS", 1},
-    {"skylake-sp", linux_5_4, "cache-misses",
+    {"skylake-sp", linux_5_4, "cache-misses:P",
      "0:3@0/3! 0:3@0/2! 0:3@0/1! 0:3@0/0! 0:3@0/3 0:3@1/3 0:3@2/3 0:3@3/3", "PEBS", 3},
-    {"alder-lake", allow_all, "cache-misses",
+    {"alder-lake", allow_all, "cache-misses:P",
      "0:400000003@0/3 0:400000003@1/3 0:a00000003@2/3 0:a00000003@3/3", "PEBS", 3},
     {"alder-lake", allow_all, "dram-loads", "4:20d1@0/3 4:20d1@1/3 10:80d1@2/3 10:80d1@3/3", "PEBS",
      3},
     {"meteor-lake", allow_all, "dram-loads", "4:20d1@0/3 4:20d1@1/3 10:2d4@2/3 10:2d4@3/3", "PEBS",
      3},
-    {"alder-lake", allow_p_cores_precision, "cache-misses",
+    {"alder-lake", allow_p_cores_precision, "cache-misses:P",
      "0:400000003@0/3! 0:400000003@0/2 0:400000003@1/2 0:a00000003@2/3! 0:a00000003@2/2! "
      "0:a00000003@2/1! 0:a00000003@2/0 0:a00000003@3/0",
      "interrupt", 0},
@@ -160,6 +162,41 @@ TEST_EACH(system_wide_sampling_opens, HPCI_COUNT_OF(machines))
     check_open_events();
     hpc_sampler_close(sampler);
     hpc_target_close(target);
+}
+
+/* The events that the presets try, and the README's. */
+static const struct {
+    const char *machine, *event, *name;
+    uint64_t config;
+    const char *method; /* NULL if it must fail, so that the preset tries its next event */
+} presets[] = {
+    {"skylake-sp", "cache-misses", "cache-misses", 3, "interrupt"},
+    {"skylake-sp", "branch-misses", "branch-misses", 5, "interrupt"},
+    {"skylake-sp", "tlb-walks", "tlb-walks", 0xe08, "interrupt"},
+    {"skylake-sp", "fp-instructions", "fp-instructions", 0xffc7, "interrupt"},
+    {"skylake-sp", "stalled-cycles", "stalled-cycles", 0x40004a3, "interrupt"},
+    {"skylake-sp", "l1-misses", "l1-misses", 0x8d1, "PEBS"},
+    {"skylake-sp", "precise-branch-misses/name=branch-misses/", "branch-misses", 0x4c5, "PEBS"},
+    {"skylake-sp", "precise-tlb-walks/name=tlb-walks/", "tlb-walks", 0x11d0, "PEBS"},
+    {"icelake-sp", "precise-branch-misses", "precise-branch-misses", 0xc5, "PEBS"},
+    {"sapphire-rapids-guest", "dram-loads", "dram-loads", 0x20d1, "interrupt"},
+    {"sapphire-rapids-guest", "r1c0/precision=required/", NULL, 0, NULL},
+    {"zen4", "precise-branch-misses/name=branch-misses/", NULL, 0, NULL},
+};
+
+TEST_EACH(precision_is_asked_only_of_events_that_then_give_samples, HPCI_COUNT_OF(presets))
+{
+    fake_machine(presets[_i].machine);
+    hpc_sampler *sampler = hpc_sampler_open(presets[_i].event, NULL);
+
+    ck_assert_msg(!sampler == !presets[_i].method, "%s", hpc_last_error());
+    if (!sampler)
+        return;
+    ck_assert(fake_kernel.events[0].gives_samples);
+    ck_assert_uint_eq(fake_kernel.events[0].attr.config, presets[_i].config);
+    ck_assert_str_eq(hpc_sampler_status(sampler)->method, presets[_i].method);
+    ck_assert_str_eq(hpc_sampler_status(sampler)->event, presets[_i].name);
+    hpc_sampler_close(sampler);
 }
 
 TEST(an_ordinary_user_on_amd_gives_up_the_kernel_and_then_ibs)

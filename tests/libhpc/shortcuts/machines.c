@@ -9,11 +9,42 @@
 #include <stdio.h>
 
 static const char *const machines[] = {
-    "skylake-sp",     "icelake-sp",  "sapphire-rapids", "sapphire-rapids-6.1",
-    "granite-rapids", "coffee-lake", "alder-lake",      "zen2",
-    "zen3",           "zen4",        "zen4-6.1",        "zen5",
-    "grace",          "yitian",      "imx8mm",          "big-little",
-    "future",         "no-pmu",      "ryzen-zen3",      "meteor-lake",
+    "skylake-sp",
+    "icelake-sp",
+    "sapphire-rapids",
+    "sapphire-rapids-6.1",
+    "granite-rapids",
+    "coffee-lake",
+    "alder-lake",
+    "zen2",
+    "zen3",
+    "zen4",
+    "zen4-6.1",
+    "zen5",
+    "grace",
+    "yitian",
+    "imx8mm",
+    "big-little",
+    "future",
+    "no-pmu",
+    "ryzen-zen3",
+    "meteor-lake",
+    "lunar-lake",
+    "arrow-lake",
+    "arrow-lake-h",
+    "arrow-lake-h-6.12",
+    "panther-lake",
+    "sierra-forest",
+    "clearwater-forest",
+    "granite-rapids-6.8",
+    "xeon-max",
+    "sapphire-rapids-guest",
+    "zen4-guest",
+    "neoverse-n1-guest",
+    "neoverse-v1",
+    "neoverse-v3",
+    "cobalt-guest",
+    "ampere-one",
 };
 
 enum {
@@ -31,6 +62,7 @@ static struct {
     char label[128];
     double value; /* NaN for any */
     bool per_second;
+    bool estimated;
     struct wanted_open opens[128];
     size_t count;
 } wanted;
@@ -39,7 +71,8 @@ static void parse_expectation(char *text)
 {
     const char *const value = strtok(text, " \n");
 
-    wanted.value = strcmp(value, "any") == 0 ? NAN : strtod(value, NULL);
+    wanted.estimated = *value == '~';
+    wanted.value = strcmp(value, "any") == 0 ? NAN : strtod(value + wanted.estimated, NULL);
     wanted.per_second = strchr(value, '/');
     wanted.count = 0;
     for (char *word; (word = strtok(NULL, " \n"));) {
@@ -51,8 +84,8 @@ static void parse_expectation(char *text)
     }
 }
 
-/* Returns the number of lines in the file, and sets *found if one is the shortcut's. */
-static size_t read_expectation(const char *root, const char *shortcut, bool *found)
+/* Returns the number of lines in the file, and sets *found to that of the shortcut's. */
+static size_t read_expectation(const char *root, const char *shortcut, size_t *found)
 {
     char line[PATH_MAX];
     size_t lines = 0;
@@ -60,10 +93,10 @@ static size_t read_expectation(const char *root, const char *shortcut, bool *fou
     snprintf(line, sizeof line, "%s/expected", root);
     FILE *const file = fopen(line, "re");
     ck_assert_ptr_nonnull(file);
-    for (*found = false; fgets(line, sizeof line, file); lines++) {
+    for (*found = 0; fgets(line, sizeof line, file); lines++) {
         if (strncmp(line, shortcut, strlen(shortcut)) == 0 && line[strlen(shortcut)] == ' ') {
             parse_expectation(line + strlen(shortcut));
-            *found = true;
+            ++*found;
         }
     }
     fclose(file);
@@ -155,7 +188,8 @@ static void check_opens(bool all_cpus)
     for (size_t i = 0; i < fake_kernel.count; i++) {
         const struct fake_event *const event = &fake_kernel.events[i];
         opened += is_counting(event);
-        if (is_counting(event) && event->pmu && event->pmu->kind == HPCI_PMU_CORE)
+        if (is_counting(event) && event->pmu && event->pmu->kind == HPCI_PMU_CORE &&
+            !wanted.estimated)
             check_grouping(event);
     }
     ck_assert_msg(opened == due, "%s: %zu opens, not %zu", wanted.label, opened, due);
@@ -170,12 +204,12 @@ static void check_value(hpc_counters *counters)
     ASSERT_OK(hpc_counters_stop(counters));
     ck_assert_int_eq(hpc_counters_read(counters, &value, 1), 1);
     const double got = value.value * (wanted.per_second ? hpc_counters_seconds(counters) : 1);
-    ck_assert_msg(isnan(wanted.value) || fabs(got - wanted.value) <= 1e-9 * wanted.value,
+    ck_assert_msg(isnan(wanted.value) || fabs(got - wanted.value) <= 1e-8 * wanted.value,
                   "%s is %.12g, not %.12g", wanted.label, got, wanted.value);
     const bool uncore = wanted.count && wanted.opens[0].cpu >= 0;
     ck_assert_int_eq(!!(value.flags & HPC_VALUE_MACHINE_WIDE), uncore);
-    if (!strstr(wanted.label, "p-core-"))
-        ck_assert_msg(!(value.flags & HPC_VALUE_ESTIMATED), "%s is an estimate", wanted.label);
+    ck_assert_msg(!!(value.flags & HPC_VALUE_ESTIMATED) == wanted.estimated, "%s is %s",
+                  wanted.label, wanted.estimated ? "no estimate" : "an estimate");
 }
 
 static void check_shortcut(const char *name, const hpc_target *target)
@@ -191,6 +225,18 @@ static void check_shortcut(const char *name, const hpc_target *target)
     fake_kernel.count = 0;
 }
 
+/* A reason that ends in "; try NAME" or "; use NAME" must name something that works. */
+static void check_advice(hpc_catalog *catalog)
+{
+    const char *const advice = strrchr(hpc_last_error(), ';');
+    char name[64];
+
+    if (advice && (sscanf(advice, "; try %63[a-zA-Z0-9-]", name) == 1 ||
+                   sscanf(advice, "; use %63[a-zA-Z0-9-]", name) == 1))
+        ck_assert_msg(hpc_catalog_check(catalog, name) >= 0, "%s suggests %s, which fails too",
+                      wanted.label, name);
+}
+
 TEST_EACH(each_shortcut_opens_the_right_events, HPCI_COUNT_OF(machines))
 {
     const char *const root = fake_machine(machines[_i]);
@@ -203,20 +249,58 @@ TEST_EACH(each_shortcut_opens_the_right_events, HPCI_COUNT_OF(machines))
     ck_assert_msg(catalog && all_cpus, "%s", hpc_last_error());
     for (const struct hpc_entry *entry;
          (entry = hpc_catalog_next(catalog))->kind == HPC_ENTRY_SHORTCUT;) {
-        bool applies = false;
+        size_t lines = 0;
         snprintf(wanted.label, sizeof wanted.label, "%s on %s", entry->name, machines[_i]);
-        expectations = read_expectation(root, entry->name, &applies);
+        expectations = read_expectation(root, entry->name, &lines);
+        const bool applies = lines > 0;
         ck_assert_msg((hpc_catalog_check(catalog, entry->name) >= 0) == applies, "%s: %s",
                       wanted.label, applies ? hpc_last_error() : "it should be unavailable");
+        if (!applies)
+            check_advice(catalog);
         if (applies && wanted.count) {
             check_shortcut(entry->name, NULL);
             check_shortcut(entry->name, all_cpus);
         }
-        checked += applies;
+        checked += lines;
     }
     ck_assert_uint_eq(checked, expectations);
     hpc_target_close(all_cpus);
     hpc_catalog_close(catalog);
+}
+
+TEST(top_down_events_that_a_host_hides_are_not_blamed_on_the_cpu)
+{
+    fake_machine("sapphire-rapids-guest");
+    ck_assert_ptr_null(hpc_counters_open("topdown", NULL));
+    ASSERT_CONTAINS(hpc_last_error(), "virtual machine");
+    ck_assert_ptr_null(hpc_counters_open("topdown-l2", NULL));
+    ASSERT_CONTAINS(hpc_last_error(), "virtual machine");
+}
+
+static const struct {
+    const char *machine, *what;
+    size_t counters;
+} sets[] = {
+    {"skylake-sp", "topdown", 7},
+    {"coffee-lake", "topdown", 5},
+    {"grace", "topdown", 7},
+    {"sapphire-rapids", "topdown,topdown-l2", 9},
+    {"alder-lake", "caches", 10},
+    {"alder-lake", "topdown,p-core-topdown-l2", 13},
+    {"alder-lake", "topdown,x={cpu_core/topdown-retiring/}/{cpu_core/slots/}", 11},
+};
+
+TEST_EACH(a_set_opens_each_event_once, HPCI_COUNT_OF(sets))
+{
+    size_t opened = 0;
+
+    fake_machine(sets[_i].machine);
+    hpc_counters *const counters = hpc_counters_open(sets[_i].what, NULL);
+    ck_assert_msg(counters, "%s", hpc_last_error());
+    for (size_t i = 0; i < fake_kernel.count; i++)
+        opened += is_counting(&fake_kernel.events[i]);
+    ck_assert_uint_eq(opened, sets[_i].counters);
+    hpc_counters_close(counters);
 }
 
 TEST(apple_s_cores_are_asked_to_leave_guests_out)

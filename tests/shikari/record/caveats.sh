@@ -72,6 +72,7 @@ shikari record -e cpu-clock -c 100s -- true 2>err
 assert_has err 'There are no samples: the target|The samples cover none'
 shikari record -e page-faults -c 1G -- true 2>err
 assert_has err 'There are no samples of page-faults'
+assert_has err 'page-faults counted [0-9,]+ events but gave no samples; sample more often'
 # shellcheck disable=SC2016
 shikari record -e page-faults -c 200 -- sh -c 'for i in $(seq 150); do sleep 0; done' 2>err
 assert_has err 'events have no sample.*shorter period'
