@@ -32,6 +32,11 @@ tests_libhpc_shortcuts_unit_SOURCES = $(UNIT_MAIN) $(FAKE_KERNEL) \
 tests_libhpc_shortcuts_unit_LDADD = $(LIBHPC) $(CHECK_LIBS)
 TESTS += \
 	tests/libhpc/shortcuts/bandwidth.sh
+check_PROGRAMS += tests/libhpc/shortcuts/encodings
+tests_libhpc_shortcuts_encodings_LDADD = $(LIBHPC)
+EXTRA_DIST += tests/libhpc/shortcuts/vendor_codes.py
+CONSUMER_TESTS += \
+	tests/libhpc/shortcuts/vendor_codes.sh
 
 UNIT_TESTS += tests/libhpc/target/unit
 tests_libhpc_target_unit_SOURCES = $(UNIT_MAIN) \
