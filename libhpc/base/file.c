@@ -80,7 +80,11 @@ int hpci_open_regular(const char *path)
 
 bool hpci_find_program(const char *name, char *path)
 {
-    const char *const variable = getenv("PATH");
+    return hpci_find_program_in(getenv("PATH"), name, path);
+}
+
+bool hpci_find_program_in(const char *variable, const char *name, char *path)
+{
     const char *folders = variable ? variable : "/bin:/usr/bin";
     struct stat about;
 

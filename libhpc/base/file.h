@@ -20,6 +20,8 @@ int hpci_reopen_regular(int handle);
 
 /* Finds the file that execvp() would run for `name`. `path` has room for PATH_MAX bytes. */
 bool hpci_find_program(const char *name, char *path);
+/* The same for another value of PATH, or NULL for none. */
+bool hpci_find_program_in(const char *variable, const char *name, char *path);
 
 /* Closes *fd if it is open, and sets it to -1. Keeps errno. */
 void hpci_close(int *fd);

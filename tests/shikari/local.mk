@@ -46,8 +46,10 @@ TESTS += \
 
 TESTS += \
 	tests/shikari/record/trace/allocations.sh \
+	tests/shikari/record/trace/allocators.sh \
 	tests/shikari/record/trace/calls.sh \
 	tests/shikari/record/trace/files.sh \
+	tests/shikari/record/trace/hosts.sh \
 	tests/shikari/record/trace/spans.sh
 CONSUMER_TESTS += \
 	tests/shikari/record/trace/peers.sh

@@ -2,6 +2,7 @@
 #include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -156,6 +157,22 @@ static void run_children(const char *self)
     execl("/proc/self/exe", self, "churn", NULL);
 }
 
+/* A child that forks again shares the pages that hold its pointers. */
+static void keep_in_child(bool forks_again)
+{
+    int ends[2];
+
+    if (fork() == 0) {
+        keep_in_mapping();
+        keep_chain();
+        leak();
+        if (forks_again && pipe(ends) == 0 && fork() == 0)
+            _exit(close(ends[1]) + (int)read(ends[0], ends, 1));
+        exit(0);
+    }
+    wait(NULL);
+}
+
 static void run_all(void)
 {
     keep();
@@ -178,6 +195,8 @@ int main(int argc, char **argv)
         run_threads();
     else if (strcmp(mode, "children") == 0)
         run_children(argv[0]);
+    else if (strcmp(mode, "child") == 0 || strcmp(mode, "grandchild") == 0)
+        keep_in_child(*mode == 'g');
     else if (strcmp(mode, "churn") == 0)
         churn();
     else

@@ -63,6 +63,10 @@ tests_workloads_known_profile_LDADD = $(LIBSHIKARI)
 check_PROGRAMS += tests/workloads/heap_blocks
 tests_workloads_heap_blocks_CFLAGS = $(WORKLOAD_CFLAGS) -fno-optimize-sibling-calls
 
+check_PROGRAMS += tests/workloads/rough_host
+tests_workloads_rough_host_CFLAGS = $(WORKLOAD_CFLAGS) -fno-optimize-sibling-calls
+tests_workloads_rough_host_LDADD = -ldl
+
 check_PROGRAMS += tests/workloads/file_calls
 tests_workloads_file_calls_CFLAGS = $(WORKLOAD_CFLAGS) -fno-optimize-sibling-calls
 

@@ -1,14 +1,15 @@
-/* The malloc family. A free is sent before the block is given back and an allocation after it is
- * taken, so that two owners of one address arrive in their true order. */
+/* The malloc family. */
+#include "shikari/record/preload/allocations.h"
+
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unwind.h>
 
-#include "base/clock.h"
+#include "shikari/record/preload/allocators.h"
 #include "shikari/record/preload/channel.h"
 #include "shikari/record/preload/exiting.h"
-#include "shikari/record/preload/stack.h"
+#include "shikari/record/preload/probe_clock.h"
 
 /* The C++ library's operator new calls malloc, so it needs no stand-in, only leaving out. */
 static const char *const new_names[] = {
@@ -44,12 +45,25 @@ static bool have_allocator(void)
     return true;
 }
 
-__attribute__((constructor)) static void find_operator_new(void)
+static bool started;
+
+/* Call it inside a channel bracket. The constructors of other libraries come before ours, so their
+ * first allocation does it too. */
+static __attribute__((cold)) void start(void)
 {
-    if (!channel_enter())
-        return;
+    started = sender.own_calls = true;
     for (size_t i = 0; i < LENGTH_OF(new_names); i++)
         new_functions[i] = find_next(new_names[i]);
+    allocators_follow((void *)NEXT(malloc));
+    before_unload = allocators_report_unseen;
+    sender.own_calls = false;
+}
+
+__attribute__((constructor)) static void start_at_latest(void)
+{
+    if (started || !channel_enter())
+        return;
+    start();
     channel_leave();
 }
 
@@ -64,12 +78,18 @@ static bool is_operator_new(uint64_t return_address)
 }
 
 /* Blocks are sent while paused too: one of them may hold the only pointer to a measured one. */
-static void *allocated(void *block, size_t size, struct caller caller)
+void *allocated(void *block, size_t size, const struct caller *caller)
 {
-    if (!block || !channel_enter())
+    if (!block || is_inner_call(caller))
         return block;
+    if (!channel_enter()) {
+        channel_count_if_lost();
+        return block;
+    }
+    if (!started)
+        start();
     exiting_watch_thread();
-    const uint64_t stack = is_measuring() ? stack_send(&caller, is_operator_new) : 0;
+    const uint64_t stack = is_measuring() ? stack_send(caller, is_operator_new) : 0;
     struct allocate_message *const message = channel_reserve(MESSAGE_ALLOCATE, sizeof *message);
     message->time = hpci_now();
     message->address = (uint64_t)block;
@@ -80,41 +100,60 @@ static void *allocated(void *block, size_t size, struct caller caller)
     return block;
 }
 
-static void announce(enum message_type type, uint64_t block)
+static void announce(enum message_type type, const void *block)
 {
-    if (block && channel_enter()) {
-        channel_send_value(type, block);
+    if (channel_enter()) {
+        channel_send_value(type, (uint64_t)block);
         channel_leave();
+    } else if (channel_count_if_lost()) {
+        process_state->missed_frees = true;
     }
 }
 
-static void *resize(void *block, size_t size, struct caller caller)
+/* An inner call is sent too: it does no harm, and the outer one may have gone unseen. */
+void freeing(const void *block)
 {
-    const uint64_t address = (uint64_t)block;
+    if (block)
+        announce(MESSAGE_FREE, block);
+}
 
+void resizing(const void *block, const struct caller *caller)
+{
+    if (is_inner_call(caller))
+        freeing(block);
+    else
+        announce(MESSAGE_RESIZING, block);
+}
+
+void *resized(void *block, size_t size, const struct caller *caller)
+{
+    if (!block && size && !is_inner_call(caller))
+        announce(MESSAGE_KEPT, NULL);
+    return allocated(block, size, caller);
+}
+
+static void *resize(void *block, size_t size, const struct caller *caller)
+{
     if (!have_allocator())
         return NULL;
-    announce(MESSAGE_RESIZING, address);
-    void *const resized = next.realloc(block, size);
-    if (!resized && size)
-        announce(MESSAGE_KEPT, address);
-    return allocated(resized, size, caller);
+    resizing(block, caller);
+    return resized(next.realloc(block, size), size, caller);
 }
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's are reserved. */
 EXPORTED void *malloc(size_t size)
 {
-    return have_allocator() ? allocated(next.malloc(size), size, CALLER()) : NULL;
+    return have_allocator() ? allocated(next.malloc(size), size, &CALLER()) : NULL;
 }
 
 EXPORTED void *calloc(size_t count, size_t size)
 {
-    return have_allocator() ? allocated(next.calloc(count, size), count * size, CALLER()) : NULL;
+    return have_allocator() ? allocated(next.calloc(count, size), count * size, &CALLER()) : NULL;
 }
 
 EXPORTED void *realloc(void *block, size_t size)
 {
-    return resize(block, size, CALLER());
+    return resize(block, size, &CALLER());
 }
 
 EXPORTED void *reallocarray(void *block, size_t count, size_t size)
@@ -122,7 +161,7 @@ EXPORTED void *reallocarray(void *block, size_t count, size_t size)
     size_t bytes;
 
     if (!__builtin_mul_overflow(count, size, &bytes))
-        return resize(block, bytes, CALLER());
+        return resize(block, bytes, &CALLER());
     errno = ENOMEM;
     return NULL;
 }
@@ -131,7 +170,7 @@ EXPORTED void free(void *block)
 {
     if (!have_allocator())
         return;
-    announce(MESSAGE_FREE, (uint64_t)block);
+    freeing(block);
     next.free(block);
 }
 
@@ -140,27 +179,27 @@ EXPORTED int posix_memalign(void **block, size_t alignment, size_t size)
     const int error = NEXT(posix_memalign)(block, alignment, size);
 
     if (!error)
-        allocated(*block, size, CALLER());
+        allocated(*block, size, &CALLER());
     return error;
 }
 
 EXPORTED void *aligned_alloc(size_t alignment, size_t size)
 {
-    return allocated(NEXT(aligned_alloc)(alignment, size), size, CALLER());
+    return allocated(NEXT(aligned_alloc)(alignment, size), size, &CALLER());
 }
 
 EXPORTED void *memalign(size_t alignment, size_t size)
 {
-    return allocated(NEXT(memalign)(alignment, size), size, CALLER());
+    return allocated(NEXT(memalign)(alignment, size), size, &CALLER());
 }
 
 EXPORTED void *valloc(size_t size)
 {
-    return allocated(NEXT(valloc)(size), size, CALLER());
+    return allocated(NEXT(valloc)(size), size, &CALLER());
 }
 
 EXPORTED void *pvalloc(size_t size)
 {
-    return allocated(NEXT(pvalloc)(size), size, CALLER());
+    return allocated(NEXT(pvalloc)(size), size, &CALLER());
 }
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */

@@ -1,5 +1,6 @@
 /* The probes that -finstrument-functions calls. The recorder keeps the stack of open calls. */
 #include "shikari/record/preload/channel.h"
+#include "shikari/record/preload/jumps.h"
 #include "shikari/record/preload/mappings.h"
 #include "shikari/record/preload/probe_clock.h"
 #include "shikari/record/preload/stack.h"
@@ -84,27 +85,6 @@ __attribute__((destructor)) static void send_clock(void)
     }
 }
 
-static void announce_jump(void)
-{
-    /* A signal handler is leaving the probe that it interrupted, for good. */
-    if (sender.busy)
-        channel_abandon();
-    send_clock();
-}
-
-#define TRACE_JUMP(function)                                                                       \
-    EXPORTED void function(void *place, int value);                                                \
-    void function(void *place, int value)                                                          \
-    {                                                                                              \
-        announce_jump();                                                                           \
-        NEXT(function)(place, value);                                                              \
-    }
-
-TRACE_JUMP(longjmp)
-TRACE_JUMP(_longjmp)
-TRACE_JUMP(siglongjmp)
-TRACE_JUMP(__longjmp_chk)
-
 /* The child of a fork begins inside its parent's open calls. */
 static void before_fork(void)
 {
@@ -125,7 +105,11 @@ static void in_child(void)
     channel_leave();
 }
 
-__attribute__((constructor)) static void watch_forks(void)
+__attribute__((constructor)) static void start(void)
 {
-    pthread_atfork(before_fork, NULL, in_child);
+    /* The C library has empty probes, which RTLD_DEEPBIND would find. */
+    (void)NEXT(__cyg_profile_func_enter);
+    (void)NEXT(__cyg_profile_func_exit);
+    before_jump = send_clock;
+    at_fork(before_fork, in_child);
 }

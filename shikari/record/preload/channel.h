@@ -7,6 +7,7 @@
 
 #include "shikari/record/preload/interpose.h"
 #include "shikari/record/preload/protocol.h"
+#include "shikari/record/preload/readable.h"
 
 enum {
     SENT_STACK_SLOTS = 1 << 18,
@@ -16,12 +17,18 @@ enum {
 /* Reads as zeros in the child of a fork. */
 struct process_state {
     _Atomic uint32_t number;
-    _Atomic uint64_t sent_pages[SENT_PAGE_SLOTS];
-    _Atomic uint64_t sent_stacks[SENT_STACK_SLOTS];
+    _Atomic int32_t pid;
+    _Atomic bool has_forked;
+    _Atomic bool missed_frees;
+    struct {
+        _Atomic uint64_t pages[SENT_PAGE_SLOTS];
+        _Atomic uint64_t stacks[SENT_STACK_SLOTS];
+    } sent;
 };
 
 struct sender {
-    volatile bool busy; /* inside the library: what it calls is not the program's doing */
+    volatile bool busy; /* inside a bracket */
+    bool own_calls;     /* what comes meanwhile is the library's doing, not a signal handler's */
     bool refused;       /* no channel was free */
     int saved_errno;
     int *errno_at;
@@ -69,11 +76,28 @@ static inline bool channel_enter(void)
     return true;
 }
 
-/* Ends a bracket that a signal handler jumps out of, wherever in it the signal came. */
+/* A bracket for work in which the library itself may allocate. */
+bool channel_enter_own(void);
+void channel_leave_own(void);
+
+/* Ends the bracket, if any, that a signal handler jumps out of, wherever in it the signal came. */
 void channel_abandon(void);
 
-/* Counts an event that came in a signal handler while its thread was inside a bracket. */
-void channel_count_if_lost(void);
+/* After channel_enter has failed: counts the event as lost if it should have been sent, and returns
+ * whether it did. */
+bool channel_count_if_lost(void);
+
+/* From now on neither this process nor its children send anything or make a system call for us. */
+void channel_disconnect(void);
+
+/* Whether a program with this value of ARENA_VARIABLE would find the recorder. */
+bool channel_can_reach(const char *path);
+
+bool channel_is_forked(void);
+
+/* For work that must not be left half done. The first returns the mask for the second. */
+uint64_t signals_block(void);
+void signals_restore(uint64_t mask);
 
 static inline bool is_measuring(void)
 {
@@ -126,6 +150,8 @@ static inline void channel_send_local(struct message *message)
 }
 
 void channel_send_value(enum message_type type, uint64_t value);
+void channel_send_texts(enum message_type type, const char *first, const char *second,
+                        const char *third);
 
 /* Sends the message and waits until the recorder has answered it, or has gone. */
 void channel_send_and_wait(struct message *message);

@@ -4,7 +4,12 @@
 #include <string.h>
 #include <unwind.h>
 
+#include "shikari/record/preload/allocators.h"
 #include "shikari/record/preload/channel.h"
+
+/* musl has neither. */
+#pragma weak on_exit
+__attribute__((weak)) int __cxa_at_quick_exit(void (*handler)(void), void *library);
 
 #if defined(__x86_64__)
 static const int callee_saved[] = {3, 6, 12, 13, 14, 15};
@@ -26,6 +31,8 @@ static _Unwind_Reason_Code look_for_caller(struct _Unwind_Context *context, void
         search->next_is_its_caller = _Unwind_GetRegionStart(context) == (uint64_t)search->function;
         return _URC_NO_REASON;
     }
+    if (range_holds(allocators.own_code, _Unwind_GetIP(context)))
+        return _URC_NO_REASON;
     search->message->stack_pointer = _Unwind_GetCFA(context);
     for (size_t i = 0; i < LENGTH_OF(callee_saved); i++)
         search->message->registers[i] = _Unwind_GetGR(context, callee_saved[i]);
@@ -36,22 +43,19 @@ static _Unwind_Reason_Code look_for_caller(struct _Unwind_Context *context, void
  * the search begins with its caller's stack and registers. */
 static void wait_for_scan(const void *way_out)
 {
+    channel_abandon();
     if (!channel_enter())
         return;
     __builtin_unwind_init();
+    allocators_report_unseen();
     struct exiting_message *const message = channel_reserve(MESSAGE_EXITING, sizeof *message);
     memset(message->registers, 0, sizeof message->registers);
     message->stack_pointer = (uint64_t)&message;
+    message->has_forked = process_state->has_forked;
+    message->missed_frees = process_state->missed_frees;
     _Unwind_Backtrace(look_for_caller, &(struct search){way_out, false, message});
     channel_send_and_wait(&message->header);
     channel_leave();
-}
-
-static pid_t own_pid;
-
-static void note_pid(void)
-{
-    own_pid = getpid();
 }
 
 static void on_normal_exit(int status, void *exit_function)
@@ -60,18 +64,16 @@ static void on_normal_exit(int status, void *exit_function)
     wait_for_scan(exit_function);
 }
 
-static const void *quick_exit_function;
-
 static void on_quick_exit(void)
 {
-    wait_for_scan(quick_exit_function);
+    wait_for_scan((void *)NEXT(quick_exit));
 }
 
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name): glibc's are reserved. */
 EXPORTED void _exit(int status)
 {
     /* The child of a vfork runs in its parent's memory, which is not ending. */
-    if (getpid() == own_pid)
+    if (arena && !disconnected && getpid() == process_state->pid)
         wait_for_scan((void *)_exit);
     for (;;)
         syscall(SYS_exit_group, status);
@@ -88,13 +90,13 @@ static __attribute__((noinline)) size_t dead_stack_bytes(void)
     void *lowest = NULL;
     size_t size = 0;
 
-    if (!channel_enter())
+    if (!channel_enter_own())
         return 0;
     if (syscall(SYS_gettid) != getpid() && pthread_getattr_np(pthread_self(), &attributes) == 0) {
         pthread_attr_getstack(&attributes, &lowest, &size);
         pthread_attr_destroy(&attributes);
     }
-    channel_leave();
+    channel_leave_own();
     const size_t below = (size_t)((char *)&attributes - (char *)lowest);
     if (below >= size || below <= 4096)
         return 0;
@@ -118,20 +120,22 @@ void exiting_watch_thread(void)
 {
     static THREAD_LOCAL bool watched;
 
-    if (!watched && have_thread_end)
-        watched = pthread_setspecific(thread_end, &thread_end) == 0;
+    if (watched || !have_thread_end)
+        return;
+    sender.own_calls = true;
+    watched = pthread_setspecific(thread_end, &thread_end) == 0;
+    sender.own_calls = false;
 }
 
 /* Handlers run last to first, and this one is set before the loader's that runs destructors. */
 __attribute__((constructor)) static void watch_for_exit(void)
 {
-    if (!channel_enter())
+    if (!channel_enter_own())
         return;
-    note_pid();
-    pthread_atfork(NULL, NULL, note_pid);
-    on_exit(on_normal_exit, find_next("exit"));
-    quick_exit_function = find_next("quick_exit");
-    at_quick_exit(on_quick_exit);
+    (void)NEXT(_exit);
+    (void)NEXT(_Exit);
+    on_exit(on_normal_exit, (void *)NEXT(exit));
+    __cxa_at_quick_exit(on_quick_exit, NULL);
     have_thread_end = pthread_key_create(&thread_end, wipe_dead_stack) == 0;
-    channel_leave();
+    channel_leave_own();
 }

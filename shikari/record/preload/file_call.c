@@ -3,8 +3,19 @@
 #include <fcntl.h>
 #include <string.h>
 
-#include "base/clock.h"
 #include "shikari/record/preload/channel.h"
+#include "shikari/record/preload/objects.h"
+
+/* Before glibc 2.34, the threads that carry out asynchronous calls use exported functions. */
+static struct address_range aio_library;
+
+__attribute__((constructor)) static void find_aio_library(void)
+{
+    const struct object object = object_at(find_next("aio_init"));
+
+    if (!object_function(&object, "read"))
+        aio_library = object.extent;
+}
 
 static size_t append(char *text, size_t length, const char *more)
 {
@@ -58,7 +69,8 @@ static size_t path_of_call(char *text, const struct file_call *call, int64_t res
     return path_from(text, call->fd, call->path);
 }
 
-static void send_call(const struct file_call *call, int64_t result, uint64_t end)
+static void send_call(const struct file_call *call, int64_t result, uint64_t end,
+                      const void *request)
 {
     const uint64_t stack = stack_send(&call->caller, NULL);
     char *const path = channel_scratch()->text;
@@ -68,6 +80,7 @@ static void send_call(const struct file_call *call, int64_t result, uint64_t end
     message->time = call->start;
     message->duration = end - call->start;
     message->stack = stack;
+    message->request = (uint64_t)request;
     message->result = result;
     message->moves_bytes = call->effect == FILE_MOVES_BYTES;
     strncpy(message->call, call->name, sizeof message->call - 1);
@@ -75,15 +88,43 @@ static void send_call(const struct file_call *call, int64_t result, uint64_t end
     channel_send(&message->header);
 }
 
+static bool enter(void)
+{
+    if (channel_enter())
+        return true;
+    channel_count_if_lost();
+    return false;
+}
+
 void file_call_ended(const struct file_call *call, int64_t result)
 {
-    const uint64_t end = hpci_now();
+    const uint64_t end = file_clock();
 
-    if (!channel_enter()) {
-        channel_count_if_lost();
+    if ((call->effect != FILE_OPENS && range_holds(aio_library, call->caller.pc)) || !enter())
         return;
-    }
     if (is_measuring())
-        send_call(call, result < 0 ? -sender.saved_errno : result, end);
+        send_call(call, result < 0 ? -sender.saved_errno : result, end, NULL);
+    channel_leave();
+}
+
+void file_request_made(const struct file_call *call, const void *request)
+{
+    if (!enter())
+        return;
+    if (is_measuring())
+        send_call(call, 0, call->start, request);
+    channel_leave();
+}
+
+void file_request_ended(const void *request, int64_t result)
+{
+    if (!enter())
+        return;
+    struct file_result_message *const message =
+        channel_reserve(MESSAGE_FILE_RESULT, sizeof *message);
+    message->time = hpci_now();
+    message->request = (uint64_t)request;
+    message->result = result;
+    channel_send(&message->header);
     channel_leave();
 }

@@ -2,6 +2,7 @@
 #ifndef SHIKARI_RECORD_PRELOAD_FILE_CALL_H
 #define SHIKARI_RECORD_PRELOAD_FILE_CALL_H
 
+#include "base/clock.h"
 #include "shikari/record/preload/stack.h"
 
 enum file_effect {
@@ -22,6 +23,16 @@ struct file_call {
 /* A negative result means that errno holds the failure. */
 void file_call_ended(const struct file_call *call, int64_t result);
 
-#define FILE_CALL(...) ((struct file_call){__VA_ARGS__, CALLER(), hpci_now()})
+/* The two halves of an asynchronous call. The result is a negative errno on failure. */
+void file_request_made(const struct file_call *call, const void *request);
+void file_request_ended(const void *request, int64_t result);
+
+/* Under seccomp's strict mode, reading the clock is fatal. */
+static inline uint64_t file_clock(void)
+{
+    return disconnected ? 0 : hpci_now();
+}
+
+#define FILE_CALL(...) ((struct file_call){__VA_ARGS__, CALLER(), file_clock()})
 
 #endif

@@ -3,7 +3,6 @@
 #include <linux/fcntl.h>
 #include <sys/types.h>
 
-#include "base/clock.h"
 #include "shikari/record/preload/file_call.h"
 #include "shikari/record/preload/interpose.h"
 

@@ -3,6 +3,7 @@
 #include <dwarf.h>
 
 #include "base/leb128.h"
+#include "shikari/record/preload/readable.h"
 #include "shikari/record/unwind/program.h"
 
 /* libgcc exports these, but no header declares them. */
@@ -86,19 +87,65 @@ static bool find_entry(uint64_t address, struct eh_entry *entry)
     return true;
 }
 
-static struct frame_rule read_rule(uint64_t address)
+#if defined(__x86_64__)
+enum {
+    LONGEST_CALL = 7
+};
+
+/* mov $15, %rax; syscall */
+static const uint8_t signal_return[] = {0x48, 0xc7, 0xc0, 0x0f, 0, 0, 0, 0x0f, 0x05};
+
+static bool follows_call(const uint8_t *code)
+{
+    for (int length = 2; length <= LONGEST_CALL; length++)
+        if (length == 5 ? code[-5] == 0xe8
+                        : code[-length] == 0xff && (code[1 - length] & 070) == 020)
+            return true;
+    return false;
+}
+#else
+enum {
+    LONGEST_CALL = 4
+};
+
+/* mov x8, #139; svc #0 */
+static const uint8_t signal_return[] = {0x68, 0x11, 0x80, 0xd2, 0x01, 0, 0, 0xd4};
+
+/* bl, or blr with or without authentication */
+static bool follows_call(const uint8_t *code)
+{
+    const uint32_t instruction = word_at(code - LONGEST_CALL);
+
+    return instruction >> 26 == 0x25 || (instruction & 0xfefff000) == 0xd63f0000;
+}
+#endif
+
+/* Where gcc has aligned the stack further, it gives the frame address by this one expression. */
+static struct frame_rule realigned_rule(const struct eh_entry *entry)
+{
+    static const uint8_t start[] = {DW_CFA_def_cfa_expression, 3, DW_OP_breg0 + UNWIND_FP};
+    const uint8_t *const found =
+        memmem(entry->rest, (size_t)(entry->rest_end - entry->rest), start, sizeof start);
+
+    if (!found || found + 4 >= entry->rest_end || found[3] >> 6 != 1 || found[4] != DW_OP_deref)
+        return (struct frame_rule){.kind = FRAME_UNKNOWN};
+    return (struct frame_rule){.kind = FRAME_REALIGNED, .offset = 0x80U - found[3]};
+}
+
+struct frame_rule frame_rule_at(uint64_t address)
 {
     struct eh_entry entry;
     struct rule rule;
 
-    if (!find_entry(address, &entry) || !program_run(&entry, address, &rule))
-        return (struct frame_rule){.kind = FRAME_UNUSUAL};
+    if (!find_entry(address, &entry))
+        return (struct frame_rule){.kind = FRAME_UNKNOWN};
+    if (!program_run(&entry, address, &rule))
+        return realigned_rule(&entry);
     if (rule.kind == RULE_ROOT)
         return (struct frame_rule){.kind = FRAME_ROOT};
-    if ((rule.cfa_register != UNWIND_SP && rule.cfa_register != UNWIND_FP) ||
-        rule.cfa_offset <= 0 || rule.cfa_offset >= 1 << 30 || rule.saved[TRACKED_RETURN] >= 0 ||
-        rule.saved[TRACKED_FP] > 0)
-        return (struct frame_rule){.kind = FRAME_UNUSUAL};
+    if ((rule.cfa_register != UNWIND_SP && rule.cfa_register != UNWIND_FP) || rule.cfa_offset < 0 ||
+        rule.cfa_offset >= 1 << 29 || rule.saved[TRACKED_RETURN] > 0 || rule.saved[TRACKED_FP] > 0)
+        return (struct frame_rule){.kind = FRAME_UNKNOWN};
     return (struct frame_rule){
         .offset = (uint32_t)rule.cfa_offset,
         .kind = rule.cfa_register == UNWIND_SP ? FRAME_FROM_SP : FRAME_FROM_FP,
@@ -107,11 +154,29 @@ static struct frame_rule read_rule(uint64_t address)
     };
 }
 
+static struct frame_rule read_rule(uint64_t return_address)
+{
+    const uint8_t *const code = (const uint8_t *)return_address;
+    struct eh_entry entry;
+
+    if (!is_readable(return_address - LONGEST_CALL, LONGEST_CALL + 1))
+        return (struct frame_rule){.kind = FRAME_NO_CALL};
+    if (*code == *signal_return && is_readable(return_address, sizeof signal_return) &&
+        memcmp(code, signal_return, sizeof signal_return) == 0)
+        return (struct frame_rule){.kind = FRAME_SIGNAL};
+    if (follows_call(code))
+        return frame_rule_at(return_address - 1);
+    if (find_entry(return_address, &entry) && entry.start == return_address)
+        return (struct frame_rule){.kind = FRAME_FIBER_ROOT};
+    const struct frame_rule rule = frame_rule_at(return_address - 1);
+    return rule.kind == FRAME_UNKNOWN ? (struct frame_rule){.kind = FRAME_NO_CALL} : rule;
+}
+
 uint64_t frame_rule_learn(struct cached_rule *entry, uint64_t key, uint64_t return_address)
 {
-    const struct frame_rule rule = read_rule(return_address - 1);
+    const struct frame_rule rule = read_rule(return_address);
     const uint64_t bits = (uint64_t)(uint16_t)rule.fp_slot << 48 |
-                          (uint64_t)(uint16_t)rule.return_slot << 32 | rule.offset << 2 | rule.kind;
+                          (uint64_t)(uint16_t)rule.return_slot << 32 | rule.offset << 3 | rule.kind;
 
     atomic_store_explicit(&entry->rule, bits, memory_order_relaxed);
     atomic_store_explicit(&entry->check, key ^ bits, memory_order_relaxed);

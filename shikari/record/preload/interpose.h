@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <errno.h>
+#include <stdbool.h>
 #include <stddef.h>
 
 #define EXPORTED __attribute__((visibility("default")))
@@ -13,9 +14,13 @@
 /* Any other model may call malloc on a thread's first access. */
 #define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
 
+/* The process has entered a sandbox, and the library only passes calls on. */
+extern HIDDEN _Atomic bool disconnected;
+
 struct next_function {
     const char *name;
     void *_Atomic address;
+    const void *own;
 };
 
 /* The definition that the program would have got without us, or NULL. Keeps errno. */
@@ -28,13 +33,19 @@ static inline void *next_address(struct next_function *function)
     return function->address;
 }
 
-/* The same, typed and remembered. The section lists every use, so that all are found at the start.
- */
-#define NEXT(name)                                                                                 \
+/* The same, typed and remembered, for a function that this library defines. The section lists every
+ * use, so that all are found at the start. */
+#define NEXT(function) NEXT_NAMED(function, #function)
+#define NEXT_NAMED(function, name)                                                                 \
     __extension__({                                                                                \
-        static struct next_function next_##name                                                    \
-            __attribute__((used, section("next_functions"), aligned(16))) = {#name, NULL};         \
-        (__typeof__(name) *)next_address(&next_##name);                                            \
+        static struct next_function next_entry                                                     \
+            __attribute__((used, section("next_functions"), aligned(8))) = {                       \
+                name, NULL, (const void *)(function)};                                             \
+        (__typeof__(function) *)next_address(&next_entry);                                         \
     })
+
+/* As pthread_atfork(), which would keep this library from loading into a program built with musl.
+ */
+void at_fork(void (*before)(void), void (*in_child)(void));
 
 #endif

@@ -4,9 +4,11 @@ preloaddir = $(pkglibdir)
 preload_PROGRAMS = shikari/record/preload/shikari-allocations.so shikari/record/preload/shikari-files.so \
 	shikari/record/preload/shikari-calls.so
 PRELOAD_CFLAGS = -std=gnu11 -pthread $(WARNINGS) -fPIC -fvisibility=hidden -fno-builtin \
-	-fasynchronous-unwind-tables -fno-plt
+	-fasynchronous-unwind-tables -fno-plt -fno-stack-protector
 PRELOAD_CPPFLAGS = $(AM_CPPFLAGS) $(DW_CFLAGS) -U_FORTIFY_SOURCE -U_FILE_OFFSET_BITS
-PRELOAD_LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -shared -static-libgcc -Wl,-z,now,-Bsymbolic -o $@
+# -u takes in the members of the archive that only the program calls.
+PRELOAD_LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -shared -static-libgcc -Wl,-z,now,-Bsymbolic \
+	-Wl,--wrap=_dl_find_object,-u,execve,-u,longjmp,-u,prctl,--no-as-needed -o $@
 PRELOAD_COMMON = shikari/record/preload/libcommon.a
 
 noinst_LIBRARIES += shikari/record/preload/libcommon.a
@@ -15,6 +17,10 @@ shikari_record_preload_libcommon_a_CPPFLAGS = $(PRELOAD_CPPFLAGS)
 shikari_record_preload_libcommon_a_SOURCES = shikari/record/preload/protocol.h \
 	shikari/record/preload/interpose.c shikari/record/preload/interpose.h \
 	shikari/record/preload/channel.c shikari/record/preload/channel.h \
+	shikari/record/preload/execs.c shikari/record/preload/sandbox.c \
+	shikari/record/preload/jumps.c shikari/record/preload/jumps.h \
+	shikari/record/preload/objects.c shikari/record/preload/objects.h \
+	shikari/record/preload/readable.c shikari/record/preload/readable.h \
 	shikari/record/preload/frame_rule.c shikari/record/preload/frame_rule.h \
 	shikari/record/preload/mappings.c shikari/record/preload/mappings.h \
 	shikari/record/preload/stack.c shikari/record/preload/stack.h \
@@ -26,15 +32,18 @@ shikari_record_preload_shikari_allocations_so_CPPFLAGS = $(PRELOAD_CPPFLAGS)
 shikari_record_preload_shikari_allocations_so_LINK = $(PRELOAD_LINK)
 shikari_record_preload_shikari_allocations_so_LDADD = $(PRELOAD_COMMON) -ldl
 shikari_record_preload_shikari_allocations_so_SOURCES = \
-	shikari/record/preload/allocations.c shikari/record/preload/exiting.c shikari/record/preload/exiting.h
+	shikari/record/preload/allocations.c shikari/record/preload/allocations.h \
+	shikari/record/preload/allocators.c shikari/record/preload/allocators.h \
+	shikari/record/preload/entry_points.c shikari/record/preload/entry_points.h \
+	shikari/record/preload/exiting.c shikari/record/preload/exiting.h
 
 shikari_record_preload_shikari_files_so_CFLAGS = $(PRELOAD_CFLAGS)
 shikari_record_preload_shikari_files_so_CPPFLAGS = $(PRELOAD_CPPFLAGS)
 shikari_record_preload_shikari_files_so_LINK = $(PRELOAD_LINK)
-shikari_record_preload_shikari_files_so_LDADD = $(PRELOAD_COMMON) -ldl
+shikari_record_preload_shikari_files_so_LDADD = $(PRELOAD_COMMON) -ldl -lrt
 shikari_record_preload_shikari_files_so_SOURCES = \
 	shikari/record/preload/files.c shikari/record/preload/streams.c shikari/record/preload/file_call.c \
-	shikari/record/preload/file_call.h
+	shikari/record/preload/file_call.h shikari/record/preload/aio.c
 
 shikari_record_preload_shikari_calls_so_CFLAGS = $(PRELOAD_CFLAGS)
 shikari_record_preload_shikari_calls_so_CPPFLAGS = $(PRELOAD_CPPFLAGS)

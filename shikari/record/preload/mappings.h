@@ -9,7 +9,7 @@
  * page is remembered once it lies in a mapping that was sent. */
 static inline _Atomic uint64_t *page_slot(uint64_t address)
 {
-    return &process_state->sent_pages[(address >> 12) % SENT_PAGE_SLOTS];
+    return &process_state->sent.pages[(address >> 12) % SENT_PAGE_SLOTS];
 }
 
 static inline uint64_t page_key(uint64_t address)

@@ -19,13 +19,13 @@
 #define ARENA_NAME "shikari-arena-1"
 
 enum {
-    MAX_CHANNELS = 4096,
+    MAX_CHANNELS = 16384,
     MAX_FRAMES = 1024,
     MAX_TEXT = 4096 + 128, /* a path, or a line of /proc/self/maps */
     CHANNEL_BYTES = 1024 * 1024,
     SCRATCH_BYTES = 16 * 1024,
     RING_BYTES = CHANNEL_BYTES - SCRATCH_BYTES,
-    ARENA_HEADER_BYTES = 1024 * 1024,
+    ARENA_HEADER_BYTES = 4 * 1024 * 1024,
     SAVED_REGISTERS = 12,
     CALIBRATION_CALLS = 1024,
 };
@@ -58,6 +58,8 @@ struct arena_header {
     alignas(64) _Atomic uint32_t wakeup; /* a futex on which the recorder waits */
     _Atomic uint32_t streaming;          /* the recorder will soon look again, unasked */
     _Atomic uint32_t channels_used;      /* none at or past this index was ever claimed */
+    _Atomic uint32_t first_free;         /* a hint */
+    _Atomic uint32_t full;               /* a thread has waited for a channel in vain */
     _Atomic uint32_t last_process;
     _Atomic uint64_t lost;
     alignas(64) _Atomic uint64_t order;
@@ -72,12 +74,19 @@ enum message_type {
     MESSAGE_MAPPING,
     MESSAGE_NO_MAPS, /* the thread cannot open its maps, and waits while the recorder reads them */
     MESSAGE_STACK,
+    MESSAGE_EXEC,
+    MESSAGE_EXEC_CUT_OFF, /* the new program will not find its way here */
+    MESSAGE_SANDBOXED,    /* the process sends nothing more */
+    MESSAGE_ALLOCATOR,    /* one that is followed, other than the C library's */
+    MESSAGE_UNSEEN_ALLOCATOR,
+    MESSAGE_UNSEEN_RELEASE,
     MESSAGE_ALLOCATE,
     MESSAGE_FREE,
     MESSAGE_RESIZING, /* realloc is about to take the block */
     MESSAGE_KEPT,     /* and failed, so the block stays */
     MESSAGE_EXITING,
     MESSAGE_FILE_CALL,
+    MESSAGE_FILE_RESULT,
     MESSAGE_ENTER,
     MESSAGE_LEAVE,
     MESSAGE_CLOCK, /* the innermost call is ending without its probe */
@@ -108,6 +117,13 @@ struct mapping_message {
     char line[]; /* as in /proc/self/maps */
 };
 
+/* Three strings. EXEC: the program, the current folder, and the folders to search. ALLOCATOR: its
+ * path. UNSEEN_RELEASE: the caller's path, the function, and the allocator's path. */
+struct texts_message {
+    struct message header;
+    char texts[];
+};
+
 /* Comes before the first message that names the stack by its key. */
 struct stack_message {
     struct message header;
@@ -136,16 +152,24 @@ struct exiting_message {
     struct message header;
     uint64_t stack_pointer;
     uint64_t registers[SAVED_REGISTERS];
+    uint32_t has_forked, missed_frees;
 };
 
 struct file_message {
     struct message header;
     uint64_t time, duration;
     uint64_t stack;
-    int64_t result; /* a negative errno on failure */
+    uint64_t request; /* if not 0, the call is asynchronous and a FILE_RESULT ends it */
+    int64_t result;   /* a negative errno on failure */
     uint32_t moves_bytes;
     char call[20];
     char path[];
+};
+
+struct file_result_message {
+    struct message header;
+    uint64_t time, request;
+    int64_t result;
 };
 
 struct probe_message {
@@ -157,9 +181,15 @@ struct probe_message {
     uint32_t call_site, probe_site;
 };
 
+static inline size_t channel_offset(uint32_t index)
+{
+    return ARENA_HEADER_BYTES + (size_t)index * CHANNEL_BYTES;
+}
+
+/* For a mapping of the whole arena. */
 static inline uint8_t *channel_ring(struct arena_header *arena, uint32_t index)
 {
-    return (uint8_t *)arena + ARENA_HEADER_BYTES + (size_t)index * CHANNEL_BYTES;
+    return (uint8_t *)arena + channel_offset(index);
 }
 
 /* The kernel marks a robust mutex when its owner exits, execs or is killed. */

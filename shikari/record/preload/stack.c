@@ -1,18 +1,24 @@
 #include "shikari/record/preload/stack.h"
 
 #include <elf.h>
+#include <signal.h>
 #include <sys/auxv.h>
-#include <unwind.h>
+#include <ucontext.h>
 
 #include "shikari/record/preload/channel.h"
 #include "shikari/record/preload/frame_rule.h"
 #include "shikari/record/preload/mappings.h"
 
+enum {
+    NEAR_FRAMES = 8
+};
+
 struct walk {
     uint64_t *frames;
     uint32_t depth;
     bool reached_root;
-    uint64_t first_pc; /* libgcc begins in this library: frames before this one are ours */
+    struct caller frame;
+    struct address_range readable;
 };
 
 static uint64_t without_signature(uint64_t return_address)
@@ -24,42 +30,127 @@ static uint64_t without_signature(uint64_t return_address)
 #endif
 }
 
-/* Returns false at a frame that the cached rules cannot describe. */
-static bool walk_by_rules(struct walk *walk, struct caller frame)
+static bool read_word(struct walk *walk, uint64_t address, uint64_t *word)
 {
-    const uint64_t epoch = unload_count;
-    uint64_t *const frames = walk->frames;
-    uint32_t depth = 0;
-
-    while (depth < MAX_FRAMES && frame.pc) {
-        const struct frame_rule rule = frame_rule_find(frame.pc, epoch);
-        frames[depth++] = frame.pc;
-        if (rule.kind == FRAME_ROOT)
-            break;
-        const uint64_t *const top = (const uint64_t *)frame_address(rule, &frame);
-        if (rule.kind == FRAME_UNUSUAL || (uint64_t)top <= frame.sp)
-            return false;
-        frame.pc = without_signature(top[rule.return_slot]);
-        frame.sp = (uint64_t)top;
-        if (rule.fp_slot)
-            frame.fp = top[rule.fp_slot];
-    }
-    walk->depth = depth;
-    walk->reached_root = depth < MAX_FRAMES;
-    return true;
+    if (address % sizeof *word)
+        return false;
+    if (!range_holds(walk->readable, address))
+        walk->readable = readable_around(address);
+    if (walk->readable.size)
+        *word = *(const uint64_t *)address;
+    return walk->readable.size;
 }
 
-static _Unwind_Reason_Code take_frame(struct _Unwind_Context *context, void *argument)
+/* `link` is the link register, which only an interrupted frame can still need. */
+static bool step_by_rule(struct walk *walk, struct frame_rule rule, uint64_t link)
 {
-    struct walk *const walk = argument;
-    int interrupted = 0;
-    const uint64_t pc = _Unwind_GetIPInfo(context, &interrupted);
+    struct caller *const frame = &walk->frame;
+    const uint64_t top = frame_address(rule, frame);
 
-    walk->reached_root = pc == 0;
-    /* The recorder steps back from a return address; a signal's frame needs no such step. */
-    if (pc && (walk->depth || pc == walk->first_pc))
-        walk->frames[walk->depth++] = pc + (interrupted != 0);
-    return walk->depth < MAX_FRAMES ? _URC_NO_REASON : _URC_END_OF_STACK;
+    if (rule.return_slot ? top <= frame->sp : !link)
+        return false;
+    frame->sp = top;
+    frame->pc = link;
+    return (!rule.return_slot ||
+            read_word(walk, top + (uint64_t)rule.return_slot * 8, &frame->pc)) &&
+           (!rule.fp_slot || read_word(walk, top + (uint64_t)rule.fp_slot * 8, &frame->fp));
+}
+
+static bool step_by_frame_pointer(struct walk *walk, struct frame_rule rule)
+{
+    struct caller *const frame = &walk->frame;
+    const uint64_t record = frame->fp;
+
+    if (record < frame->sp || !read_word(walk, record, &frame->fp) ||
+        !read_word(walk, record + 8, &frame->pc))
+        return false;
+    frame->sp = record + 16;
+#if defined(__aarch64__)
+    /* A frame record may lie anywhere in its frame, so the caller's own says where that begins. */
+    const struct frame_rule next = frame_rule_find(without_signature(frame->pc), unload_count);
+    if (next.kind == FRAME_FROM_SP && next.fp_slot)
+        frame->sp = frame->fp - (uint64_t)next.fp_slot * 8 - next.offset;
+#endif
+    /* Without tables, a 0 is more likely to be data than the end of the stack. */
+    return rule.kind == FRAME_REALIGNED ? read_word(walk, record - rule.offset, &frame->sp)
+                                        : frame->pc != 0;
+}
+
+static bool step_in_code(struct walk *walk, struct frame_rule rule, uint64_t link)
+{
+    if (rule.kind <= FRAME_FROM_FP)
+        return step_by_rule(walk, rule, link);
+    walk->reached_root = rule.kind == FRAME_ROOT;
+    return !walk->reached_root && step_by_frame_pointer(walk, rule);
+}
+
+/* Takes in the interrupted frame too, whose address follows no call. */
+static bool step_over_signal(struct walk *walk)
+{
+    struct caller *const frame = &walk->frame;
+    uint64_t link = 0;
+#if defined(__x86_64__)
+    const greg_t *const saved = ((const ucontext_t *)frame->sp)->uc_mcontext.gregs;
+    const bool found = read_word(walk, (uint64_t)&saved[REG_RIP], &frame->pc) &&
+                       read_word(walk, (uint64_t)&saved[REG_RSP], &frame->sp) &&
+                       read_word(walk, (uint64_t)&saved[REG_RBP], &frame->fp);
+#else
+    const mcontext_t *const saved =
+        &((const ucontext_t *)(frame->sp + sizeof(siginfo_t)))->uc_mcontext;
+    const bool found = read_word(walk, (uint64_t)&saved->pc, &frame->pc) &&
+                       read_word(walk, (uint64_t)&saved->sp, &frame->sp) &&
+                       read_word(walk, (uint64_t)&saved->regs[29], &frame->fp) &&
+                       read_word(walk, (uint64_t)&saved->regs[30], &link);
+#endif
+
+    if (!found || walk->depth == MAX_FRAMES)
+        return false;
+    /* The recorder steps back from every address. */
+    walk->frames[walk->depth++] = frame->pc + 1;
+    return step_in_code(walk, frame_rule_at(frame->pc), link);
+}
+
+/* Takes in one frame of any kind, and returns whether there is another. */
+static bool step(struct walk *walk)
+{
+    const uint64_t pc = without_signature(walk->frame.pc);
+
+    walk->reached_root = !pc;
+    if (!pc || walk->depth == MAX_FRAMES)
+        return false;
+    const struct frame_rule rule = frame_rule_find(pc, unload_count);
+    if (rule.kind == FRAME_NO_CALL && walk->depth)
+        return false;
+    walk->reached_root = rule.kind == FRAME_FIBER_ROOT;
+    walk->frames[walk->depth++] = pc + walk->reached_root;
+    if (rule.kind == FRAME_SIGNAL)
+        return step_over_signal(walk);
+    return !walk->reached_root && step_in_code(walk, rule, 0);
+}
+
+/* The same for a run of plain frames in memory that is known to be readable, as nearly all are. */
+static void step_quickly(struct walk *walk)
+{
+    const uint64_t epoch = unload_count;
+    const struct address_range readable = walk->readable;
+    uint64_t *const frames = walk->frames;
+    struct caller frame = walk->frame;
+    uint32_t depth = walk->depth;
+
+    while (depth < MAX_FRAMES && frame.pc) {
+        const struct frame_rule rule = frame_rule_find(without_signature(frame.pc), epoch);
+        const uint64_t top = frame_address(rule, &frame) & -sizeof(uint64_t);
+        const uint64_t return_at = top + (uint64_t)rule.return_slot * 8;
+        const uint64_t fp_at = top + (uint64_t)rule.fp_slot * 8;
+        if (!rule.return_slot || top <= frame.sp || !range_holds(readable, return_at) ||
+            !range_holds(readable, fp_at))
+            break;
+        frames[depth++] = without_signature(frame.pc);
+        frame = (struct caller){*(const uint64_t *)return_at, top,
+                                rule.fp_slot ? *(const uint64_t *)fp_at : frame.fp};
+    }
+    walk->frame = frame;
+    walk->depth = depth;
 }
 
 /* Two lanes, so that the multiplications overlap. */
@@ -103,14 +194,30 @@ static void send_frames(const struct walk *walk, uint64_t key, wrapper_test is_w
     channel_send(&message->header);
 }
 
+bool stack_passes(const struct caller *caller, struct address_range code)
+{
+    uint64_t frames[NEAR_FRAMES + 1]; /* a step over a signal takes in two */
+    struct walk walk = {.frames = frames, .frame = *caller};
+    const int errnum = errno;
+
+    while (!disconnected && walk.depth < NEAR_FRAMES && !range_holds(code, walk.frame.pc) &&
+           step(&walk))
+        walk.frame.pc = without_signature(walk.frame.pc);
+    errno = errnum;
+    return range_holds(code, walk.frame.pc);
+}
+
 uint64_t stack_send(const struct caller *caller, wrapper_test is_wrapper)
 {
-    struct walk walk = {.frames = channel_scratch()->frames, .first_pc = caller->pc};
+    struct walk walk = {.frames = channel_scratch()->frames,
+                        .frame = *caller,
+                        .readable = readable_around(caller->sp)};
 
-    if (!walk_by_rules(&walk, *caller))
-        _Unwind_Backtrace(take_frame, &walk);
+    do
+        step_quickly(&walk);
+    while (step(&walk));
     const uint64_t key = key_of(&walk);
-    _Atomic uint64_t *const sent = &process_state->sent_stacks[(key >> 40) % SENT_STACK_SLOTS];
+    _Atomic uint64_t *const sent = &process_state->sent.stacks[(key >> 40) % SENT_STACK_SLOTS];
     if (atomic_load_explicit(sent, memory_order_acquire) != key) {
         send_frames(&walk, key, is_wrapper);
         atomic_store_explicit(sent, key, memory_order_release);

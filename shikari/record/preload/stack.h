@@ -6,6 +6,7 @@
 #include <stdint.h>
 
 #include "shikari/record/preload/frame_rule.h"
+#include "shikari/record/preload/readable.h"
 #include "shikari/record/preload/unloads.h"
 
 /* A frame of the program, at the moment that it called into this library. */
@@ -26,6 +27,9 @@ typedef bool (*wrapper_test)(uint64_t return_address);
  * channel bracket. */
 uint64_t stack_send(const struct caller *caller, wrapper_test is_wrapper);
 
+/* Whether one of the innermost few frames lies in `code`. It needs no bracket, and keeps errno. */
+bool stack_passes(const struct caller *caller, struct address_range code);
+
 static inline uint64_t frame_address(struct frame_rule rule, const struct caller *frame)
 {
     return (rule.kind == FRAME_FROM_SP ? frame->sp : frame->fp) + rule.offset;
@@ -36,7 +40,7 @@ static inline uint64_t stack_frame_address(const struct caller *caller)
 {
     const struct frame_rule rule = frame_rule_find(caller->pc, unload_count);
 
-    return rule.kind >= FRAME_FROM_SP ? frame_address(rule, caller) : 0;
+    return rule.kind <= FRAME_FROM_FP ? frame_address(rule, caller) : 0;
 }
 
 /* Only x86-64 always puts the frame record at the top of a frame. On arm64 the exported function's

@@ -2,16 +2,13 @@
  * opens are timed from outside, and reads and writes through the table that each FILE points to. */
 #include <dirent.h>
 #include <fcntl.h>
-#include <link.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <unistd.h>
 
-#include "base/clock.h"
 #include "shikari/record/preload/file_call.h"
-#include "shikari/record/preload/interpose.h"
+#include "shikari/record/preload/objects.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name) */
 #define TRACE_OPEN(type, function, parameters, arguments, path, fd_of_result)                      \
@@ -46,6 +43,7 @@ TRACE_OPEN(int, mkostemp64, (char *path, int flags), (path, flags), path, result
 enum { TABLE_SLOTS = 21 };
 /* clang-format on */
 
+static struct object c_library;
 static ssize_t (*next_read)(FILE *, void *, ssize_t);
 static ssize_t (*next_write)(FILE *, const void *, ssize_t);
 static int (*next_stat)(FILE *, void *);
@@ -77,33 +75,11 @@ static int stream_stat(FILE *stream, void *about)
     return result;
 }
 
-static int holds_read_only(struct dl_phdr_info *object, size_t size, void *page)
-{
-    const uint64_t mask = -(uint64_t)getpagesize();
-
-    (void)size;
-    for (const Elf64_Phdr *at = object->dlpi_phdr; at < object->dlpi_phdr + object->dlpi_phnum;
-         at++) {
-        const uint64_t start = object->dlpi_addr + at->p_vaddr;
-        if (at->p_type == PT_GNU_RELRO && (uint64_t)page >= (start & mask) &&
-            (uint64_t)page < ((start + at->p_memsz) & mask))
-            return 1;
-    }
-    return 0;
-}
-
 static void replace_slot(void **table, const void *old, void *replacement)
 {
-    const size_t page_size = (size_t)getpagesize();
-
-    for (void **slot = table; table && old && slot < table + TABLE_SLOTS; slot++) {
-        void *const page = (void *)((uint64_t)slot & -page_size);
-        if (*slot != old || mprotect(page, page_size, PROT_READ | PROT_WRITE) < 0)
-            continue;
-        *slot = replacement;
-        if (dl_iterate_phdr(holds_read_only, page))
-            mprotect(page, page_size, PROT_READ);
-    }
+    for (void **slot = table; table && old && slot < table + TABLE_SLOTS; slot++)
+        if (*slot == old)
+            object_write(&c_library, slot, (uint64_t)replacement);
 }
 
 static void watch_table(void **table)
@@ -120,7 +96,7 @@ EXPORTED FILE *popen(const char *command, const char *mode)
     static atomic_flag watched = ATOMIC_FLAG_INIT;
     FILE *const stream = NEXT(popen)(command, mode);
 
-    if (stream && next_read && !atomic_flag_test_and_set(&watched))
+    if (stream && next_read && !disconnected && !atomic_flag_test_and_set(&watched))
         watch_table(*(void ***)(stream + 1));
     return stream;
 }
@@ -130,6 +106,7 @@ __attribute__((constructor)) static void watch_streams(void)
     next_read = (__typeof__(next_read))find_next("_IO_file_read");
     next_write = (__typeof__(next_write))find_next("_IO_file_write");
     next_stat = (__typeof__(next_stat))find_next("_IO_file_stat");
+    c_library = object_at((void *)next_read);
     watch_table(find_next("_IO_file_jumps"));
     watch_table(find_next("_IO_wfile_jumps"));
 }

@@ -9,4 +9,7 @@
 /* Rises with each dlclose: whatever was learnt about an address may no longer hold. */
 extern HIDDEN _Atomic uint64_t unload_count;
 
+/* If set, it is called inside a channel bracket before each dlclose. */
+extern HIDDEN void (*before_unload)(void);
+
 #endif

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/text.h"
 #include "cli/exit.h"
 #include "shikari/record/trace/leaks.h"
 #include "shikari/record/trace/sources.h"
@@ -40,6 +41,8 @@ enum {
 struct process_heap {
     struct heap heap;
     bool searched;
+    bool unseen_blocks, unseen_frees;
+    char *allocator; /* its name, unless it is the C library's */
 };
 
 struct thread_state {
@@ -54,7 +57,7 @@ struct allocations {
     uint32_t period;
     uint64_t reported_at, started_at, latest;
     uint32_t exiting_count, unsearched_count;
-    bool saw_blocks, missed_threads;
+    bool saw_blocks, missed_threads, named_unseen;
     int series;
     uint64_t bytes; /* in all heaps */
     uint64_t point_at, highest, highest_at;
@@ -179,6 +182,30 @@ static void allocate(struct allocations *self, const struct traced_thread *threa
     self->saw_blocks = true;
 }
 
+static void take_allocator(struct allocations *self, const struct traced_process *process,
+                           const struct message *message)
+{
+    struct process_heap *const owned = process->data;
+    const char *const name = hpci_base_name(tracer_text(message, 0));
+
+    if (message->type == MESSAGE_ALLOCATOR && !owned->allocator) {
+        owned->allocator = must(strdup(name));
+    } else if (message->type == MESSAGE_UNSEEN_ALLOCATOR) {
+        owned->unseen_blocks = self->named_unseen = true;
+        tracer_note(&self->tracer,
+                    "%s has an allocator of its own, and what that does not pass on to malloc is "
+                    "not seen; use the system's, or a shared one that is loaded at the start.",
+                    name);
+    } else if (message->type == MESSAGE_UNSEEN_RELEASE) {
+        owned->unseen_frees = true;
+        tracer_note(&self->tracer,
+                    "%s uses %s of %s, which is not followed, so %s has no leak search and its "
+                    "live and peak weights may be wrong; use malloc and free.",
+                    name, tracer_text(message, 1), hpci_base_name(tracer_text(message, 2)),
+                    process->name);
+    }
+}
+
 static void take_message(struct tracer *tracer, struct traced_thread *thread,
                          const struct message *message)
 {
@@ -194,7 +221,9 @@ static void take_message(struct tracer *tracer, struct traced_thread *thread,
     self->bytes -= heap->bytes;
     if (message->type == MESSAGE_ALLOCATE) {
         allocate(self, thread, (const struct allocate_message *)message);
-    } else if (message->type == MESSAGE_FREE || message->type == MESSAGE_RESIZING) {
+    } else if (message->type == MESSAGE_FREE) {
+        heap_take(heap, address, &(uint64_t){0});
+    } else if (message->type == MESSAGE_RESIZING) {
         state->address = address;
         state->resizing = heap_take(heap, address, &state->block);
     } else if (message->type == MESSAGE_KEPT && state->resizing) {
@@ -203,10 +232,45 @@ static void take_message(struct tracer *tracer, struct traced_thread *thread,
         self->exiting_count += !state->exiting;
         state->exiting = true;
         state->exit = *(const struct exiting_message *)message;
+    } else {
+        take_allocator(self, thread->process, message);
     }
     self->bytes += heap->bytes;
     if (message->type == MESSAGE_ALLOCATE)
         follow_size(self, ((const struct allocate_message *)message)->time);
+}
+
+/* A block whose release went unseen would pass for a leak. */
+static bool can_search(struct allocations *self, const struct traced_process *process,
+                       const struct exiting_message *exit)
+{
+    struct process_heap *const owned = process->data;
+
+    if (!owned || owned->searched || !owned->heap.measured_bytes || process->sandboxed)
+        return false;
+    if (!owned->unseen_frees && (exit ? exit->missed_frees : arena_lost(self->tracer.arena))) {
+        owned->unseen_frees = true;
+        tracer_note(&self->tracer, "%s has no leak search, because some of its events are missing.",
+                    process->name);
+    }
+    return !owned->unseen_frees;
+}
+
+static void find_leaks(struct allocations *self, const struct traced_process *process,
+                       const struct memory *memory, const struct freeze *threads, bool may_share)
+{
+    struct process_heap *const owned = process->data;
+
+    leaks_find(&owned->heap, memory, threads,
+               (struct leak_scope){.unlisted_blocks = process->forked || owned->unseen_blocks,
+                                   .unshared_pages_only = process->forked && !may_share});
+    owned->searched = true;
+    self->missed_threads |= threads->incomplete;
+    if (owned->allocator)
+        tracer_note(&self->tracer,
+                    "Some leaks may be missing, because %s keeps pointers to blocks in its own "
+                    "records; use the system's allocator to find all.",
+                    owned->allocator);
 }
 
 /* A thread that is exiting waits by itself, and has said where its live stack begins. */
@@ -218,7 +282,7 @@ static void search_for_leaks(struct allocations *self, const struct traced_threa
     struct freeze threads = {0};
     struct memory memory;
 
-    if (!memory_open(&memory, pid, thread->tid, inode))
+    if (!can_search(self, thread->process, exit) || !memory_open(&memory, pid, thread->tid, inode))
         return;
     memory_close(&memory);
     freeze_process(&threads, pid, exit ? thread->tid : 0);
@@ -230,10 +294,7 @@ static void search_for_leaks(struct allocations *self, const struct traced_threa
     tracer_poll(self);
     if (thread->process && thread->process->pid == pid &&
         memory_open(&memory, pid, thread->tid, inode)) {
-        struct process_heap *const owned = thread->process->data;
-        leaks_find(&owned->heap, &memory, &threads, thread->process->forked);
-        owned->searched = true;
-        self->missed_threads |= threads.incomplete;
+        find_leaks(self, thread->process, &memory, &threads, !exit || exit->has_forked);
         memory_close(&memory);
     }
     freeze_release(&threads);
@@ -249,8 +310,7 @@ static void serve_exits(struct allocations *self)
         const struct exiting_message exit = state->exit;
         state->exiting = false;
         self->exiting_count--;
-        if (((const struct heap *)thread->process->data)->measured_bytes)
-            search_for_leaks(self, thread, &exit);
+        search_for_leaks(self, thread, &exit);
         arena_answer(self->tracer.arena, i);
     }
 }
@@ -272,10 +332,12 @@ static void end_process(struct tracer *tracer, struct traced_process *process)
         return;
     report_fresh(self, process);
     report_levels(self, process);
-    self->unsearched_count += !owned->searched && !process->replaced && owned->heap.measured_bytes;
+    self->unsearched_count += !owned->searched && !process->replaced && !process->sandboxed &&
+                              !owned->unseen_frees && owned->heap.measured_bytes;
     add_point(self, self->latest);
     self->bytes -= owned->heap.bytes;
     heap_free(&owned->heap);
+    free(owned->allocator);
     free(owned);
 }
 
@@ -342,7 +404,7 @@ static void add_notes(struct allocations *self)
         recorder_note(recorder,
                       "Some threads could not be stopped for the leak search, because "
                       "ptrace was refused; a block held only in a register shows as leaked.");
-    if (!self->saw_blocks)
+    if (!self->saw_blocks && !self->named_unseen)
         recorder_note(recorder,
                       "No allocation was seen. A program that has its own allocator linked "
                       "in does not call malloc; build it with the system's.");
@@ -352,12 +414,9 @@ static int finish(void *source, uint64_t time)
 {
     struct allocations *const self = source;
 
-    for (uint32_t i = 0; i < MAX_CHANNELS; i++) {
-        const struct traced_thread *const thread = &self->tracer.threads[i];
-        const struct process_heap *const owned = thread->process ? thread->process->data : NULL;
-        if (owned && !owned->searched && owned->heap.measured_bytes)
-            search_for_leaks(self, thread, NULL);
-    }
+    for (uint32_t i = 0; i < MAX_CHANNELS; i++)
+        if (self->tracer.threads[i].process)
+            search_for_leaks(self, &self->tracer.threads[i], NULL);
     const int status = tracer_finish(source, time);
     add_notes(self);
     return status;

@@ -18,6 +18,7 @@ enum {
     LARGEST_MESSAGE = sizeof(struct stack_message) + MAX_FRAMES * sizeof(uint64_t),
     SMALL_MESSAGE = 48,
     FEW_CHANNELS = 128,
+    FEWEST_CHANNELS = 8,
     STREAM_MESSAGES = 64, /* as many in one drain say that more are coming */
     STREAM_PAUSE_NS = 300 * 1000,
 };
@@ -46,7 +47,7 @@ struct arena {
 
 static size_t size_of(const struct arena *arena)
 {
-    return ARENA_HEADER_BYTES + (size_t)arena->channel_count * CHANNEL_BYTES;
+    return channel_offset(arena->channel_count);
 }
 
 static void wake_in(const struct arena *arena, long ns)
@@ -76,13 +77,18 @@ static int start_waker(struct arena *arena)
     return arena->has_waker ? 0 : hpci_fail_errno("cannot start a thread");
 }
 
-/* Unused channels cost only address space, which matters under `ulimit -v`. */
+/* Unused channels cost only address space and file size, which matter under `ulimit -v` and -f. */
 static uint32_t affordable_channels(void)
 {
     struct rlimit space = {0};
+    struct rlimit file_size = {0};
 
     getrlimit(RLIMIT_AS, &space);
-    return space.rlim_cur == RLIM_INFINITY ? MAX_CHANNELS : FEW_CHANNELS;
+    getrlimit(RLIMIT_FSIZE, &file_size);
+    uint32_t count = space.rlim_cur == RLIM_INFINITY ? MAX_CHANNELS : FEW_CHANNELS;
+    while (count && channel_offset(count) > file_size.rlim_cur)
+        count--;
+    return count;
 }
 
 static bool kernel_trusts_tsc(void)
@@ -97,10 +103,7 @@ static bool kernel_trusts_tsc(void)
 
 static int create_memory(struct arena *arena)
 {
-    struct rlimit file_size = {0};
-
-    getrlimit(RLIMIT_FSIZE, &file_size);
-    if (file_size.rlim_cur < size_of(arena))
+    if (arena->channel_count < FEWEST_CHANNELS)
         return hpci_fail(EFBIG, "the limit on file size is too low for the memory shared with "
                                 "the program; raise it with ulimit -f unlimited");
     arena->memory_fd = memfd_create(ARENA_NAME, MFD_CLOEXEC | MFD_ALLOW_SEALING);
@@ -296,6 +299,9 @@ static void reclaim(struct arena *arena, uint32_t index, const struct arena_read
     reader->closed(reader->context, index);
     channel->head = channel->tail = 0;
     channel->state = CHANNEL_FREE;
+    if (index < arena->shared->first_free)
+        arena->shared->first_free = index;
+    arena->shared->full = false;
 }
 
 void arena_drain(struct arena *arena, const struct arena_reader *reader)

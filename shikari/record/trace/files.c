@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cli/exit.h"
 #include "shikari/record/trace/sources.h"
 #include "shikari/record/trace/tracer.h"
 
@@ -47,23 +48,26 @@ static const char *describe_result(int64_t result)
     return number;
 }
 
-static void take_call(struct tracer *tracer, struct traced_thread *thread,
-                      const struct message *header)
+/* An asynchronous call that has no result yet. */
+struct request {
+    int32_t tid;
+    struct file_message *message;
+};
+
+static void emit(struct tracer *tracer, const struct traced_process *process, int32_t tid,
+                 const struct file_message *message, const char *result)
 {
-    const struct file_message *const message = (const struct file_message *)header;
     char call[sizeof message->call + 1] = "";
 
-    if (header->type != MESSAGE_FILE_CALL || header->size < sizeof *message)
-        return;
     memcpy(call, message->call, sizeof message->call);
     const struct recorder_sample sample = {
         .time = message->time,
         .length = message->duration,
-        .pid = thread->process->pid,
-        .tid = thread->tid,
+        .pid = process->pid,
+        .tid = tid,
         .cpu = RECORDER_NO_CPU,
-        .stack = tracer_stack(tracer, thread->process, message->stack),
-        .details = {call, message->path, describe_result(message->result)},
+        .stack = tracer_stack(tracer, process, message->stack),
+        .details = {call, message->path, result},
         .weights = {[TIME] = message->duration,
                     [CALLS] = 1,
                     [BYTES] = message->moves_bytes && message->result > 0 ? message->result : 0},
@@ -71,9 +75,77 @@ static void take_call(struct tracer *tracer, struct traced_thread *thread,
     tracer_check(tracer, recorder_emit(tracer->recorder, &sample));
 }
 
+/* `end` is NULL if the program never asked how the request ended. */
+static void end_request(struct tracer *tracer, const struct traced_process *process, uint64_t key,
+                        const struct file_result_message *end)
+{
+    const uint64_t *const slot = process->data ? hpci_map_find(process->data, key) : NULL;
+
+    if (!slot)
+        return;
+    struct request *const request = (struct request *)*slot;
+    if (end) {
+        request->message->duration = end->time - request->message->time;
+        request->message->result = end->result;
+    } else {
+        tracer_note(tracer,
+                    "%s never asked for the results of some asynchronous calls, so their bytes and "
+                    "time are missing; --by result shows them as unknown.",
+                    process->name);
+    }
+    emit(tracer, process, request->tid, request->message,
+         end ? describe_result(end->result) : "unknown");
+    free(request->message);
+    free(request);
+    hpci_map_remove(process->data, key);
+}
+
+static void begin_request(struct tracer *tracer, const struct traced_thread *thread,
+                          const struct file_message *message)
+{
+    struct traced_process *const process = thread->process;
+    struct request *const request = must(malloc(sizeof *request));
+
+    *request = (struct request){thread->tid, must(malloc(message->header.size + 1))};
+    memcpy(request->message, message, message->header.size + 1);
+    end_request(tracer, process, message->request, NULL);
+    if (!process->data)
+        process->data = must(calloc(1, sizeof(struct hpci_map)));
+    or_die(hpci_map_put(process->data, message->request, (uint64_t)request));
+}
+
+static void take_message(struct tracer *tracer, struct traced_thread *thread,
+                         const struct message *header)
+{
+    const struct file_message *const call = (const struct file_message *)header;
+    const struct file_result_message *const end = (const struct file_result_message *)header;
+
+    if (header->type == MESSAGE_FILE_RESULT)
+        end_request(tracer, thread->process, end->request, end);
+    if (header->type != MESSAGE_FILE_CALL || header->size < sizeof *call)
+        return;
+    if (call->request)
+        begin_request(tracer, thread, call);
+    else
+        emit(tracer, thread->process, thread->tid, call, describe_result(call->result));
+}
+
+static void end_process(struct tracer *tracer, struct traced_process *process)
+{
+    struct hpci_map *const requests = process->data;
+
+    if (!requests)
+        return;
+    while (requests->count)
+        end_request(tracer, process, hpci_map_next(requests, &(size_t){0})->key, NULL);
+    hpci_map_free(requests);
+    free(requests);
+}
+
 static void *create(struct recorder *recorder, const struct source_request *request)
 {
-    static const struct tracer_kind kind = {"files", sizeof(struct tracer), .message = take_call};
+    static const struct tracer_kind kind = {"files", sizeof(struct tracer), take_message, NULL,
+                                            end_process};
 
     return tracer_create(&kind, recorder, request);
 }

@@ -19,6 +19,7 @@ struct block {
 
 struct search {
     const struct memory *memory;
+    struct leak_scope scope;
     HPCI_ARRAY(struct block) blocks; /* by address */
     HPCI_ARRAY(size_t) unread;       /* reached, but not yet looked into */
     bool in_allocator;               /* the words being read may be malloc's own */
@@ -84,18 +85,26 @@ static void follow(struct search *search, uint64_t word)
 }
 
 /* Reads a window at a time, since blocks that point to each other tend to lie together. */
-static void read_range(struct search *search, uint64_t start, uint64_t end)
+static void read_words(struct search *search, uint64_t start, uint64_t end)
 {
     for (uint64_t at = (start + WORD - 1) & -(uint64_t)WORD; at < end && end - at >= WORD;
          at += WORD) {
         if (at - search->window_start >= WINDOW_BYTES) {
-            if (end - at > WINDOW_BYTES &&
-                (at = memory_skip_untouched(search->memory, at, end)) == end)
-                return;
             search->window_start = at & -(uint64_t)4096;
             memory_read(search->memory, search->window_start, search->window, WINDOW_BYTES);
         }
         follow(search, search->window[(at - search->window_start) / WORD]);
+    }
+}
+
+static void read_range(struct search *search, uint64_t start, uint64_t end)
+{
+    for (struct page_run run = {start, start}; run.end < end;) {
+        run = end - run.end <= WINDOW_BYTES
+                  ? (struct page_run){run.end, end}
+                  : memory_next_written(search->memory, run.end, end,
+                                        search->scope.unshared_pages_only);
+        read_words(search, run.start, run.end);
     }
 }
 
@@ -124,11 +133,23 @@ static uint64_t thread_heap_size(const struct memory *memory, uint64_t address)
     return fits ? header.mapped_size : 0;
 }
 
+static uint64_t round_to_thread_heap(uint64_t address)
+{
+    return (address + THREAD_HEAP_BYTES - 1) & -(uint64_t)THREAD_HEAP_BYTES;
+}
+
+/* The next place where a thread heap may start, passing over untouched memory. */
+static uint64_t next_thread_heap(const struct memory *memory, uint64_t start, uint64_t end)
+{
+    return round_to_thread_heap(
+        memory_next_written(memory, round_to_thread_heap(start), end, false).start);
+}
+
 /* Freed chunks hold stale pointers, so malloc's heaps are no roots. */
 static void read_around_thread_heaps(struct search *search, uint64_t start, uint64_t end)
 {
-    for (uint64_t at = (start + THREAD_HEAP_BYTES - 1) & -(uint64_t)THREAD_HEAP_BYTES; at < end;
-         at += THREAD_HEAP_BYTES) {
+    for (uint64_t at = next_thread_heap(search->memory, start, end); at < end;
+         at = next_thread_heap(search->memory, at + 1, end)) {
         const uint64_t size = thread_heap_size(search->memory, at);
         if (size) {
             read_between_blocks(search, start, at);
@@ -154,14 +175,16 @@ static uint64_t live_start(const struct search *search, const struct region *reg
     return lowest < region->end ? lowest : region->start;
 }
 
-static void read_roots(struct search *search, const struct freeze *threads, bool forked)
+static void read_roots(struct search *search, const struct freeze *threads)
 {
+    const bool unlisted = search->scope.unlisted_blocks;
+
     HPCI_EACH(word, &threads->registers)
         follow(search, *word);
     HPCI_EACH(region, &search->memory->regions) {
-        search->in_allocator = forked || region->kind == REGION_LIBC;
-        /* The parent's blocks are not listed, so in a child the heaps must count as roots. */
-        if (forked || !region->anonymous)
+        search->in_allocator = unlisted || region->kind == REGION_LIBC;
+        /* A block that is not listed may hold a pointer, so then the heaps count as roots. */
+        if (unlisted || !region->anonymous)
             read_between_blocks(search, live_start(search, region, threads), region->end);
         else if (region->kind != REGION_BREAK)
             read_around_thread_heaps(search, live_start(search, region, threads), region->end);
@@ -196,14 +219,15 @@ static void charge_unreached(const struct search *search, struct heap *heap)
 }
 
 void leaks_find(struct heap *heap, const struct memory *memory, const struct freeze *threads,
-                bool forked)
+                struct leak_scope scope)
 {
     struct search *const search = must(calloc(1, sizeof *search));
 
     search->memory = memory;
+    search->scope = scope;
     list_blocks(search, heap);
     if (search->blocks.count)
-        read_roots(search, threads, forked);
+        read_roots(search, threads);
     read_reached(search);
     charge_unreached(search, heap);
     HPCI_ARRAY_FREE(&search->blocks);

@@ -7,9 +7,16 @@
 #include "shikari/record/trace/heap.h"
 #include "shikari/record/trace/memory.h"
 
-/* Sets each site's `leaked`. `forked` says that the process also has blocks of its parent's, which
- * the heap does not list. */
+struct leak_scope {
+    /* The process also has blocks that the heap does not list, such as its parent's. */
+    bool unlisted_blocks;
+    /* All listed blocks are younger than the last fork, so no page that is still shared with
+     * another process can point to one. */
+    bool unshared_pages_only;
+};
+
+/* Sets each site's `leaked`. */
 void leaks_find(struct heap *heap, const struct memory *memory, const struct freeze *threads,
-                bool forked);
+                struct leak_scope scope);
 
 #endif

@@ -3,6 +3,8 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/ioctl.h>
+#include <sys/param.h>
 #include <unistd.h>
 
 #include "base/file.h"
@@ -12,8 +14,21 @@
 #include "shikari/symbols/c_library.h"
 
 enum {
-    LARGEST_MAPS_FILE = 256 << 20
+    LARGEST_MAPS_FILE = 256 << 20,
+    PAGES_AT_ONCE = 512,
 };
+
+/* Reading the page map takes a second for each terabyte. A gap as long as this is taken for the
+ * rest of a reservation, such as a sanitizer's shadow memory. */
+#define LONGEST_GAP (UINT64_C(64) << 30)
+
+/* PAGEMAP_SCAN of Linux 6.7, which older headers lack. */
+struct page_scan {
+    uint64_t size, flags, start, end, walk_end, runs, run_count, most_pages;
+    uint64_t inverted, all_of, any_of, reported;
+};
+#define SCAN_PAGES _IOWR('f', 16, struct page_scan)
+#define SCAN_PRESENT_OR_SWAPPED (1 << 3 | 1 << 4)
 
 static enum region_kind kind_of(const char *path)
 {
@@ -93,24 +108,62 @@ void memory_read(const struct memory *memory, uint64_t address, void *bytes, siz
     memset((char *)bytes + filled, 0, size - filled);
 }
 
-uint64_t memory_skip_untouched(const struct memory *memory, uint64_t start, uint64_t end)
+/* The first page in use from `start`, which is aligned. Without the kernel's help that is only a
+ * guess, from the length of the gap so far. */
+static uint64_t skip_gap(const struct memory *memory, uint64_t start, uint64_t end, uint64_t gap)
 {
-    const uint64_t present_or_swapped = UINT64_C(3) << 62;
-    const uint64_t page_size = (uint64_t)getpagesize();
-    uint64_t entries[512];
+    uint64_t run[3] = {0};
+    struct page_scan scan = {.size = sizeof scan,
+                             .start = start,
+                             .end = end,
+                             .runs = (uint64_t)run,
+                             .run_count = 1,
+                             .most_pages = 1,
+                             .any_of = SCAN_PRESENT_OR_SWAPPED,
+                             .reported = SCAN_PRESENT_OR_SWAPPED};
+    const int found = ioctl(memory->pagemap_fd, SCAN_PAGES, &scan);
 
-    while (start < end) {
-        const uint64_t page = start / page_size;
-        const ssize_t got =
-            pread(memory->pagemap_fd, entries, sizeof entries, (off_t)(page * sizeof *entries));
+    if (found < 0)
+        return gap < LONGEST_GAP ? start : end;
+    return found ? run[0] : end;
+}
+
+static bool is_written(uint64_t entry, bool unshared)
+{
+    const bool present = entry >> 63 & 1;
+    const bool swapped = entry >> 62 & 1;
+    const bool exclusive = entry >> 56 & 1;
+
+    return swapped || (present && (exclusive || !unshared));
+}
+
+struct page_run memory_next_written(const struct memory *memory, uint64_t start, uint64_t end,
+                                    bool unshared)
+{
+    const uint64_t page_size = (uint64_t)getpagesize();
+    uint64_t entries[PAGES_AT_ONCE];
+
+    for (uint64_t at = start; at < end;) {
+        const uint64_t page = at / page_size;
+        const size_t wanted = MIN(PAGES_AT_ONCE, (end - 1) / page_size + 1 - page);
+        const ssize_t got = pread(memory->pagemap_fd, entries, wanted * sizeof *entries,
+                                  (off_t)(page * sizeof *entries));
         /* The file ends with the address space. */
         if (got < (ssize_t)sizeof *entries)
-            return got == 0 ? end : start;
-        for (size_t i = 0; i < (size_t)got / sizeof *entries && start < end; i++) {
-            if (entries[i] & present_or_swapped)
-                return start;
-            start = (page + i + 1) * page_size;
-        }
+            return (struct page_run){got == 0 ? end : at, end};
+        const size_t count = (size_t)got / sizeof *entries;
+        size_t first = 0;
+        while (first < count && !is_written(entries[first], unshared))
+            first++;
+        size_t last = first;
+        while (last < count && is_written(entries[last], unshared))
+            last++;
+        if (first < count)
+            return (struct page_run){MAX(at, (page + first) * page_size),
+                                     MIN(end, (page + last) * page_size)};
+        at = (page + count) * page_size;
+        if (at < end)
+            at = skip_gap(memory, at, end, at - start);
     }
-    return end;
+    return (struct page_run){end, end};
 }

@@ -38,7 +38,13 @@ void memory_close(struct memory *memory);
 /* What cannot be read is left as zeros. */
 void memory_read(const struct memory *memory, uint64_t address, void *bytes, size_t size);
 
-/* The first address from `start` whose page the program has ever written, or `end`. */
-uint64_t memory_skip_untouched(const struct memory *memory, uint64_t start, uint64_t end);
+struct page_run {
+    uint64_t start, end;
+};
+
+/* The next pages between `start` and `end` that the program has written; both are `end` if there
+ * are none. `unshared` leaves out the pages that another process also has, as after a fork. */
+struct page_run memory_next_written(const struct memory *memory, uint64_t start, uint64_t end,
+                                    bool unshared);
 
 #endif

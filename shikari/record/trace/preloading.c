@@ -25,7 +25,6 @@ enum {
 #define OWN_MACHINE EM_AARCH64
 #endif
 
-/* As execvp does. Returns false if there is none, which the launch reports. */
 /* Replaces the path of a script by that of its interpreter. */
 static bool follow_script(char *path)
 {
@@ -41,14 +40,18 @@ static bool follow_script(char *path)
     return script;
 }
 
-static bool has_interpreter(Elf *elf)
+static const char *obstacle_in_loader(Elf *elf, int fd, const char *path)
 {
+    char loader[256] = "";
     GElf_Phdr segment;
 
     for (int i = 0; gelf_getphdr(elf, i, &segment); i++)
-        if (segment.p_type == PT_INTERP)
-            return true;
-    return false;
+        if (segment.p_type == PT_INTERP &&
+            pread(fd, loader, sizeof loader - 1, (off_t)segment.p_offset) > 0)
+            return strstr(loader, "ld-musl") ? "is linked with musl; link it with glibc" : NULL;
+    return hpci_starts_with(hpci_base_name(path), "ld-linux")
+               ? NULL
+               : "is statically linked; link it dynamically";
 }
 
 /* NULL if nothing stands in the way. */
@@ -63,8 +66,8 @@ static const char *obstacle_in_format(const char *path)
     if (elf && gelf_getehdr(elf, &header)) {
         if (header.e_machine != OWN_MACHINE || header.e_ident[EI_CLASS] != ELFCLASS64)
             obstacle = "is built for another architecture; build it for this one";
-        else if (!has_interpreter(elf) && !hpci_starts_with(hpci_base_name(path), "ld-linux"))
-            obstacle = "is statically linked; link it dynamically";
+        else
+            obstacle = obstacle_in_loader(elf, fd, path);
     }
     elf_end(elf);
     hpci_close(&fd);
@@ -86,6 +89,13 @@ static const char *obstacle_in(const char *path)
     return obstacle_in_format(path);
 }
 
+const char *preloading_obstacle(char *path)
+{
+    for (int depth = 0; depth < MAX_INTERPRETERS && follow_script(path); depth++)
+        continue;
+    return obstacle_in(path);
+}
+
 int preloading_check(const struct source_request *request, const char *preset)
 {
     char path[PATH_MAX];
@@ -95,11 +105,10 @@ int preloading_check(const struct source_request *request, const char *preset)
                          "the preset %s preloads a library, so it cannot attach to what is already "
                          "running; use shikari record --preset %s -- COMMAND",
                          preset, preset);
+    /* The launch reports a program that does not exist. */
     if (!hpci_find_program(request->command[0], path))
         return 0;
-    for (int depth = 0; depth < MAX_INTERPRETERS && follow_script(path); depth++)
-        continue;
-    const char *const obstacle = obstacle_in(path);
+    const char *const obstacle = preloading_obstacle(path);
     if (!obstacle)
         return 0;
     return hpci_fail(ENOEXEC,

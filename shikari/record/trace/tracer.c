@@ -1,14 +1,23 @@
 #include "shikari/record/trace/tracer.h"
 
 #include <inttypes.h>
+#include <limits.h>
 #include <signal.h>
+#include <stdarg.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/file.h"
 #include "base/maps_line.h"
+#include "base/text.h"
 #include "cli/exit.h"
 #include "shikari/record/trace/memory.h"
 #include "shikari/record/trace/preloading.h"
+
+enum {
+    MOST_NOTES = 8
+};
 
 uint32_t tracer_check(struct tracer *tracer, int64_t result)
 {
@@ -42,11 +51,66 @@ int tracer_add_weights(struct tracer *tracer, const struct tracer_weight *weight
     return tracer->status;
 }
 
+void tracer_note(struct tracer *tracer, const char *format, ...)
+{
+    struct hpci_buffer text = {0};
+    va_list arguments;
+
+    va_start(arguments, format);
+    hpci_buffer_vprintf(&text, format, arguments);
+    va_end(arguments);
+    or_die(hpci_buffer_status(&text));
+    uint64_t *const times =
+        must(hpci_map_slot(&tracer->notes, hpci_hash_bytes(text.data, strlen(text.data))));
+    if (++*times == 1 && tracer->notes.count <= MOST_NOTES)
+        tracer_check(tracer, recorder_note(tracer->recorder, "%s", text.data));
+    hpci_buffer_free(&text);
+}
+
+const char *tracer_text(const struct message *message, int index)
+{
+    const char *const end = (const char *)message + message->size;
+    const char *text = ((const struct texts_message *)message)->texts;
+
+    for (; index && text < end; index--)
+        text += strlen(text) + 1;
+    return text < end ? text : "";
+}
+
+/* The program that the exec will run, if there is one. */
+static bool find_started(const struct message *exec, char *path)
+{
+    const char *name = tracer_text(exec, 0);
+    const char *const folder = *name == '/' ? "" : tracer_text(exec, 1);
+    const char *const folders = tracer_text(exec, 2);
+
+    if (*folders && !strchr(name, '/'))
+        return hpci_find_program_in(folders, name, path);
+    while (hpci_starts_with(name, "./"))
+        name += 2;
+    return snprintf(path, PATH_MAX, "%s%s%s", folder, *folder ? "/" : "", name) < PATH_MAX &&
+           access(path, X_OK) == 0;
+}
+
+static void note_if_untraced(struct tracer *tracer, const struct message *exec)
+{
+    char path[PATH_MAX];
+
+    if (!find_started(exec, path))
+        return;
+    const char *const obstacle = preloading_obstacle(path);
+    if (obstacle)
+        tracer_note(tracer, "%s ran untraced, because it %s.", path, obstacle);
+    else if (exec->type == MESSAGE_EXEC_CUT_OFF)
+        tracer_note(tracer,
+                    "%s ran untraced, because it was started without LD_PRELOAD and " ARENA_VARIABLE
+                    ", as another user or with another /proc; record it directly.",
+                    path);
+}
+
 static struct traced_process *find_or_add_process(struct tracer *tracer,
                                                   const struct thread_message *message)
 {
-    char name[sizeof message->process_name + 1] = "";
-
     HPCI_EACH(known, &tracer->processes) {
         if ((*known)->number == message->process)
             return *known;
@@ -57,8 +121,9 @@ static struct traced_process *find_or_add_process(struct tracer *tracer,
     process->pid = message->pid;
     process->forked = message->forked;
     or_die(HPCI_PUSH(&tracer->processes, process));
-    memcpy(name, message->process_name, sizeof message->process_name);
-    tracer_check(tracer, recorder_exec(tracer->recorder, message->time, process->pid, name));
+    memcpy(process->name, message->process_name, sizeof message->process_name);
+    tracer_check(tracer,
+                 recorder_exec(tracer->recorder, message->time, process->pid, process->name));
     tracer->anyone_joined = true;
     return process;
 }
@@ -135,6 +200,14 @@ static void take_message(void *context, uint32_t channel, const struct message *
         arena_answer(tracer->arena, channel);
     } else if (message->type == MESSAGE_STACK) {
         add_stack(tracer, thread->process, (const struct stack_message *)message);
+    } else if (message->type == MESSAGE_EXEC || message->type == MESSAGE_EXEC_CUT_OFF) {
+        note_if_untraced(tracer, message);
+    } else if (message->type == MESSAGE_SANDBOXED) {
+        thread->process->sandboxed = true;
+        tracer_note(tracer,
+                    "%s and its children ran untraced once it had a seccomp filter that forbids "
+                    "the tracing's system calls; turn its sandbox off.",
+                    thread->process->name);
     } else {
         tracer->kind->message(tracer, thread, message);
     }
@@ -226,6 +299,11 @@ int tracer_finish(void *self, uint64_t time)
                                            "handler that interrupted the tracing, or from more "
                                            "threads than can be traced at once.",
                                            lost));
+    if (tracer->notes.count > MOST_NOTES)
+        tracer_check(tracer, recorder_note(tracer->recorder,
+                                           "%zu more notes on programs or libraries that were not "
+                                           "traced in full are left out.",
+                                           tracer->notes.count - MOST_NOTES));
     if (tracer->missed_mappings)
         tracer_check(tracer,
                      recorder_note(tracer->recorder,
@@ -247,5 +325,6 @@ void tracer_destroy(void *self)
     end_all(tracer);
     arena_close(tracer->arena);
     HPCI_ARRAY_FREE(&tracer->processes);
+    hpci_map_free(&tracer->notes);
     free(tracer);
 }

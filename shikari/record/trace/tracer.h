@@ -10,8 +10,10 @@
 struct traced_process {
     uint32_t number;
     int32_t pid;
-    bool forked;   /* it has memory of its parent's */
-    bool replaced; /* by an exec */
+    bool forked;    /* it has memory of its parent's */
+    bool replaced;  /* by an exec */
+    bool sandboxed; /* and so no longer traced */
+    char name[17];
     uint32_t thread_count;
     struct hpci_map stacks; /* the recorder's ids, by the program's keys */
     void *data;             /* the source's own */
@@ -42,6 +44,7 @@ struct tracer {
     struct arena *arena;
     int status; /* the first failure */
     bool anyone_joined, missed_mappings;
+    struct hpci_map notes; /* the hashes of those about single programs */
     HPCI_ARRAY(struct traced_process *) processes;
     struct traced_thread threads[MAX_CHANNELS];
 };
@@ -67,6 +70,13 @@ int tracer_add_weights(struct tracer *tracer, const struct tracer_weight *weight
 /* Keeps the first failure, for the next step to return. Passes on a result of 0 or more, and turns
  * a failure into 0. */
 uint32_t tracer_check(struct tracer *tracer, int64_t result);
+
+/* A note about one program or library. It is made once, and only the first few are shown. */
+__attribute__((format(printf, 2, 3))) void tracer_note(struct tracer *tracer, const char *format,
+                                                       ...);
+
+/* One of the strings of a texts_message, counted from 0. */
+const char *tracer_text(const struct message *message, int index);
 
 /* The recorder's id for a stack that the process has sent. */
 uint32_t tracer_stack(struct tracer *tracer, const struct traced_process *process, uint64_t key);

@@ -30,6 +30,13 @@ assert_weights keep bytes=10000 peak-bytes=10000 live-bytes=0
 assert_weights leak leaked-bytes=10000
 assert_weights churn allocations=1000
 
+for mode in child grandchild; do
+    trace allocations 7 -- heap_blocks $mode
+    assert_weights keep_in_mapping live-bytes=777 leaked-bytes=0
+    assert_weights keep_chain live-bytes=4000 leaked-bytes=0
+    assert_weights leak leaked-bytes=10000
+done
+
 trace allocations 7 -- heap_blocks quick
 assert_weights leak leaked-bytes=10000
 

@@ -45,6 +45,28 @@ $CC piped.c -o piped
 trace files 0 -- ./piped
 assert_equal "bytes read from popen" "$(weigh bytes . --process piped --where call=read)" 6
 
+cat >async.c <<'END'
+#include <aio.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <unistd.h>
+static char data[5000];
+static struct aiocb one = {.aio_buf = data, .aio_nbytes = 5000}, two, *list[] = {&one, &two};
+void writes(void) { aio_write(&one); aio_suspend((const struct aiocb **)list, 1, 0); aio_return(&one); }
+void syncs(void) { aio_fsync(O_SYNC, &one); while (aio_error(&one) == EINPROGRESS) usleep(100); }
+void reads(void) { one.aio_lio_opcode = LIO_READ; two = one; two.aio_offset = 4000; lio_listio(LIO_WAIT, list, 2, 0); }
+void forgets(void) { aio_read(&one); }
+int main(void) { one.aio_fildes = open("async.out", O_RDWR | O_CREAT, 0600); writes(); syncs(); reads(); forgets(); }
+END
+$CC async.c -o async -lrt
+trace files 0 -- ./async
+assert_has err 'never asked for the results'
+assert_weights writes calls=1 bytes=5000
+assert_weights syncs calls=1 bytes=0
+assert_weights reads calls=2 bytes=6000
+assert_equal "calls with no result" "$(weigh calls ';forgets;' --where result=unknown)" 1
+assert_equal "bytes of asynchronous calls" "$(weigh bytes .)" 11000
+
 # A process with no free descriptor cannot list its own code.
 cat >full.c <<'END'
 #include <sys/prctl.h>
