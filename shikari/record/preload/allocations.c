@@ -91,7 +91,7 @@ void *allocated(void *block, size_t size, const struct caller *caller)
     exiting_watch_thread();
     const uint64_t stack = is_measuring() ? stack_send(caller, is_operator_new) : 0;
     struct allocate_message *const message = channel_reserve(MESSAGE_ALLOCATE, sizeof *message);
-    message->time = hpci_now();
+    message->time = probe_clock_now();
     message->address = (uint64_t)block;
     message->size = size;
     message->stack = stack;

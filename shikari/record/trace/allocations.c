@@ -36,10 +36,13 @@ enum {
     LARGEST_EXACT_SIZE = 256,
     REPORT_NS = 250 * 1000 * 1000,
     SHORTEST_POINT_NS = 20 * 1000,
+    QUEUE_LENGTH = 32,
+    RECENT_SITES = 1024,
 };
 
 struct process_heap {
     struct heap heap;
+    uint32_t number; /* no two have the same */
     bool searched;
     bool unseen_blocks, unseen_frees;
     char *allocator; /* its name, unless it is the C library's */
@@ -52,15 +55,31 @@ struct thread_state {
     struct exiting_message exit;
 };
 
+/* A heap's table is far larger than the caches, so each change waits while its slot is fetched. */
+struct queued_change {
+    const struct traced_thread *thread;
+    enum message_type type;
+    uint64_t address, size, stack, time;
+};
+
+struct recent_site {
+    uint64_t stack;
+    uint32_t heap, size_class, period, site;
+    int32_t tid;
+};
+
 struct allocations {
     struct tracer tracer;
-    uint32_t period;
+    uint32_t period, heap_count;
     uint64_t reported_at, started_at, latest;
     uint32_t exiting_count, unsearched_count;
     bool saw_blocks, missed_threads, named_unseen;
     int series;
     uint64_t bytes; /* in all heaps */
     uint64_t point_at, highest, highest_at;
+    struct queued_change queue[QUEUE_LENGTH];
+    size_t queued, applied;
+    struct recent_site recent_sites[RECENT_SITES];
 };
 
 static uint32_t class_of(uint64_t size)
@@ -161,25 +180,88 @@ static void follow_size(struct allocations *self, uint64_t time)
         add_point(self, self->latest);
 }
 
-static void allocate(struct allocations *self, const struct traced_thread *thread,
-                     const struct allocate_message *message)
+static uint32_t find_site(struct allocations *self, const struct queued_change *change)
 {
-    struct heap *const heap = thread->process->data;
-    uint32_t site = 0;
+    const struct traced_thread *const thread = change->thread;
+    const struct site_key key = {tracer_stack(&self->tracer, thread->process, change->stack),
+                                 thread->tid, class_of(change->size), self->period};
+    const uint32_t site = heap_site(thread->process->data, &key, change->time);
 
-    if (message->stack) {
-        const struct site_key key = {tracer_stack(&self->tracer, thread->process, message->stack),
-                                     thread->tid, class_of(message->size), self->period};
-        site = heap_site(heap, &key, message->time);
-        if (!site)
-            tracer_check(&self->tracer,
-                         hpci_fail(E2BIG,
-                                   "a process allocated from more than %d places; record "
-                                   "a shorter stretch",
-                                   HEAP_MAX_SITES));
+    if (!site)
+        tracer_check(&self->tracer, hpci_fail(E2BIG,
+                                              "a process allocated from more than %d places; "
+                                              "record a shorter stretch",
+                                              HEAP_MAX_SITES));
+    return site;
+}
+
+static uint32_t site_of(struct allocations *self, const struct queued_change *change)
+{
+    const struct traced_thread *const thread = change->thread;
+    const uint32_t size_class = class_of(change->size);
+    struct recent_site *const recent =
+        &self->recent_sites[((change->stack >> 32) + size_class + (uint32_t)thread->tid) %
+                            RECENT_SITES];
+
+    if (recent->stack != change->stack || recent->size_class != size_class ||
+        recent->tid != thread->tid || recent->period != self->period ||
+        recent->heap != ((const struct process_heap *)thread->process->data)->number)
+        *recent = (struct recent_site){change->stack,
+                                       ((const struct process_heap *)thread->process->data)->number,
+                                       size_class,
+                                       self->period,
+                                       find_site(self, change),
+                                       thread->tid};
+    return recent->site;
+}
+
+static void apply(struct allocations *self, const struct queued_change *change)
+{
+    struct thread_state *const state = change->thread->data;
+    struct heap *const heap = change->thread->process->data;
+
+    self->bytes -= heap->bytes;
+    if (change->type == MESSAGE_ALLOCATE) {
+        heap_allocate(heap, change->address, change->size,
+                      change->stack ? site_of(self, change) : 0, change->time);
+        self->saw_blocks = true;
+    } else if (change->type == MESSAGE_FREE) {
+        heap_take(heap, change->address, &(uint64_t){0});
+    } else if (change->type == MESSAGE_RESIZING) {
+        state->address = change->address;
+        state->resizing = heap_take(heap, change->address, &state->block);
+    } else if (state->resizing) {
+        heap_put_back(heap, state->address, state->block);
     }
-    heap_allocate(heap, message->address, message->size, site, message->time);
-    self->saw_blocks = true;
+    self->bytes += heap->bytes;
+    if (change->type == MESSAGE_ALLOCATE)
+        follow_size(self, change->time);
+}
+
+static void apply_all_but(struct allocations *self, size_t left)
+{
+    while (self->queued - self->applied > left)
+        apply(self, &self->queue[self->applied++ % QUEUE_LENGTH]);
+}
+
+static void queue_change(struct allocations *self, const struct traced_thread *thread,
+                         const struct message *message)
+{
+    const struct allocate_message *const block = (const struct allocate_message *)message;
+    const uint64_t address = message->type == MESSAGE_ALLOCATE
+                                 ? block->address
+                                 : ((const struct value_message *)message)->value;
+
+    heap_prefetch(thread->process->data, address);
+    self->queue[self->queued++ % QUEUE_LENGTH] = (struct queued_change){
+        thread, message->type, address, block->size, block->stack, block->time};
+    apply_all_but(self, QUEUE_LENGTH - 1);
+}
+
+static void drain(struct allocations *self)
+{
+    tracer_poll(self);
+    apply_all_but(self, 0);
 }
 
 static void take_allocator(struct allocations *self, const struct traced_process *process,
@@ -210,24 +292,16 @@ static void take_message(struct tracer *tracer, struct traced_thread *thread,
                          const struct message *message)
 {
     struct allocations *const self = (struct allocations *)tracer;
-    const uint64_t address = ((const struct value_message *)message)->value;
 
     if (!thread->data)
         thread->data = must(calloc(1, sizeof(struct thread_state)));
-    if (!thread->process->data)
-        thread->process->data = must(calloc(1, sizeof(struct process_heap)));
+    if (!thread->process->data) {
+        struct process_heap *const owned = thread->process->data = must(calloc(1, sizeof *owned));
+        owned->number = ++self->heap_count;
+    }
     struct thread_state *const state = thread->data;
-    struct heap *const heap = thread->process->data;
-    self->bytes -= heap->bytes;
-    if (message->type == MESSAGE_ALLOCATE) {
-        allocate(self, thread, (const struct allocate_message *)message);
-    } else if (message->type == MESSAGE_FREE) {
-        heap_take(heap, address, &(uint64_t){0});
-    } else if (message->type == MESSAGE_RESIZING) {
-        state->address = address;
-        state->resizing = heap_take(heap, address, &state->block);
-    } else if (message->type == MESSAGE_KEPT && state->resizing) {
-        heap_put_back(heap, state->address, state->block);
+    if (message->type >= MESSAGE_ALLOCATE && message->type <= MESSAGE_KEPT) {
+        queue_change(self, thread, message);
     } else if (message->type == MESSAGE_EXITING) {
         self->exiting_count += !state->exiting;
         state->exiting = true;
@@ -235,9 +309,6 @@ static void take_message(struct tracer *tracer, struct traced_thread *thread,
     } else {
         take_allocator(self, thread->process, message);
     }
-    self->bytes += heap->bytes;
-    if (message->type == MESSAGE_ALLOCATE)
-        follow_size(self, ((const struct allocate_message *)message)->time);
 }
 
 /* A block whose release went unseen would pass for a leak. */
@@ -291,7 +362,7 @@ static void search_for_leaks(struct allocations *self, const struct traced_threa
     if (exit)
         or_die(HPCI_PUSH(&threads.stack_pointers, exit->stack_pointer));
     /* What the other threads did until they stopped; it may be that all were killed. */
-    tracer_poll(self);
+    drain(self);
     if (thread->process && thread->process->pid == pid &&
         memory_open(&memory, pid, thread->tid, inode)) {
         find_leaks(self, thread->process, &memory, &threads, !exit || exit->has_forked);
@@ -319,6 +390,7 @@ static void end_thread(struct tracer *tracer, struct traced_thread *thread)
 {
     const struct thread_state *const state = thread->data;
 
+    apply_all_but((struct allocations *)tracer, 0);
     ((struct allocations *)tracer)->exiting_count -= state && state->exiting;
     free(thread->data);
 }
@@ -367,7 +439,7 @@ static int poll_heaps(void *source)
     struct allocations *const self = source;
     const uint64_t now = hpci_now();
 
-    tracer_poll(source);
+    drain(self);
     serve_exits(self);
     /* A free carries no time, so a fall with no allocation after it is noticed here. */
     if (now - self->reported_at > REPORT_NS)

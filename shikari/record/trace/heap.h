@@ -61,6 +61,19 @@ uint32_t heap_site(struct heap *heap, const struct site_key *key, uint64_t time)
 void heap_allocate(struct heap *heap, uint64_t address, uint64_t size, uint32_t site,
                    uint64_t time);
 
+/* Starts to fetch the memory that an operation on this address will need. gcc takes a
+ * function that only prefetches for one with no effect, and drops the call unless it is inlined. */
+static inline __attribute__((always_inline)) void heap_prefetch(const struct heap *heap,
+                                                                uint64_t address)
+{
+    if (heap->blocks.capacity) {
+        const size_t mask = heap->blocks.capacity - 1;
+        const size_t home = hpci_hash_u64(address);
+        __builtin_prefetch(&heap->blocks.slots[home & mask], 1);
+        __builtin_prefetch(&heap->blocks.slots[(home + 3) & mask], 1);
+    }
+}
+
 /* Removes the block at `address`, if there is one, and leaves it in *block. */
 bool heap_take(struct heap *heap, uint64_t address, uint64_t *block);
 void heap_put_back(struct heap *heap, uint64_t address, uint64_t block);
