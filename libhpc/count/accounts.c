@@ -6,7 +6,6 @@
 #include "count/evaluate.h"
 #include "count/follow.h"
 #include "count/parts.h"
-#include "count/perf/privileged_exec.h"
 #include "count/place.h"
 #include "kernel/family.h"
 #include "kernel/interruptions.h"

@@ -7,7 +7,6 @@
 
 #include "base/clock.h"
 #include "count/parts.h"
-#include "count/perf/grouping.h"
 #include "count/place.h"
 #include "kernel/perf.h"
 

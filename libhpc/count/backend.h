@@ -6,7 +6,8 @@
  * words alike, so a back end may also keep times in them.
  *
  * To add a back end, name it below and in backend.c, and give it a member of struct hpc_counters
- * for its state. Its steps are called only if it has taken an event; perf_event's always are. A
+ * for its state, whose header lies in this folder: the set includes nothing from a back end's.
+ * Its steps are called only if it has taken an event; perf_event's always are. A
  * failure is a negative errno, after hpci_fail(). */
 #ifndef HPCI_COUNT_BACKEND_H
 #define HPCI_COUNT_BACKEND_H
@@ -48,6 +49,8 @@ struct hpci_backend {
     /* Before there is any place. If this or a later step fails and names an event in the set's
      * `refusal`, the set may close everything, change the layout and begin here again. */
     int (*open)(hpc_counters *set);
+    /* Adds places that do not depend on the target, before the set adds any. */
+    int (*place_first)(hpc_counters *set);
     /* Returns how many words it needs at a new place. They begin at place->words_of[its ID]. All
      * places of threads, the whole and the rest must get the same number. */
     int (*lay_out)(hpc_counters *set, struct hpci_place *place);
@@ -71,6 +74,8 @@ struct hpci_backend {
     int (*read_place)(hpc_counters *set, struct hpci_place *place);
     /* A reading that begins or ends an interval is complete. It may allocate. */
     void (*after_read)(hpc_counters *set);
+    /* A stop or a read has ended an interval. It may find that something was missed. */
+    int (*check_target)(hpc_counters *set);
     /* Whether `poll` must be called every few milliseconds while the set runs. */
     bool (*needs_polling)(const hpc_counters *set);
     int (*poll)(hpc_counters *set);
@@ -81,6 +86,8 @@ struct hpci_backend {
 
     /* ---- For a set that follows threads. ---- */
 
+    /* The whole has its places, and no thread has one yet. */
+    int (*watch_threads)(hpc_counters *set);
     /* Tells hpci_follow_thread() of threads that may have been too short for procfs to list. */
     int (*report_threads)(hpc_counters *set);
     /* Corrects `rest`, the words of the whole less those of the threads, which may be negative. */

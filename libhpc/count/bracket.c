@@ -1,7 +1,6 @@
 /* Start, stop, clear and read. */
 #include "count/evaluate.h"
 #include "count/follow.h"
-#include "count/perf/privileged_exec.h"
 #include "count/place.h"
 #include "kernel/interruptions.h"
 #include "simulate/in_process.h"
@@ -131,9 +130,7 @@ static __attribute__((noinline)) int end_on_target(hpc_counters *set)
         status = hpci_counters_end_interval(set);
     if (status == 0 && set->scope.follows)
         hpci_follow_settle(set);
-    if (status == 0 && set->perf.counts_from_exec)
-        hpci_privileged_exec_check_later(set);
-    return status;
+    return status < 0 ? status : HPCI_BACKEND_STEP(check_target, set);
 }
 
 INLINE int end_interval(hpc_counters *set, bool with_clock)

@@ -3,9 +3,6 @@
 #include "count/attach.h"
 #include "count/follow.h"
 #include "count/parts.h"
-#include "count/perf/exits.h"
-#include "count/perf/grouping.h"
-#include "count/perf/uncore.h"
 #include "count/place.h"
 #include "kernel/usage.h"
 
@@ -43,8 +40,8 @@ static int place_on_cpus(hpc_counters *set)
 static int place_following(hpc_counters *set)
 {
     int status = hpci_attach(set, HPCI_WHOLE);
-    if (status == 0 && set->following.whole_by_cpu)
-        status = hpci_exits_open(set);
+    if (status == 0)
+        status = HPCI_BACKEND_STEP(watch_threads, set);
     struct hpci_place rest = {.cpu = -1, .role = HPCI_REST, .bare = true};
     if (status == 0)
         status = hpci_part_other(set, &rest.part);
@@ -76,7 +73,7 @@ static int place_once(hpc_counters *set)
     if (status == 0)
         status = hpci_backends_open(set);
     if (status == 0)
-        status = hpci_uncore_place(set);
+        status = HPCI_BACKEND_STEP(place_first, set);
     if (status == 0)
         status = place_on_target(set);
     if (status == 0)

@@ -4,6 +4,16 @@
 
 #include <string.h>
 
+const struct hpci_encoding hpci_idle_encoding = {
+    .attr = {.type = PERF_TYPE_SOFTWARE,
+             .config = PERF_COUNT_SW_DUMMY,
+             .exclude_kernel = 1,
+             .exclude_hv = 1},
+    .pmu = "software",
+    .kind = HPCI_PMU_SOFTWARE,
+    .core_type = -1,
+};
+
 static int describe_input(struct hpci_layout *layout, size_t index)
 {
     const struct hpci_event *event = &layout->plan->events[index];
@@ -92,4 +102,17 @@ int hpci_layout_refuse_in_rows(const struct hpci_layout *layout, size_t event, c
 {
     return hpci_fail(EINVAL, "rows by event cannot hold %s: %s; leave it out, or use an interval",
                      layout->plan->events[event].name, reason);
+}
+
+int hpci_layout_split(struct hpci_layout *layout, size_t index)
+{
+    int status = HPCI_PUSH(&layout->group_plans, (struct hpci_group_plan){.pmu = layout->group_plans.items[index].pmu});
+    if (status < 0)
+        return status;
+    struct hpci_group_plan *group_plan = &layout->group_plans.items[index];
+    size_t kept = (group_plan->members.count + 1) / 2;
+    for (size_t i = kept; i < group_plan->members.count && status == 0; i++)
+        status = HPCI_PUSH(&layout->group_plans.items[layout->group_plans.count - 1].members, group_plan->members.items[i]);
+    group_plan->members.count = kept;
+    return status;
 }

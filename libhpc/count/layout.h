@@ -5,7 +5,7 @@
 
 #include "base/array.h"
 #include "count/backend.h"
-#include "count/simulated/state.h"
+#include "count/simulated_state.h"
 #include "formula/plan.h"
 
 /* The event of a member that is there only for its group's sake. */
@@ -49,6 +49,9 @@ struct hpci_layout {
     struct hpci_simulated_layout simulated;
 };
 
+/* A software event that counts nothing, and that any user may open. */
+extern const struct hpci_encoding hpci_idle_encoding;
+
 /* Takes the plan over, even if it fails. No event has a back end yet. */
 int hpci_layout_init(struct hpci_layout *layout, struct hpci_plan *plan, size_t sampled);
 void hpci_layout_free(struct hpci_layout *layout);
@@ -65,6 +68,9 @@ static inline bool hpci_member_is_level(const struct hpci_layout *layout,
 
 /* Fails with the reason why rows by event cannot hold this one. */
 int hpci_layout_refuse_in_rows(const struct hpci_layout *layout, size_t event, const char *reason);
+
+/* Moves the second half of a group plan into a new one. */
+int hpci_layout_split(struct hpci_layout *layout, size_t index);
 
 /* Each takes an event out of all group plans. */
 int hpci_layout_make_absent(struct hpci_layout *layout, size_t event, const char *why);

@@ -12,18 +12,20 @@ libhpc_libcore_la_SOURCES += \
 	libhpc/count/notes.c libhpc/count/notes.h \
 	libhpc/count/open.c \
 	libhpc/count/parts.c libhpc/count/parts.h \
+	libhpc/count/perf_state.h \
 	libhpc/count/periods.c libhpc/count/periods.h \
 	libhpc/count/place.c libhpc/count/place.h \
 	libhpc/count/print.c \
 	libhpc/count/set.h \
+	libhpc/count/simulated_state.h \
+	libhpc/count/simulation_choice.c libhpc/count/simulation_choice.h \
 	libhpc/count/snapshot.c libhpc/count/snapshot.h \
 	libhpc/count/tare.c libhpc/count/tare.h \
 	libhpc/count/simulated/backend.c \
-	libhpc/count/simulated/choice.c libhpc/count/simulated/choice.h \
 	libhpc/count/simulated/command.c libhpc/count/simulated/command.h \
 	libhpc/count/simulated/own_thread.c libhpc/count/simulated/own_thread.h \
 	libhpc/count/simulated/slots.c libhpc/count/simulated/slots.h \
-	libhpc/count/simulated/state.h libhpc/count/simulated/words.h \
+	libhpc/count/simulated/words.h \
 	libhpc/count/perf/backend.c \
 	libhpc/count/perf/confirm.c libhpc/count/perf/confirm.h \
 	libhpc/count/perf/exits.c libhpc/count/perf/exits.h \
@@ -33,7 +35,6 @@ libhpc_libcore_la_SOURCES += \
 	libhpc/count/perf/privileged_exec.c libhpc/count/perf/privileged_exec.h \
 	libhpc/count/perf/reading.c libhpc/count/perf/reading.h \
 	libhpc/count/perf/samples.c libhpc/count/perf/samples.h \
-	libhpc/count/perf/state.h \
 	libhpc/count/perf/totals.c libhpc/count/perf/totals.h \
 	libhpc/count/perf/uncore.c libhpc/count/perf/uncore.h \
 	libhpc/count/perf/user_pages.c libhpc/count/perf/user_pages.h

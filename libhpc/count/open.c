@@ -3,7 +3,7 @@
 #include "count/columns.h"
 #include "count/distribute.h"
 #include "count/evaluate.h"
-#include "count/simulated/choice.h"
+#include "count/simulation_choice.h"
 #include "count/tare.h"
 #include "kernel/interruptions.h"
 #include "kernel/user_read.h"

@@ -14,7 +14,7 @@
 #include "count/intervals.h"
 #include "count/layout.h"
 #include "count/notes.h"
-#include "count/perf/state.h"
+#include "count/perf_state.h"
 #include "kernel/fork_guard.h"
 #include "kernel/span_clock.h"
 #include "target/target.h"
@@ -193,6 +193,16 @@ static inline void hpci_raise_word(uint64_t *word, uint64_t reading)
 {
     if (reading > *word)
         *word = reading;
+}
+
+/* For how long the kernel's events have seen the command and its descendants run. */
+static inline uint64_t hpci_time_seen_by_events(const hpc_counters *set)
+{
+    uint64_t longest = 0;
+    HPCI_EACH(group, &set->perf.groups)
+        if (group->group_plan->pmu->kind != HPCI_PMU_UNCORE)
+            hpci_raise_word(&longest, set->words.now[group->word + HPCI_GROUP_ENABLED]);
+    return longest;
 }
 
 /* Adds the words from `first` to `end` of the latest reading to the last interval and the sums. */

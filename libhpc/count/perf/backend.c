@@ -8,6 +8,7 @@
 #include "count/perf/reading.h"
 #include "count/perf/samples.h"
 #include "count/perf/totals.h"
+#include "count/perf/uncore.h"
 
 static bool has_unscaled(const hpc_counters *set, const struct hpci_group_plan *group_plan)
 {
@@ -91,6 +92,18 @@ static int open_backend(hpc_counters *set)
     return add_reference_events(set);
 }
 
+static int check_target(hpc_counters *set)
+{
+    if (set->perf.counts_from_exec)
+        hpci_privileged_exec_check_later(set);
+    return 0;
+}
+
+static int watch_threads(hpc_counters *set)
+{
+    return set->following.whole_by_cpu ? hpci_exits_open(set) : 0;
+}
+
 static int poll_backend(hpc_counters *set)
 {
     return hpci_counts_cpus(set) ? hpci_hotplug_watch(set) : 0;
@@ -106,6 +119,7 @@ const struct hpci_backend hpci_perf_event_backend = {
     .restarts_at_zero = true,
     .claim = claim,
     .open = open_backend,
+    .place_first = hpci_uncore_place,
     .lay_out = hpci_groups_lay_out,
     .open_place = hpci_groups_open,
     .enable_place = hpci_groups_enable,
@@ -113,8 +127,10 @@ const struct hpci_backend hpci_perf_event_backend = {
     .read = hpci_groups_read,
     .read_place = hpci_groups_read_place,
     .after_read = hpci_hotplug_reopen,
+    .check_target = check_target,
     .needs_polling = hpci_counts_cpus,
     .poll = poll_backend,
+    .watch_threads = watch_threads,
     .report_threads = hpci_exits_drain,
     .correct_rest = hpci_groups_correct_rest,
     .fetch_periods = hpci_samples_fetch,

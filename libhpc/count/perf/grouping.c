@@ -9,16 +9,6 @@ enum {
     MAX_SOFTWARE_MEMBERS = 256
 };
 
-const struct hpci_encoding hpci_idle_encoding = {
-    .attr = {.type = PERF_TYPE_SOFTWARE,
-             .config = PERF_COUNT_SW_DUMMY,
-             .exclude_kernel = 1,
-             .exclude_hv = 1},
-    .pmu = "software",
-    .kind = HPCI_PMU_SOFTWARE,
-    .core_type = -1,
-};
-
 static int add_group_plan(struct hpci_layout *layout, const struct hpci_encoding *pmu,
                           bool required)
 {
@@ -217,18 +207,5 @@ int hpci_layout_ask_for_names(struct hpci_layout *layout)
     int status = add_member(first, HPCI_NO_EVENT, &hpci_idle_encoding);
     if (status == 0)
         first->members.items[first->members.count - 1].attr.comm = 1;
-    return status;
-}
-
-int hpci_layout_split(struct hpci_layout *layout, size_t index)
-{
-    int status = add_group_plan(layout, layout->group_plans.items[index].pmu, false);
-    if (status < 0)
-        return status;
-    struct hpci_group_plan *group_plan = &layout->group_plans.items[index];
-    size_t kept = (group_plan->members.count + 1) / 2;
-    for (size_t i = kept; i < group_plan->members.count && status == 0; i++)
-        status = HPCI_PUSH(&last_group_plan(layout)->members, group_plan->members.items[i]);
-    group_plan->members.count = kept;
     return status;
 }

@@ -4,9 +4,6 @@
 
 #include "count/layout.h"
 
-/* A software event that counts nothing, and that any user may open. */
-extern const struct hpci_encoding hpci_idle_encoding;
-
 /* Claims the kernel's events, and makes their group plans. If one of them ends rows, all are one
  * group under it. */
 int hpci_layout_group(struct hpci_layout *layout);
@@ -17,8 +14,5 @@ int hpci_layout_lead_with_software(struct hpci_layout *layout, size_t members);
 /* Adds an idle member to the first group plan, for which the kernel records new threads and names.
  */
 int hpci_layout_ask_for_names(struct hpci_layout *layout);
-
-/* Moves the second half of a group plan into a new one. */
-int hpci_layout_split(struct hpci_layout *layout, size_t index);
 
 #endif

@@ -8,15 +8,6 @@
 #define SHORTEST_PROGRAM_NS (200 * HPCI_MICROSECOND)
 #define ACCOUNT_ERROR_NS (20 * HPCI_MILLISECOND)
 
-uint64_t hpci_time_seen_by_events(const hpc_counters *set)
-{
-    uint64_t longest = 0;
-    HPCI_EACH(group, &set->perf.groups)
-        if (group->group_plan->pmu->kind != HPCI_PMU_UNCORE)
-            hpci_raise_word(&longest, set->words.now[group->word + HPCI_GROUP_ENABLED]);
-    return longest;
-}
-
 static bool has_task_groups(const hpc_counters *set)
 {
     HPCI_EACH(group, &set->perf.groups)

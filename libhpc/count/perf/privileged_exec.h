@@ -5,9 +5,6 @@
 
 #include "count/set.h"
 
-/* For how long the events have seen the command and its descendants run. */
-uint64_t hpci_time_seen_by_events(const hpc_counters *set);
-
 /* After the first reading that follows a command's own exec. If that gained privilege, the columns
  * become absent. */
 void hpci_privileged_exec_check_command(hpc_counters *set);

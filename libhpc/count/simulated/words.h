@@ -1,4 +1,4 @@
-/* The simulator's words at a place, as state.h describes them. */
+/* The simulator's words at a place, as count/simulated_state.h describes them. */
 #ifndef HPCI_COUNT_SIMULATED_WORDS_H
 #define HPCI_COUNT_SIMULATED_WORDS_H
 

@@ -1,4 +1,4 @@
-#include "count/simulated/choice.h"
+#include "count/simulation_choice.h"
 
 #include "base/text.h"
 #include "simulate/in_process.h"

@@ -1,6 +1,6 @@
 /* Whether a set is simulated, and with which model. */
-#ifndef HPCI_COUNT_SIMULATED_CHOICE_H
-#define HPCI_COUNT_SIMULATED_CHOICE_H
+#ifndef HPCI_COUNT_SIMULATION_CHOICE_H
+#define HPCI_COUNT_SIMULATION_CHOICE_H
 
 #include "count/set.h"
 
