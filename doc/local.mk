@@ -12,6 +12,7 @@ MANUAL = \
 	doc/guide/questions.md \
 	doc/guide/reading.md \
 	doc/guide/recording.md \
+	doc/guide/simulation.md \
 	doc/guide/tracing.md \
 	doc/guide/troubleshooting.md \
 	doc/guide/tutorial.md \

@@ -1,4 +1,5 @@
-/* Counts a hot function. Try it with a list, such as cycles,instructions,cpi.
+/* Counts a hot function. Try it with a list, such as cycles,instructions,cpi,
+ * and where there are no hardware counters, with HPC_SIMULATE=1.
  *     cc bracket.c $(pkg-config --cflags --libs libhpc) */
 #include <err.h>
 #include <hpc/hpc.h>
@@ -7,7 +8,7 @@ static volatile unsigned table[1 << 22];
 
 static void hot_function(void)
 {
-    for (unsigned i = 0; i < 1 << 24; i++)
+    for (unsigned i = 0; i < 1 << 22; i++)
         table[i * 2654435761U >> 10] += i;
 }
 

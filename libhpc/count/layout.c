@@ -106,13 +106,15 @@ int hpci_layout_refuse_in_rows(const struct hpci_layout *layout, size_t event, c
 
 int hpci_layout_split(struct hpci_layout *layout, size_t index)
 {
-    int status = HPCI_PUSH(&layout->group_plans, (struct hpci_group_plan){.pmu = layout->group_plans.items[index].pmu});
+    int status = HPCI_PUSH(&layout->group_plans,
+                           (struct hpci_group_plan){.pmu = layout->group_plans.items[index].pmu});
     if (status < 0)
         return status;
     struct hpci_group_plan *group_plan = &layout->group_plans.items[index];
     size_t kept = (group_plan->members.count + 1) / 2;
     for (size_t i = kept; i < group_plan->members.count && status == 0; i++)
-        status = HPCI_PUSH(&layout->group_plans.items[layout->group_plans.count - 1].members, group_plan->members.items[i]);
+        status = HPCI_PUSH(&layout->group_plans.items[layout->group_plans.count - 1].members,
+                           group_plan->members.items[i]);
     group_plan->members.count = kept;
     return status;
 }

@@ -16,10 +16,14 @@
 /* NULL until the process simulates. */
 extern __attribute__((visibility("hidden"))) const struct hpci_simulator *_Atomic hpci_module;
 
+#if defined(__clang__) && __clang_major__ >= 13
+#define HPCI_UNSANITIZED __attribute__((no_sanitize("address", "undefined", "thread", "coverage")))
+#else
+#define HPCI_UNSANITIZED __attribute__((no_sanitize("address", "undefined", "thread")))
+#endif
+
 /* A sanitizer's checks would be calls out of the section. */
-#define HPCI_UNCOUNTED                                                                             \
-    __attribute__((section("hpci_uncounted"), noinline,                                            \
-                   no_sanitize("address", "undefined", "thread")))
+#define HPCI_UNCOUNTED __attribute__((section("hpci_uncounted"), noinline)) HPCI_UNSANITIZED
 
 #define HPCI_MAY_SIMULATE()                                                                        \
     __builtin_expect(atomic_load_explicit(&hpci_module, memory_order_relaxed) != NULL, 0)

@@ -12,7 +12,8 @@
 #include "monster/run/replay.h"
 
 enum {
-    DEFAULT_REPEATS = 10
+    DEFAULT_REPEATS = 10,
+    SIMULATED_REPEATS = 3, /* enough to show whether the counts repeat */
 };
 
 static const char help[] =
@@ -29,7 +30,7 @@ static const char help[] =
     "  -o FILE, --format table|csv|json\n"
     "  --shortcut-file FILE   read more shortcuts\n"
     "For commands:\n"
-    "  -r N                   run each N times (10)\n"
+    "  -r N                   run each N times (10, or 3 if simulated)\n"
     "  -I TIME                how often to look for the peak of a level (100ms)\n"
     "  -a, -C CPUS, -G CGROUP   measure these while each command runs\n"
     "  --paused               measure only what hpc_remote_start() asks for\n"
@@ -67,6 +68,11 @@ static int compare_replays(const struct request *request, const struct replay *r
                                           {replays[0].name, replays[1].name}};
     struct stream stream;
 
+    if (run_check_same_model(replays[0].run->model, replays[1].run->model) < 0) {
+        say("%s", hpc_last_error());
+        if (request->limits.count)
+            return EXIT_TOOL_FAILED;
+    }
     if (fail_above_check(request, replays[0].run) < 0 ||
         stream_open(&stream, request->view.path, STDOUT_FILENO) < 0)
         return report_failure();
@@ -84,6 +90,8 @@ static int compare_files(const struct request *request, const struct operands *o
     if (request->repeats || request->session.cpus || request->session.cgroup ||
         request->session.paused)
         say("-r, -a, -C, -G and --paused are for commands; these runs are measured already");
+    else if (request->simulation || request->model)
+        say("--simulate and --model are for commands; these runs are measured already");
     else if (replay_digest(&replays[0], request, operands->texts[0]) &&
              replay_digest(&replays[1], request, operands->texts[1]))
         status = compare_replays(request, replays);
@@ -102,13 +110,16 @@ struct command_pair {
     char *names[2];
     struct stream stream;
     bool has_stream;
+    bool has_default_repeats;
 };
 
 /* Does what needs the columns, which are known only once the first command's counters are open. */
 static int prepare(struct command_pair *pair)
 {
-    const struct request *request = pair->request;
+    struct request *request = pair->request;
 
+    if (pair->has_default_repeats && *pair->run.model)
+        request->repeats = SIMULATED_REPEATS;
     if (fail_above_check(request, &pair->run) < 0 ||
         stream_open(&pair->stream, request->view.path, STDERR_FILENO) < 0)
         return -EINVAL;
@@ -192,6 +203,7 @@ static int compare_commands(struct request *request, const struct operands *oper
                                 .operands = operands,
                                 .names = {name_of(operands, 0), name_of(operands, 1)}};
 
+    pair.has_default_repeats = !request->repeats;
     if (!request->repeats)
         request->repeats = DEFAULT_REPEATS;
     if (!request->has_interval)

@@ -1,5 +1,6 @@
 /* monster show: reads one saved run, or sets several side by side. */
 #include <stdio.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "cli/exit.h"
@@ -63,6 +64,7 @@ static int show_one(const struct request *request)
 /* One file at a time, so that thousands of ranks need little memory and one descriptor. */
 static int read_ranks(const struct request *request, struct ranks *ranks)
 {
+    char *model = NULL; /* of the first run */
     int status = 0;
 
     for (char **path = request->operands; *path && status != EXIT_TOOL_FAILED; path++) {
@@ -74,8 +76,13 @@ static int read_ranks(const struct request *request, struct ranks *ranks)
             status = report_failure();
         else if (replay.is_partial)
             status = EXIT_PARTIAL;
+        if (status != EXIT_TOOL_FAILED && !model)
+            model = must(strdup(replay.run->model));
+        else if (status != EXIT_TOOL_FAILED && run_check_same_model(model, replay.run->model) < 0)
+            say("%s: %s", *path, hpc_last_error());
         replay_close(&replay);
     }
+    free(model);
     return status;
 }
 

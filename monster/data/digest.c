@@ -51,7 +51,9 @@ bool digest_is_rate(const struct digest *digest, size_t column)
 {
     const struct run *run = digest->run;
 
-    return run->columns.items[column].kind == HPC_COLUMN_COUNT && run->interval_ns > 0;
+    /* A row's length says how fast the simulator ran, and not the program. */
+    return run->columns.items[column].kind == HPC_COLUMN_COUNT && run->interval_ns > 0 &&
+           !(run->columns.items[column].flags & HPC_VALUE_SIMULATED);
 }
 
 static bool add_label(struct digest *digest, uint64_t from_ns, const struct row *row)

@@ -83,6 +83,20 @@ void run_add_note(struct run *run, const char *note)
         or_die(HPCI_PUSH(&run->notes, run_keep(run, note)));
 }
 
+int run_check_same_model(const char *first, const char *second)
+{
+    if (strcmp(first, second) == 0)
+        return 0;
+    if (!*first || !*second)
+        return hpci_fail(
+            EINVAL,
+            "one run was simulated and another was not, so their values differ anyway; measure all in the same way");
+    return hpci_fail(
+        EINVAL,
+        "the runs were simulated with unlike models (%s and %s), so their values differ anyway; measure all with one, such as --model reference",
+        first, second);
+}
+
 int run_find_column(const struct run *run, const char *name)
 {
     int similar = -1, similar_count = 0;

@@ -92,6 +92,9 @@ void run_add_constant(struct run *run, const char *name, double value);
 /* Repeats are dropped. */
 void run_add_note(struct run *run, const char *note);
 
+/* Takes two runs' `model`, and fails, saying how they differ, unless they are the same. */
+int run_check_same_model(const char *first, const char *second);
+
 /* The column of that name, or else the only one that differs in letter case, or else -1. */
 int run_find_column(const struct run *run, const char *name);
 

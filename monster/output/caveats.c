@@ -40,7 +40,9 @@ void caveats_of_values(struct stream *stream, const struct digest *digest)
             coverage = fmin(coverage, digest->totals[*index].coverage);
         error = fmax(error, distribution_error(&digest->columns[*index].values));
     }
-    if (isfinite(coverage))
+    if (coverage == 1)
+        stream_paragraph(stream, "~ marks a value that may be incomplete, as a note explains");
+    else if (isfinite(coverage))
         stream_paragraph(stream,
                          "~ marks an estimate, scaled up from as little as %.0f%% of the time; "
                          "fewer events at once give exact counts",

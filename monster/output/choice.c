@@ -68,6 +68,8 @@ void choice_title(struct hpci_buffer *out, const struct digest *digest, size_t i
         hpci_buffer_text(out, is_graph && digest_is_rate(digest, index) ? " per second"
                               : digest->run->repeated                   ? " per run"
                                                                         : " per row");
+    if (flags & HPC_VALUE_SIMULATED)
+        hpci_buffer_text(out, ", simulated");
     if (flags & HPC_VALUE_ESTIMATED)
         hpci_buffer_text(out, ", estimated");
     if (flags & HPC_VALUE_USER_ONLY)

@@ -50,6 +50,12 @@ struct change comparison_change(const struct comparison *comparison, const char 
     return change_between(&before.estimate, &after.estimate);
 }
 
+uint32_t comparison_flags(const struct comparison *comparison, const char *name)
+{
+    return figure_of(comparison->digests[0], name).flags |
+           figure_of(comparison->digests[1], name).flags;
+}
+
 bool comparison_is_repeated(const struct comparison *comparison)
 {
     return comparison->digests[0]->run->repeated && comparison->digests[1]->run->repeated;
@@ -60,14 +66,14 @@ static void write_change(const struct comparison *comparison, struct row_writer 
 {
     const struct change change = comparison_change(comparison, column->name);
     char interval[2 * sizeof(struct hpci_number) + 4] = "-";
-    uint32_t flags = 0;
+    const uint32_t flags = comparison_flags(comparison, column->name);
+    const enum precision precision = flags & HPC_VALUE_SIMULATED ? PRECISION_FULL : PRECISION_SHORT;
 
     results_name_and_unit(writer, column);
     for (int side = 0; side < 2; side++) {
         const struct figure figure = figure_of(comparison->digests[side], column->name);
 
-        results_quantity(writer, column, figure.estimate.value, PRECISION_SHORT, figure.flags);
-        flags |= figure.flags;
+        results_quantity(writer, column, figure.estimate.value, precision, figure.flags);
     }
     if (!isnan(change.low))
         snprintf(interval, sizeof interval, "%s to %s", quantity_percent(change.low, true).text,
@@ -86,8 +92,10 @@ static void write_title(const struct comparison *comparison, struct stream *stre
         const struct digest *digest = comparison->digests[side];
         const uint64_t runs = digest->run->repeated ? digest->rows : 1;
 
-        stream_paragraph(stream, "%s: %.200s (%" PRIu64 " run%s)", side ? "new" : "old",
-                         comparison->names[side], runs, runs == 1 ? "" : "s");
+        stream_paragraph(stream, "%s: %.200s (%" PRIu64 " run%s%s%s)", side ? "new" : "old",
+                         comparison->names[side], runs, runs == 1 ? "" : "s",
+                         *digest->run->model ? ", simulated with the model " : "",
+                         digest->run->model);
     }
 }
 
@@ -104,7 +112,9 @@ static void write_caveats(const struct comparison *comparison, struct stream *st
             stream_paragraph(stream, "%s leaves out kernel mode in the %s run only", name,
                              before & HPC_VALUE_USER_ONLY ? "old" : "new");
     }
-    if (!comparison_is_repeated(comparison))
+    if (*run->model || *comparison->digests[1]->run->model)
+        stream_paragraph(stream, "Times are slowed by the simulator");
+    else if (!comparison_is_repeated(comparison))
         stream_paragraph(stream, "A single run's interval shows only how its rows vary; "
                                  "save runs with -r 10 to see how whole runs do");
 }

@@ -14,6 +14,9 @@ struct comparison {
 /* The change in the column of that name, which may be "seconds". Absent unless both have it. */
 struct change comparison_change(const struct comparison *comparison, const char *name);
 
+/* The flags of that column on either side. */
+uint32_t comparison_flags(const struct comparison *comparison, const char *name);
+
 /* Whether the intervals come from whole runs, and so tell how another run would turn out. */
 bool comparison_is_repeated(const struct comparison *comparison);
 

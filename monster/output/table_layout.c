@@ -30,9 +30,10 @@ static size_t value_width(const struct column *column)
 /* What stands under a name: the unit, unless each value shows it, and what qualifies them all. */
 static void add_subtitle(struct hpci_buffer *out, const struct column *column)
 {
-    const char *scope = column->flags & HPC_VALUE_MACHINE_WIDE ? "machine"
-                        : column->flags & HPC_VALUE_USER_ONLY  ? "user"
-                                                               : "";
+    const char *scope = column->flags & HPC_VALUE_SIMULATED      ? "simulated"
+                        : column->flags & HPC_VALUE_MACHINE_WIDE ? "machine"
+                        : column->flags & HPC_VALUE_USER_ONLY    ? "user"
+                                                                 : "";
 
     if (!quantity_shows_unit(column->unit))
         hpci_escape_terminal(out, column->unit);

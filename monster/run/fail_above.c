@@ -54,9 +54,15 @@ int fail_above_check(const struct request *request, const struct run *run)
 static int judge(const struct comparison *comparison, const struct limit *limit)
 {
     const struct change change = comparison_change(comparison, limit->column);
+    const uint32_t flags = comparison_flags(comparison, limit->column);
 
     if (change.verdict == VERDICT_ABSENT) {
         say("--fail-above: %s was not measured on both sides", limit->column);
+        return EXIT_TOOL_FAILED;
+    }
+    if (flags & HPC_VALUE_SIMULATED && flags & HPC_VALUE_ESTIMATED) {
+        say("--fail-above: %s cannot be judged, because part of the command was not simulated",
+            limit->column);
         return EXIT_TOOL_FAILED;
     }
     if (change.percent <= limit->percent)

@@ -6,6 +6,9 @@ need shikari
 
 ln -s "$BUILDDIR"/{examples,monster,shikari} .
 expect_status 0 bash "$SRCDIR/examples/demo"
+if has_simulator; then
+    for column in instructions cache-misses cpi; do assert_has out "^$column +[0-9]"; done
+fi
 assert_has out 'task-clock'
 assert_has out 'page-faults'
 assert_has out '%.*sort_words'

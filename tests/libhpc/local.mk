@@ -53,6 +53,14 @@ tests_libhpc_count_unit_SOURCES = $(UNIT_MAIN) $(FAKE_KERNEL) $(COUNTING) \
 	tests/libhpc/count/targets.c
 tests_libhpc_count_unit_LDADD = $(LIBHPC) $(CHECK_LIBS) -lm
 
+UNIT_TESTS += tests/libhpc/simulate/unit
+tests_libhpc_simulate_unit_SOURCES = $(UNIT_MAIN) $(FAKE_KERNEL) $(COUNTING) \
+	tests/libhpc/simulate/names.c \
+	tests/libhpc/simulate/spans.c
+tests_libhpc_simulate_unit_LDADD = $(LIBHPC) $(CHECK_LIBS) -lm
+TESTS += \
+	tests/libhpc/simulate/programs.sh
+
 UNIT_TESTS += tests/libhpc/collect/unit
 tests_libhpc_collect_unit_SOURCES = $(UNIT_MAIN) $(COUNTING) \
 	tests/libhpc/collect/collector.c

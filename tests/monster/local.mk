@@ -8,6 +8,8 @@ TESTS += \
 	tests/monster/list_info.sh \
 	tests/monster/run.sh \
 	tests/monster/show.sh \
+	tests/monster/simulate.sh \
+	tests/monster/simulate_compare.sh \
 	tests/monster/sqlite.sh \
 	tests/monster/sums.sh \
 	tests/monster/terminal.sh

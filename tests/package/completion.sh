@@ -17,6 +17,8 @@ completes 'monster --dur' --duration
 completes 'monster compare --fail' --fail-above
 completes 'monster -e task-clock,Page-f' task-clock,page-faults
 completes 'monster -s cp' cpi
+completes 'monster --sim' --simulate
+completes 'monster --model ref' reference
 completes 'monster -- printen' printenv
 have shikari || skip_rest "shikari is not built"
 completes 'shikari rec' record

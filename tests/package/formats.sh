@@ -20,6 +20,10 @@ assert_has out 'mark +late'
 assert_shown time,page-faults '0.004396694,353 0.013416787,357 0.022634231,352' run-v1-repeated.json
 assert_shown column 'page-faults seconds' run-v1-repeated.json --summary
 
+assert_shown instructions,flags '2092525,simulated 2092525,simulated' run-v1-simulated.json -e instructions
+expect_status 0 monster show run-v1-simulated.json
+assert_has out '^Model: reference;'
+
 own=(run-v1.json -I 0 --shortcut-file shortcuts-v1)
 assert_shown capped,quoted '20000,34801 0,-16' "${own[@]}" -s capped,quoted
 assert_shown chosen 2 run-v1-split.json --shortcut-file shortcuts-v1 -s chosen

@@ -36,6 +36,13 @@ for program in bracket static-bracket; do
     assert_has out 'task-clock'
 done
 
+if has_simulator; then
+    HPC_SIMULATE=1 expect_status 0 alone ./bracket instructions
+    assert_has out '^instructions +[0-9,]+ +simulated'
+    expect_status 0 alone monster --simulate -s cpi -- true
+    assert_has err '^Simulated: cpi'
+fi
+
 expect_status 0 alone monster -s fault-rate --format csv -o - -- true
 assert_has out 'fault-rate'
 if have shikari; then

@@ -16,7 +16,7 @@ exec </dev/null
 export WORKLOADS=$BUILDDIR/tests/workloads
 export PATH=$BUILDDIR/monster:$BUILDDIR/shikari:$WORKLOADS:$PATH
 export LC_ALL=C.UTF-8 XDG_CONFIG_HOME=$TMP/config
-unset HPC_EVENTS HPC_OUTPUT NO_COLOR DEBUGINFOD_URLS SUDO_UID SUDO_GID DISPLAY
+unset HPC_EVENTS HPC_OUTPUT HPC_SIMULATE HPC_MODEL NO_COLOR DEBUGINFOD_URLS SUDO_UID SUDO_GID DISPLAY
 # A cached object could name the folder of an earlier run in its debug information.
 export CCACHE_DISABLE=1
 
@@ -62,6 +62,7 @@ has_breakpoints() {
     [[ -d /sys/bus/event_source/devices/breakpoint ]] || return 1
     [[ $(uname -m) == x86_64 ]] || works_or_refuses monster -e "$1" -- true
 }
+has_simulator() { grep -q 'define HAVE_SIMULATOR' "$BUILDDIR/config.h"; }
 is_sanitized() { [[ -n ${SANITIZE-} ]]; }
 
 # as_user COMMAND...: without privilege, in the folder "$TMP/user". Root runs it as nobody, who may

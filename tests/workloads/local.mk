@@ -31,6 +31,12 @@ check_PROGRAMS += tests/workloads/family
 tests_workloads_family_SOURCES = tests/workloads/family.c tests/workloads/fresh_pages.h
 tests_workloads_family_CFLAGS = $(WORKLOAD_CFLAGS)
 
+if SIMULATOR
+check_PROGRAMS += tests/workloads/known_tasks
+tests_workloads_known_tasks_SOURCES = tests/workloads/known_tasks.c tests/workloads/refuse_call.h
+tests_workloads_known_tasks_CFLAGS = $(WORKLOAD_CFLAGS)
+endif
+
 check_PROGRAMS += tests/workloads/two_phases
 tests_workloads_two_phases_LDADD = $(LIBHPC)
 

@@ -82,16 +82,17 @@ static bool is_zombie(const struct hpci_simulated_thread *slot)
            hpci_process_has_ended(&stat);
 }
 
-/* Every exec passes through this state, but only one that is not simulated ends in it. */
+/* Every exec passes through HPCI_SLOT_EXECUTING, and one that is not simulated stays there, unless
+ * its program goes on to exec one that is. */
 static void check_exec(hpc_counters *set, const struct hpci_simulated_thread *slot, bool is_gone)
 {
     char program[sizeof slot->program];
 
     snprintf(program, sizeof program, "%.*s", (int)sizeof program - 1, slot->program);
     const enum hpci_program_kind kind = hpci_program_kind(AT_FDCWD, program);
-    const bool is_native = (kind != HPCI_PROGRAM_SUITABLE && *program == '/') || is_gone ||
-                           is_zombie(slot) || hpc_target_exit(set->scope.target);
-    if (!is_native || slot->state != HPCI_SLOT_EXECUTING)
+    const bool is_over = is_gone || hpc_target_exit(set->scope.target) || is_zombie(slot);
+    const bool is_stuck = is_over && slot->state == HPCI_SLOT_EXECUTING;
+    if (!is_stuck && (kind == HPCI_PROGRAM_SUITABLE || *program != '/'))
         return;
     set->uncertain = true;
     hpci_notes_add(&set->notes, "the counts leave out %s, which %s, and so ran natively", program,
@@ -100,7 +101,7 @@ static void check_exec(hpc_counters *set, const struct hpci_simulated_thread *sl
 
 static void check_slot(hpc_counters *set, const struct hpci_simulated_thread *slot, bool is_gone)
 {
-    if (slot->state == HPCI_SLOT_EXECUTING)
+    if (slot->state != HPCI_SLOT_RUNNING && *slot->program)
         check_exec(set, slot, is_gone);
     if (!slot->problem)
         return;
@@ -127,6 +128,17 @@ static void check_command(hpc_counters *set)
                    hpci_target_program(set->scope.target));
 }
 
+static void name_part(hpc_counters *set, const struct hpci_place *place,
+                      const struct hpci_simulated_thread *slot)
+{
+    struct hpci_set_part *const part = set->parts.items[place->part];
+    char name[sizeof slot->name];
+
+    snprintf(name, sizeof name, "%.*s", (int)sizeof name - 1, slot->name);
+    if (part->described.id == slot->tid && (!part->named || slot->state == HPCI_SLOT_ENDED))
+        hpci_part_name(part, name);
+}
+
 /* A running set that follows threads leaves a slot alone until it has a place. With `keep_rows`,
  * so it does while that place has rows to come. */
 static void read_slot(hpc_counters *set, uint32_t index, bool keep_rows)
@@ -140,6 +152,8 @@ static void read_slot(hpc_counters *set, uint32_t index, bool keep_rows)
     const bool is_gone = (state != HPCI_SLOT_RUNNING || slots_used(set) > MANY_SLOTS) &&
                          hpci_slot_task_is_gone(slot);
     check_slot(set, slot, is_gone);
+    if (record->place)
+        name_part(set, record->place, slot);
     if (keep_rows && is_open(record->place))
         return;
     take_counts(set, index, is_open(record->place) ? record->place : NULL);
@@ -176,17 +190,6 @@ int hpci_slots_read_place(hpc_counters *set, struct hpci_place *place)
     return 0;
 }
 
-static void name_part(hpc_counters *set, const struct hpci_place *place,
-                      const struct hpci_simulated_thread *slot)
-{
-    struct hpci_set_part *const part = set->parts.items[place->part];
-    char name[sizeof slot->name];
-
-    snprintf(name, sizeof name, "%.*s", (int)sizeof name - 1, slot->name);
-    if (part->described.id == slot->tid && (!part->named || slot->state == HPCI_SLOT_ENDED))
-        hpci_part_name(part, name);
-}
-
 /* A thread takes its process's ID when it calls exec. */
 static int place_slot(hpc_counters *set, uint32_t index)
 {
@@ -196,8 +199,12 @@ static int place_slot(hpc_counters *set, uint32_t index)
     if (slot->state < HPCI_SLOT_RUNNING)
         return 0;
     record->is_placed = true;
-    if (slot->in_other_namespace)
+    if (slot->in_other_namespace) {
+        hpci_notes_add(
+            &set->notes,
+            "tasks in another PID namespace have their simulated counts under \"other\", and none in their own rows");
         return 0;
+    }
     if (!record->place || record->place->task.tid != slot->tid) {
         const int status =
             hpci_follow_thread(set, (struct hpci_task){slot->pid, slot->tid}, &record->place);
