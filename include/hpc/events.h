@@ -9,6 +9,7 @@
 #define HPC_EVENTS_H
 
 #include <hpc/common.h>
+#include <hpc/counters.h>
 
 /* A search of the names that this machine knows. */
 typedef struct hpc_catalog hpc_catalog;
@@ -38,7 +39,7 @@ struct hpc_entry {
 struct hpc_catalog_opts {
     size_t size;
     const char *shortcut_file; /* read in addition to the user's usual shortcut files */
-    int simulated;             /* 1: the names as a set with HPC_COUNTERS_SIMULATE knows them */
+    uint64_t flags; /* 0, or HPC_COUNTERS_SIMULATE for the names as the simulator knows them */
 };
 
 /* Lists the entries whose name or description contains `pattern`, in any letter case; a pattern

@@ -128,9 +128,11 @@ static int fill(hpc_catalog *catalog, const char *pattern, const struct hpc_cata
         status = hpci_definitions_load(&catalog->scope.definitions, own.shortcut_file);
     if (status < 0)
         return status;
-    if (own.simulated && (status = hpc_machine_check(HPC_CAN_SIMULATE)) < 0)
+    if (own.flags & ~(uint64_t)HPC_COUNTERS_SIMULATE)
+        return hpci_fail(EINVAL, "the options hold a flag that a catalogue does not take");
+    if (own.flags && (status = hpc_machine_check(HPC_CAN_SIMULATE)) < 0)
         return status;
-    if (own.simulated)
+    if (own.flags)
         catalog->scope.leaves.host = HPCI_SIMULATED_HOST;
     catalog->pattern = pattern;
     add_definitions(catalog);

@@ -90,7 +90,8 @@ static void try_row(struct list *list, struct row *row)
 
 static void gather(struct list *list)
 {
-    const struct hpc_catalog_opts opts = {sizeof opts, list->shortcut_file, list->simulated};
+    const struct hpc_catalog_opts opts = {sizeof opts, list->shortcut_file,
+                                          list->simulated ? HPC_COUNTERS_SIMULATE : 0};
     size_t kept = 0;
 
     list->catalog = hpc_catalog_open(list->pattern, &opts);

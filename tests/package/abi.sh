@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # abi-check [--update] LIBRARY: compares the library with the released interface, or records it.
 set -euo pipefail
+shopt -s inherit_errexit
 
 baseline=$SRCDIR/tests/fixtures/libhpc.abi
 describe() {
@@ -17,7 +18,8 @@ layout() {
 }
 
 if [[ $1 == --update ]]; then
-    layout >"${baseline%.abi}.layout"
+    fields=$(layout)
+    echo "$fields" >"${baseline%.abi}.layout"
     describe "$2" >"$baseline"
     exit
 fi
