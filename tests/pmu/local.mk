@@ -31,6 +31,7 @@ PMU_BINARIES += \
 	tests/bench/unwind_check \
 	$(preload_PROGRAMS) \
 	tests/workloads/heap_blocks \
+	tests/workloads/rough_host \
 	tests/workloads/file_calls \
 	tests/workloads/probed_calls
 endif

@@ -18,5 +18,11 @@ assert_weight leaked-bytes ';keep' 0
 shikari record --preset files -- file_calls >out 2>err || fail "$(cat err)"
 assert_weight calls '^_start;.*use_stream' 5
 
+for pair in 'switch=coroutine' 'crash=^_start;.*main;.*coroutine' 'fiber=^[^[]*in_fiber' \
+    'signal=^_start;.*take_signal;.*in_handler;realigned' 'limits=work_in_thread' 'sandbox=main'; do
+    shikari record --preset files -- rough_host "${pair%=*}" 2>err || fail "$(cat err)"
+    assert_weight calls "${pair#*=}(;.*)?;work[ ;]" 1
+done
+
 shikari record --preset calls -- probed_calls 15 >out 2>err || fail "$(cat err)"
 assert_weight calls '^main;fib' 1973

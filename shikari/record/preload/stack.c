@@ -8,6 +8,7 @@
 #include "shikari/record/preload/channel.h"
 #include "shikari/record/preload/frame_rule.h"
 #include "shikari/record/preload/mappings.h"
+#include "shikari/record/preload/objects.h"
 
 enum {
     NEAR_FRAMES = 8
@@ -17,6 +18,7 @@ struct walk {
     uint64_t *frames;
     uint32_t depth;
     bool reached_root;
+    uint32_t guessed_at; /* the depth of the last frame that only a frame pointer led to */
     struct caller frame;
     struct address_range readable;
 };
@@ -65,6 +67,8 @@ static bool step_by_frame_pointer(struct walk *walk, struct frame_rule rule)
         !read_word(walk, record + 8, &frame->pc))
         return false;
     frame->sp = record + 16;
+    if (rule.kind != FRAME_REALIGNED)
+        walk->guessed_at = walk->depth;
 #if defined(__aarch64__)
     /* A frame record may lie anywhere in its frame, so the caller's own says where that begins. */
     const struct frame_rule next = frame_rule_find(without_signature(frame->pc), unload_count);
@@ -110,6 +114,21 @@ static bool step_over_signal(struct walk *walk)
     return step_in_code(walk, frame_rule_at(frame->pc), link);
 }
 
+static struct address_range c_library;
+
+__attribute__((constructor)) static void find_c_library(void)
+{
+    c_library = object_at(find_next("gnu_get_libc_version")).extent;
+}
+
+/* A frame pointer may lead to any pointer to a function, so then only makecontext's is believed. */
+static bool is_return_address(const struct walk *walk, struct frame_rule rule, uint64_t pc)
+{
+    if (rule.kind == FRAME_FIBER_ROOT)
+        return walk->guessed_at != walk->depth || range_holds(c_library, pc);
+    return rule.kind != FRAME_NO_CALL;
+}
+
 /* Takes in one frame of any kind, and returns whether there is another. */
 static bool step(struct walk *walk)
 {
@@ -119,7 +138,7 @@ static bool step(struct walk *walk)
     if (!pc || walk->depth == MAX_FRAMES)
         return false;
     const struct frame_rule rule = frame_rule_find(pc, unload_count);
-    if (rule.kind == FRAME_NO_CALL && walk->depth)
+    if (walk->depth && !is_return_address(walk, rule, pc))
         return false;
     walk->reached_root = rule.kind == FRAME_FIBER_ROOT;
     walk->frames[walk->depth++] = pc + walk->reached_root;
