@@ -283,11 +283,12 @@ static int resolve_sole_event(struct hpci_event *event, const char *spelling)
 int hpci_plan_resolve_event(struct hpci_event *event, const char *text)
 {
     struct hpci_spelling spelling;
+    const bool has_common_terms_alone = hpci_spelling_parse(&spelling, text, "") == 0 &&
+                                        spelling.has_slashes && !spelling.terms.count;
     int status = resolve_sole_event(event, text);
 
     /* A list takes NAME/name=x/ for a PMU and its terms, unless NAME is the kernel's event. */
-    if (status != -EINVAL || hpci_spelling_parse(&spelling, text, "") < 0 ||
-        !spelling.has_slashes || spelling.terms.count)
+    if (status != -EINVAL || !has_common_terms_alone)
         return status;
     status = resolve_sole_event(event, spelling.head);
     if (status == 0 && (status = hpci_spelling_apply(&spelling, event)) < 0)
