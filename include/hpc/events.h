@@ -22,7 +22,7 @@ enum hpc_entry_kind {
     HPC_ENTRY_SOFTWARE,
     HPC_ENTRY_OS,     /* kept by the operating system: needs no PMU or privilege */
     HPC_ENTRY_PMU,    /* named in sysfs */
-    HPC_ENTRY_VENDOR, /* named by libpfm */
+    HPC_ENTRY_VENDOR, /* named by libpfm, by PAPI or by an import */
     HPC_ENTRY_TRACEPOINT,
 };
 

@@ -73,6 +73,8 @@ static const struct hpci_definition *definition_in_use(struct hpci_scope *scope,
 
 static enum hpc_entry_kind kind_of(const struct hpci_definition *definition)
 {
+    if (!definition->layer && hpci_starts_with(definition->name, "PAPI_"))
+        return HPC_ENTRY_VENDOR;
     if (definition->kind == HPCI_DEFINES_SET)
         return HPC_ENTRY_SET;
     return definition->kind == HPCI_DEFINES_EVENT ? HPC_ENTRY_HARDWARE : HPC_ENTRY_SHORTCUT;
@@ -97,6 +99,22 @@ static void add_definitions(hpc_catalog *catalog)
         add_entry(catalog, &entry);
     }
     hpci_leaves_forget_events(&scope->leaves);
+}
+
+/* They are the vendor's, metrics too, so that a short list can leave the thousands out. */
+static void add_imported(hpc_catalog *catalog)
+{
+    HPCI_EACH(definition, &catalog->scope.imported.all) {
+        const bool is_formula =
+            definition->kind == HPCI_DEFINES_FORMULA || definition->kind == HPCI_DEFINES_SET;
+        add_entry(catalog, &(struct hpc_entry){
+                               .name = definition->name,
+                               .description = definition->description,
+                               .unit = definition->unit,
+                               .formula = is_formula ? definition->body : "",
+                               .kind = HPC_ENTRY_VENDOR,
+                           });
+    }
 }
 
 /* Keeps the order within each kind. */
@@ -126,6 +144,8 @@ static int fill(hpc_catalog *catalog, const char *pattern, const struct hpc_cata
 
     if (status == 0)
         status = hpci_definitions_load(&catalog->scope.definitions, own.shortcut_file);
+    if (status == 0)
+        status = hpci_scope_read_import(&catalog->scope);
     if (status < 0)
         return status;
     if (own.flags & ~(uint64_t)HPC_COUNTERS_SIMULATE)
@@ -136,6 +156,7 @@ static int fill(hpc_catalog *catalog, const char *pattern, const struct hpc_cata
         catalog->scope.leaves.host = HPCI_SIMULATED_HOST;
     catalog->pattern = pattern;
     add_definitions(catalog);
+    add_imported(catalog);
     hpci_events_visit(&catalog->scope.leaves.host, &(struct hpci_visitor){add_entry, catalog});
     catalog->pattern = NULL;
     return order_by_kind(catalog);

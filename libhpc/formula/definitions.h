@@ -5,9 +5,12 @@
 #include "base/intern.h"
 
 enum {
-    HPCI_MAX_DEFINITIONS = 4096,
-    HPCI_MAX_SHORTCUT_BYTES = 1 << 20
+    HPCI_MAX_DEFINITIONS = 16384,
+    HPCI_MAX_SHORTCUT_BYTES = 8 << 20
 };
+
+/* Not in order with the others: every file shadows what was imported. */
+#define HPCI_IMPORTED_LAYER (UINT32_MAX - 1)
 
 enum hpci_definition_kind {
     HPCI_DEFINES_FORMULA,
@@ -27,6 +30,7 @@ struct hpci_definition {
     const char *description;
     const char *conditions; /* its section, without the brackets */
     const char *file;
+    uint32_t version; /* of its file's format */
     uint32_t line;
     uint32_t layer; /* 0 for the built-in files; a user's file shadows those before it */
 };

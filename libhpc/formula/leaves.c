@@ -72,16 +72,24 @@ static int remember(struct hpci_leaves *leaves, const char *key, int number)
     return 0;
 }
 
+static int recall(const struct hpci_leaves *leaves, const char *key)
+{
+    const int64_t known = hpci_intern_find(&leaves->spellings, key, strlen(key));
+
+    return known >= 0 && (size_t)known < leaves->event_of_spelling.count
+               ? leaves->event_of_spelling.items[known]
+               : -1;
+}
+
 static int add_event(struct hpci_leaves *leaves, const char *spelling, const char *modifiers,
                      struct hpci_program *program)
 {
     char key[KEY_SIZE];
     struct hpci_event event;
 
-    join(key, spelling, modifiers);
-    const int64_t known = hpci_intern_find(&leaves->spellings, key, strlen(key));
-    if (known >= 0 && (size_t)known < leaves->event_of_spelling.count)
-        return hpci_program_add_input(program, leaves->event_of_spelling.items[known]);
+    const int known = recall(leaves, join(key, spelling, modifiers));
+    if (known >= 0)
+        return hpci_program_add_input(program, known);
     const int status = hpci_event_lookup(&event, &leaves->host, spelling, modifiers);
     if (status != 0)
         return status;
@@ -99,9 +107,13 @@ static int add_constant(struct hpci_leaves *leaves, const char *name, struct hpc
     for (const struct hpci_constant *constant = hpci_constants; constant->name; constant++) {
         if (!hpci_same_name(constant->name, name))
             continue;
-        const double value = constant->read(&leaves->host);
-        if (value > 0)
-            return hpci_program_add_number(program, value);
+        const size_t number = constant - hpci_constants;
+        if (number >= leaves->constants.count && HPCI_RESIZE(&leaves->constants, number + 1) < 0)
+            return hpci_fail_memory();
+        double *const value = &leaves->constants.items[number];
+        *value = *value > 0 ? *value : constant->read(&leaves->host);
+        if (*value > 0)
+            return hpci_program_add_number(program, *value);
         return hpci_fail(ENOENT, "this machine does not tell its %s", constant->name);
     }
     return HPCI_NOT_MINE;
@@ -151,6 +163,7 @@ int hpci_leaves_add_alias(struct hpci_leaves *leaves, const char *name, const ch
 {
     struct hpci_event event = {0};
     char text[KEY_SIZE];
+    char key[KEY_SIZE + 1] = "\n"; /* apart from the spellings of events */
     int status = 0;
 
     if (leaves->measured_earlier) {
@@ -159,6 +172,10 @@ int hpci_leaves_add_alias(struct hpci_leaves *leaves, const char *name, const ch
     }
     if (!*join(text, spellings, ""))
         return hpci_fail(E2BIG, "the definition of %s is too long", name);
+    const bool shared = *join(key + 1, spellings, modifiers);
+    const int known = recall(leaves, key);
+    if (known >= 0)
+        return hpci_program_add_input(program, known);
     for (char *rest = text, *spelling; status == 0 && (spelling = strsep(&rest, "+"));)
         status = join_spelling(leaves, &event, hpci_trim(spelling), modifiers);
     if (status == 0)
@@ -170,6 +187,8 @@ int hpci_leaves_add_alias(struct hpci_leaves *leaves, const char *name, const ch
     event.named = false;
     hpci_event_summarise(&event, &leaves->host);
     const int number = hpci_leaves_intern(leaves, &event);
+    if (number >= 0 && shared && remember(leaves, key, number) < 0)
+        return -ENOMEM;
     return number < 0 ? number : hpci_program_add_input(program, number);
 }
 
@@ -200,5 +219,6 @@ void hpci_leaves_forget_events(struct hpci_leaves *leaves)
 void hpci_leaves_free(struct hpci_leaves *leaves)
 {
     hpci_leaves_forget_events(leaves);
+    HPCI_ARRAY_FREE(&leaves->constants);
     hpci_host_free(&leaves->host);
 }

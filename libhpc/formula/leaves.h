@@ -19,6 +19,8 @@ struct hpci_leaves {
     HPCI_ARRAY(struct hpci_event) events; /* no two that one counter could serve */
     struct hpci_intern spellings;         /* those resolved so far */
     HPCI_ARRAY(int) event_of_spelling;
+    HPCI_ARRAY(double)
+    constants; /* those read so far, by number; a vendor's formula has hundreds */
 };
 
 /* The input, or the event with a name= term, that is so called; or -1. */

@@ -1,16 +1,16 @@
 #include "formula/load.h"
 
+#include "base/config_path.h"
 #include "base/file.h"
 #include "formula/builtin.h"
 #include "formula/shortcut_file.h"
 
 #include <limits.h>
 #include <pthread.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
-static int load_file(struct hpci_definitions *definitions, const char *path)
+int hpci_definitions_add_file(struct hpci_definitions *definitions, const char *path)
 {
     struct hpci_buffer text = {0};
 
@@ -28,20 +28,13 @@ static int load_file(struct hpci_definitions *definitions, const char *path)
     return status;
 }
 
-/* A set-user-ID program takes no file from its caller's environment. */
 static int load_usual_file(struct hpci_definitions *definitions)
 {
-    const char *const config = secure_getenv("XDG_CONFIG_HOME");
-    const char *const home = secure_getenv("HOME");
     char path[PATH_MAX];
 
-    if (config && *config)
-        snprintf(path, sizeof path, "%s/libhpc/shortcuts", config);
-    else if (home && *home)
-        snprintf(path, sizeof path, "%s/.config/libhpc/shortcuts", home);
-    else
+    if (!hpci_config_path(path, sizeof path, "", "shortcuts"))
         return 0;
-    return access(path, F_OK) == 0 ? load_file(definitions, path) : 0;
+    return access(path, F_OK) == 0 ? hpci_definitions_add_file(definitions, path) : 0;
 }
 
 static int parse_built_in(struct hpci_definitions *definitions)
@@ -83,6 +76,6 @@ int hpci_definitions_load(struct hpci_definitions *definitions, const char *extr
     if (status == 0)
         status = load_usual_file(definitions);
     if (status == 0)
-        status = load_file(definitions, secure_getenv("HPC_SHORTCUTS"));
-    return status < 0 ? status : load_file(definitions, extra_file);
+        status = hpci_definitions_add_file(definitions, secure_getenv("HPC_SHORTCUTS"));
+    return status < 0 ? status : hpci_definitions_add_file(definitions, extra_file);
 }

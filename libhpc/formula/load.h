@@ -8,4 +8,7 @@
  * definitions whether or not this succeeds. */
 int hpci_definitions_load(struct hpci_definitions *definitions, const char *extra_file);
 
+/* Reads one more file, as the next layer. An empty or NULL path is no file. */
+int hpci_definitions_add_file(struct hpci_definitions *definitions, const char *path);
+
 #endif

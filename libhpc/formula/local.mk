@@ -6,6 +6,7 @@ libhpc_libcore_la_SOURCES += \
 	libhpc/formula/counter_use.c libhpc/formula/counter_use.h \
 	libhpc/formula/definitions.c libhpc/formula/definitions.h \
 	libhpc/formula/formula.c \
+	libhpc/formula/imported.c libhpc/formula/imported.h \
 	libhpc/formula/leaves.c libhpc/formula/leaves.h \
 	libhpc/formula/limits.h \
 	libhpc/formula/list.c libhpc/formula/list.h \

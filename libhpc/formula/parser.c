@@ -52,6 +52,11 @@ size_t hpci_name_length(const char *text)
     return *text && strchr(LETTERS, *text) ? strspn(text, LETTERS DIGITS "-") : 0;
 }
 
+size_t hpci_dotted_name_length(const char *text)
+{
+    return hpci_name_length(text) ? strspn(text, LETTERS DIGITS "-.") : 0;
+}
+
 bool hpci_is_keyword(const char *name)
 {
     return hpci_same_name(name, "seconds") || hpci_same_name(name, "if") ||

@@ -27,6 +27,9 @@ int hpci_check_formula(const char *text, size_t offset);
 /* The length of the [A-Za-z_][A-Za-z0-9_-]* at the start of the text. */
 size_t hpci_name_length(const char *text);
 
+/* The same with dots too, which a file may define because vendors' names have them. */
+size_t hpci_dotted_name_length(const char *text);
+
 /* Whether the name is a word of the language, and so cannot be defined. */
 bool hpci_is_keyword(const char *name);
 

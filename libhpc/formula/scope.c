@@ -1,6 +1,7 @@
 #include "formula/scope.h"
 
 #include "formula/conditions.h"
+#include "formula/imported.h"
 #include "machine/explain.h"
 
 #include <stdio.h>
@@ -91,6 +92,44 @@ static const struct hpci_definition *find_in_list(const struct hpci_scope *scope
     return found;
 }
 
+int hpci_scope_read_import(struct hpci_scope *scope)
+{
+    if (scope->import_read)
+        return 0;
+    const char *const id = scope->leaves.machine_id ? scope->leaves.machine_id
+                                                    : hpci_host_identity(&scope->leaves.host)->id;
+    const int status = hpci_imported_load(&scope->imported, id);
+    if (status < 0)
+        hpci_definitions_free(&scope->imported);
+    scope->import_read = status == 0;
+    return status;
+}
+
+static const struct hpci_definitions *owner(const struct hpci_scope *scope,
+                                            const struct hpci_definition *definition)
+{
+    return definition->layer == HPCI_IMPORTED_LAYER ? &scope->imported : &scope->definitions;
+}
+
+/* The built-in files mean the same with an import as without. */
+static bool may_be_imported(const struct hpci_scope *scope, const struct reference *reference)
+{
+    return (!scope->frame || scope->frame->definition->layer) &&
+           hpci_is_vendor_name(reference->text, reference->length);
+}
+
+/* An import that cannot be read has no names here; add_leaf() reports it. */
+static const struct hpci_definition *find_imported(struct hpci_scope *scope,
+                                                   const struct reference *reference)
+{
+    if (!may_be_imported(scope, reference) || hpci_scope_read_import(scope) < 0)
+        return NULL;
+    HPCI_EACH(definition, &scope->imported.all)
+        if (defines(definition, reference) && fits(scope, definition))
+            return definition;
+    return NULL;
+}
+
 static const struct hpci_definition *find_in_files(struct hpci_scope *scope,
                                                    const struct reference *reference, uint32_t top)
 {
@@ -100,7 +139,7 @@ static const struct hpci_definition *find_in_files(struct hpci_scope *scope,
         if (defines(definition, reference) && definition->layer <= top &&
             (!found || definition->layer > found->layer) && fits(scope, definition))
             found = definition;
-    return found;
+    return found ? found : find_imported(scope, reference);
 }
 
 /* Sets *own instead if the name is an input's or a named event's. */
@@ -137,8 +176,7 @@ void hpci_scope_describe(const struct hpci_scope *scope, const struct hpci_defin
 {
     *unit = definition->unit;
     *description = definition->description;
-    for (size_t i = 0; i < scope->definitions.all.count; i++) {
-        const struct hpci_definition *const other = &scope->definitions.all.items[i];
+    HPCI_EACH(other, &owner(scope, definition)->all) {
         if (other->hash != definition->hash || other->layer != definition->layer ||
             !hpci_same_name(other->name, definition->name))
             continue;
@@ -187,6 +225,111 @@ static int add_formula(struct hpci_scope *scope, const struct hpci_definition *d
     return status;
 }
 
+static bool is_pmu(struct hpci_host *host, const char *text, size_t length)
+{
+    struct hpci_pmus *const pmus = hpci_host_pmus(host);
+    char name[HPCI_PMU_NAME_SIZE];
+
+    if (snprintf(name, sizeof name, "%.*s", (int)length, text) >= (int)sizeof name)
+        return false;
+    HPCI_EACH(pmu, pmus)
+        if (hpci_pmu_is_called(pmu, name))
+            return true;
+    return false;
+}
+
+/* The defined event that the name between the slashes stands for. In version 1 of the format,
+ * such a name was always the kernel's or libpfm's. */
+static const struct hpci_definition *find_term(struct hpci_scope *scope, const char *name,
+                                               size_t length)
+{
+    const struct reference reference = {name, length, hpci_definition_hash(name, length), "", ""};
+    const struct hpci_definition *const found =
+        hpci_is_vendor_name(name, length) ? find_in_files(scope, &reference, HPCI_LIST_LAYER)
+                                          : NULL;
+
+    return found && found->layer && found->kind == HPCI_DEFINES_EVENT && found->version > 1 ? found
+                                                                                            : NULL;
+}
+
+/* The defined event in PMU/NAME,TERMS/ or NAME/TERMS/, or NULL. */
+static const struct hpci_definition *find_in_spelling(struct hpci_scope *scope, const char *text)
+{
+    const char *const open = strchr(text, '/');
+    const struct hpci_definition *found = NULL;
+
+    if (!open || scope->leaves.measured_earlier || !strchr(open + 1, '/'))
+        return NULL;
+    for (const char *at = open; !found && (at == open || *at == ',');) {
+        const size_t length = strcspn(++at, ",/");
+        found = find_term(scope, at, length);
+        at += length;
+    }
+    return found || is_pmu(&scope->leaves.host, text, open - text)
+               ? found
+               : find_term(scope, text, open - text);
+}
+
+/* Appends the spelling, or what it stands for if it has a defined event other than `self`. */
+static int respell(struct hpci_scope *scope, const struct hpci_definition *self, const char *text,
+                   struct hpci_buffer *spellings)
+{
+    const struct hpci_definition *const event = find_in_spelling(scope, text);
+
+    if (event && event != self)
+        return hpci_imported_respell(event, text, spellings);
+    hpci_buffer_printf(spellings, "%s%s", spellings->size ? "+" : "", text);
+    return hpci_buffer_status(spellings);
+}
+
+/* Whether `event NAME = OTHER` renames what a file defines, as it may from version 2 on. */
+static bool renames_definition(struct hpci_scope *scope, const struct hpci_definition *alias)
+{
+    struct reference reference;
+
+    refer(&reference, alias->body, "");
+    if (hpci_dotted_name_length(alias->body) != reference.length || defines(alias, &reference))
+        return false;
+    HPCI_EACH(other, &scope->definitions.all)
+        if (alias->version > 1 && other->layer <= alias->layer && defines(other, &reference))
+            return true;
+    const struct hpci_definition *const found = find_in_files(scope, &reference, HPCI_LIST_LAYER);
+    return alias->layer && found && found->layer == HPCI_IMPORTED_LAYER;
+}
+
+static int add_renamed(struct hpci_scope *scope, const struct hpci_definition *alias,
+                       const char *modifiers, struct hpci_program *program)
+{
+    const size_t before = program->operations.count;
+    const int status = add_formula(scope, alias, modifiers, program);
+
+    if (status < 0 || (program->operations.count == before + 1 &&
+                       program->operations.items[before].code == HPCI_OP_INPUT))
+        return status;
+    return hpci_fail(EINVAL, "%s is a formula here, not one event; ask for it by that name",
+                     alias->body);
+}
+
+static int add_alias(struct hpci_scope *scope, const struct hpci_definition *alias,
+                     const char *modifiers, struct hpci_program *program)
+{
+    if (renames_definition(scope, alias))
+        return add_renamed(scope, alias, modifiers, program);
+    if (!alias->layer || alias->layer == HPCI_IMPORTED_LAYER || scope->leaves.measured_earlier)
+        return hpci_leaves_add_alias(&scope->leaves, alias->name, alias->body, modifiers, program);
+    struct hpci_buffer spellings = {0};
+    char *const body = strdup(alias->body);
+    int status = body ? 0 : hpci_fail_memory();
+    for (char *rest = body, *piece; status == 0 && (piece = strsep(&rest, "+"));)
+        status = respell(scope, alias, hpci_trim(piece), &spellings);
+    if (status == 0)
+        status = hpci_leaves_add_alias(&scope->leaves, alias->name, hpci_buffer_string(&spellings),
+                                       modifiers, program);
+    hpci_buffer_free(&spellings);
+    free(body);
+    return status;
+}
+
 static int add_by_kind(struct hpci_scope *scope, const struct hpci_definition *definition,
                        const char *modifiers, struct hpci_program *program)
 {
@@ -194,8 +337,7 @@ static int add_by_kind(struct hpci_scope *scope, const struct hpci_definition *d
     case HPCI_DEFINES_FORMULA:
         return add_formula(scope, definition, modifiers, program);
     case HPCI_DEFINES_EVENT:
-        return hpci_leaves_add_alias(&scope->leaves, definition->name, definition->body, modifiers,
-                                     program);
+        return add_alias(scope, definition, modifiers, program);
     case HPCI_DEFINES_SET:
         return hpci_fail(EINVAL, "%s is a set of columns, not a value; use one of %.200s",
                          definition->name, definition->body);
@@ -235,7 +377,7 @@ static int add_first_that_works(struct hpci_scope *scope, const struct reference
 {
     const struct hpci_definition *const first = *chosen;
     const struct hpci_definition *const end =
-        scope->definitions.all.items + scope->definitions.all.count;
+        owner(scope, first)->all.items + owner(scope, first)->all.count;
     const struct hpci_program before = *program;
     int status = -ENOENT;
     int tried = 0;
@@ -275,16 +417,6 @@ static int reject_foreign(struct hpci_scope *scope, const struct hpci_definition
     return scope->frame ? status : hpci_fail_context(status, "%s", definition->name);
 }
 
-static bool is_pmu(struct hpci_host *host, const char *name)
-{
-    struct hpci_pmus *const pmus = hpci_host_pmus(host);
-
-    HPCI_EACH(pmu, pmus)
-        if (hpci_pmu_is_called(pmu, name))
-            return true;
-    return false;
-}
-
 static int reject_unknown(struct hpci_scope *scope, const struct reference *reference)
 {
     const struct hpci_definition *const current = scope->frame ? scope->frame->definition : NULL;
@@ -293,7 +425,7 @@ static int reject_unknown(struct hpci_scope *scope, const struct reference *refe
 
     if (current && defines(current, reference) && here)
         return reject_cycle(scope->frame, current);
-    if (current && here && is_pmu(&scope->leaves.host, reference->text))
+    if (current && here && is_pmu(&scope->leaves.host, reference->text, strlen(reference->text)))
         return hpci_fail(EINVAL, "%s is a PMU; in a formula its events go in braces, as {%s/.../}",
                          reference->text, reference->text);
     HPCI_EACH(definition, &scope->definitions.all) {
@@ -305,10 +437,51 @@ static int reject_unknown(struct hpci_scope *scope, const struct reference *refe
     HPCI_EACH(formula, &scope->list_formulas)
         if (formula != current)
             hpci_nearest_offer(&nearest, formula->name);
+    HPCI_EACH(definition, &scope->imported.all)
+        if (here)
+            hpci_nearest_offer(&nearest, definition->name);
     const int status = hpci_leaves_unknown(&scope->leaves, &nearest);
+    if (here && !scope->imported.all.count && may_be_imported(scope, reference) &&
+        !hpci_name_starts_with(reference->text, "PAPI_"))
+        return hpci_fail(-status,
+                         "%s (`monster import FOLDER` adds the vendor's events and metrics)",
+                         hpc_last_error());
     if (current && !nearest.count && strchr(reference->text, '-') && here)
         return hpci_fail(-status, "%s (to subtract, put spaces around the '-')", hpc_last_error());
     return status;
+}
+
+static int add_respelt(struct hpci_scope *scope, const struct hpci_definition *event,
+                       const struct reference *reference, struct hpci_program *program)
+{
+    struct hpci_buffer spellings = {0};
+    int status = hpci_imported_respell(event, reference->text, &spellings);
+    const bool named = hpci_name_contains(reference->text, "name=");
+
+    if (status == 0 && named && strchr(spellings.data, '+'))
+        status = hpci_fail(EINVAL, "with name=, choose one core type, as in cpu_core/%s,name=a/",
+                           event->name);
+    else if (status == 0 && named)
+        status = hpci_leaves_add(&scope->leaves, spellings.data, reference->inherited, program);
+    else if (status == 0)
+        status = hpci_leaves_add_alias(&scope->leaves, reference->text, spellings.data,
+                                       reference->inherited, program);
+    hpci_buffer_free(&spellings);
+    return status;
+}
+
+/* A name that no file defines. */
+static int add_leaf(struct hpci_scope *scope, const struct reference *reference,
+                    struct hpci_program *program)
+{
+    const struct hpci_definition *const event = find_in_spelling(scope, reference->text);
+
+    if (event)
+        return add_respelt(scope, event, reference, program);
+    int status = may_be_imported(scope, reference) ? hpci_scope_read_import(scope) : 0;
+    if (status == 0)
+        status = hpci_leaves_add(&scope->leaves, reference->text, reference->inherited, program);
+    return status == HPCI_NOT_MINE ? reject_unknown(scope, reference) : status;
 }
 
 int hpci_scope_add_name(struct hpci_scope *scope, const char *name, struct hpci_program *program,
@@ -328,8 +501,7 @@ int hpci_scope_add_name(struct hpci_scope *scope, const char *name, struct hpci_
         return hpci_scope_add_definition(scope, *chosen, reference.modifiers, program);
     if (*chosen)
         return add_first_that_works(scope, &reference, program, chosen);
-    const int status = hpci_leaves_add(&scope->leaves, name, reference.inherited, program);
-    return status == HPCI_NOT_MINE ? reject_unknown(scope, &reference) : status;
+    return add_leaf(scope, &reference, program);
 }
 
 void hpci_scope_free(struct hpci_scope *scope)
@@ -338,4 +510,5 @@ void hpci_scope_free(struct hpci_scope *scope)
     hpci_map_free(&scope->verdicts);
     hpci_leaves_free(&scope->leaves);
     hpci_definitions_free(&scope->definitions);
+    hpci_definitions_free(&scope->imported);
 }

@@ -1,5 +1,5 @@
 /* What a name means. In order: a formula of the same list, an input or named event, a shortcut of
- * the latest file that has one for this machine, a constant, an event. */
+ * the latest file that has one for this machine, an imported name, a constant, an event. */
 #ifndef HPCI_FORMULA_SCOPE_H
 #define HPCI_FORMULA_SCOPE_H
 
@@ -27,6 +27,8 @@ struct hpci_effort {
 struct hpci_scope {
     struct hpci_parse_context context; /* first, so that the two share an address */
     struct hpci_definitions definitions;
+    struct hpci_definitions imported; /* empty until a name needs them */
+    bool import_read;
     struct hpci_leaves leaves;
     HPCI_ARRAY(struct hpci_definition) list_formulas;
     const struct hpci_expansion_step *frame;
@@ -42,6 +44,9 @@ int hpci_scope_add_name(struct hpci_scope *scope, const char *name, struct hpci_
 
 int hpci_scope_add_definition(struct hpci_scope *scope, const struct hpci_definition *definition,
                               const char *modifiers, struct hpci_program *program);
+
+/* Fills scope->imported, unless that has been done. */
+int hpci_scope_read_import(struct hpci_scope *scope);
 
 /* Counts one more use of the definition's text, and fails past the limit. */
 int hpci_scope_charge(struct hpci_scope *scope, const struct hpci_definition *definition);

@@ -19,9 +19,10 @@ struct reader {
     const char *file;
     const char *conditions;
     struct hpci_buffer statement; /* the lines so far of the next statement */
-    uint32_t line;                /* on which it began */
-    bool continued;               /* its last line ended in a backslash */
-    size_t first_described;       /* the definitions that a unit or description would belong to */
+    uint32_t version;
+    uint32_t line;          /* on which it began */
+    bool continued;         /* its last line ended in a backslash */
+    size_t first_described; /* the definitions that a unit or description would belong to */
     bool out_of_memory;
 };
 
@@ -79,14 +80,15 @@ static int add(struct reader *reader, enum hpci_definition_kind kind, const char
     const char *const statement = keep(reader, text, strlen(text));
     const struct hpci_definition definition = {
         .kind = kind,
-        .hash = hpci_definition_hash(name, hpci_name_length(name)),
-        .name = keep(reader, name, hpci_name_length(name)),
+        .hash = hpci_definition_hash(name, hpci_dotted_name_length(name)),
+        .name = keep(reader, name, hpci_dotted_name_length(name)),
         .statement = statement,
         .body = *statement ? statement + (body - text) : "",
         .unit = "",
         .description = "",
         .conditions = reader->conditions,
         .file = reader->file,
+        .version = reader->version,
         .line = reader->line,
         .layer = reader->definitions->last_layer,
     };
@@ -104,18 +106,19 @@ static int add(struct reader *reader, enum hpci_definition_kind kind, const char
 /* NAME = BODY */
 static int define(struct reader *reader, enum hpci_definition_kind kind, const char *name)
 {
-    const char *body = name + hpci_name_length(name);
+    const char *body = name + hpci_dotted_name_length(name);
 
     body += strspn(body, SPACES);
     if (body == name || (*body != '=' && *body != ':'))
         return hpci_fail(
             EINVAL,
             "expected NAME = FORMULA, `unit:` or `description:`, not \"%.60s\"; a name "
-            "has letters, digits, - and _, and a comment starts with #",
+            "has letters, digits, -, _ and dots, and a comment starts with #",
             reader->statement.data);
     body += 1 + strspn(body + 1, SPACES);
-    /* The tests check the built-in files, so that every start need not. */
-    if (kind == HPCI_DEFINES_FORMULA && reader->definitions->last_layer > 0) {
+    /* No person's slip is in the built-in files or an import, so every start need not check. */
+    const uint32_t layer = reader->definitions->last_layer;
+    if (kind == HPCI_DEFINES_FORMULA && layer > 0 && layer != HPCI_IMPORTED_LAYER) {
         const int status =
             hpci_check_formula(reader->statement.data, body - reader->statement.data);
         if (status < 0)
@@ -130,10 +133,11 @@ static int define_unavailable(struct reader *reader, const char *names)
     const char *const colon = strchr(names, ':');
     int status = 0;
 
-    for (; status == 0 && colon && hpci_name_length(names); names += strspn(names, SPACES ",")) {
+    for (; status == 0 && colon && hpci_dotted_name_length(names);
+         names += strspn(names, SPACES ",")) {
         status =
             add(reader, HPCI_DEFINES_UNAVAILABLE, names, colon + 1 + strspn(colon + 1, SPACES));
-        names += hpci_name_length(names);
+        names += hpci_dotted_name_length(names);
     }
     if (status == 0 && names != colon)
         return hpci_fail(EINVAL, "expected `unavailable NAME, ...: REASON`");
@@ -150,13 +154,15 @@ static int begin_section(struct reader *reader, const char *heading)
     return hpci_conditions_check(reader->conditions);
 }
 
-static int check_version(const char *number)
+static int set_version(struct reader *reader, const char *number)
 {
     char *end = NULL;
     const long version = strtol(number, &end, 10);
 
-    if (version >= 1 && version <= FORMAT_VERSION && (!*end || strcmp(end, ".0") == 0))
+    if (version >= 1 && version <= FORMAT_VERSION && (!*end || strcmp(end, ".0") == 0)) {
+        reader->version = (uint32_t)version;
         return 0;
+    }
     return hpci_fail(ENOTSUP,
                      "this libhpc reads versions 1 to %d of the format, not '%.20s'; upgrade it",
                      FORMAT_VERSION, number);
@@ -179,7 +185,7 @@ static int run_statement(struct reader *reader, const char *text)
         return begin_section(reader, text);
     rest = after_keyword(text, "version", ":= ");
     if (rest)
-        return check_version(rest);
+        return set_version(reader, rest);
     rest = after_keyword(text, "unavailable", " ");
     if (rest)
         return define_unavailable(reader, rest);
@@ -229,7 +235,7 @@ static bool continues(const struct reader *reader, const char *line)
         return statement->size;
     if (is_prose(statement->data) || is_prose(line) || *statement->data == '[')
         return false;
-    const char *const after_name = line + hpci_name_length(line);
+    const char *const after_name = line + hpci_dotted_name_length(line);
     if (after_name > line && after_name[strspn(after_name, SPACES)] == '=' && !strstr(line, "=="))
         return false;
     const char last = statement->data[statement->size - 1];
@@ -262,8 +268,10 @@ static int read_line(struct reader *reader, char *line, uint32_t number)
 int hpci_shortcut_file_parse(struct hpci_definitions *definitions, const char *file,
                              const char *bytes, size_t size)
 {
-    struct reader reader = {
-        .definitions = definitions, .conditions = "", .first_described = definitions->all.count};
+    struct reader reader = {.definitions = definitions,
+                            .conditions = "",
+                            .version = 1,
+                            .first_described = definitions->all.count};
     struct hpci_lines lines;
     int status = hpci_lines_open(&lines, bytes, size);
 

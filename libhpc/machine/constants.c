@@ -1,8 +1,14 @@
 #include "machine/constants.h"
 
+#include "base/number.h"
+#include "base/text.h"
 #include "machine/topology.h"
 
+#include <string.h>
 #include <unistd.h>
+#ifdef __x86_64__
+#include <cpuid.h>
+#endif
 
 struct shape {
     double cpus;
@@ -79,9 +85,34 @@ static double sve_bits(struct hpci_host *host)
     return 8 * (double)hpci_sysfs_number(0, "/proc/sys/abi/sve_default_vector_length");
 }
 
+/* Intel's time-stamp counter runs at the rate in the model's name. Where the name has none, the
+ * processor gives the rate as a multiple of its crystal's. */
+static double tsc_hz(struct hpci_host *host)
+{
+    const struct hpci_identity *const identity = hpci_host_identity(host);
+    const char *const rate = strstr(identity->model, "@ ");
+    const char *end = NULL;
+
+    if (!hpci_starts_with(identity->id, "intel-"))
+        return 0;
+    if (rate && hpci_name_ends_with(rate, "GHz"))
+        return 1e6 * (double)(long)(1e3 * hpci_strtod(rate + 2, &end) + 0.5);
+#ifdef __x86_64__
+    unsigned divisor = 0, multiplier = 0, crystal_hz = 0, unused = 0;
+    if (__get_cpuid(0x15, &divisor, &multiplier, &crystal_hz, &unused) && divisor)
+        return (double)crystal_hz * multiplier / divisor;
+#endif
+    return 0;
+}
+
 const struct hpci_constant hpci_constants[] = {
-    {"num-cpus", count_cpus},       {"num-cores", count_cores},
-    {"num-sockets", count_sockets}, {"cache-line-size", cache_line_size},
-    {"page-size", page_size},       {"slots-per-cycle", slots_per_cycle},
-    {"sve-bits", sve_bits},         {NULL, NULL},
+    {"num-cpus", count_cpus},
+    {"num-cores", count_cores},
+    {"num-sockets", count_sockets},
+    {"cache-line-size", cache_line_size},
+    {"page-size", page_size},
+    {"slots-per-cycle", slots_per_cycle},
+    {"sve-bits", sve_bits},
+    {"tsc-hz", tsc_hz},
+    {NULL, NULL},
 };

@@ -146,9 +146,9 @@ TEST(alternatives_that_multiply_are_stopped)
     hpci_buffer_text(&file, "unavailable f40: never\n");
     ck_assert_ptr_null(plan_with(file.data, "f0"));
     ASSERT_CONTAINS(hpc_last_error(), "more than 50000 names");
-    hpci_buffer_repeat(&file, "a = 1\n", 5000);
+    hpci_buffer_repeat(&file, "a = 1\n", 17000);
     ck_assert_ptr_null(plan_with(file.data, "a"));
-    ASSERT_CONTAINS(hpc_last_error(), "at most 4096 definitions");
+    ASSERT_CONTAINS(hpc_last_error(), "at most 16384 definitions");
     hpci_buffer_free(&file);
 }
 
