@@ -3,6 +3,7 @@ monster_libmonster_a_SOURCES += \
 	monster/commands/compare.c \
 	monster/commands/ctl.c \
 	monster/commands/dispatch.c \
+	monster/commands/import.c \
 	monster/commands/info.c \
 	monster/commands/list.c \
 	monster/commands/run.c \

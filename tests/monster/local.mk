@@ -5,6 +5,7 @@ tests_monster_unit_SOURCES = $(UNIT_MAIN) \
 tests_monster_unit_LDADD = $(LIBMONSTER) $(CHECK_LIBS)
 TESTS += \
 	tests/monster/compare.sh \
+	tests/monster/import.sh \
 	tests/monster/list_info.sh \
 	tests/monster/run.sh \
 	tests/monster/show.sh \
@@ -13,3 +14,10 @@ TESTS += \
 	tests/monster/sqlite.sh \
 	tests/monster/sums.sh \
 	tests/monster/terminal.sh
+CONSUMER_TESTS += \
+	tests/monster/import_vendors.sh
+
+check_PROGRAMS += tests/monster/plan_names
+tests_monster_plan_names_SOURCES = tests/monster/plan_names.c
+tests_monster_plan_names_LDADD = $(LIBHPC)
+EXTRA_DIST += tests/monster/import_vendors.py
