@@ -41,8 +41,7 @@ enum request_key {
 /* clang-format on */
 
 #define REQUEST_SIMULATION_HELP                                                                    \
-    "  --simulate[=auto]      count in a simulator; with auto, only without a PMU\n"               \
-    "  --model host|reference|l1=32k/8,l2=1M/16,llc=8M/16   the simulated caches\n"
+    "  --simulate[=auto], --model host|reference|SIZES   count without a PMU\n"
 
 enum simulation {
     SIMULATE_UNSET,

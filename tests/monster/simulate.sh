@@ -74,6 +74,15 @@ assert_equal "the digits" "$(sed -nE 's/^HPC_(TARGET|SIMULATOR_MEMORY)=//p' vari
 expect_status 0 known_tasks sandbox 0 monster --simulate -e instructions -- true
 assert_has err 'refuses to fix the address layout'
 
+# A moved prefix. Its path is too long for LD_AUDIT, so it takes the way of a glibc before 2.35.
+prefix=$TMP/$(printf '%0250d' 0)
+install -D "$BUILDDIR/monster/monster" "$prefix/bin/monster"
+install -D "$BUILDDIR/simulator/libhpc-simulator.so" "$prefix/lib/libhpc/libhpc-simulator.so"
+PATH=$prefix/bin:$PATH count 0 -- env -i "$WORKLOADS/known_tasks" loop 9000000
+assert_between "a preloaded command" "$total" 9000000 10000000
+PATH=$prefix/bin:$PATH count 0 -- printenv LD_PRELOAD
+assert_has out "^$prefix/lib/libhpc/"
+
 count 0 -- known_tasks trap 1000
 assert_has err 'leave out part of known_tasks.*single-steps'
 assert_has run.csv 'estimated simulated'
