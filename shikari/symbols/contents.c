@@ -357,7 +357,7 @@ void binary_forget_all(struct binary *binary)
     binary_forget_names(binary);
     dwarf_cfi_end(binary->eh_frame);
     binary->eh_frame = NULL;
-    binary->eh_table = (struct eh_table){0};
+    eh_table_free(&binary->eh_table);
     symbol_table_free(&binary->plt_bounds);
     free(binary->go);
     binary->go = NULL;

@@ -1,11 +1,16 @@
 #include "shikari/symbols/eh_frame.h"
 
+#include "shikari/store/memory.h"
+
 #include <dwarf.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
     FORMAT_BITS = 0x0f,
     BASE_BITS = 0x70,
+    BLOCK_PAIRS = 16,
+    PREFETCHED_BYTES = 256,
 };
 
 /* .eh_frame_hdr as linkers write it; a pair for each function follows. */
@@ -39,7 +44,10 @@ static size_t encoded_size(const struct eh_table *table, uint8_t encoding)
 static uint64_t read_number(const uint8_t *bytes, size_t size, bool is_signed)
 {
     uint64_t value = is_signed && (bytes[size - 1] & 0x80) ? UINT64_MAX : 0;
-    memcpy(&value, bytes, size);
+    if (size == 4) /* as nearly always; a constant size takes no call */
+        memcpy(&value, bytes, 4);
+    else
+        memcpy(&value, bytes, size);
     return value;
 }
 
@@ -63,14 +71,28 @@ static uint8_t address_encoding(const struct eh_table *table, const Dwarf_CIE *c
     return DW_EH_PE_absptr;
 }
 
-static bool read_entry(const struct eh_table *table, const Dwarf_FDE *found, struct eh_entry *entry)
+static const struct eh_common *read_common(struct eh_table *table, uint64_t offset)
 {
-    Dwarf_CFI_Entry common;
+    for (size_t i = 0; i < HPCI_COUNT_OF(table->recent); i++)
+        if (table->recent[i].is_read && table->recent[i].offset == offset)
+            return &table->recent[i];
+    Dwarf_CFI_Entry found;
     Dwarf_Off next;
-    if (dwarf_next_cfi(table->ident, table->data, true, found->CIE_pointer, &next, &common) != 0 ||
-        !dwarf_cfi_cie_p(&common))
+    if (dwarf_next_cfi(table->ident, table->data, true, offset, &next, &found) != 0 ||
+        !dwarf_cfi_cie_p(&found))
+        return NULL;
+    table->recent[1] = table->recent[0];
+    table->recent[0] =
+        (struct eh_common){true, address_encoding(table, &found.cie), offset, found.cie};
+    return table->recent;
+}
+
+static bool read_entry(struct eh_table *table, const Dwarf_FDE *found, struct eh_entry *entry)
+{
+    const struct eh_common *common = read_common(table, found->CIE_pointer);
+    if (!common)
         return false;
-    uint8_t encoding = address_encoding(table, &common.cie);
+    uint8_t encoding = common->encoding;
     size_t size = encoded_size(table, encoding);
     if (!size || found->end - found->start < (ptrdiff_t)(2 * size) ||
         (encoding & BASE_BITS) > DW_EH_PE_pcrel)
@@ -80,7 +102,7 @@ static bool read_entry(const struct eh_table *table, const Dwarf_FDE *found, str
         start += table->address + (uint64_t)(found->start - (const uint8_t *)table->data->d_buf);
     *entry = (struct eh_entry){.start = start,
                                .end = start + read_number(found->start + size, size, false),
-                               .common = common.cie,
+                               .common = common->fields,
                                .rest = found->start + 2 * size,
                                .rest_end = found->end};
     return start && entry->end > start;
@@ -123,6 +145,12 @@ void eh_table_open(const struct elf_file *file, struct eh_table *table)
         *table = (struct eh_table){0};
 }
 
+void eh_table_free(struct eh_table *table)
+{
+    free(table->outline);
+    *table = (struct eh_table){0};
+}
+
 static struct index_pair pair_at(const struct eh_table *table, size_t at)
 {
     struct index_pair pair;
@@ -130,17 +158,35 @@ static struct index_pair pair_at(const struct eh_table *table, size_t at)
     return pair;
 }
 
-bool eh_table_find(const struct eh_table *table, uint64_t address, struct eh_entry *entry)
+/* The first pair of the last block that starts at or below `wanted`. */
+static size_t find_block(struct eh_table *table, size_t pairs, int64_t wanted)
+{
+    size_t count = (pairs + BLOCK_PAIRS - 1) / BLOCK_PAIRS;
+    if (!table->outline) {
+        table->outline = NEW_ARRAY(int32_t, count);
+        for (size_t i = 0; i < count; i++)
+            table->outline[i] = pair_at(table, i * BLOCK_PAIRS).function;
+    }
+    size_t low = 0;
+    for (size_t half; (half = count / 2); count -= half)
+        low += table->outline[low + half] <= wanted ? half : 0;
+    return low * BLOCK_PAIRS;
+}
+
+bool eh_table_find(struct eh_table *table, uint64_t address, struct eh_entry *entry)
 {
     size_t count = table->index ? table->index->d_size / sizeof(struct index_pair) : 0;
     if (!count)
         return false;
     int64_t wanted = (int64_t)(address - table->index_address);
-    size_t low = 0;
-    for (size_t half; (half = count / 2); count -= half)
-        if (pair_at(table, low + half).function <= wanted)
-            low += half;
+    const size_t first = find_block(table, count, wanted);
+    size_t low = first;
+    for (size_t at = first + 1; at < first + BLOCK_PAIRS && at < count; at++)
+        low += pair_at(table, at).function <= wanted;
     uint64_t offset = table->index_address + (uint64_t)pair_at(table, low).entry - table->address;
+    /* The entry's instructions are read next, and run on over a few lines of the cache. */
+    for (uint64_t at = offset; at < table->data->d_size && at - offset < PREFETCHED_BYTES; at += 64)
+        __builtin_prefetch((const char *)table->data->d_buf + at);
     Dwarf_CFI_Entry found;
     Dwarf_Off next;
     return offset < table->data->d_size &&

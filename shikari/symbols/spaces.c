@@ -25,6 +25,7 @@ struct mapping {
 
 struct space {
     uint32_t pid;
+    uint64_t version;
     bool has_exited;
     bool is_followed;       /* each change of its code has been seen, or looked for */
     struct mapping program; /* its first mapping, which is never unloaded */
@@ -64,6 +65,17 @@ void spaces_free(struct spaces *spaces)
     free(spaces);
 }
 
+static uint64_t new_version(void)
+{
+    static uint64_t last;
+    return ++last;
+}
+
+uint64_t space_version(const struct space *space)
+{
+    return space ? space->version : 0;
+}
+
 struct space *spaces_find(struct spaces *spaces, uint32_t pid)
 {
     const uint64_t *found = hpci_map_find(&spaces->by_pid, pid);
@@ -77,6 +89,7 @@ static struct space *find_or_add(struct spaces *spaces, uint32_t pid)
         return space;
     space = NEW_ARRAY(struct space, 1);
     space->pid = pid;
+    space->version = new_version();
     if (hpci_map_put(&spaces->by_pid, pid, (uintptr_t)space) != 0)
         die_out_of_memory();
     return space;
@@ -123,8 +136,10 @@ static void insert(struct space *space, struct mapping added)
     const struct mapping *items = space->mappings.items;
     size_t first = first_ending_after(space, added.start);
     size_t last = first;
-    while (last < space->mappings.count && items[last].start < added.end)
-        last++;
+    /* A JIT compiler maps its memory again with each change of protection, which moves nothing. */
+    for (; last < space->mappings.count && items[last].start < added.end; last++)
+        if (items[last].binary || added.binary)
+            space->version = new_version();
     struct mapping pieces[3];
     size_t count = 0;
     if (first < last && items[first].start < added.start) {

@@ -43,6 +43,9 @@ struct code_address spaces_locate(struct spaces *spaces, uint32_t pid, uint64_t 
  * not known, and valid until the next event. */
 struct space;
 struct space *spaces_find(struct spaces *spaces, uint32_t pid);
+/* Code that has been located stays where it is for as long as this number does. No two spaces ever
+ * share one, and only NULL has 0. */
+uint64_t space_version(const struct space *space);
 struct code_address space_locate(struct spaces *spaces, struct space *space, uint64_t address);
 
 #endif

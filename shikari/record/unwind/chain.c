@@ -64,6 +64,11 @@ void chain_learn_tail(const struct walk *walk)
     if (walk->depth < MAX_TAIL)
         return;
     const struct code_address *end = walk->frames + walk->depth;
+    if (is_same(walk->unwinder->last_tail_start, end[-MAX_TAIL]) &&
+        is_same(walk->unwinder->last_root, end[-1]))
+        return;
+    walk->unwinder->last_tail_start = end[-MAX_TAIL];
+    walk->unwinder->last_root = end[-1];
     bool is_thread = end[-1].binary == end[-2].binary || in_c_library(end[-1]);
     struct binary *program = is_thread ? NULL : end[-1].binary;
     size_t depth = program && end[-3].binary == end[-2].binary ? 3 : 2;

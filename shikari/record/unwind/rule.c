@@ -3,6 +3,7 @@
 #include "shikari/record/unwind/expression.h"
 #include "shikari/record/unwind/program.h"
 #include "shikari/record/unwind/prologue.h"
+#include "shikari/symbols/c_library.h"
 #include "shikari/symbols/contents.h"
 
 #include <dwarf.h>
@@ -64,6 +65,15 @@ static enum rule_kind simplify(Dwarf_Frame *frame, struct rule *rule)
     return RULE_SIMPLE;
 }
 
+/* The stack is as the call left it. */
+static struct rule frameless_rule(void)
+{
+    return (struct rule){.kind = RULE_SIMPLE,
+                         .cfa_register = UNWIND_SP,
+                         .cfa_offset = CALL_PUSHES,
+                         .saved = {-CALL_PUSHES / WORD}};
+}
+
 static struct rule rule_without_table(struct code_address where)
 {
     uint64_t entry = binary_entry(where.binary);
@@ -71,14 +81,24 @@ static struct rule rule_without_table(struct code_address where)
         return (struct rule){.kind = RULE_SIGNAL};
     if (entry && where.address - entry < ENTRY_CODE_BYTES && binary_has_frames(where.binary))
         return (struct rule){.kind = RULE_ROOT};
+    /* Some linkers describe no PLT. */
+    if (binary_is_stub(where.binary, where.address))
+        return frameless_rule();
     struct rule rule;
-    if (!binary_is_stub(where.binary, where.address))
-        return prologue_rule(where, &rule) ? rule : (struct rule){.kind = RULE_NONE};
-    /* Some linkers describe no PLT. A stub leaves the stack as the call made it. */
-    return (struct rule){.kind = RULE_SIMPLE,
-                         .cfa_register = UNWIND_SP,
-                         .cfa_offset = CALL_PUSHES,
-                         .saved = {-CALL_PUSHES / WORD}};
+    return prologue_rule(where, &rule) ? rule : (struct rule){.kind = RULE_NONE};
+}
+
+/* On x86-64, glibc ends the table of clone() just before its system call. Every program that starts
+ * a thread is sampled there, and should not have to read the library's symbols for that. */
+static bool follows_clone(struct code_address where)
+{
+    uint8_t code[2];
+    struct eh_entry entry;
+    return ARCH_MACHINE == EM_X86_64 && binary_eh_entry(where.binary, where.address - 3, &entry) &&
+           entry.end == where.address - 2 &&
+           binary_read(where.binary, entry.end, code, sizeof code) &&
+           memcmp(code, "\x0f\x05", sizeof code) == 0 &&
+           is_c_library(binary_identity(where.binary)->path);
 }
 
 /* On arm64, Go keeps the link register at the bottom of a frame. */
@@ -119,6 +139,8 @@ struct rule rule_make(struct code_address where, bool is_caller)
     bool has_entry = binary_eh_entry(where.binary, where.address, &entry);
     if (is_caller && (!has_entry || where.address + 1 == entry.end) && is_planted(where))
         return (struct rule){.kind = RULE_PLANTED};
+    if (!has_entry && follows_clone(where))
+        return frameless_rule();
     return has_entry && program_run(&entry, where.address, &rule) ? rule : rule_from_libdw(where);
 }
 

@@ -218,6 +218,7 @@ struct unwind_result unwind_stack(struct unwinder *unwinder, const struct unwind
                         .space = spaces_find(unwinder->spaces, input->pid),
                         .frames = frames,
                         .capacity = capacity};
+    walk.space_version = space_version(walk.space);
     enum unwind_end end = capacity ? UNWIND_NO_RULE : UNWIND_TOO_DEEP;
     if (capacity && input->registers) {
         end = follow_registers(&walk);

@@ -8,6 +8,7 @@ enum {
     MAX_TAIL = 3, /* frames */
     TAIL_SLOTS = 256,
     REMEMBERED_FRAMES = 48,
+    RECENT_CALLER_BITS = 9,
 };
 
 /* The outermost frames of a complete stack, from the C library's call of main or of a thread's
@@ -18,17 +19,27 @@ struct tail {
     const struct binary *program; /* of a main thread; otherwise NULL */
 };
 
+/* A return address of a recent walk. Most are, and this spares them two searches. */
+struct recent_caller {
+    uint64_t return_address, space_version;
+    struct code_address where;
+    struct rule rule;
+};
+
 struct unwinder {
     struct spaces *spaces;
     struct rule_cache rules;
+    struct recent_caller recent[1 << RECENT_CALLER_BITS];
     struct tail tails[TAIL_SLOTS];
-    uint64_t last_frames[REMEMBERED_FRAMES]; /* stack pointers in the last walks */
+    struct code_address last_tail_start, last_root; /* of the stack that was last learnt from */
+    uint64_t last_frames[REMEMBERED_FRAMES];        /* stack pointers in the last walks */
 };
 
 struct walk {
     struct unwinder *unwinder;
     const struct unwind_input *input;
     struct space *space;
+    uint64_t space_version;
     struct stack_copy stack;
     struct code_address *frames;
     size_t depth, capacity;
@@ -36,7 +47,6 @@ struct walk {
     /* Of the last frame. */
     struct registers registers;
     struct rule rule;
-    bool was_interrupted; /* it made no call: it is the leaf, or a signal came */
 };
 
 static inline enum binary_kind walk_kind(const struct walk *walk)
@@ -46,21 +56,23 @@ static inline enum binary_kind walk_kind(const struct walk *walk)
 
 /* Adds the frame that `pc` is in. Fails, adding nothing, on a return address outside all code. The
  * walk must have room. */
+bool walk_add_anew(struct walk *walk, uint64_t pc, bool was_interrupted);
+
+static inline struct recent_caller *walk_recent(const struct walk *walk, uint64_t return_address)
+{
+    return &walk->unwinder
+                ->recent[return_address * 0x9e3779b97f4a7c15U >> (64 - RECENT_CALLER_BITS)];
+}
+
+/* The same, but quick for a recent caller. */
 static inline bool walk_add(struct walk *walk, uint64_t pc, bool was_interrupted)
 {
-    struct unwinder *unwinder = walk->unwinder;
-    struct code_address where = space_locate(unwinder->spaces, walk->space, pc - !was_interrupted);
-    enum binary_kind kind = binary_identity(where.binary)->kind;
-    if (kind == BINARY_UNKNOWN && !was_interrupted)
-        return false;
-    bool has_tables = kind == BINARY_FILE || kind == BINARY_VDSO;
-    walk->rule = has_tables ? rule_cache_get(&unwinder->rules, where, !was_interrupted)
-                            : (struct rule){.kind = RULE_NONE};
-    /* A handler or a fiber returns to the start of this code; no call precedes it. */
-    if ((walk->rule.kind == RULE_SIGNAL || walk->rule.kind == RULE_PLANTED) && !was_interrupted)
-        where.address++;
-    walk->was_interrupted = was_interrupted;
-    walk->frames[walk->depth++] = where;
+    const struct recent_caller *recent = walk_recent(walk, pc);
+    if (was_interrupted || recent->return_address != pc ||
+        recent->space_version != walk->space_version || !pc)
+        return walk_add_anew(walk, pc, was_interrupted);
+    walk->rule = recent->rule;
+    walk->frames[walk->depth++] = recent->where;
     return true;
 }
 

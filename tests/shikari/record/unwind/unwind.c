@@ -85,6 +85,29 @@ TEST(stops_at_a_frame_pointer_that_loops_or_leaves_the_code)
     tear_down(&bench);
 }
 
+static const char *path_of_caller(struct bench *bench)
+{
+    static const uint64_t stack[] = {STACK, CODE + 0x11};
+    ck_assert_uint_eq(unwind(bench, stack, 2).depth, 2);
+    return binary_identity(bench->frames[1].binary)->path;
+}
+
+TEST(tells_apart_callers_that_share_an_address)
+{
+    struct bench bench;
+    set_up(&bench);
+    const uint32_t parent = bench.input.pid, child = 5000000;
+    ck_assert_str_eq(path_of_caller(&bench), "[jit]");
+    spaces_fork(bench.spaces, parent, child);
+    spaces_map(bench.spaces, &(struct map_event){parent, CODE, 0x1000, .path = "/nowhere/a"});
+    ck_assert_str_eq(path_of_caller(&bench), "/nowhere/a");
+    bench.input.pid = child;
+    ck_assert_str_eq(path_of_caller(&bench), "[jit]");
+    spaces_exec(bench.spaces, child);
+    ck_assert_uint_eq(unwind(&bench, (uint64_t[]){STACK, CODE + 0x11}, 2).depth, 1);
+    tear_down(&bench);
+}
+
 TEST(survives_random_stacks_of_real_addresses)
 {
     struct bench bench;
