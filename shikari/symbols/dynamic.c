@@ -1,7 +1,7 @@
 #include "shikari/symbols/dynamic.h"
 
 enum {
-    MAX_SYMBOL_BYTES = 32 << 20
+    MAX_TABLE_BYTES = 32 << 20
 };
 
 /* 0 if there is no such entry. */
@@ -26,6 +26,20 @@ static Elf_Data *table_of(const struct elf_file *file, Elf_Data *entries, int64_
 {
     uint64_t address = address_of(file, entries, tag);
     return address && size ? elf_file_data_at(file, address, size, type) : NULL;
+}
+
+/* A table whose size is not recorded ends no later than where another begins. */
+static uint64_t room_of(const struct elf_file *file, Elf_Data *entries, int64_t tag)
+{
+    static const int64_t others[] = {DT_SYMTAB, DT_STRTAB, DT_GNU_HASH,
+                                     DT_HASH,   DT_RELA,   DT_JMPREL};
+    uint64_t room = MAX_TABLE_BYTES;
+    for (size_t i = 0; i < HPCI_COUNT_OF(others); i++) {
+        uint64_t distance = address_of(file, entries, others[i]) - address_of(file, entries, tag);
+        if (distance && distance < room)
+            room = distance;
+    }
+    return room;
 }
 
 /* A header, a Bloom filter, the first symbol of each bucket, and a hash for each symbol, whose
@@ -54,7 +68,7 @@ static uint32_t count_symbols(const struct elf_file *file, Elf_Data *entries)
     const Elf_Data *table = table_of(file, entries, DT_HASH, 8, ELF_T_WORD);
     if (table && table->d_size == 8)
         return ((const uint32_t *)table->d_buf)[1];
-    table = table_of(file, entries, DT_GNU_HASH, MAX_SYMBOL_BYTES, ELF_T_WORD);
+    table = table_of(file, entries, DT_GNU_HASH, room_of(file, entries, DT_GNU_HASH), ELF_T_WORD);
     return table ? count_by_gnu_hash(file, table) : 0;
 }
 
@@ -67,7 +81,7 @@ struct dynamic_tables dynamic_tables_of(const struct elf_file *file)
     uint64_t plt_bytes =
         value_of(entries, DT_PLTREL) == DT_RELA ? value_of(entries, DT_PLTRELSZ) : 0;
     return (struct dynamic_tables){
-        .symbols = table_of(file, entries, DT_SYMTAB, MAX_SYMBOL_BYTES, ELF_T_SYM),
+        .symbols = table_of(file, entries, DT_SYMTAB, room_of(file, entries, DT_SYMTAB), ELF_T_SYM),
         .symbol_count = count_symbols(file, entries),
         .names = table_of(file, entries, DT_STRTAB, value_of(entries, DT_STRSZ), ELF_T_BYTE),
         .relocations = {table_of(file, entries, DT_RELA, value_of(entries, DT_RELASZ), ELF_T_RELA),

@@ -262,6 +262,14 @@ bool elf_file_segment_at(const struct elf_file *file, uint64_t address, GElf_Phd
     return false;
 }
 
+uint64_t elf_file_offset_of(const struct elf_file *file, uint64_t address)
+{
+    GElf_Phdr segment;
+    return elf_file_segment_at(file, address, &segment)
+               ? address - segment.p_vaddr + segment.p_offset
+               : 0;
+}
+
 Elf_Data *elf_file_data_at(const struct elf_file *file, uint64_t address, uint64_t size,
                            Elf_Type type)
 {

@@ -55,6 +55,9 @@ bool elf_file_has_sections(const struct elf_file *file);
 bool elf_file_segment(const struct elf_file *file, uint32_t type, GElf_Phdr *segment);
 bool elf_file_segment_at(const struct elf_file *file, uint64_t address, GElf_Phdr *segment);
 
+/* Where the file holds what is loaded at an address, or 0. */
+uint64_t elf_file_offset_of(const struct elf_file *file, uint64_t address);
+
 /* What is loaded at an address: `size` bytes, or fewer if the segment ends. It lives while the file
  * is open. NULL if the file holds nothing there. */
 Elf_Data *elf_file_data_at(const struct elf_file *file, uint64_t address, uint64_t size,

@@ -34,13 +34,10 @@ static void relocate(const struct elf_file *file, const GElf_Phdr *segment, uint
 
 static bool is_module(const struct elf_file *file, const struct go_module *module)
 {
-    GElf_Phdr segment;
     uint32_t magic;
     return module->parts[0].start - module->table - 1 < MAX_HEADER_BYTES &&
            module->parts[0].length && module->parts[0].length == module->parts[0].capacity &&
-           elf_file_segment_at(file, module->table, &segment) &&
-           elf_file_read(file, segment.p_offset + (module->table - segment.p_vaddr), &magic,
-                         sizeof magic) &&
+           elf_file_read(file, elf_file_offset_of(file, module->table), &magic, sizeof magic) &&
            (magic == GO_MAGIC_1_18 || magic == GO_MAGIC_1_20);
 }
 

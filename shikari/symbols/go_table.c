@@ -38,7 +38,8 @@ struct go_description {
 struct go_table {
     const Elf_Data *data;
     struct go_header header;
-    const Elf_Data *function_data; /* holds the inlined calls; NULL if it was not found */
+    const struct elf_file *file;
+    uint64_t function_data; /* its offset in the file, or 0; it holds the inlined calls */
 };
 
 struct go_function {
@@ -122,8 +123,8 @@ static bool read_call(const struct go_table *go, const struct go_function *funct
     uint32_t words[5];
     bool is_old = go->header.magic == GO_MAGIC_1_18;
     size_t size = is_old ? 20 : 16;
-    if (function->calls == UINT32_MAX || index > INT32_MAX ||
-        !read_at(go->function_data, function->calls + size * index, words, size))
+    if (function->calls == UINT32_MAX || index > INT32_MAX || !go->function_data ||
+        !elf_file_read(go->file, go->function_data + function->calls + size * index, words, size))
         return false;
     *call = is_old ? (struct go_inlined_call){words[3], words[4], 0}
                    : (struct go_inlined_call){words[1], words[2], words[3]};
@@ -149,15 +150,14 @@ static bool calls_make_sense(const struct go_table *go)
 
 /* Releases add fields to the module record without saying so. From 1.18 on, the address of the
  * functions' data is no earlier than the sixteenth of its later fields. */
-static void find_function_data(struct go_table *go, const struct elf_file *file,
-                               const struct go_module *module)
+static void find_function_data(struct go_table *go, const struct go_module *module)
 {
     for (size_t i = 15; i < HPCI_COUNT_OF(module->later); i++) {
-        go->function_data = elf_file_data_at(file, module->later[i], UINT64_MAX, ELF_T_BYTE);
+        go->function_data = elf_file_offset_of(go->file, module->later[i]);
         if (go->function_data && calls_make_sense(go))
             return;
     }
-    go->function_data = NULL;
+    go->function_data = 0;
 }
 
 struct go_table *go_table_open(const struct elf_file *file)
@@ -165,12 +165,13 @@ struct go_table *go_table_open(const struct elf_file *file)
     struct go_module module;
     if (!go_module_find(file, &module))
         return NULL;
-    struct go_table go = {.data = elf_file_data_at(file, module.table, UINT64_MAX, ELF_T_BYTE)};
+    struct go_table go = {.file = file,
+                          .data = elf_file_data_at(file, module.table, UINT64_MAX, ELF_T_BYTE)};
     if (!read_at(go.data, 0, &go.header, sizeof go.header))
         return NULL;
     /* Newer releases leave the header's own field empty. */
     go.header.text_start = module.text;
-    find_function_data(&go, file, &module);
+    find_function_data(&go, &module);
     return new_copy(&go, 1, sizeof go);
 }
 

@@ -9,7 +9,8 @@
 
 struct go_table;
 
-/* NULL if the file has no such table. Release it with free(), before the file is closed. */
+/* NULL if the file has no such table. Release it with free(), before the file is closed or moved.
+ */
 struct go_table *go_table_open(const struct elf_file *file);
 
 /* Adds the functions. */

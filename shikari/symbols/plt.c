@@ -120,11 +120,8 @@ static void read_section(uint16_t machine, const Elf_Data *data, uint64_t addres
 static void read_unwind_entry(const struct elf_file *file, const struct symbol *entry,
                               const struct symbol_table *slots, struct symbol_table *stubs)
 {
-    GElf_Phdr segment;
     uint8_t code[STUB_BYTES];
-    if (!elf_file_segment_at(file, entry->start, &segment) ||
-        !elf_file_read(file, segment.p_offset + (entry->start - segment.p_vaddr), code,
-                       sizeof code) ||
+    if (!elf_file_read(file, elf_file_offset_of(file, entry->start), code, sizeof code) ||
         !(decode_x86_stub(code, entry->start) || memcmp(code, "\xff\x35", 2) == 0))
         return;
     const Elf_Data *data =
