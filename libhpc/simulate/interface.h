@@ -159,7 +159,7 @@ struct hpci_uncounted_code {
 struct hpci_simulator {
     uint32_t version;
     /* Adds to the counts that are wanted. All else is fixed by the first call, or by the launcher,
-     * and is written back to `simulation`. Returns 0, -ENOTSUP if the processor lacks SSE4.2 or
+     * and is written back to `simulation`. Returns 0, -ENOTSUP if the processor lacks
      * XSAVE, or the error of mmap, which is -EACCES or -EPERM where code may not be generated. */
     int (*configure)(struct hpci_simulation *simulation, struct hpci_uncounted_code uncounted);
     /* The calling thread's counts, which last as long as the thread. NULL if there is no memory, or

@@ -80,8 +80,8 @@ static void note_miss(struct model *model, uint64_t line, union access access, e
                                                            .stores = access.writes};
 }
 
-static inline __attribute__((always_inline)) enum level
-access_line(struct model *model, struct l1_cache *l1, uint64_t line, union access access, bool is_noted)
+static INLINED enum level access_line(struct model *model, struct l1_cache *l1, uint64_t line,
+                                      union access access, bool is_noted)
 {
     struct entry *entry = l1_find(l1, line);
     enum level level = LEVEL_L1;
@@ -117,7 +117,8 @@ void model_access(struct model *model, uint64_t address, union access access)
     uint64_t line = address >> LINE_SHIFT;
 
     do
-        level = (enum level)larger(level, access_line(model, &model->data, line, access, model->timed));
+        level =
+            (enum level)larger(level, access_line(model, &model->data, line, access, model->timed));
     while (line++ < last);
     count_misses(model, level, access.kind);
 }
@@ -145,4 +146,22 @@ void model_access_range(struct model *model, uint64_t address, uint64_t size, un
         model->ticks += core_streaming_ticks(level);
     }
     model->counts[HPCI_SIM_EXTRA_LOADS + access.kind] += last - first;
+}
+
+/* More than the cache holds would take long, and most of it would miss anyway. */
+void model_move(struct model *model, uint64_t from, uint64_t to, uint64_t size)
+{
+    struct cache *const llc = model->llc;
+
+    if (!(model->features & MODEL_OUTER_CACHES) || from == to)
+        return;
+    for (uint64_t i = 0; i < smaller(size >> LINE_SHIFT, (uint64_t)llc->sets * llc->ways); i++) {
+        const uint64_t line = (from >> LINE_SHIFT) + i;
+        struct entry *const old = cache_find(llc, cache_set_of(llc, line), line);
+
+        if (old) {
+            *old = (struct entry){0};
+            cache_touch(llc, (to >> LINE_SHIFT) + i);
+        }
+    }
 }

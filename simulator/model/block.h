@@ -57,13 +57,19 @@ struct operation {
     uint8_t busy;    /* the ticks for which it holds the unit */
 };
 
-/* These lie side by side, so that those of a hot loop share a line. */
+/* These lie side by side, so that those of a hot loop share lines. model_describe() fills in what
+ * the playing of the log would otherwise work out each time. */
 struct model_block {
     uint64_t pc;
     uint16_t length; /* in bytes */
     uint8_t instructions;
-    uint8_t branch;                /* enum branch_kind */
-    int32_t operations; /* the distance in bytes to one for each instruction, if cycles are wanted */
+    uint8_t branch; /* enum branch_kind */
+    int32_t
+        operations; /* the distance in bytes to one for each instruction, if cycles are wanted */
+
+    uint32_t signature;
+    uint32_t first_line, last_line; /* as a filter lists them; a third line spoils the last */
+    uint16_t first_slot, last_slot;
 };
 
 static inline const struct operation *operations_of(const struct model_block *block)

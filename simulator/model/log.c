@@ -2,12 +2,33 @@
 #include "simulator/model/model.h"
 
 enum {
-    TIMED_ONE_IN = 32
+    TIMED_ONE_IN = 48
 };
 
-static void fetch_lines(struct model *model, uint64_t first, uint64_t last)
+static uint64_t first_line(const struct model_block *block)
 {
-    for (uint64_t line = first; line <= last; line++) {
+    return block->pc >> LINE_SHIFT;
+}
+
+static uint64_t last_line(const struct model_block *block)
+{
+    return (block->pc + block->length - 1) >> LINE_SHIFT;
+}
+
+void model_describe(struct model_block *block)
+{
+    const uint64_t first = first_line(block), last = last_line(block);
+
+    block->signature = block_signature(block->pc);
+    block->first_line = filter_entry(first);
+    block->last_line = filter_entry(last) + (last - first > 1);
+    block->first_slot = first % FILTER_SIZE;
+    block->last_slot = last % FILTER_SIZE;
+}
+
+static void fetch_lines(struct model *model, const struct model_block *block)
+{
+    for (uint64_t line = first_line(block); line <= last_line(block); line++) {
         if (filter_has(model->code.referenced, line))
             continue;
         const enum level level = model_fetch(model, line);
@@ -16,16 +37,14 @@ static void fetch_lines(struct model *model, uint64_t first, uint64_t last)
     }
 }
 
-/* Returns the lines that the block covers. */
-static inline uint64_t fetch(struct model *model, const struct model_block *block)
+static inline void fetch(struct model *model, const struct model_block *block)
 {
     const uint32_t *const filter = model->code.referenced;
-    const uint64_t first = block->pc >> LINE_SHIFT;
-    const uint64_t last = (block->pc + block->length - 1) >> LINE_SHIFT;
 
-    if (!(filter_has(filter, first) & filter_has(filter, last) & (last - first < 2)))
-        fetch_lines(model, first, last);
-    return last - first + 1;
+    if (__builtin_expect(filter[block->first_slot] != block->first_line ||
+                             filter[block->last_slot] != block->last_line,
+                         false))
+        fetch_lines(model, block);
 }
 
 /* Returns the first miss of a later block. */
@@ -40,50 +59,76 @@ static const struct miss *run_on_core(struct model *model, const struct model_bl
     return end;
 }
 
-/* Returns the instructions played. It is inlined so that `timed` is a constant in the loop. */
-static inline __attribute__((always_inline)) uint64_t
-play_blocks(struct model *model, const struct model_block *blocks, uint64_t pc, bool timed)
+/* What is carried from one block of a batch to the next. */
+struct playback {
+    uint64_t path;
+    uint64_t instructions;
+    const struct miss *misses;
+};
+
+static INLINED void play_block(struct model *model, struct playback *playback, uint32_t features,
+                               uint64_t position, const struct model_block *block,
+                               const struct model_block *next)
 {
-    const bool fetches = model->features & MODEL_CODE, predicts = model->features & MODEL_BRANCHES;
-    const uint64_t last = model->log_room;
-    const struct model_block beyond = {.pc = pc};
-    const struct miss *misses = model->misses;
-    const struct model_block *block = &blocks[model->log[model->log_start - 1]];
-    uint64_t instructions = 0, lines = 0, path = model->predictor.path;
-    uint32_t signature = block_signature(block->pc);
+    const uint32_t outcome = sure_prediction(block->signature, next->signature);
+    bool missed = false;
 
-    for (uint64_t position = model->log_start; position-- > last;) {
-        const struct model_block *const next =
-            position > last ? &blocks[model->log[position - 1]] : &beyond;
-        const uint32_t next_signature = block_signature(next->pc);
-        const uint32_t outcome = sure_prediction(signature, next_signature);
-        bool missed = false;
-
-        instructions += block->instructions;
-        if (fetches)
-            lines += fetch(model, block);
-        if (timed)
-            misses = run_on_core(model, block, position, misses);
-        path = extend_path(path, signature);
-        if (predicts && !is_surely_predicted(&model->predictor, path, outcome)) {
-            missed = predictor_learn(&model->predictor, block, path, outcome);
-            model->counts[HPCI_SIM_BRANCH_MISSES] += missed;
-        }
-        if (timed && (missed || next->pc != block->pc + block->length))
-            core_redirect(&model->core, missed);
-        block = next;
-        signature = next_signature;
+    playback->instructions += block->instructions;
+    playback->path = extend_path(playback->path, block->signature);
+    if (features & MODEL_CODE)
+        fetch(model, block);
+    if (features & MODEL_CYCLES)
+        playback->misses = run_on_core(model, block, position, playback->misses);
+    if (features & MODEL_BRANCHES &&
+        __builtin_expect(!is_surely_predicted(&model->predictor, playback->path, outcome), false)) {
+        missed = predictor_learn(&model->predictor, block, playback->path, outcome);
+        model->counts[HPCI_SIM_BRANCH_MISSES] += missed;
     }
-    model->predictor.path = path;
+    if (features & MODEL_CYCLES && (missed || next->pc != block->pc + block->length))
+        core_redirect(&model->core, missed);
+}
+
+static inline const struct model_block *logged(const struct model *model,
+                                               const struct model_block *blocks, uint64_t position)
+{
+    return (const struct model_block *)((const char *)blocks + model->log[position]);
+}
+
+/* Returns the instructions played. It is inlined so that `features` can be a constant. */
+static INLINED uint64_t play_blocks(struct model *model, const struct model_block *blocks,
+                                    uint64_t pc, uint32_t features)
+{
+    const uint64_t last = model->log_room;
+    struct playback playback = {.path = model->predictor.path, .misses = model->misses};
+    const struct model_block *block = logged(model, blocks, model->log_start - 1);
+
+    for (uint64_t position = model->log_start - 1; position > last; position--) {
+        const struct model_block *const next = logged(model, blocks, position - 1);
+
+        play_block(model, &playback, features, position, block, next);
+        block = next;
+    }
+    play_block(model, &playback, features, last, block,
+               &(struct model_block){.pc = pc, .signature = block_signature(pc)});
+    model->predictor.path = playback.path;
+    return playback.instructions;
+}
+
+static void count_fetches(struct model *model, const struct model_block *blocks)
+{
+    uint64_t lines = 0;
+
+    for (uint64_t position = model->log_room; position < model->log_start; position++)
+        lines += last_line(logged(model, blocks, position)) -
+                 first_line(logged(model, blocks, position)) + 1;
     model->counts[HPCI_SIM_FETCHES] += lines;
-    return instructions;
 }
 
 /* A short batch, as between two system calls, says too little about the batches that follow. */
 static void time_batch(struct model *model, const struct model_block *blocks, uint64_t pc)
 {
     const uint64_t began = model->core.retire;
-    const uint64_t instructions = play_blocks(model, blocks, pc, true);
+    const uint64_t instructions = play_blocks(model, blocks, pc, MODEL_NEEDS_LOG);
     const uint64_t ticks = model->core.retire - began;
 
     model->ticks += ticks;
@@ -98,7 +143,9 @@ static void time_batch(struct model *model, const struct model_block *blocks, ui
 
 static void estimate_batch(struct model *model, const struct model_block *blocks, uint64_t pc)
 {
-    const uint64_t instructions = play_blocks(model, blocks, pc, false);
+    const uint32_t both = MODEL_CODE | MODEL_BRANCHES, features = model->features & both;
+    const uint64_t instructions = features == both ? play_blocks(model, blocks, pc, both)
+                                                   : play_blocks(model, blocks, pc, features);
 
     if (model->sampled_instructions)
         model->ticks += instructions * model->sampled_ticks / model->sampled_instructions;
@@ -109,6 +156,8 @@ void model_play_log(struct model *model, const struct model_block *blocks, uint6
 {
     if (model->log_room == model->log_start)
         return;
+    if (model->features & MODEL_FETCHES)
+        count_fetches(model, blocks);
     if (model->timed)
         time_batch(model, blocks, pc);
     else

@@ -4,7 +4,9 @@
 #include "simulator/base/system.h"
 
 enum {
-    TIMED_AT_FIRST = 1 << 20, /* instructions */
+    /* The instructions that are all timed, because their cold misses are no sample of the rest. */
+    TIMED_IN_A_THREAD = 1 << 20,
+    TIMED_IN_A_BRACKET = 1 << 16,
 };
 
 static const struct hpci_cache_geometry data_tlb = {.sets = 512, .ways = 4};
@@ -42,13 +44,14 @@ uint32_t model_features(uint32_t counts)
         counts & (HPCI_SIM_BIT(HPCI_SIM_FETCHES) | HPCI_SIM_BIT(HPCI_SIM_L1_FETCH_MISSES) |
                   HPCI_SIM_BIT(HPCI_SIM_FETCH_WALKS)))
         features |= MODEL_CODE;
-    return features;
+    return features | (counts & HPCI_SIM_BIT(HPCI_SIM_FETCHES) ? MODEL_FETCHES : 0);
 }
 
 /* Takes its entries from `*memory`. */
 static struct cache carve_cache(char **memory, struct hpci_cache_geometry geometry)
 {
-    const struct cache cache = cache_in(*memory, geometry);
+    const struct cache cache = {
+        .entries = (struct entry *)*memory, .sets = geometry.sets, .ways = geometry.ways};
 
     *memory += cache_bytes(geometry);
     return cache;
@@ -74,7 +77,7 @@ static bool allocate_caches(struct model *model, const struct hpci_simulation *s
     model->data.hands = (uint8_t *)memory;
     model->code.hands = model->data.hands + simulation->l1.sets;
     model->log_room = model->log_start = LOG_SIZE;
-    model->timing_credit = TIMED_AT_FIRST;
+    model->timing_credit = TIMED_IN_A_THREAD;
     return true;
 }
 
@@ -100,6 +103,7 @@ void model_free(struct model *model)
 void model_begin_bracket(struct model *model)
 {
     model->timed = model->features & MODEL_CYCLES;
-    if (model->timed)
-        model->core.issue = model->core.retire;
+    model->core.issue = model->core.retire;
+    if (model->timing_credit < TIMED_IN_A_BRACKET)
+        model->timing_credit = TIMED_IN_A_BRACKET;
 }

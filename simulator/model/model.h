@@ -10,6 +10,8 @@
 #include "simulator/model/predictor.h"
 #include "simulator/model/timing.h"
 
+#define INLINED inline __attribute__((always_inline))
+
 /* The pieces of the model. Only those run that the wanted counts need. */
 enum model_feature {
     MODEL_DATA = 1 << 0,
@@ -19,6 +21,7 @@ enum model_feature {
     MODEL_WRITE_BACKS = 1 << 4,
     MODEL_BRANCHES = 1 << 5,
     MODEL_CYCLES = 1 << 6,
+    MODEL_FETCHES = 1 << 7,
     MODEL_NEEDS_LOG = MODEL_CODE | MODEL_BRANCHES | MODEL_CYCLES,
 };
 
@@ -53,7 +56,7 @@ struct stream {
 };
 
 struct model {
-    /* Translated code fills the log from the top down, with the numbers of blocks. */
+    /* Translated code fills the log from the top down, with the offsets of blocks. */
     uint64_t log_room;
     uint32_t log[LOG_SIZE];
     uint32_t log_start;
@@ -94,10 +97,16 @@ enum level model_fetch(struct model *model, uint64_t line);
 /* The bytes that a repeated string instruction reads or writes. */
 void model_access_range(struct model *model, uint64_t address, uint64_t size, union access access);
 
+/* Pages have moved to other addresses. Real caches go by physical ones, so the last level keeps
+ * what it had of them. */
+void model_move(struct model *model, uint64_t from, uint64_t to, uint64_t size);
+
+void model_describe(struct model_block *block);
+
 /* Plays the log and empties it. The thread goes on at `pc`. */
 void model_play_log(struct model *model, const struct model_block *blocks, uint64_t pc);
 
-/* A bracket begins. Its first batch is timed, so that a short one is not judged by another. */
+/* A bracket begins. Its start is timed, so that a short one is not judged by another. */
 void model_begin_bracket(struct model *model);
 
 #endif

@@ -32,17 +32,19 @@ bool predictor_learn(struct predictor *predictor, const struct model_block *bloc
         *by_short_path = outcome;
         return false;
     }
-    const uint32_t signature = block_signature(block->pc);
+    const uint32_t signature = block->signature;
     const uint64_t hash = (path & ((UINT64_C(1) << LONG_HISTORY) - 1)) * 0xbf58476d1ce4e5b9U;
     uint32_t *const by_long_path = &predictor->by_long_path[hash >> (64 - PREDICTOR_BITS)];
     uint32_t *const by_block = &predictor->by_block[signature % PREDICTOR_SIZE];
     const uint32_t long_outcome = outcome ^ ((uint32_t)(hash >> 16) & PREDICTION_TAG);
     const bool is_long = knows(*by_long_path, long_outcome);
-    const uint32_t entry = knows(*by_short_path, outcome) ? *by_short_path
-                           : knows(*by_block, outcome)
-                               ? *by_block
-                               : sure_prediction(signature, block_signature(block->pc + block->length));
-    const bool missed = is_long ? !is_right(*by_long_path, long_outcome) : !is_right(entry, outcome);
+    const uint32_t entry =
+        knows(*by_short_path, outcome) ? *by_short_path
+        : knows(*by_block, outcome)
+            ? *by_block
+            : sure_prediction(signature, block_signature(block->pc + block->length));
+    const bool missed =
+        is_long ? !is_right(*by_long_path, long_outcome) : !is_right(entry, outcome);
 
     if (is_long || missed)
         *by_long_path = trained(*by_long_path, long_outcome);

@@ -6,15 +6,15 @@ enum {
     ISSUE_TICKS = TICKS / 4,
     LOAD_TICKS = TICKS * 5 / 12,
     STORE_TICKS = TICKS * 2 / 3,
-    LOAD_LATENCY = 4 * TICKS,
+    LOAD_LATENCY = 5 * TICKS,
     FORWARDING_LATENCY = 3 * TICKS,
-    WALK_LATENCY = 50 * TICKS,
-    MISPREDICTION_PENALTY = 15 * TICKS,
-    TAKEN_BRANCH_TICKS = TICKS / 4,
+    WALK_LATENCY = 40 * TICKS,
+    MISPREDICTION_PENALTY = 22 * TICKS,
+    TAKEN_BRANCH_TICKS = TICKS / 3,
 };
 
 /* Beyond the first level's. */
-static const uint32_t latencies[LEVELS] = {0, 10 * TICKS, 50 * TICKS, 340 * TICKS};
+static const uint32_t latencies[LEVELS] = {0, 10 * TICKS, 65 * TICKS, 360 * TICKS};
 static const uint32_t line_ticks[LEVELS] = {TICKS, 2 * TICKS, 4 * TICKS, 10 * TICKS};
 
 /* Instructions are played in program order but start out of order, so a unit is booked from their
@@ -27,6 +27,14 @@ static uint64_t book(uint64_t *free_at, uint64_t issue, uint32_t ticks)
     return start;
 }
 
+/* Where the data has left the caches, the page tables have often left them too. */
+static uint32_t latency_of(const struct miss *miss)
+{
+    const uint32_t latency = latencies[miss->level];
+
+    return miss->walked ? latency + latency / 2 + WALK_LATENCY : latency;
+}
+
 /* Returns when the line has arrived. */
 static uint64_t fill_line(struct core *core, const struct miss *miss, uint64_t start)
 {
@@ -36,7 +44,7 @@ static uint64_t fill_line(struct core *core, const struct miss *miss, uint64_t s
     if (miss->prefetched)
         return start + ticks;
     uint64_t *const buffer = &core->fills[core->misses++ % OUTSTANDING_MISSES];
-    *buffer = larger(start, *buffer) + latencies[miss->level] + miss->walked * WALK_LATENCY;
+    *buffer = larger(start, *buffer) + latency_of(miss);
     return *buffer;
 }
 
@@ -52,9 +60,8 @@ static uint64_t access_memory(struct core *core, const struct operation *operati
 
     for (size_t i = 0; i < miss_count; i++) {
         const uint64_t filled = fill_line(core, &misses[i], address);
-        const uint32_t hidden = misses[i].stores && !(operation->flags & OPERATION_LOADS)
-                                    ? latencies[misses[i].level]
-                                    : 0;
+        const uint32_t hidden =
+            misses[i].stores && !(operation->flags & OPERATION_LOADS) ? latency_of(&misses[i]) : 0;
         arrived = larger(arrived, filled - smaller(filled, hidden));
     }
     if (miss_count && base != NO_VALUE)
@@ -107,10 +114,11 @@ void core_redirect(struct core *core, bool mispredicted)
         mispredicted ? core->last_result + MISPREDICTION_PENALTY : core->issue + TAKEN_BRANCH_TICKS;
 }
 
-/* The front end fetches ahead, which hides about half of the wait. */
+/* Fetching ahead hides some of the wait, but code that has left the cache has left the decoded
+ * instructions and the branch targets too. The two are taken to cancel. */
 void core_wait_for_code(struct core *core, enum level level)
 {
-    core->issue += latencies[level] / 2;
+    core->issue += latencies[level];
 }
 
 uint32_t core_streaming_ticks(enum level level)

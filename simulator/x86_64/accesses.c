@@ -37,18 +37,26 @@ static union access describe_many(const struct writer *writer, const struct memo
 }
 
 /* A push or a call writes below the stack pointer that Zydis names. */
-static void write_address(struct writer *writer, struct space *code,
-                          const struct memory_operand *memory, enum reg into, uint32_t width)
+static struct address address_of(struct writer *writer, struct space *code,
+                                 const struct memory_operand *memory, enum reg scratch)
 {
     const ZydisDecodedOperand *const operand = memory->operand;
-    struct address address = locate(writer, code, operand, into);
+    struct address address = locate(writer, code, operand, scratch);
 
     if (operand->visibility == ZYDIS_OPERAND_VISIBILITY_HIDDEN && address.base == RSP &&
         memory->writes)
         address.displacement -= operand->size / 8;
+    return address;
+}
+
+static void write_address(struct writer *writer, struct space *code,
+                          const struct memory_operand *memory, enum reg into, uint32_t width)
+{
+    const struct address address = address_of(writer, code, memory, into);
+
     if (address.base != into)
         emit_memory(code, width | OP_LEA, into, address);
-    if (operand->mem.segment == ZYDIS_REGISTER_FS)
+    if (memory->operand->mem.segment == ZYDIS_REGISTER_FS)
         emit_memory(code, width | OP_ADD_FROM, into, FIELD(fs_base));
 }
 
@@ -77,31 +85,84 @@ static uint32_t size_of(const struct instruction *instruction, const ZydisDecode
     return (uint32_t)smaller(larger(operand->size / 8, 1), HPCI_SIM_LINE_SIZE);
 }
 
-/* What is left of the address after its filter entry is taken off is the offset in the line, if the
- * line is listed. So one comparison also catches an access that spans two lines. */
+/* Each of these two checks ends with a jump to the rare path that is written next. */
+static void check_fixed_address(struct writer *writer, size_t filter, uint64_t line)
+{
+    emit_memory(writer->hot, OP_ARITHMETIC_32, DO_COMPARE,
+                at_thread(filter + line % FILTER_SIZE * sizeof(uint32_t), NO_REGISTER, 0));
+    emit_32(writer->hot, filter_entry(line));
+    emit_jump(writer->hot, IF_NOT_ZERO, writer->cold->at);
+}
+
+/* If the line is listed, its entry and the address add up to the offset in the line. So one
+ * comparison also catches an access that spans two lines. */
+static void check_address(struct writer *writer, size_t filter, const struct memory_operand *memory,
+                          enum reg scratch, uint32_t size)
+{
+    struct space *const hot = writer->hot;
+    struct address address = address_of(writer, hot, memory, scratch);
+    enum reg sum = scratch;
+
+    if (address.index != NO_REGISTER || address.base == NO_REGISTER || address.base == scratch ||
+        memory->operand->mem.segment == ZYDIS_REGISTER_FS) {
+        write_address(writer, hot, memory, scratch, 0);
+        address = at_register(scratch, 0);
+        sum = borrow_scratch(writer, BIT(scratch));
+    }
+    emit_memory(hot, OP_LEA, sum, address);
+    emit_registers(hot, OP_SHIFT, DO_SHIFT_RIGHT, sum);
+    EMIT(hot, LINE_SHIFT);
+    emit_registers(hot, OP_ARITHMETIC_32, DO_AND, sum);
+    emit_32(hot, FILTER_SIZE - 1);
+    emit_memory(hot, OP_LOAD, sum, at_thread(filter, sum, 2));
+    address.index = sum;
+    emit_memory(hot, OP_LEA, sum, address);
+    emit_registers(hot, OP_ARITHMETIC_8, DO_COMPARE, sum);
+    EMIT(hot, (uint8_t)(HPCI_SIM_LINE_SIZE - size));
+    emit_jump(hot, IF_ABOVE, writer->cold->at);
+}
+
 static void write_filter_check(struct writer *writer, const struct memory_operand *memory)
 {
-    struct space *const hot = writer->hot, *const cold = writer->cold;
-    const uint32_t size = size_of(instruction_at_hand(writer), memory->operand);
+    const struct instruction *const instruction = instruction_at_hand(writer);
+    const uint32_t size = size_of(instruction, memory->operand);
     const size_t filter = memory->writes && writer->features & MODEL_WRITE_BACKS
                               ? offsetof(struct thread, model.data.dirty)
                               : offsetof(struct thread, model.data.referenced);
-    const enum reg address = borrow_scratch(writer, 0), slot = borrow_scratch(writer, BIT(address));
+    const enum reg scratch = borrow_scratch(writer, 0);
 
-    write_address(writer, hot, memory, address, 0);
-    emit_registers(hot, OP_LOAD, slot, address);
-    emit_registers(hot, OP_SHIFT, DO_SHIFT_RIGHT, slot);
-    EMIT(hot, LINE_SHIFT);
-    emit_registers(hot, OP_ARITHMETIC_32, DO_AND, slot);
-    emit_32(hot, FILTER_SIZE - 1);
-    emit_memory(hot, OP_SUBTRACT_FROM, address, at_thread(filter, slot, 2));
-    emit_registers(hot, OP_ARITHMETIC_8, DO_COMPARE, address);
-    EMIT(hot, (uint8_t)(HPCI_SIM_LINE_SIZE - size));
-    emit_jump(hot, IF_ABOVE, cold->at);
+    if (memory->operand == instruction->pc_relative &&
+        memory->operand->mem.segment != ZYDIS_REGISTER_FS &&
+        pc_relative_address(instruction) % HPCI_SIM_LINE_SIZE + size <= HPCI_SIM_LINE_SIZE)
+        check_fixed_address(writer, filter, pc_relative_address(instruction) >> LINE_SHIFT);
+    else
+        check_address(writer, filter, memory, scratch, size);
+    write_address(writer, writer->cold, memory, scratch, WIDE);
+    write_call(writer->cold, scratch, describe_access(writer, memory, size));
+    emit_jump(writer->cold, ALWAYS, writer->hot->at);
+}
 
-    write_address(writer, cold, memory, address, WIDE);
-    write_call(cold, address, describe_access(writer, memory, size));
-    emit_jump(cold, ALWAYS, hot->at);
+/* 1 if all that it does to memory is to push a word, -1 if to pop one, and otherwise 0. */
+static int stack_step(const struct source_block *source, int index)
+{
+    const struct instruction *const instruction = &source->instructions[index];
+
+    if (instruction->access_count != 1 || instruction->accesses[0].operand->size != 64 ||
+        instruction->accesses[0].operand->mem.base != ZYDIS_REGISTER_RSP ||
+        instruction->accesses[0].operand->visibility != ZYDIS_OPERAND_VISIBILITY_HIDDEN)
+        return 0;
+    return instruction->accesses[0].writes ? 1 : -1;
+}
+
+/* Of a run of pushes or pops, the first, the last and every eighth touch all its lines. */
+static bool is_inside_stack_run(const struct source_block *source, int index)
+{
+    const int step = stack_step(source, index);
+    int before = 0;
+
+    while (step && before < index && stack_step(source, index - before - 1) == step)
+        before++;
+    return before % 8 != 0 && index + 1 < source->count && stack_step(source, index + 1) == step;
 }
 
 /* Stores a vector or mask register in the thread's state. */
@@ -169,6 +230,8 @@ void write_accesses(struct writer *writer)
         emit_memory(writer->hot, WIDE | OP_STORE, RCX, FIELD(string_count));
         return;
     }
+    if (is_inside_stack_run(writer->source, writer->index))
+        return;
     for (int i = 0; i < instruction->access_count; i++) {
         borrow_flags(writer);
         if (instruction->accesses[i].operand->mem.type == ZYDIS_MEMOP_TYPE_VSIB)

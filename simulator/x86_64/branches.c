@@ -10,7 +10,7 @@ static void write_link(struct writer *writer, enum condition condition, uint64_t
 {
     struct exit *const exit =
         write_exit(writer, writer->block->is_single ? EXIT_GO_ON : EXIT_LINK, pc);
-    const uint8_t *const jump = emit_patchable_jump(writer->hot, condition, stub_of(writer, exit));
+    const uint8_t *const jump = emit_link(writer->hot, condition, stub_of(writer, exit));
 
     exit->jump = (uint32_t)(jump - (const uint8_t *)writer->cache);
 }
@@ -28,8 +28,8 @@ static void write_push(struct writer *writer, uint64_t value)
     emit_nearby(writer->hot, OP_INDIRECT, DO_PUSH, literal);
 }
 
-/* The target is in RAX, which is borrowed. The table leads to the first block with the same hash,
- * and each block checks whether it is the one. */
+/* The target is in RAX, which is borrowed. The table leads to the first block with the same low
+ * bits, and each block checks whether it is the one. */
 static void write_lookup(struct writer *writer)
 {
     struct space *const hot = writer->hot;
@@ -40,9 +40,7 @@ static void write_lookup(struct writer *writer)
         emit_jump(hot, ALWAYS, writer->cache->missed_target);
         return;
     }
-    emit_constant(hot, RCX, 0);
-    EMIT(hot, 0xf2, 0x0f, 0x38, 0xf1, 0xc8); /* crc32 %eax, %ecx */
-    EMIT(hot, 0x0f, 0xb7, 0xc9);             /* movzwl %cx, %ecx */
+    emit_registers(hot, OP_LOAD_16_BITS, RCX, RAX);
     emit_memory(hot, WIDE | OP_LOAD, RAX, FIELD(targets));
     emit_memory(hot, OP_INDIRECT, DO_JUMP, (struct address){.base = RAX, .index = RCX, .scale = 3});
 }

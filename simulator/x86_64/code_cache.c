@@ -5,24 +5,22 @@
 #include "simulator/x86_64/switch.h"
 
 #include <sys/mman.h>
+#include <sys/resource.h>
 
 enum {
     SPACE_SIZE = 96 << 20,
-    SMALLEST_SPACE_SIZE = 3 << 20, /* under a limit on the address space */
+    SMALLEST_SPACE_SIZE = 3 << 20,
     SMALL_PAGES_SIZE = 1 << 20,
-    LARGEST_BLOCK = 64 << 10,      /* in any one space */
+    LARGEST_BLOCK = 64 << 10, /* in any one space */
 };
 
 struct code_cache *_Atomic current_cache;
 const void *no_targets[TARGETS];
 
-/* As translated code computes it. CRC32 is the one hash that leaves the flags alone. */
+/* As translated code computes it. */
 static uint16_t target_index(uint64_t pc)
 {
-    uint32_t hash = 0;
-
-    __asm__("crc32l %1, %0" : "+r"(hash) : "r"((uint32_t)pc));
-    return (uint16_t)hash;
+    return (uint16_t)pc;
 }
 
 /* Neighbouring code has neighbouring buckets, so a small program touches few pages of them. */
@@ -63,7 +61,8 @@ static int make_cache(size_t space_size, const struct hpci_simulation *wanted)
 {
     const size_t header_size = page_of(sizeof(struct code_cache)) + PAGE_BYTES;
     const size_t size =
-        header_size + 3 * space_size + space_size / sizeof(struct block) * (sizeof(struct block *) + sizeof(struct model_block));
+        header_size + 3 * space_size +
+        space_size / sizeof(struct block) * (sizeof(struct block *) + sizeof(struct model_block));
     struct code_cache *const cache = pages_new(size);
 
     if (!cache)
@@ -81,6 +80,15 @@ static int make_cache(size_t space_size, const struct hpci_simulation *wanted)
     return 0;
 }
 
+/* Under a limit on the address space, most of it must be left to the program. */
+static size_t largest_space_size(void)
+{
+    struct rlimit limit = {RLIM_INFINITY, RLIM_INFINITY};
+
+    SYSTEM_CALL(SYS_getrlimit, RLIMIT_AS, &limit);
+    return page_of(larger(smaller(SPACE_SIZE, limit.rlim_cur / 128), SMALLEST_SPACE_SIZE));
+}
+
 int code_cache_renew(const struct hpci_simulation *wanted)
 {
     struct code_cache *const old = current_cache;
@@ -90,7 +98,8 @@ int code_cache_renew(const struct hpci_simulation *wanted)
         code_cache_drop(old, old->blocks[i]);
     for (size_t i = 0; !no_targets[TARGETS - 1]; i++)
         no_targets[i] = missed_target;
-    for (size_t size = SPACE_SIZE; status == -ENOMEM && size >= SMALLEST_SPACE_SIZE; size /= 2)
+    for (size_t size = largest_space_size(); status == -ENOMEM && size >= SMALLEST_SPACE_SIZE;
+         size = page_of(size / 2))
         status = make_cache(size, wanted);
     if (status < 0)
         current_cache = NULL;
@@ -169,7 +178,7 @@ void code_cache_link(struct code_cache *cache, struct exit *exit, struct block *
     exit->is_linked = true;
     exit->next_link = block->links;
     block->links = exit;
-    patch_jump((uint8_t *)cache + exit->jump, block->code);
+    patch_link((uint8_t *)cache + exit->jump, block->code);
 }
 
 void code_cache_add_target(struct code_cache *cache, struct block *block)
@@ -181,7 +190,7 @@ void code_cache_add_target(struct code_cache *cache, struct block *block)
         if (other == block)
             return;
     block->next_target = next;
-    patch_jump(block->mismatch, next ? next->target_check : cache->missed_target);
+    patch_link(block->mismatch, next ? next->target_check : cache->missed_target);
     cache->target_chains[index] = block;
     __atomic_store_n(&cache->targets[index], block->target_check, __ATOMIC_RELEASE);
 }
@@ -198,7 +207,7 @@ void code_cache_drop(struct code_cache *cache, struct block *block)
         link = &(*link)->next_in_bucket;
     *link = block->next_in_bucket;
     for (struct exit *exit = block->links; exit; exit = exit->next_link) {
-        patch_jump((uint8_t *)cache + exit->jump, (uint8_t *)cache + exit->stub);
+        patch_link((uint8_t *)cache + exit->jump, (uint8_t *)cache + exit->stub);
         exit->is_linked = false;
     }
     if (block->target_check) {

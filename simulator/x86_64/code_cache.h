@@ -1,6 +1,6 @@
 /* Translated basic blocks, and the links between them. All threads share them.
  *
- * Nothing in a cache is overwritten but the displacements of jumps, so a thread may go on running a
+ * Nothing in a cache is overwritten but jumps, so a thread may go on running a
  * block that has just been dropped. When a cache is full, or other counts are wanted, a new one
  * takes over, and the old one is freed once its last thread has left. Hold the lock, except where
  * it says otherwise. */
@@ -31,7 +31,7 @@ enum exit_kind {
 struct exit {
     uint64_t pc;
     struct exit *next_link; /* to the same block */
-    uint32_t jump, stub;    /* offsets of its displacement, and of the code that leaves */
+    uint32_t jump, stub;    /* offsets of its jump, and of the code that leaves */
     uint8_t kind;           /* enum exit_kind */
     uint8_t length;         /* of the dispatcher's instruction */
     bool is_linked;
@@ -54,7 +54,7 @@ struct block {
     const struct mark *marks;
     uint8_t *code;
     uint8_t *target_check; /* where indirect branches enter; NULL if none has so far */
-    uint8_t *mismatch;     /* the displacement of the check's jump to the next candidate */
+    uint8_t *mismatch;     /* the check's jump to the next candidate */
     uint16_t length, mark_count;
     bool is_single; /* it has one instruction, and is never linked */
     bool is_dropped;
@@ -78,7 +78,7 @@ struct code_cache {
     struct space hot, cold, data; /* the usual path; rare paths; blocks, exits and marks */
     uint8_t *missed_target;       /* a jump to the routine of that name */
     _Atomic size_t block_count;
-    struct block **blocks; /* in the order of their code */
+    struct block **blocks;            /* in the order of their code */
     struct model_block *model_blocks; /* likewise */
     const void *targets[TARGETS];
     struct block *target_chains[TARGETS];

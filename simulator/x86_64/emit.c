@@ -2,7 +2,9 @@
 
 enum {
     FETCH_BYTES = 16, /* the processor reads an aligned piece of code this long in one go */
+    LINK_BYTES = 5,
     JUMP = 0xe9,
+    FIVE_BYTE_NOP = 0x441f0f,
     WITH_SIB = 4,
     NO_BASE = 5
 };
@@ -93,16 +95,16 @@ uint8_t *emit_jump(struct space *code, enum condition condition, const void *tar
     return code->at - 4;
 }
 
-uint8_t *emit_patchable_jump(struct space *code, enum condition condition, const void *target)
+uint8_t *emit_link(struct space *code, enum condition condition, const void *target)
 {
-    const size_t offset = (uintptr_t)(code->at + (condition == ALWAYS ? 1 : 2)) % FETCH_BYTES;
+    const size_t offset = (uintptr_t)(code->at + (condition != ALWAYS)) % FETCH_BYTES;
 
-    if (offset > FETCH_BYTES - 4) {
+    if (offset > FETCH_BYTES - LINK_BYTES) {
         for (size_t i = offset; i < FETCH_BYTES - 1; i++)
             EMIT(code, 0x66);
         EMIT(code, 0x90);
     }
-    return emit_jump(code, condition, target);
+    return emit_jump(code, condition, target) - 1;
 }
 
 void emit_far_jump(struct space *code, uint64_t target)
@@ -111,9 +113,20 @@ void emit_far_jump(struct space *code, uint64_t target)
     emit_64(code, target);
 }
 
-void patch_jump(uint8_t *displacement, const void *target)
+/* A jump to the next instruction becomes a NOP. Blocks are mostly
+ * laid out in the order in which they first ran, so that saves many taken branches. */
+void patch_link(uint8_t *link, const void *target)
 {
-    const uint32_t distance = (uint32_t)((const uint8_t *)target - (displacement + 4));
+    const uint64_t distance = (uint32_t)((const uint8_t *)target - (link + LINK_BYTES));
+    const bool is_conditional = (*link & 0xf0) == 0x80;
+    const uint64_t bytes = is_conditional ? *link | distance << 8
+                           : distance     ? JUMP | distance << 8
+                                          : FIVE_BYTE_NOP;
+    const unsigned int before = (uintptr_t)link % FETCH_BYTES > 8 ? (uintptr_t)link % 8 : 0;
+    const uint64_t mask = ((UINT64_C(1) << 8 * LINK_BYTES) - 1) << 8 * before;
+    uint64_t word;
 
-    __asm__ volatile("movl %1, (%0)" : : "r"(displacement), "r"(distance) : "memory");
+    __builtin_memcpy(&word, link - before, sizeof word);
+    word = (word & ~mask) | bytes << 8 * before;
+    __asm__ volatile("movq %1, (%0)" : : "r"(link - before), "r"(word) : "memory");
 }

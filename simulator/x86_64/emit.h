@@ -11,7 +11,6 @@
 enum opcode {
     OP_ADD_FROM = 0x03,
     OP_SUBTRACT = 0x29,
-    OP_SUBTRACT_FROM = 0x2b,
     OP_ARITHMETIC_32 = 0x81, /* with an immediate of that many bits */
     OP_ARITHMETIC_8 = 0x83,
     OP_COMPARE_BYTE = 0x80,
@@ -22,6 +21,7 @@ enum opcode {
     OP_SHIFT = 0xc1,
     OP_STORE_IMMEDIATE = 0xc7,
     OP_INDIRECT = 0xff,
+    OP_LOAD_16_BITS = 0x0fb7,
     OP_COMPARE_EXCHANGE = 0x0fb1,
     WIDE = 1 << 16,
 };
@@ -53,8 +53,8 @@ enum segment_prefix {
 
 struct address {
     enum reg base, index;
-    uint8_t scale;      /* the power of two */
-    uint8_t segment;    /* enum segment_prefix */
+    uint8_t scale;   /* the power of two */
+    uint8_t segment; /* enum segment_prefix */
     bool is_32_bit;
     int32_t displacement;
 };
@@ -108,13 +108,12 @@ void emit_arithmetic(struct space *code, enum opcode_extension action, struct ad
 void emit_constant(struct space *code, enum reg reg, uint64_t value);
 void emit_push(struct space *code, enum reg reg);
 
-/* Each returns where the displacement is. */
+/* Returns where the displacement is. */
 uint8_t *emit_jump(struct space *code, enum condition condition, const void *target);
-uint8_t *emit_patchable_jump(struct space *code, enum condition condition, const void *target);
-
 void emit_far_jump(struct space *code, uint64_t target);
 
-/* Safe while other threads run a patchable jump. */
-void patch_jump(uint8_t *displacement, const void *target);
+/* A jump that can be patched while other threads run it. Returns what patch_link() takes. */
+uint8_t *emit_link(struct space *code, enum condition condition, const void *target);
+void patch_link(uint8_t *link, const void *target);
 
 #endif

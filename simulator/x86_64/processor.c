@@ -22,7 +22,7 @@ bool processor_is_supported(void)
     uint32_t a, b, c, d;
 
     __cpuid(FEATURES, a, b, c, d);
-    return c & bit_SSE4_2 && c & bit_OSXSAVE;
+    return c & bit_OSXSAVE;
 }
 
 void processor_identify(uint64_t *registers, bool baseline)

@@ -40,33 +40,58 @@ static uint8_t *write_target_check(struct writer *writer)
     emit_memory(hot, WIDE | OP_LEA, RCX, (struct address){.base = RCX, .index = RAX});
     EMIT(hot, JUMP_IF_RCX_IS_ZERO, 0);
     uint8_t *const match = hot->at - 1;
-    writer->block->mismatch = emit_patchable_jump(hot, ALWAYS, writer->cache->missed_target);
+    writer->block->mismatch = emit_link(hot, ALWAYS, writer->cache->missed_target);
     return match;
+}
+
+static bool checks(const struct writer *writer)
+{
+    return polls(writer->source) || logs(writer);
+}
+
+/* Whether the flags are going to be spilled before the program uses them. */
+static bool spills_flags_anyway(const struct writer *writer)
+{
+    const struct source_block *const source = writer->source;
+
+    for (int i = 0; writer->features & MODEL_DATA && i < source->count; i++)
+        if (source->instructions[i].access_count || source->instructions[i].uses_flags)
+            return source->instructions[i].access_count;
+    return source->is_mutable;
 }
 
 /* JRCXZ is the only test that leaves the flags alone, and it reaches 128 bytes. So the way out
  * starts just before the block. */
-static const uint8_t *write_way_out(struct writer *writer)
+static const uint8_t *write_near_way_out(struct writer *writer)
 {
-    const bool is_near = flags_are_live(writer);
-
-    if (!polls(writer->source) && !logs(writer))
-        return NULL;
-    writer->borrowed.registers = is_near || logs(writer) ? BIT(RCX) : 0;
+    writer->borrowed.registers = BIT(RCX);
     const uint8_t *const stub = stub_of(writer, write_exit(writer, EXIT_GO_ON, writer->source->pc));
     writer->borrowed.registers = 0;
-    return is_near ? emit_jump(writer->hot, ALWAYS, stub) - 1 : stub;
+    return emit_jump(writer->hot, ALWAYS, stub) - 1;
 }
 
 static void leave_if_zero(struct writer *writer, struct address word, const uint8_t *way_out)
 {
     if (flags_are_live(writer)) {
+        borrow(writer, RCX);
         emit_memory(writer->hot, WIDE | OP_LOAD, RCX, word);
         EMIT(writer->hot, JUMP_IF_RCX_IS_ZERO, (uint8_t)(way_out - (writer->hot->at + 2)));
     } else {
         emit_arithmetic(writer->hot, DO_COMPARE, word, 0);
         emit_jump(writer->hot, IF_ZERO, way_out);
     }
+}
+
+static void write_checks(struct writer *writer, const uint8_t *near_way_out)
+{
+    if (!near_way_out)
+        borrow_flags(writer);
+    const uint8_t *const way_out =
+        near_way_out ?: stub_of(writer, write_exit(writer, EXIT_GO_ON, writer->source->pc));
+    if (polls(writer->source))
+        leave_if_zero(writer, FIELD(undisturbed), way_out);
+    if (logs(writer))
+        leave_if_zero(writer, FIELD(model.log_room), way_out);
 }
 
 /* Compares the program's code with what was translated, four bytes at a time. A single
@@ -119,8 +144,10 @@ static void describe_block(struct writer *writer, struct model_block *block)
                                   .instructions = (uint8_t)source->count,
                                   .branch = (uint8_t)source->instructions[source->count - 1].branch,
                                   .operations = (int32_t)((char *)operations - (char *)block)};
+    model_describe(block);
     for (int i = 0; i < count; i++)
-        operations[i] = describe_operation(&source->instructions[i], i ? &source->instructions[i - 1] : NULL);
+        operations[i] =
+            describe_operation(&source->instructions[i], i ? &source->instructions[i - 1] : NULL);
 }
 
 /* Adds without touching the flags, and leaves the sum in RCX. */
@@ -137,7 +164,7 @@ static void write_log_entry(struct writer *writer)
     add_through_rcx(writer, FIELD(model.log_room), -1);
     emit_memory(writer->hot, OP_STORE_IMMEDIATE, 0,
                 at_thread(offsetof(struct thread, model.log), RCX, 2));
-    emit_32(writer->hot, (uint32_t)writer->cache->block_count);
+    emit_32(writer->hot, (uint32_t)(writer->cache->block_count * sizeof(struct model_block)));
     describe_block(writer, &writer->cache->model_blocks[writer->cache->block_count]);
 }
 
@@ -165,7 +192,9 @@ static void write_counts(struct writer *writer)
 void write_prologue(struct writer *writer, bool is_target)
 {
     uint8_t *const match = is_target ? write_target_check(writer) : NULL;
-    const uint8_t *const way_out = write_way_out(writer);
+    const bool keeps_flags =
+        checks(writer) && flags_are_live(writer) && !spills_flags_anyway(writer);
+    const uint8_t *const near_way_out = keeps_flags ? write_near_way_out(writer) : NULL;
 
     if (match) {
         *match = (uint8_t)(writer->hot->at - (match + 1));
@@ -173,12 +202,8 @@ void write_prologue(struct writer *writer, bool is_target)
         give_back_all(writer);
     }
     writer->block->code = writer->hot->at;
-    if (way_out && (flags_are_live(writer) || logs(writer)))
-        borrow(writer, RCX);
-    if (polls(writer->source))
-        leave_if_zero(writer, FIELD(undisturbed), way_out);
-    if (logs(writer))
-        leave_if_zero(writer, FIELD(model.log_room), way_out);
+    if (checks(writer))
+        write_checks(writer, near_way_out);
     if (writer->source->is_mutable)
         write_code_check(writer);
     write_row_check(writer);

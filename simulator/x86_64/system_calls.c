@@ -35,8 +35,9 @@ static void forget_code(uint64_t start, uint64_t size)
 
 /* Code is forgotten before the call and after it, because another thread may look at the mappings,
  * or map something new at the same address, in between. */
-static int64_t change_mapping(const uint64_t *registers)
+static int64_t change_mapping(struct thread *thread)
 {
+    const uint64_t *const registers = thread->registers;
     const uint64_t number = registers[RAX];
     const bool maps = number == SYS_mmap;
 
@@ -49,6 +50,8 @@ static int64_t change_mapping(const uint64_t *registers)
         forget_code(registers[RDI], registers[RSI]);
     if (maps || number == SYS_mremap)
         forget_code((uint64_t)result, registers[maps ? RSI : RDX]);
+    if (number == SYS_mremap)
+        model_move(&thread->model, registers[RDI], (uint64_t)result, registers[RSI]);
     return result;
 }
 
@@ -111,13 +114,13 @@ static int64_t carry_out(struct thread *thread, uint64_t next)
 
     switch (r[RAX]) {
     case SYS_madvise:
-        return r[RDX] == MADV_DONTNEED ? change_mapping(r) : pass_on(r);
+        return r[RDX] == MADV_DONTNEED ? change_mapping(thread) : pass_on(r);
     case SYS_mmap:
     case SYS_munmap:
     case SYS_mprotect:
     case SYS_pkey_mprotect:
     case SYS_mremap:
-        return change_mapping(r);
+        return change_mapping(thread);
     case SYS_clone:
     case CALL_CLONE3:
     case SYS_fork:
