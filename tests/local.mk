@@ -21,6 +21,9 @@ EXTRA_DIST += tests/fixtures tests/summary \
 include tests/support/local.mk
 include tests/workloads/local.mk
 include tests/libhpc/local.mk
+if SIMULATOR
+include tests/simulator/local.mk
+endif
 include tests/cli/local.mk
 include tests/monster/local.mk
 if SHIKARI

@@ -15,6 +15,12 @@ if HAVE_PAPI
 BENCH_BINARIES += tests/bench/count_cost tests/bench/regions
 endif
 
+if SIMULATOR
+BENCHMARKS += \
+	tests/bench/simulator_speed.sh \
+	tests/bench/simulator_cycles.sh
+endif
+
 if SHIKARI
 BENCHMARKS += \
 	tests/bench/record_stacks.sh \

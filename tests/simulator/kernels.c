@@ -1,5 +1,6 @@
 /* kernels NAME [SCALE]: small programs that stress different parts of a processor.
- * kernels clock prints the clock rate in Hz, from a chain of multiplications of three cycles each. */
+ * kernels clock prints the clock rate in Hz, from a chain of multiplications of three cycles each.
+ */
 #include <math.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -102,7 +103,8 @@ static double stream(size_t rounds)
 
 static int compare(const void *a, const void *b)
 {
-    return (*(const uint32_t *)a > *(const uint32_t *)b) - (*(const uint32_t *)a < *(const uint32_t *)b);
+    return (*(const uint32_t *)a > *(const uint32_t *)b) -
+           (*(const uint32_t *)a < *(const uint32_t *)b);
 }
 
 static double sort(size_t n)
@@ -112,7 +114,7 @@ static double sort(size_t n)
     for (size_t i = 0; i < n; i++)
         numbers[i] = (uint32_t)next_random();
     qsort(numbers, n, sizeof *numbers, compare);
-    const double result = numbers[n / 2];
+    const uint32_t result = numbers[n / 2];
     free(numbers);
     return result;
 }
@@ -120,7 +122,9 @@ static double sort(size_t n)
 /* Bodies that attract each other: square roots and divisions. */
 static double orbits(size_t steps)
 {
-    enum { BODIES = 16 };
+    enum {
+        BODIES = 16
+    };
     double x[BODIES], y[BODIES], vx[BODIES] = {0}, vy[BODIES] = {0};
 
     for (int i = 0; i < BODIES; i++) {
