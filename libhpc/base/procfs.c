@@ -24,6 +24,8 @@ enum {
     STAT_CHILD_SYSTEM = 17,
     STAT_THREADS = 20,
     STAT_STARTED = 22,
+    STAT_ADDRESS_SPACE = 23,
+    STAT_CODE_START = 26,
     STAT_IGNORED_SIGNALS = 33,
     STAT_CPU = 39,
 };
@@ -120,6 +122,7 @@ int hpci_proc_stat(int pid, int tid, struct hpci_task_stat *stat)
     stat->threads = (int)fields[STAT_THREADS];
     stat->cpu = (int)fields[STAT_CPU];
     stat->ignores_children = fields[STAT_IGNORED_SIGNALS] >> (SIGCHLD - 1) & 1;
+    stat->is_loading = fields[STAT_ADDRESS_SPACE] > 0 && fields[STAT_CODE_START] == 0;
     stat->started = fields[STAT_STARTED];
     stat->user_ns = hpci_ticks_to_ns(fields[STAT_USER]);
     stat->system_ns = hpci_ticks_to_ns(fields[STAT_SYSTEM]);

@@ -32,6 +32,7 @@ struct hpci_task_stat {
     int threads; /* of its process; an exited main thread still counts */
     int cpu;     /* where it last ran */
     bool ignores_children;
+    bool is_loading;  /* it is in an exec, and has no arguments or environment yet */
     uint64_t started; /* in clock ticks since boot; tells a reused ID apart */
     uint64_t user_ns, system_ns;
     uint64_t child_user_ns, child_system_ns; /* of the children that it has waited for */

@@ -14,6 +14,7 @@
 
 /* IDs are handed out in turn and do not come round again this soon. */
 #define ID_CYCLE_NS (500 * HPCI_MILLISECOND)
+#define LONGEST_EXEC_NS (1000 * HPCI_MILLISECOND)
 
 struct member {
     int pid;
@@ -128,7 +129,7 @@ static bool is_recent(const struct hpci_family *family, int pid)
     return from <= to ? pid > from && pid <= to : pid > from || pid <= to;
 }
 
-static bool has_variable(const struct hpci_family *family, int pid)
+static bool shows_variable(const struct hpci_family *family, int pid)
 {
     char text[4096] = "";
     size_t carried = 1; /* a NUL before the first variable */
@@ -143,6 +144,19 @@ static bool has_variable(const struct hpci_family *family, int pid)
     }
     hpci_close(&fd);
     return found;
+}
+
+/* A process shows no environment for a moment in an exec, which a daemon is often just then making.
+ */
+static bool has_variable(const struct hpci_family *family, int pid)
+{
+    const uint64_t deadline = hpci_now() + LONGEST_EXEC_NS;
+    struct hpci_task_stat stat;
+    if (shows_variable(family, pid))
+        return true;
+    while (hpci_proc_stat(pid, 0, &stat) == 0 && stat.is_loading && hpci_now() < deadline)
+        usleep(100);
+    return shows_variable(family, pid);
 }
 
 /* The kernel gives an orphan to init or to another of the command's ancestors, which began first.
