@@ -7,7 +7,7 @@
 
 #include "shikari/record/preload/interpose.h"
 #include "shikari/record/preload/protocol.h"
-#include "shikari/record/preload/readable.h"
+#include "shikari/record/preload/recent_walks.h"
 
 enum {
     SENT_STACK_SLOTS = 1 << 18,
@@ -43,6 +43,7 @@ struct sender {
 struct scratch {
     uint64_t frames[MAX_FRAMES];
     char text[MAX_TEXT];
+    struct recent_walk walks[1 << RECENT_WALK_BITS];
 };
 
 extern THREAD_LOCAL struct sender sender;

@@ -23,6 +23,7 @@ shikari_record_preload_libcommon_a_SOURCES = shikari/record/preload/protocol.h \
 	shikari/record/preload/readable.c shikari/record/preload/readable.h \
 	shikari/record/preload/frame_rule.c shikari/record/preload/frame_rule.h \
 	shikari/record/preload/mappings.c shikari/record/preload/mappings.h \
+	shikari/record/preload/recent_walks.h \
 	shikari/record/preload/stack.c shikari/record/preload/stack.h \
 	shikari/record/preload/unloads.c shikari/record/preload/unloads.h \
 	shikari/record/unwind/program.c

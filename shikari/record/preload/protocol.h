@@ -23,7 +23,7 @@ enum {
     MAX_FRAMES = 1024,
     MAX_TEXT = 4096 + 128, /* a path, or a line of /proc/self/maps */
     CHANNEL_BYTES = 1024 * 1024,
-    SCRATCH_BYTES = 16 * 1024,
+    SCRATCH_BYTES = 80 * 1024,
     RING_BYTES = CHANNEL_BYTES - SCRATCH_BYTES,
     ARENA_HEADER_BYTES = 4 * 1024 * 1024,
     SAVED_REGISTERS = 12,

@@ -147,9 +147,11 @@ static bool step(struct walk *walk)
     return !walk->reached_root && step_in_code(walk, rule, 0);
 }
 
-/* The same for a run of plain frames in memory that is known to be readable, as nearly all are. */
-static void step_quickly(struct walk *walk)
+/* The same for a run of plain frames in memory that is known to be readable, as nearly all are.
+ * Notes each word on which the result depends. */
+static void step_quickly(struct walk *walk, struct recent_walk *notes)
 {
+    uint64_t fp_from = 0; /* where the frame pointer was saved, or 0 for the register */
     const uint64_t epoch = unload_count;
     const struct address_range readable = walk->readable;
     uint64_t *const frames = walk->frames;
@@ -165,6 +167,12 @@ static void step_quickly(struct walk *walk)
             !range_holds(readable, fp_at))
             break;
         frames[depth++] = without_signature(frame.pc);
+        if (rule.kind == FRAME_FROM_FP && fp_from)
+            recent_walk_add(notes, fp_from, frame.fp);
+        else if (rule.kind == FRAME_FROM_FP)
+            notes->fp = frame.fp;
+        fp_from = rule.fp_slot ? fp_at : fp_from;
+        recent_walk_add(notes, return_at, *(const uint64_t *)return_at);
         frame = (struct caller){*(const uint64_t *)return_at, top,
                                 rule.fp_slot ? *(const uint64_t *)fp_at : frame.fp};
     }
@@ -226,20 +234,49 @@ bool stack_passes(const struct caller *caller, struct address_range code)
     return range_holds(code, walk.frame.pc);
 }
 
-uint64_t stack_send(const struct caller *caller, wrapper_test is_wrapper)
+/* Returns whether `notes` has all that the walk depended on. */
+static bool walk_to_end(struct walk *walk, struct recent_walk *notes)
 {
-    struct walk walk = {.frames = channel_scratch()->frames,
-                        .frame = *caller,
-                        .readable = readable_around(caller->sp)};
+    step_quickly(walk, notes);
+    const bool plain =
+        !walk->frame.pc ||
+        frame_rule_find(without_signature(walk->frame.pc), unload_count).kind == FRAME_ROOT;
+    while (step(walk))
+        step_quickly(walk, notes);
+    return plain && recent_walk_is_whole(notes);
+}
 
-    do
-        step_quickly(&walk);
-    while (step(&walk));
-    const uint64_t key = key_of(&walk);
+static uint64_t send_if_new(const struct walk *walk, wrapper_test is_wrapper)
+{
+    const uint64_t key = key_of(walk);
     _Atomic uint64_t *const sent = &process_state->sent.stacks[(key >> 40) % SENT_STACK_SLOTS];
+
     if (atomic_load_explicit(sent, memory_order_acquire) != key) {
-        send_frames(&walk, key, is_wrapper);
+        send_frames(walk, key, is_wrapper);
         atomic_store_explicit(sent, key, memory_order_release);
     }
+    return key;
+}
+
+uint64_t stack_send(const struct caller *caller, wrapper_test is_wrapper)
+{
+    struct scratch *const scratch = channel_scratch();
+    struct recent_walk *const recent = &scratch->walks[recent_walk_index(caller->pc, caller->sp)];
+    const struct address_range readable = readable_around(caller->sp);
+    const uint64_t epoch = unload_count << 32 | sender.process;
+
+    if (recent->key && recent->pc == caller->pc && recent->sp == caller->sp &&
+        recent->epoch == epoch && (!recent->fp || recent->fp == caller->fp) &&
+        recent_walk_holds(recent, readable))
+        return recent->key;
+    recent->key = recent->fp = recent->count = recent->reach = 0;
+    atomic_signal_fence(memory_order_seq_cst);
+    recent->pc = caller->pc;
+    recent->sp = caller->sp;
+    recent->epoch = epoch;
+    struct walk walk = {.frames = scratch->frames, .frame = *caller, .readable = readable};
+    const bool noted = walk_to_end(&walk, recent);
+    const uint64_t key = send_if_new(&walk, is_wrapper);
+    recent->key = noted ? key : 0;
     return key;
 }
