@@ -21,7 +21,8 @@ static void announce(const char *name, bool searches, char *const *environment)
     if (!channel_enter())
         return;
     char *const folder = channel_scratch()->text;
-    const bool can_join = strstr(value_in(environment, "LD_PRELOAD=", ""), "/") &&
+    const char *const libraries = value_in(environment, "LD_PRELOAD=", "");
+    const bool can_join = (strstr(libraries, "/shikari-") || strstr(libraries, "/proc/")) &&
                           channel_can_reach(value_in(environment, ARENA_VARIABLE "=", ""));
     if (syscall(SYS_getcwd, folder, PATH_MAX) < 0)
         *folder = '\0';

@@ -94,6 +94,7 @@ int main(void) { free(malloc(1)); fclose(fopen("/dev/null", "r")); exit(puts("he
 END
 $CC hello.c -o hello
 expect_untraced '/hello ran untraced, because it was started without LD_PRELOAD' env -i ./hello
+expect_untraced '/hello ran untraced' env LD_PRELOAD="$PWD/plugin.so" ./hello
 if $CC -static hello.c -o static; then
     expect_untraced '/static ran untraced, because it is statically linked' ./static
 else
