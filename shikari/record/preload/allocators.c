@@ -38,12 +38,15 @@ static void add_if_allocator(const struct object *object, void *unused)
     channel_send_texts(MESSAGE_ALLOCATOR, object->path, "", "");
 }
 
-static void redirect(const struct object *object, struct entry_point *entry)
+static void redirect(struct object *object, struct entry_point *entries)
 {
-    if (entry->function)
-        return;
-    entry->function = object_function(object, entry->name);
-    object_redirect(object, entry->name, entry->function, entry->wrapper);
+    for (struct entry_point *entry = entries; entry->name; entry++) {
+        if (entry->function)
+            continue;
+        entry->function = object_function(object, entry->name);
+        object_redirect(object, entry->name, entry->function, entry->wrapper);
+    }
+    object_lock(object);
 }
 
 static void rebind(const struct object *object, const char *name, const uint64_t *word)
@@ -71,11 +74,9 @@ void allocators_follow(const void *next_malloc)
     malloc_library = object_at(next_malloc);
     objects_each(add_if_allocator, NULL);
     for (size_t i = 0; i < allocators.count; i++)
-        for (struct entry_point *entry = entry_points; entry->name; entry++)
-            redirect(&allocators.objects[i], entry);
+        redirect(&allocators.objects[i], entry_points);
     if (!is_same(&malloc_library, &c_library))
-        for (struct entry_point *entry = c_library_entry_points; entry->name; entry++)
-            redirect(&c_library, entry);
+        redirect(&c_library, c_library_entry_points);
     if (allocators.count)
         objects_each(rebind_all, NULL);
     allocators_report_unseen();

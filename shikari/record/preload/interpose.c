@@ -49,10 +49,13 @@ static void redirect_all(void)
 
     for (const struct next_function *function = __start_next_functions;
          function < __stop_next_functions; function++) {
-        if (function->address && !range_holds(object.extent, (uint64_t)function->address))
+        if (function->address && !range_holds(object.extent, (uint64_t)function->address)) {
+            object_lock(&object);
             object = object_at(function->address);
+        }
         object_redirect(&object, function->name, function->address, function->own);
     }
+    object_lock(&object);
 }
 
 /* Later, dlsym would clear an error that the program has yet to ask dlerror for, and is not safe

@@ -116,16 +116,6 @@ void *object_function(const struct object *object, const char *name)
     return function;
 }
 
-/* A name has a symbol for each of its versions. */
-void object_redirect(const struct object *object, const char *name, const void *function,
-                     const void *replacement)
-{
-    for (struct symbol_span at = candidates(object, name); at.first < at.end; at.first++)
-        if (function && function_if_named(object, at.first, name) == function)
-            object_write(object, &object->symbols[at.first].st_value,
-                         (uint64_t)replacement - object->base);
-}
-
 void object_each_reference(const struct object *object,
                            void (*visit)(const struct object *object, const char *name,
                                          const uint64_t *word))
@@ -161,14 +151,56 @@ static int protection_at(const struct object *object, uint64_t address, uint64_t
     return protection;
 }
 
+/* Gives the pages that hold the range their own protection, plus `more`. */
+static bool protect(const struct object *object, struct address_range range, int more)
+{
+    const uint64_t page_mask = -(uint64_t)getpagesize();
+    const uint64_t first = range.start & page_mask;
+
+    return mprotect((void *)first, range.start + range.size - first,
+                    protection_at(object, range.start, page_mask) | more) == 0;
+}
+
 void object_write(const struct object *object, const void *word, uint64_t value)
 {
-    const size_t page_size = (size_t)getpagesize();
-    void *const page = (void *)((uint64_t)word & -page_size);
-    const int protection = protection_at(object, (uint64_t)word, -page_size);
+    const struct address_range range = {(uint64_t)word, sizeof value};
 
-    if (!object->extent.size || mprotect(page, page_size, protection | PROT_WRITE) < 0)
+    if (!object->extent.size || !protect(object, range, PROT_WRITE))
         return;
     *(volatile uint64_t *)word = value;
-    mprotect(page, page_size, protection);
+    protect(object, range, 0);
+}
+
+/* No entry gives the size of the symbol table, so this is the rest of its segment. */
+static struct address_range symbol_range(const struct object *object)
+{
+    const uint64_t start = (uint64_t)object->symbols;
+
+    for (const Elf64_Phdr *at = object->segments; at < object->segments_end; at++) {
+        const struct address_range segment = {object->base + at->p_vaddr, at->p_memsz};
+        if (at->p_type == PT_LOAD && range_holds(segment, start))
+            return (struct address_range){start, segment.start + segment.size - start};
+    }
+    return (struct address_range){0};
+}
+
+/* A name has a symbol for each of its versions. */
+void object_redirect(struct object *object, const char *name, const void *function,
+                     const void *replacement)
+{
+    for (struct symbol_span at = candidates(object, name); at.first < at.end; at.first++) {
+        if (!function || function_if_named(object, at.first, name) != function)
+            continue;
+        object->unlocked = object->unlocked || protect(object, symbol_range(object), PROT_WRITE);
+        if (object->unlocked)
+            ((Elf64_Sym *)object->symbols)[at.first].st_value =
+                (uint64_t)replacement - object->base;
+    }
+}
+
+void object_lock(struct object *object)
+{
+    if (object->unlocked)
+        protect(object, symbol_range(object), 0);
+    object->unlocked = false;
 }

@@ -16,6 +16,7 @@ struct object {
     const Elf64_Sym *symbols;
     const char *names;
     const uint32_t *gnu_hash, *hash;
+    bool unlocked;
 };
 
 /* Both take the loader's lock, which the child of a fork may find held for ever. */
@@ -26,9 +27,11 @@ struct object object_at(const void *address);
 /* The function of that name which the object exports, or NULL. */
 void *object_function(const struct object *object, const char *name);
 
-/* Makes every later lookup that would find `function` in the object find `replacement`. */
-void object_redirect(const struct object *object, const char *name, const void *function,
+/* Makes every later lookup that would find `function` in the object find `replacement`, if the
+ * system permits. The symbols then stay writable until object_lock. */
+void object_redirect(struct object *object, const char *name, const void *function,
                      const void *replacement);
+void object_lock(struct object *object);
 
 /* Visits each word in which the loader puts the address of a symbol for the object. */
 void object_each_reference(const struct object *object,
