@@ -18,7 +18,7 @@ python=(/usr/bin/python3 -c 'for n in range(10): {str(i): [i, (i, str(i))] for i
 awk -v alone="$(best "${python[@]}")" -v peer="$(best heaptrack -o heap "${python[@]}")" \
     -v ours="$(best shikari record --preset allocations -- "${python[@]}")" 'BEGIN {
     printf "python3: alone %.2f s, allocations %.2f s, heaptrack %.2f s\n", alone, ours, peer
-    printf "  overhead: %.2f of heaptrack'\''s (target: under 1, aim 0.5)\n", (ours - alone) / (peer - alone) }'
+    printf "  overhead: %.2f of heaptrack'\''s (target: 0.5)\n", (ours - alone) / (peer - alone) }'
 
 # The run with one call takes each tool's start and end out of the figure.
 per_call() {
