@@ -13,5 +13,6 @@ include monster/data/local.mk
 include monster/output/local.mk
 include monster/run/local.mk
 include monster/info/local.mk
+include monster/selftest/local.mk
 include monster/import/local.mk
 include monster/commands/local.mk

@@ -7,6 +7,7 @@ int monster_show(int argc, char **argv);
 int monster_compare(int argc, char **argv);
 int monster_list(int argc, char **argv);
 int monster_info(int argc, char **argv);
+int monster_selftest(int argc, char **argv);
 int monster_import(int argc, char **argv);
 int monster_ctl(int argc, char **argv);
 

@@ -13,9 +13,9 @@ static const struct command {
     const char *name;
     int (*main)(int argc, char **argv);
 } commands[] = {
-    {"run", monster_run},       {"show", monster_show}, {"compare", monster_compare},
-    {"ctl", monster_ctl},       {"list", monster_list}, {"info", monster_info},
-    {"import", monster_import},
+    {"run", monster_run},           {"show", monster_show},     {"compare", monster_compare},
+    {"ctl", monster_ctl},           {"list", monster_list},     {"info", monster_info},
+    {"selftest", monster_selftest}, {"import", monster_import},
 };
 
 static const struct cli_habit habits[] = {

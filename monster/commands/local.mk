@@ -7,4 +7,5 @@ monster_libmonster_a_SOURCES += \
 	monster/commands/info.c \
 	monster/commands/list.c \
 	monster/commands/run.c \
+	monster/commands/selftest.c \
 	monster/commands/show.c

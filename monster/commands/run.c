@@ -14,7 +14,7 @@ static const char help[] =
     "  monster -e page-faults -I 100us -o run.json -- ./app; monster show run.json\n"
     "\n"
     "Usage: monster [run] [OPTIONS] TARGET\n"
-    "       monster show|compare|list|info|ctl|import ...   (each has its own --help)\n"
+    "       monster show|compare|list|info|selftest|ctl|import ... (each has --help)\n"
     "  -e EVENTS, -s SHORTCUT|NAME=FORMULA   the columns; `monster list` has names\n"
     "  -I TIME                a row's length: 1s; 100us at least; 0 for one per span\n"
     "  --every N:EVENT        instead, end each thread's row after N events\n"

@@ -8,6 +8,7 @@ TESTS += \
 	tests/monster/import.sh \
 	tests/monster/list_info.sh \
 	tests/monster/run.sh \
+	tests/monster/selftest.sh \
 	tests/monster/show.sh \
 	tests/monster/simulate.sh \
 	tests/monster/simulate_compare.sh \

@@ -12,6 +12,7 @@ completes() {
 }
 
 completes 'monster sh' show
+completes 'monster selftest --sa' --save-fixture
 completes 'monster --hot' --hotkey
 completes 'monster --dur' --duration
 completes 'monster compare --fail' --fail-above

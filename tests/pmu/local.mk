@@ -9,6 +9,7 @@ PMU_TESTS = \
 	tests/pmu/counting_targets.sh \
 	tests/pmu/hotplug.sh \
 	tests/pmu/regions.sh \
+	tests/pmu/selftest.sh \
 	tests/pmu/monster.sh
 
 # The programs that they run besides the tools; these are in check_PROGRAMS too.
