@@ -133,6 +133,7 @@ void loop_update(uint64_t steps, char *memory, uint64_t stride)
                      : "cc", "memory");
 }
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): the text must stay a bare literal. */
 #define RUN_FLOATS(text) __asm__ volatile(text : [steps] "+r"(steps) : : "cc", FLOAT_REGISTERS)
 
 void loop_floats(uint64_t steps, enum float_form form)

@@ -22,14 +22,20 @@ struct reading {
     double steps, seconds;
 };
 
-hpc_counters *selftest_open(const struct selftest *test, const char *what)
+static hpc_counters *open_with(const struct selftest *test, const char *what, uint32_t flags)
 {
     const struct hpc_counters_opts opts = {.size = sizeof opts,
                                            .shortcut_file = test->shortcut_file,
-                                           .flags = test->simulates ? HPC_COUNTERS_SIMULATE : 0,
+                                           .flags = flags |
+                                                    (test->simulates ? HPC_COUNTERS_SIMULATE : 0),
                                            .model = WORKLOADS_MODEL};
 
     return hpc_counters_open(what, &opts);
+}
+
+hpc_counters *selftest_open(const struct selftest *test, const char *what)
+{
+    return open_with(test, what, 0);
 }
 
 double selftest_count(hpc_counters *set, const struct workload *workload, uint64_t ns)
@@ -162,6 +168,26 @@ static hpc_counters *open_check(const struct selftest *test, const struct check 
     return selftest_open(test, what);
 }
 
+/* After a failed open. What this machine merely lacks opens as absent, so what fails even then has
+ * a faulty definition, such as one with a misspelt event. */
+static void explain_refusal(struct selftest *test, const char *name)
+{
+    char *const cause = must(strdup(selftest_cause()));
+    hpc_counters *const set = open_with(test, name, HPC_COUNTERS_ALLOW_ABSENT);
+
+    if (set || !selftest_has_shortcut(test, name))
+        selftest_skip(test, name, cause);
+    else
+        selftest_add(test, (struct result){.name = name,
+                                           .reason = cause,
+                                           .range = {NAN, NAN, NAN},
+                                           .measured = NAN,
+                                           .verdict = WRONG,
+                                           .needs_no_pmu = true});
+    hpc_counters_close(set);
+    free(cause);
+}
+
 static bool has_counted(const struct selftest *test, const char *name)
 {
     HPCI_EACH(result, &test->results)
@@ -177,13 +203,15 @@ void selftest_check(struct selftest *test, const struct check *check, const char
     struct result result = {.name = name,
                             .workload = workload->name,
                             .reason = selftest_out_of_time(),
-                            .is_software = check->workload == NEW_PAGES};
+                            .needs_no_pmu = check->workload == NEW_PAGES};
 
     if (check->range.expected == 0 && !has_counted(test, name))
         return;
     hpc_counters *const set = result.reason ? NULL : open_check(test, check, name);
-    if (!set) {
-        selftest_skip(test, name, result.reason ? result.reason : selftest_cause());
+    if (result.reason) {
+        selftest_skip(test, name, result.reason);
+    } else if (!set) {
+        explain_refusal(test, name);
     } else if (workload_prepare(test->workloads, check->workload)) {
         check_on(test, check, set, result);
     } else {

@@ -78,7 +78,7 @@ static void write_row(struct row_writer *writer, const struct result *result, bo
     write_number(writer, result, result->measured);
     row_writer_text(writer, result->unit);
     row_writer_text(writer, stands_out ? "WRONG" : verdicts[result->verdict]);
-    row_writer_bool(writer, is_simulated && !result->is_software);
+    row_writer_bool(writer, is_simulated && !result->needs_no_pmu);
     row_writer_text(writer, result->reason);
 }
 
@@ -157,12 +157,13 @@ int selftest_report(const struct selftest *test, enum format format)
 
     HPCI_EACH(result, &test->results) {
         counts[result->verdict]++;
-        of_hardware += result->verdict != NOT_CHECKED && !result->is_software;
+        of_hardware += result->verdict != NOT_CHECKED && !result->needs_no_pmu;
     }
     write_rows(test, format);
     if (format == FORMAT_TABLE) {
         write_reasons(&out, test, NOT_CHECKED, "\nNot checked\n");
-        write_reasons(&out, test, WRONG, "\nWrong, and what the range allows for\n");
+        write_reasons(&out, test, WRONG,
+                      "\nWrong, with the cause or with what the range allows for\n");
     }
     hpci_buffer_printf(&out, "\n%zu ok, %zu wrong, %zu not checked.\n", counts[RIGHT],
                        counts[WRONG], counts[NOT_CHECKED]);

@@ -49,7 +49,7 @@ static void list_shortcuts(struct selftest *test)
     hpc_catalog_close(catalog);
 }
 
-static bool has_shortcut(const struct selftest *test, const char *name)
+bool selftest_has_shortcut(const struct selftest *test, const char *name)
 {
     HPCI_EACH(shortcut, &test->shortcuts)
         if (strcmp(*shortcut, name) == 0)
@@ -66,7 +66,7 @@ static void check_list(struct selftest *test, const struct check *checks)
     for (const struct check *check = checks; check->name; check++) {
         selftest_check(test, check, check->name);
         snprintf(name, sizeof name, "%c-core-%s", on_e_core ? 'e' : 'p', check->name);
-        if (has_shortcut(test, name))
+        if (selftest_has_shortcut(test, name))
             selftest_check(test, check, name);
     }
 }

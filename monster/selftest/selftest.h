@@ -22,7 +22,7 @@ struct result {
     struct range range;
     double measured;
     enum verdict verdict;
-    bool is_software;
+    bool needs_no_pmu;
 };
 
 struct selftest {
@@ -42,6 +42,7 @@ enum {
 
 /* run.c. Set `machine`, `shortcut_file` and `simulates`, and zero the rest. */
 void selftest_run(struct selftest *test);
+bool selftest_has_shortcut(const struct selftest *test, const char *name);
 void selftest_free(struct selftest *test);
 
 /* measure.c. Opens a set on the calling thread, as the run's options ask. */

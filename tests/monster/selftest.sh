@@ -30,12 +30,22 @@ if ! has_pmu; then
     assert_has out '^l1-misses +loads from L2 .* WRONG$|^ +l1-misses \(loads from L2\)'
     assert_has out 'each new page faults once'
 
+    define 'fault-rate = pge-faults / seconds'
+    expect_status 1 monster selftest --shortcut-file definitions
+    assert_has out '^fault-rate .* WRONG$'
+    assert_has out 'did you mean page-faults'
+
     define 'unavailable page-faults, fault-rate: not today'
     expect_status 125 monster selftest --shortcut-file definitions --format json
     assert_has err '^Nothing was checked'
     assert_has out '"name":"fault-rate".*"measured":null.*"verdict":"not-checked".*"not today"'
     assert_lacks out '"verdict":"ok"'
 fi
+
+# Being refused every event makes no definition wrong.
+expect_status 125 restricted seccomp monster selftest
+assert_has out '^0 ok, 0 wrong'
+assert_has out '^Nothing was checked'
 
 expect_status 125 monster selftest --shortcut-file missing
 assert_has err missing

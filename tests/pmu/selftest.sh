@@ -18,7 +18,14 @@ if is_emulated; then
     echo 0 >/proc/sys/kernel/perf_user_access
 fi
 
-printf 'version 1\nipc = 100 * instructions / cycles\n' >definitions
+# The last three are right only as far as each arm64 loop has ten instructions a step.
+cat >definitions <<END
+version 1
+ipc = 100 * instructions / cycles
+loads = instructions / 10
+branch-misses = instructions / 20
+flops = 6.4 * instructions / seconds
+END
 status=0
 monster selftest --shortcut-file definitions --format csv >rows 2>prose || status=$?
 assert_between "the exit status" $status 1 1
@@ -26,3 +33,7 @@ assert_has rows ',ipc,integers,.*,wrong,'
 is_emulated || exit 0
 assert_has rows '^,running reads,integers,.*,ok,'
 assert_has rows '^,user-space reads,.*,not-checked,'
+assert_has rows '^,loads,loads from L1,.*,ok,'
+assert_has rows '^,branch-misses,random branches,.*,ok,'
+assert_has rows '^,flops,multiply-adds,.*,ok,'
+assert_has rows '^,flops,vector singles,.*,wrong,'
