@@ -122,6 +122,8 @@ struct hpci_simulated_thread {
     int32_t pid, tid;        /* as the thread sees them, in its own namespace */
     bool in_other_namespace; /* than the launcher's, where those IDs mean something else */
     uint64_t process;        /* a number that is never given to another process */
+    bool runs_natively; /* `program` cannot be simulated, so nothing that it starts takes this slot
+                         */
     char name[16];
     char program[256]; /* the path that it last gave to exec, cut short if need be */
     uint64_t next_row_at;

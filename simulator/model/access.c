@@ -8,12 +8,11 @@ enum {
     LONGEST_STRIDE = 128, /* in lines, that a prefetcher follows */
 };
 
-static inline bool walks(struct model *model, uint64_t line, enum access_kind kind)
+static INLINED bool walks(struct model *model, uint64_t line, enum access_kind kind)
 {
     struct cache *const tlb = kind == ACCESS_FETCH ? &model->code_tlb : &model->data_tlb;
-    const uint64_t page = line / LINES_TO_A_PAGE;
 
-    if (!(model->features & MODEL_TLB) || cache_touch(tlb, page) == HIT)
+    if (!(model->features & MODEL_TLB) || !cache_misses(tlb, line / LINES_TO_A_PAGE))
         return false;
     model->counts[HPCI_SIM_LOAD_WALKS + kind]++;
     return true;
@@ -21,18 +20,17 @@ static inline bool walks(struct model *model, uint64_t line, enum access_kind ki
 
 static enum level fill_from_llc(struct model *model, uint64_t line)
 {
-    const enum lookup lookup = cache_touch(model->llc, line);
+    const bool misses = cache_misses(&model->llc, line);
 
-    if (lookup == HIT)
-        return LEVEL_LLC;
-    model->counts[HPCI_SIM_LINES_READ]++;
-    model->counts[HPCI_SIM_LINES_WRITTEN] += lookup == MISS_WITH_WRITE_BACK;
-    return LEVEL_MEMORY;
+    model->counts[HPCI_SIM_LINES_READ] += misses;
+    model->counts[HPCI_SIM_LINES_WRITTEN] += model->llc.write_backs;
+    model->llc.write_backs = 0;
+    return misses ? LEVEL_MEMORY : LEVEL_LLC;
 }
 
-static inline enum level fill(struct model *model, uint64_t line)
+static INLINED enum level fill(struct model *model, uint64_t line)
 {
-    if (!(model->features & MODEL_OUTER_CACHES) || cache_touch(&model->l2, line) == HIT)
+    if (!(model->features & MODEL_OUTER_CACHES) || !cache_misses(&model->l2, line))
         return LEVEL_L2;
     return fill_from_llc(model, line);
 }
@@ -41,15 +39,18 @@ static inline enum level fill(struct model *model, uint64_t line)
  * level has dropped it already, it will go straight to memory. */
 static void mark_dirty(struct model *model, uint64_t line)
 {
-    struct entry *const in_l2 = cache_find(&model->l2, cache_set_of(&model->l2, line), line);
+    uint32_t *const in_l1 = &model->dirty_filter[line % L1_FILTER_SIZE];
+    uint32_t *const in_l2 = slot_of_line(&model->l2, line), *const in_llc =
+                                                                slot_of_line(&model->llc, line);
+    const bool was_dirty = lists(*in_l1, line) || (lists(*in_l2, line) && *in_l2 & ENTRY_DIRTY);
 
-    if (in_l2 && in_l2->state & ENTRY_DIRTY)
+    *in_l1 = filter_entry(line);
+    if (was_dirty)
         return;
-    if (in_l2)
-        in_l2->state |= ENTRY_DIRTY;
-    struct entry *const in_llc = cache_find(model->llc, cache_set_of(model->llc, line), line);
-    if (in_llc)
-        in_llc->state |= ENTRY_DIRTY;
+    if (lists(*in_l2, line))
+        *in_l2 |= ENTRY_DIRTY;
+    if (lists(*in_llc, line))
+        *in_llc |= ENTRY_DIRTY;
     else
         model->counts[HPCI_SIM_LINES_WRITTEN]++;
 }
@@ -80,47 +81,57 @@ static void note_miss(struct model *model, uint64_t line, union access access, e
                                                            .stores = access.writes};
 }
 
-static INLINED enum level access_line(struct model *model, struct l1_cache *l1, uint64_t line,
+static INLINED enum level access_line(struct model *model, struct cache *l1, uint64_t line,
                                       union access access, bool is_noted)
 {
-    struct entry *entry = l1_find(l1, line);
-    enum level level = LEVEL_L1;
-
-    if (!entry) {
-        entry = l1_replace(l1, line);
-        level = fill(model, line);
-        const bool walked = walks(model, line, access.kind);
-        if (is_noted)
-            note_miss(model, line, access, level, walked);
-    }
-    entry->state |= ENTRY_REFERENCED;
-    filter_add(l1->referenced, line);
-    if (access.writes && model->features & MODEL_WRITE_BACKS) {
-        if (!(entry->state & ENTRY_DIRTY))
-            mark_dirty(model, line);
-        entry->state |= ENTRY_DIRTY;
-        filter_add(l1->dirty, line);
-    }
+    if (cache_hits(l1, line) || !cache_bring_in(l1, line))
+        return LEVEL_L1;
+    const enum level level = fill(model, line);
+    const bool walked = walks(model, line, access.kind);
+    if (is_noted)
+        note_miss(model, line, access, level, walked);
     return level;
 }
 
-static inline void count_misses(struct model *model, enum level level, enum access_kind kind)
+static INLINED void count_misses(struct model *model, enum level level, enum access_kind kind)
 {
-    for (enum level missed = LEVEL_L1; missed < level; missed++)
-        model->counts[HPCI_SIM_L1_LOAD_MISSES + ACCESS_KINDS * missed + kind]++;
+    model->counts[HPCI_SIM_L1_LOAD_MISSES + kind] += level > LEVEL_L1;
+    if (level > LEVEL_L2) {
+        model->counts[HPCI_SIM_L2_LOAD_MISSES + kind]++;
+        model->counts[HPCI_SIM_LLC_LOAD_MISSES + kind] += level > LEVEL_LLC;
+    }
 }
 
+static enum level access_data_line(struct model *model, uint64_t line, union access access,
+                                   bool is_noted)
+{
+    const enum level level = access_line(model, &model->data, line, access, is_noted);
+
+    if (access.writes && model->data.dirty)
+        mark_dirty(model, line);
+    return level;
+}
+
+static __attribute__((noinline)) void access_in_full(struct model *model, uint64_t address,
+                                                     union access access)
+{
+    const uint64_t first = address >> LINE_SHIFT, last = (address + access.size - 1) >> LINE_SHIFT;
+    enum level level = access_data_line(model, first, access, model->timed);
+
+    if (last != first)
+        level = (enum level)larger(level, access_data_line(model, last, access, model->timed));
+    count_misses(model, level, access.kind);
+}
+
+/* The usual case is kept apart, so that it is compiled without the others. */
 void model_access(struct model *model, uint64_t address, union access access)
 {
-    const uint64_t last = (address + access.size - 1) >> LINE_SHIFT;
-    enum level level = LEVEL_L1;
-    uint64_t line = address >> LINE_SHIFT;
-
-    do
-        level =
-            (enum level)larger(level, access_line(model, &model->data, line, access, model->timed));
-    while (line++ < last);
-    count_misses(model, level, access.kind);
+    if (model->timed || address % HPCI_SIM_LINE_SIZE + access.size > HPCI_SIM_LINE_SIZE ||
+        (access.writes && model->data.dirty))
+        access_in_full(model, address, access);
+    else
+        count_misses(model, access_line(model, &model->data, address >> LINE_SHIFT, access, false),
+                     access.kind);
 }
 
 enum level model_fetch(struct model *model, uint64_t line)
@@ -140,7 +151,7 @@ void model_access_range(struct model *model, uint64_t address, uint64_t size, un
     if (size == 0 || last < first)
         return;
     for (uint64_t line = first; line <= last; line++) {
-        const enum level level = access_line(model, &model->data, line, access, false);
+        const enum level level = access_data_line(model, line, access, false);
 
         count_misses(model, level, access.kind);
         model->ticks += core_streaming_ticks(level);
@@ -151,17 +162,11 @@ void model_access_range(struct model *model, uint64_t address, uint64_t size, un
 /* More than the cache holds would take long, and most of it would miss anyway. */
 void model_move(struct model *model, uint64_t from, uint64_t to, uint64_t size)
 {
-    struct cache *const llc = model->llc;
+    const struct hpci_cache_geometry llc = model->llc.geometry;
 
     if (!(model->features & MODEL_OUTER_CACHES) || from == to)
         return;
-    for (uint64_t i = 0; i < smaller(size >> LINE_SHIFT, (uint64_t)llc->sets * llc->ways); i++) {
-        const uint64_t line = (from >> LINE_SHIFT) + i;
-        struct entry *const old = cache_find(llc, cache_set_of(llc, line), line);
-
-        if (old) {
-            *old = (struct entry){0};
-            cache_touch(llc, (to >> LINE_SHIFT) + i);
-        }
-    }
+    for (uint64_t i = 0; i < smaller(size >> LINE_SHIFT, (uint64_t)llc.sets * llc.ways); i++)
+        if (lists(*slot_of_line(&model->llc, (from >> LINE_SHIFT) + i), (from >> LINE_SHIFT) + i))
+            cache_misses(&model->llc, (to >> LINE_SHIFT) + i);
 }

@@ -1,7 +1,9 @@
 /* Set-associative caches of lines or pages. A zeroed one holds nothing.
  *
- * Searches go through a whole set without a branch, because where a line sits is the one thing that
- * the host's own predictor cannot guess. */
+ * They replace by CLOCK, so a hit on a line that is marked as referenced changes nothing. A filter
+ * lists the lines by their low bits, with their marks, and so answers most lookups with one load.
+ * Translated code reads the first level's filter inline. Threads may share a cache: a race costs a
+ * line at worst. Lines that are a multiple of 4 GiB apart are taken for one. */
 #ifndef SIMULATOR_MODEL_CACHES_H
 #define SIMULATOR_MODEL_CACHES_H
 
@@ -9,160 +11,145 @@
 
 #include <stddef.h>
 
+#define INLINED inline __attribute__((always_inline))
+
 enum {
     LINE_SHIFT = 6,
-    FILTER_SIZE = 4096,
+    LINE_MASK = (1 << (32 - LINE_SHIFT)) - 1,
+    L1_FILTER_SIZE = 4096,
 };
 
-/* Small, so that a set fills few of the host's lines. Lines 256 GiB apart are taken for one. */
-struct entry {
-    uint32_t line;
-    uint32_t state; /* the time of its last use, above these two bits */
-};
-
+/* A filter's entry is the negated address of its line, changed by these bits. The second is one
+ * that the slot implies, so an entry with it is no other line's. */
 enum {
-    ENTRY_DIRTY = 1,
-    ENTRY_REFERENCED = 2,
-    ENTRY_TICK = 4
+    ENTRY_DIRTY = 1, /* never in the first level */
+    ENTRY_UNMARKED = 1 << LINE_SHIFT,
 };
 
-/* It replaces the least recently used line. Threads may share one: a race costs a line at worst. */
+struct set {
+    uint8_t hand;     /* at the line that came in last */
+    uint8_t unlisted; /* its lines whose slot in the filter another has taken */
+};
+
 struct cache {
-    struct entry *entries;
-    uint32_t now;
-    uint32_t sets, ways;
+    uint32_t *filter;
+    uint32_t *dirty; /* NULL, or a second filter of the lines that have been written */
+    uint32_t *lines; /* set by set; 0 is none */
+    struct set *sets;
+    uint32_t filter_mask, set_mask; /* the latter is 0 unless the sets are a power of two */
+    struct hpci_cache_geometry geometry;
+    uint64_t write_backs;
 };
 
-/* A first-level cache replaces by CLOCK, so a hit on a line that is marked as referenced changes
- * nothing. The filters list such lines, by the low half of their negated addresses, for translated
- * code to look up inline. Only what they lack reaches the model. */
-struct l1_cache {
-    uint32_t referenced[FILTER_SIZE];
-    uint32_t dirty[FILTER_SIZE];    /* and referenced */
-    uint8_t residents[FILTER_SIZE]; /* how many of its lines belong to each slot of the filters */
-    struct cache cache;
-    uint8_t *hands;
-};
-
-static inline size_t cache_set(const struct cache *cache, uint64_t line)
-{
-    const uint32_t mask = cache->sets - 1;
-
-    return cache->sets & mask ? (uint32_t)line % cache->sets : line & mask;
-}
-
-/* The line's entry in its set, or NULL. */
-static inline struct entry *cache_find(const struct cache *cache, struct entry *set, uint64_t line)
-{
-    struct entry *found = NULL;
-
-    for (struct entry *entry = set; entry < set + cache->ways; entry++) {
-        found = entry->line == (uint32_t)line ? entry : found;
-        __asm__("" : "+r"(found)); /* keeps the compiler from making a branch of it */
-    }
-    return found;
-}
-
-static inline struct entry *cache_set_of(const struct cache *cache, uint64_t line)
-{
-    return cache->entries + cache_set(cache, line) * cache->ways;
-}
-
-enum lookup {
-    HIT,
-    MISS,
-    MISS_WITH_WRITE_BACK
-};
-
-/* Puts a line in the place of the oldest of its set. Ages survive the clock's wrapping round. */
-static inline enum lookup cache_replace(struct cache *cache, struct entry *set, uint64_t line)
-{
-    const uint32_t now = cache->now += ENTRY_TICK;
-    uint64_t oldest = 0; /* its age, above its way */
-
-    for (uint32_t way = 0; way < cache->ways; way++) {
-        const uint64_t age = (uint64_t)(now - set[way].state) << 32 | way;
-
-        oldest = age > oldest ? age : oldest;
-    }
-    struct entry *const victim = &set[(uint32_t)oldest];
-    const bool is_dirty = victim->state & ENTRY_DIRTY;
-    *victim = (struct entry){(uint32_t)line, now};
-    return is_dirty ? MISS_WITH_WRITE_BACK : MISS;
-}
-
-static inline enum lookup cache_touch(struct cache *cache, uint64_t line)
-{
-    struct entry *const set = cache_set_of(cache, line);
-    struct entry *const entry = cache_find(cache, set, line);
-
-    if (!entry)
-        return cache_replace(cache, set, line);
-    entry->state = (cache->now += ENTRY_TICK) | (entry->state & ENTRY_DIRTY);
-    return HIT;
-}
+/* The memory that a cache needs, and the cache in it. `filter` may be NULL, or have L1_FILTER_SIZE
+ * slots. */
+size_t cache_bytes(struct hpci_cache_geometry geometry);
+struct cache cache_in(void *memory, struct hpci_cache_geometry geometry, uint32_t *filter);
 
 static inline uint32_t filter_entry(uint64_t line)
 {
-    return (uint32_t) - (line << LINE_SHIFT);
+    return 0 - (uint32_t)(line << LINE_SHIFT);
 }
 
-static inline bool filter_has(const uint32_t *filter, uint64_t line)
+static inline uint32_t *slot_of_line(const struct cache *cache, uint64_t line)
 {
-    return filter[line % FILTER_SIZE] == filter_entry(line);
+    return &cache->filter[line & cache->filter_mask];
 }
 
-static inline void filter_add(uint32_t *filter, uint64_t line)
+static inline bool lists(uint32_t entry, uint64_t line)
 {
-    filter[line % FILTER_SIZE] = filter_entry(line);
+    return ((entry ^ filter_entry(line)) & ~(uint32_t)(ENTRY_UNMARKED | ENTRY_DIRTY)) == 0;
 }
 
-/* The slot may be another line's. That one only takes the slow way once more. */
-static inline void filter_remove(uint32_t *filter, uint64_t line)
+static inline uint32_t set_of(const struct cache *cache, uint32_t line)
 {
-    filter[line % FILTER_SIZE] = filter_entry(line + FILTER_SIZE / 2);
+    return cache->set_mask ? line & cache->set_mask : line % cache->geometry.sets;
 }
 
-static inline struct entry *l1_find(const struct l1_cache *l1, uint64_t line)
+/* For a line whose slot is taken, or that may be unlisted itself. Returns whether it was there. */
+bool cache_resolve_conflict(struct cache *cache, uint32_t line);
+
+/* Returns whether it was marked. */
+static INLINED bool unmark(const struct cache *cache, uint32_t line)
 {
-    return l1->residents[line % FILTER_SIZE]
-               ? cache_find(&l1->cache, cache_set_of(&l1->cache, line), line)
-               : NULL;
+    uint32_t *const slot = slot_of_line(cache, line);
+    const uint32_t entry = *slot;
+
+    if ((entry & ~(uint32_t)ENTRY_DIRTY) != filter_entry(line))
+        return false;
+    *slot = entry ^ ENTRY_UNMARKED;
+    if (cache->dirty && cache->dirty[line & cache->filter_mask] == entry)
+        cache->dirty[line & cache->filter_mask] = entry ^ ENTRY_UNMARKED;
+    return true;
 }
 
-static inline void l1_unmark(struct l1_cache *l1, struct entry *entry)
+static INLINED void evict(struct cache *cache, struct set *set, uint32_t line)
 {
-    entry->state &= ENTRY_DIRTY;
-    filter_remove(l1->referenced, entry->line);
-    if (entry->state)
-        filter_remove(l1->dirty, entry->line);
+    uint32_t *const slot = slot_of_line(cache, line);
+
+    if (!lists(*slot, line)) {
+        set->unlisted--;
+        return;
+    }
+    cache->write_backs += *slot & ENTRY_DIRTY;
+    *slot = 0;
+    if (cache->dirty)
+        cache->dirty[line & cache->filter_mask] = 0;
 }
 
-/* Turns the set's hand to an entry that has not been referenced since its last turn, and puts the
- * line there. The line before it loses its mark, so that the accesses which brought a line in do
- * not earn it a second turn. That keeps the misses close to those of true LRU. */
-static inline struct entry *l1_replace(struct l1_cache *l1, uint64_t line)
+/* Turns the hand to a line that has not been referenced since its last turn, and replaces it. The
+ * line that came in last loses its mark, so that the accesses which brought it in do not earn it a
+ * second turn. That keeps the misses close to those of true LRU. */
+static INLINED void replace(struct cache *cache, uint32_t index, uint32_t line)
 {
-    const size_t index = cache_set(&l1->cache, line);
-    const uint32_t ways = l1->cache.ways;
-    struct entry *const set = l1->cache.entries + index * ways;
-    uint32_t hand = l1->hands[index];
+    const uint32_t ways = cache->geometry.ways;
+    uint32_t *const lines = cache->lines + (size_t)index * ways;
+    struct set *const set = &cache->sets[index];
+    uint32_t hand = set->hand;
 
-    do {
-        l1_unmark(l1, &set[hand]);
+    if (lines[hand])
+        unmark(cache, lines[hand]);
+    do
         hand = hand + 1 == ways ? 0 : hand + 1;
-    } while (set[hand].state & ENTRY_REFERENCED);
-    if (set[hand].line)
-        l1->residents[set[hand].line % FILTER_SIZE]--;
-    l1->residents[line % FILTER_SIZE]++;
-    l1->hands[index] = (uint8_t)hand;
-    set[hand] = (struct entry){(uint32_t)line, 0};
-    return &set[hand];
+    while (lines[hand] && unmark(cache, lines[hand]));
+    if (lines[hand])
+        evict(cache, set, lines[hand]);
+    lines[hand] = line;
+    set->hand = (uint8_t)hand;
 }
 
-static inline size_t cache_bytes(struct hpci_cache_geometry geometry)
+/* Marks a line that is listed, and returns whether it is. */
+static INLINED bool cache_hits(const struct cache *cache, uint64_t line)
 {
-    return (size_t)geometry.sets * geometry.ways * sizeof(struct entry);
+    uint32_t *const slot = slot_of_line(cache, line);
+    const uint32_t entry = *slot;
+
+    if (!lists(entry, line))
+        return false;
+    if ((entry ^ filter_entry(line)) & ENTRY_UNMARKED)
+        *slot = entry ^ ENTRY_UNMARKED;
+    return true;
+}
+
+/* For a line that is not listed. Returns whether it had to be brought in. */
+static INLINED bool cache_bring_in(struct cache *cache, uint64_t whole_line)
+{
+    const uint32_t line = whole_line & LINE_MASK, index = set_of(cache, line);
+    uint32_t *const slot = slot_of_line(cache, line);
+    const bool was_there =
+        (*slot || cache->sets[index].unlisted) && cache_resolve_conflict(cache, line);
+
+    if (!was_there)
+        replace(cache, index, line);
+    *slot = filter_entry(line);
+    return !was_there;
+}
+
+bool cache_misses_unlisted(struct cache *cache, uint64_t line);
+
+static INLINED bool cache_misses(struct cache *cache, uint64_t line)
+{
+    return !cache_hits(cache, line) && cache_misses_unlisted(cache, line);
 }
 
 #endif

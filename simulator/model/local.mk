@@ -1,7 +1,7 @@
 simulator_libhpc_simulator_so_SOURCES += \
 	simulator/model/access.c \
 	simulator/model/block.h \
-	simulator/model/caches.h \
+	simulator/model/caches.c simulator/model/caches.h \
 	simulator/model/log.c \
 	simulator/model/model.c simulator/model/model.h \
 	simulator/model/predictor.c simulator/model/predictor.h \

@@ -2,7 +2,7 @@
 #include "simulator/model/model.h"
 
 enum {
-    TIMED_ONE_IN = 48
+    TIMED_ONE_IN = 128
 };
 
 static uint64_t first_line(const struct model_block *block)
@@ -22,14 +22,14 @@ void model_describe(struct model_block *block)
     block->signature = block_signature(block->pc);
     block->first_line = filter_entry(first);
     block->last_line = filter_entry(last) + (last - first > 1);
-    block->first_slot = first % FILTER_SIZE;
-    block->last_slot = last % FILTER_SIZE;
+    block->first_slot = first % L1_FILTER_SIZE;
+    block->last_slot = last % L1_FILTER_SIZE;
 }
 
 static void fetch_lines(struct model *model, const struct model_block *block)
 {
     for (uint64_t line = first_line(block); line <= last_line(block); line++) {
-        if (filter_has(model->code.referenced, line))
+        if (cache_hits(&model->code, line))
             continue;
         const enum level level = model_fetch(model, line);
         if (model->timed)
@@ -39,7 +39,7 @@ static void fetch_lines(struct model *model, const struct model_block *block)
 
 static inline void fetch(struct model *model, const struct model_block *block)
 {
-    const uint32_t *const filter = model->code.referenced;
+    const uint32_t *const filter = model->code_filter;
 
     if (__builtin_expect(filter[block->first_slot] != block->first_line ||
                              filter[block->last_slot] != block->last_line,

@@ -47,11 +47,11 @@ uint32_t model_features(uint32_t counts)
     return features | (counts & HPCI_SIM_BIT(HPCI_SIM_FETCHES) ? MODEL_FETCHES : 0);
 }
 
-/* Takes its entries from `*memory`. */
-static struct cache carve_cache(char **memory, struct hpci_cache_geometry geometry)
+/* Takes its memory from `*memory`. */
+static struct cache carve_cache(char **memory, struct hpci_cache_geometry geometry,
+                                uint32_t *filter)
 {
-    const struct cache cache = {
-        .entries = (struct entry *)*memory, .sets = geometry.sets, .ways = geometry.ways};
+    const struct cache cache = cache_in(*memory, geometry, filter);
 
     *memory += cache_bytes(geometry);
     return cache;
@@ -59,23 +59,21 @@ static struct cache carve_cache(char **memory, struct hpci_cache_geometry geomet
 
 static bool allocate_caches(struct model *model, const struct hpci_simulation *simulation)
 {
-    char *memory = shared_llc.entries ? NULL : pages_new(cache_bytes(simulation->llc));
+    char *memory = shared_llc.lines ? NULL : pages_new(cache_bytes(simulation->llc));
 
     if (memory)
-        shared_llc = carve_cache(&memory, simulation->llc);
+        shared_llc = carve_cache(&memory, simulation->llc, NULL);
     model->memory_size = cache_bytes(simulation->l1) + cache_bytes(simulation->l1_code) +
                          cache_bytes(simulation->l2) + cache_bytes(data_tlb) +
-                         cache_bytes(code_tlb) + simulation->l1.sets + simulation->l1_code.sets;
-    if (!shared_llc.entries || !(model->memory = memory = pages_new(model->memory_size)))
+                         cache_bytes(code_tlb);
+    if (!shared_llc.lines || !(model->memory = memory = pages_new(model->memory_size)))
         return false;
-    model->llc = &shared_llc;
-    model->data.cache = carve_cache(&memory, simulation->l1);
-    model->code.cache = carve_cache(&memory, simulation->l1_code);
-    model->l2 = carve_cache(&memory, simulation->l2);
-    model->data_tlb = carve_cache(&memory, data_tlb);
-    model->code_tlb = carve_cache(&memory, code_tlb);
-    model->data.hands = (uint8_t *)memory;
-    model->code.hands = model->data.hands + simulation->l1.sets;
+    model->llc = shared_llc;
+    model->data = carve_cache(&memory, simulation->l1, model->data_filter);
+    model->code = carve_cache(&memory, simulation->l1_code, model->code_filter);
+    model->l2 = carve_cache(&memory, simulation->l2, NULL);
+    model->data_tlb = carve_cache(&memory, data_tlb, NULL);
+    model->code_tlb = carve_cache(&memory, code_tlb, NULL);
     model->log_room = model->log_start = LOG_SIZE;
     model->timing_credit = TIMED_IN_A_THREAD;
     return true;
@@ -88,6 +86,7 @@ bool model_prepare(struct model *model, const struct hpci_simulation *simulation
     if (features && !model->memory && !allocate_caches(model, simulation))
         return false;
     model->counts = counts;
+    model->data.dirty = features & MODEL_WRITE_BACKS ? model->dirty_filter : NULL;
     if (features != model->features) {
         model->features = features;
         model_begin_bracket(model);

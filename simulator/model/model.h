@@ -10,8 +10,6 @@
 #include "simulator/model/predictor.h"
 #include "simulator/model/timing.h"
 
-#define INLINED inline __attribute__((always_inline))
-
 /* The pieces of the model. Only those run that the wanted counts need. */
 enum model_feature {
     MODEL_DATA = 1 << 0,
@@ -28,8 +26,7 @@ enum model_feature {
 enum access_kind {
     ACCESS_LOAD,
     ACCESS_STORE,
-    ACCESS_FETCH,
-    ACCESS_KINDS
+    ACCESS_FETCH
 };
 
 /* Small enough to be a constant in translated code. */
@@ -63,8 +60,8 @@ struct model {
 
     uint32_t features;
     uint64_t *counts; /* by enum hpci_simulated_count */
-    struct l1_cache data, code;
-    struct cache l2, *llc, data_tlb, code_tlb;
+    uint32_t data_filter[L1_FILTER_SIZE], dirty_filter[L1_FILTER_SIZE], code_filter[L1_FILTER_SIZE];
+    struct cache data, code, l2, llc, data_tlb, code_tlb;
     void *memory;
     size_t memory_size;
     struct predictor predictor;

@@ -1,6 +1,6 @@
 /* A branch predictor after TAGE. It predicts the next block from the path of blocks so far, which
- * serves conditional and indirect branches alike. Three tagged tables look back 1, 15 and 56 blocks,
- * and the longest that knows the path decides. A zeroed one is ready. */
+ * serves conditional and indirect branches alike. Three tagged tables look back 1, 14 and 56
+ * blocks, and the longest that knows the path decides. A zeroed one is ready. */
 #ifndef SIMULATOR_MODEL_PREDICTOR_H
 #define SIMULATOR_MODEL_PREDICTOR_H
 
@@ -9,7 +9,7 @@
 #include <stdbool.h>
 
 enum {
-    PREDICTOR_BITS = 15,
+    PREDICTOR_BITS = 14,
     PREDICTOR_SIZE = 1 << PREDICTOR_BITS,
     LONG_HISTORY = 56,
 };
@@ -48,8 +48,8 @@ static inline bool is_surely_predicted(const struct predictor *predictor, uint64
     return predictor->by_short_path[path % PREDICTOR_SIZE] == outcome;
 }
 
-/* Learns the outcome, and returns whether it was mispredicted. Direct jumps, calls and returns never
- * are. */
+/* Learns the outcome, and returns whether it was mispredicted. Direct jumps, calls and returns
+ * never are. */
 bool predictor_learn(struct predictor *predictor, const struct model_block *block, uint64_t path,
                      uint32_t outcome);
 

@@ -17,10 +17,8 @@ static const char *value_of(const char *entry, const char *name)
 
 /* A loader that cannot load the module complains on the program's standard error, or gives up. A
  * static or privileged program ignores the variables, and its children may still be simulated. */
-static bool may_name_module(const struct exec *exec)
+static bool may_name_module(enum hpci_program_kind kind)
 {
-    const enum hpci_program_kind kind = hpci_program_kind(exec->folder, exec->path);
-
     return kind != HPCI_PROGRAM_OTHER_ARCHITECTURE && kind != HPCI_PROGRAM_OTHER_LIBC &&
            SYSTEM_CALL(SYS_faccessat, AT_FDCWD, launcher->module, R_OK) == 0;
 }
@@ -80,8 +78,10 @@ void exec_prepare(struct exec *exec, struct hpci_simulated_thread *own)
         return;
     const size_t length = strnlen(exec->path, sizeof own->program - 1);
     *(char *)mempcpy(own->program, exec->path, length) = '\0';
+    const enum hpci_program_kind kind = hpci_program_kind(exec->folder, exec->path);
+    own->runs_natively = kind != HPCI_PROGRAM_SUITABLE;
     own->state = HPCI_SLOT_EXECUTING;
-    replace_environment(exec, may_name_module(exec));
+    replace_environment(exec, may_name_module(kind));
 }
 
 void exec_free(struct exec *exec)

@@ -108,7 +108,8 @@ static struct hpci_simulated_thread *claim_slot_from_before_exec(int32_t pid)
     for (uint32_t i = 0; i < launcher->slots_used; i++) {
         struct hpci_simulated_thread *const slot = &launcher->slots[i].thread;
 
-        if (slot->pid == pid && change_state(slot, HPCI_SLOT_EXECUTING, HPCI_SLOT_RUNNING)) {
+        if (slot->pid == pid && !slot->runs_natively &&
+            change_state(slot, HPCI_SLOT_EXECUTING, HPCI_SLOT_RUNNING)) {
             end_other_threads(slot->process, slot->tid);
             return slot;
         }

@@ -89,7 +89,7 @@ static uint32_t size_of(const struct instruction *instruction, const ZydisDecode
 static void check_fixed_address(struct writer *writer, size_t filter, uint64_t line)
 {
     emit_memory(writer->hot, OP_ARITHMETIC_32, DO_COMPARE,
-                at_thread(filter + line % FILTER_SIZE * sizeof(uint32_t), NO_REGISTER, 0));
+                at_thread(filter + line % L1_FILTER_SIZE * sizeof(uint32_t), NO_REGISTER, 0));
     emit_32(writer->hot, filter_entry(line));
     emit_jump(writer->hot, IF_NOT_ZERO, writer->cold->at);
 }
@@ -113,7 +113,7 @@ static void check_address(struct writer *writer, size_t filter, const struct mem
     emit_registers(hot, OP_SHIFT, DO_SHIFT_RIGHT, sum);
     EMIT(hot, LINE_SHIFT);
     emit_registers(hot, OP_ARITHMETIC_32, DO_AND, sum);
-    emit_32(hot, FILTER_SIZE - 1);
+    emit_32(hot, L1_FILTER_SIZE - 1);
     emit_memory(hot, OP_LOAD, sum, at_thread(filter, sum, 2));
     address.index = sum;
     emit_memory(hot, OP_LEA, sum, address);
@@ -127,8 +127,8 @@ static void write_filter_check(struct writer *writer, const struct memory_operan
     const struct instruction *const instruction = instruction_at_hand(writer);
     const uint32_t size = size_of(instruction, memory->operand);
     const size_t filter = memory->writes && writer->features & MODEL_WRITE_BACKS
-                              ? offsetof(struct thread, model.data.dirty)
-                              : offsetof(struct thread, model.data.referenced);
+                              ? offsetof(struct thread, model.dirty_filter)
+                              : offsetof(struct thread, model.data_filter);
     const enum reg scratch = borrow_scratch(writer, 0);
 
     if (memory->operand == instruction->pc_relative &&

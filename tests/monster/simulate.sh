@@ -93,6 +93,10 @@ if $CC -static -x c - -o static <<<'int main(void) { return 7; }' 2>/dev/null; t
     count 7 -- sh -c ./static
     assert_has err 'leave out ./static, which is statically linked'
     assert_has run.csv 'estimated simulated'
+    $CC -static -x c - -o starter <<<'#include <unistd.h>
+        int main(void) { return execl("/bin/true", "true", (char *)0); }'
+    count 0 -- sh -c ./starter
+    assert_has err 'leave out ./starter, which is statically linked'
 else
     skip_part "there is no static C library"
 fi

@@ -82,8 +82,7 @@ static bool is_zombie(const struct hpci_simulated_thread *slot)
            hpci_process_has_ended(&stat);
 }
 
-/* Every exec passes through HPCI_SLOT_EXECUTING, and one that is not simulated stays there, unless
- * its program goes on to exec one that is. */
+/* Every exec passes through HPCI_SLOT_EXECUTING, and one that is not simulated stays there. */
 static void check_exec(hpc_counters *set, const struct hpci_simulated_thread *slot, bool is_gone)
 {
     char program[sizeof slot->program];
