@@ -12,6 +12,7 @@ libhpc_libcore_la_SOURCES += \
 	libhpc/formula/list.c libhpc/formula/list.h \
 	libhpc/formula/load.c libhpc/formula/load.h \
 	libhpc/formula/modelled_time.c libhpc/formula/modelled_time.h \
+	libhpc/formula/lookup.c libhpc/formula/lookup.h \
 	libhpc/formula/packing.c libhpc/formula/packing.h \
 	libhpc/formula/parser.c libhpc/formula/parser.h \
 	libhpc/formula/plan.c libhpc/formula/plan.h \

@@ -21,15 +21,15 @@
 static const char help[] =
     "  monster import perfmon                            Intel's files\n"
     "  monster import linux/tools/perf/pmu-events/arch   Linux's, for any vendor\n"
-    "  monster import telemetry-solution/data/pmu/cpu/neoverse\n"
+    "  monster import neoverse --cpu arm-41-d4f-r0p0     Arm's, for another machine\n"
     "\n"
     "Usage: monster import FOLDER [--cpu ID] [-o FILE]\n"
     "\n"
-    "Turns a vendor's event and metric files into a shortcut file, so that their names\n"
-    "work wherever an event or a shortcut does. Lists what it could not convert.\n"
+    "Turns a vendor's event and metric files into a shortcut file, so that their\n"
+    "names work wherever an event or a shortcut does. Lists what it had to leave out.\n"
     "\n"
-    "      --cpu ID       for that CPU, as `monster info` shows its id; by default this one\n"
-    "  -o, --output FILE  write there, for --shortcut-file; by default, where libhpc finds it\n";
+    "      --cpu ID       for that CPU, as `monster info` shows its id; not this one\n"
+    "  -o, --output FILE  write there, and not where libhpc finds it by itself\n";
 
 static bool has_map(struct import *import, const char *folder)
 {
