@@ -65,17 +65,17 @@ lists_and_formulas() {
 
 shortcut_files() {
     local own=(--shortcut-file own -s x)
-    { echo 'x = 7' && fill $(((1 << 20) - 6)) '#'; } >own
+    { echo 'x = 7' && fill $(((8 << 20) - 6)) '#'; } >own
     computes 7 "${own[@]}"
     echo >>own
     not_computed 'own is larger than' "${own[@]}"
     not_computed 'zero is larger than' --shortcut-file /dev/zero -s x
 
     # The built-in definitions count too.
-    { repeat 3500 'a-long-name-%g = %g' '\n' && echo && echo 'x = a-long-name-3500'; } >own
-    computes 3500 "${own[@]}"
-    repeat 4097 'a%g = 1' '\n' >own
-    not_computed 'at most 4096 definitions' "${own[@]}"
+    { repeat 15000 'a-long-name-%g = %g' '\n' && echo && echo 'x = a-long-name-15000'; } >own
+    computes 15000 "${own[@]}"
+    repeat 16385 'a%g = 1' '\n' >own
+    not_computed 'at most 16384 definitions' "${own[@]}"
 
     printf 'x = 7\nunit: %s\n' "$(fill 4089 u)" >own
     computes 7 "${own[@]}"
