@@ -19,7 +19,7 @@ class Job:
         if self.pid == 0:
             os.setpgid(0, 0)
             os.tcsetpgrp(slave, os.getpid())
-            for number in (signal.SIGTTOU, signal.SIGINT, signal.SIGTSTP):
+            for number in (signal.SIGTTOU, signal.SIGINT, signal.SIGTSTP, signal.SIGHUP):
                 signal.signal(number, signal.SIG_DFL)
             for fd in range(3):
                 os.dup2(slave, fd)
