@@ -210,12 +210,24 @@ static bool has_unreported_loss(struct hpci_stream *stream)
     return ended_full;
 }
 
+/* A clock counts on in the modes that are left out, and while a CPU is idle. */
+static bool counts_only_what_it_samples(const struct hpci_stream *stream)
+{
+    if (!stream->sampled->is_clock)
+        return true;
+    HPCI_EACH(request, &stream->descriptors->requests)
+        if (request->role == HPCI_ROLE_SAMPLES &&
+            (request->attr.exclude_user || request->attr.exclude_kernel))
+            return false;
+    return hpc_target_kind(stream->target) != HPC_TARGET_CPUS;
+}
+
 /* Before Linux 6.0 the kernel keeps no totals, but the count tells how many samples were due, to
- * within one a thread. A clock's does not, since it runs on in the modes that are left out. */
+ * within one a thread. */
 static void infer_loss(struct hpci_stream *stream, uint64_t events)
 {
-    const struct hpci_sampled_event *sampled = stream->sampled;
-    const uint64_t due = sampled->period && !sampled->is_clock ? events / sampled->period : 0;
+    const uint64_t period = stream->sampled->period;
+    const uint64_t due = period && counts_only_what_it_samples(stream) ? events / period : 0;
 
     if (due > stream->samples && has_unreported_loss(stream))
         stream->inferred_lost = MAX(stream->inferred_lost, due - stream->samples);
