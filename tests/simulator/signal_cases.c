@@ -92,7 +92,7 @@ static void expect_fault(void (*code)(void), int number, const void *pc, const v
     handle(number, note_and_escape, 0);
     if (!sigsetjmp(escape, 1)) {
         code();
-        CHECK(!"a fault");
+        CHECK(false); /* the handler should have jumped out */
     }
     CHECK(seen_info.si_signo == number && seen[REG_RIP] == (greg_t)pc &&
           seen_info.si_addr == address);
