@@ -178,25 +178,27 @@ static void add_calling_thread(void)
         pthread_setspecific(process.key, current);
 }
 
-static void prepare_thread(void)
+static int prepare_thread(void)
 {
     HPCI_DEFER_INTERRUPTIONS();
+    const int program_errno = errno;
     lock_process();
     if (get_ready(NULL) == 0)
         add_calling_thread();
     pthread_mutex_unlock(&lock);
+    if (!current)
+        return -errno;
+    errno = program_errno;
+    return 0;
 }
 
 typedef int region_step(struct hpci_region_thread *thread, const char *name);
 
-static int take_step(region_step *step, const char *name)
+static int take_step_in_simulating_process(region_step *step, const char *name)
 {
-    const int program_errno = errno;
-    if (!current)
-        prepare_thread();
-    if (!current)
-        return -errno;
-    errno = program_errno;
+    const int status = current ? 0 : prepare_thread();
+    if (status < 0)
+        return status;
     const int result = step(current, name);
     if (current->counters && hpc_counters_model(current->counters))
         hpci_simulator_count_regions(current->depth,
@@ -204,22 +206,28 @@ static int take_step(region_step *step, const char *name)
     return result;
 }
 
-/* For a thread's first call, and for all in a process that simulates. */
-HPCI_UNCOUNTED static int take_step_natively(region_step *step, const char *name)
+/* For a thread's first call, which may load the simulator, and for all in a process that simulates.
+ * Nothing may follow a native step, or the first region would hold more than its tare. */
+HPCI_UNCOUNTED static int take_rare_step(region_step *step, const char *name)
 {
-    return HPCI_NATIVELY(take_step(step, name));
+    const int status = HPCI_MAY_SIMULATE() ? 0 : prepare_thread();
+    if (status < 0)
+        return status;
+    if (HPCI_MAY_SIMULATE())
+        return HPCI_NATIVELY(take_step_in_simulating_process(step, name));
+    return step(current, name);
 }
 
 HPCI_UNCOUNTED int hpc_region_begin(const char *name)
 {
     return !HPCI_MAY_SIMULATE() && current ? hpci_region_thread_begin(current, name)
-                                           : take_step_natively(hpci_region_thread_begin, name);
+                                           : take_rare_step(hpci_region_thread_begin, name);
 }
 
 HPCI_UNCOUNTED int hpc_region_end(const char *name)
 {
     return !HPCI_MAY_SIMULATE() && current ? hpci_region_thread_end(current, name)
-                                           : take_step_natively(hpci_region_thread_end, name);
+                                           : take_rare_step(hpci_region_thread_end, name);
 }
 
 int hpc_region_configure(const struct hpc_region_opts *opts)
