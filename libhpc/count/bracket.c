@@ -117,9 +117,16 @@ static int start_in_simulating_process(hpc_counters *set)
     return status;
 }
 
+/* The ways out of the simulator are functions, so that a native bracket saves no registers for
+ * them. */
+HPCI_UNCOUNTED static int start_natively(hpc_counters *set)
+{
+    return HPCI_NATIVELY(start_in_simulating_process(set));
+}
+
 HPCI_UNCOUNTED int hpc_counters_start(hpc_counters *set)
 {
-    return HPCI_MAY_SIMULATE() ? HPCI_NATIVELY(start_in_simulating_process(set)) : start(set);
+    return HPCI_MAY_SIMULATE() ? start_natively(set) : start(set);
 }
 
 static __attribute__((noinline)) int end_on_target(hpc_counters *set)
@@ -167,9 +174,14 @@ static int stop_in_simulating_process(hpc_counters *set)
     return status;
 }
 
+HPCI_UNCOUNTED static int stop_natively(hpc_counters *set)
+{
+    return HPCI_NATIVELY(stop_in_simulating_process(set));
+}
+
 HPCI_UNCOUNTED int hpc_counters_stop(hpc_counters *set)
 {
-    return HPCI_MAY_SIMULATE() ? HPCI_NATIVELY(stop_in_simulating_process(set)) : stop(set);
+    return HPCI_MAY_SIMULATE() ? stop_natively(set) : stop(set);
 }
 
 static int clear(hpc_counters *set)
@@ -214,9 +226,15 @@ static int read_totals(hpc_counters *set, struct hpc_value *values, size_t count
     return UNLIKELY(status < 0) ? status : report(set, HPCI_NO_PART, values, count);
 }
 
+HPCI_UNCOUNTED static int read_natively(hpc_counters *set, struct hpc_value *values, size_t count)
+{
+    return HPCI_NATIVELY(read_totals(set, values, count));
+}
+
 HPCI_UNCOUNTED int hpc_counters_read(hpc_counters *set, struct hpc_value *values, size_t count)
 {
-    return HPCI_OUTSIDE_SIMULATOR(read_totals(set, values, count));
+    return HPCI_MAY_SIMULATE() ? read_natively(set, values, count)
+                               : read_totals(set, values, count);
 }
 
 static int read_part(hpc_counters *set, size_t part, struct hpc_value *values, size_t count)
