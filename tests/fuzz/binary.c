@@ -26,7 +26,20 @@ static void make_rules(const struct elf_file *file, const struct symbol_table *b
     }
 }
 
-static void read_tables(const struct elf_file *file)
+static void read_go_table(const struct elf_file *file, struct symbol_table *symbols)
+{
+    struct go_table *go = go_table_open(file);
+    struct line_frame frames[INLINE_DEPTH_MAX];
+    if (!go)
+        return;
+    go_table_read(go, symbols);
+    go_table_frame(go, file->entry, &(struct go_frame){0});
+    go_table_lines(go, file->entry, frames);
+    go_table_next_change(go, file->entry);
+    free(go);
+}
+
+static void read_tables(struct elf_file *file)
 {
     enum {
         SYMBOLS,
@@ -37,12 +50,11 @@ static void read_tables(const struct elf_file *file)
     };
     struct symbol_table tables[TABLE_COUNT] = {{0}};
     elf_symbols_read(file, &tables[SYMBOLS]);
-    go_table_read(file, &tables[SYMBOLS]);
-    go_table_frame(file, file->entry, &(struct go_frame){0});
+    read_go_table(file, &tables[SYMBOLS]);
     eh_frame_read_bounds(file, &tables[BOUNDS]);
     elf_symbols_finish(&tables[SYMBOLS], &tables[BOUNDS]);
     plt_read_slots(file, &tables[SYMBOLS], &tables[SLOTS]);
-    plt_read_stubs(file, &tables[SLOTS], &tables[STUBS]);
+    plt_read_stubs(file, &tables[SLOTS], &tables[BOUNDS], &tables[STUBS]);
     make_rules(file, &tables[BOUNDS]);
     for (int i = 0; i < TABLE_COUNT; i++)
         symbol_table_free(&tables[i]);
