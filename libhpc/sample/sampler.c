@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/opts.h"
 #include "kernel/descriptor.h"
+#include "kernel/fork_guard.h"
 #include "kernel/interruptions.h"
 #include "kernel/perf.h"
 #include "sample/stream.h"
@@ -21,7 +22,7 @@ struct hpc_sampler {
     struct hpci_descriptors descriptors;
     struct hpci_stream stream;
     hpc_target *own_target;
-    pid_t process;
+    struct hpci_fork_guard fork_guard;
     struct hpc_sampler_info info;
 };
 
@@ -124,7 +125,7 @@ hpc_sampler *hpc_sampler_open(const char *event, const struct hpc_sampler_opts *
         hpci_fail_memory();
         return NULL;
     }
-    sampler->process = getpid();
+    hpci_fork_guard_set(&sampler->fork_guard);
     sampler->stream = (struct hpci_stream){
         .sampled = &sampler->sampled, .descriptors = &sampler->descriptors, .epoll = -1};
     int status = set_up(sampler, event, opts);
@@ -137,7 +138,7 @@ hpc_sampler *hpc_sampler_open(const char *event, const struct hpc_sampler_opts *
 
 static int check_owner(const hpc_sampler *sampler)
 {
-    if (sampler->process == getpid())
+    if (!hpci_forked(&sampler->fork_guard))
         return 0;
     return hpci_fail(EPERM, "this sampler belongs to the parent process; open one after the fork");
 }
@@ -218,7 +219,7 @@ void hpc_sampler_close(hpc_sampler *sampler)
     if (!sampler)
         return;
     hpci_stream_close(&sampler->stream);
-    hpci_descriptors_close(&sampler->descriptors, sampler->process != getpid());
+    hpci_descriptors_close(&sampler->descriptors, hpci_forked(&sampler->fork_guard));
     hpci_sampled_event_free(&sampler->sampled);
     hpc_target_close(sampler->own_target);
     free(sampler);

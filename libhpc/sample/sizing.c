@@ -79,7 +79,8 @@ bool hpci_choose_sizes(const struct hpci_demand *demand, unsigned refusals,
         return false;
     sizes->sample_ring = MIN(samples, ceiling);
     sizes->switch_ring = MIN(bursts, ceiling);
-    sizes->sideband_ring = switches ? 2 * MIB : 512 * KIB;
+    /* 256 KiB fits the kernel's allowance for each CPU, and leaves `ulimit -l` to the samples. */
+    sizes->sideband_ring = switches ? 2 * MIB : (refusals ? 256 : 512) * KIB;
     if (refusals)
         sizes->sideband_ring = MAX(MIN(sizes->sideband_ring, ceiling / (switches ? 4 : 8)), page);
     sizes->stack = stack_for(demand, sizes->sample_ring);

@@ -22,19 +22,19 @@ struct batch_item {
     struct batch_item *next;
 };
 
-/* Populated at once: were it faulted in page by page, a system-wide profile of page faults would
- * sample those faults, which would need more memory in turn. */
-static struct batch_block *map_block(void)
+/* Populated at once where there is time: a system-wide profile of page faults samples the faults on
+ * a block, which needs more memory in turn. */
+static struct batch_block *map_block(bool populated)
 {
     void *block = mmap(NULL, BLOCK_SIZE, PROT_READ | PROT_WRITE,
-                       MAP_PRIVATE | MAP_ANONYMOUS | MAP_POPULATE, -1, 0);
+                       MAP_PRIVATE | MAP_ANONYMOUS | (populated ? MAP_POPULATE : 0), -1, 0);
 
     return must(block == MAP_FAILED ? NULL : block);
 }
 
 static void add_block(struct batch *batch)
 {
-    struct batch_block *block = batch->spares ? batch->spares : map_block();
+    struct batch_block *block = batch->spares ? batch->spares : map_block(!batch->grows_gradually);
 
     batch->spares = block->next;
     *block = (struct batch_block){.next = batch->blocks, .used = sizeof *block};
@@ -120,7 +120,7 @@ int batch_empty(struct batch *batch, int (*take)(void *context, const struct hpc
 
     for (const struct batch_item *item = batch->first; item && status >= 0; item = item->next)
         status = take(context, &item->record);
-    recycle(batch, MOST_SPARES);
+    recycle(batch, batch->grows_gradually ? SIZE_MAX : MOST_SPARES);
     return status;
 }
 

@@ -3,6 +3,7 @@
 #define SHIKARI_RECORD_BATCH_H
 
 #include <hpc/sampler.h>
+#include <stdbool.h>
 
 struct batch_block;
 struct batch_item;
@@ -12,6 +13,8 @@ struct batch {
     struct batch_block *blocks, *spares; /* each list has its newest first */
     struct batch_item *first, *last;
     size_t size; /* of the blocks in use */
+    /* Takes memory a page at a time and keeps it, so that no single call is long. */
+    bool grows_gradually;
 };
 
 void batch_add(struct batch *batch, const struct hpc_record *record);

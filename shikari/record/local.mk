@@ -10,6 +10,7 @@ shikari_libshikari_a_SOURCES += \
 	shikari/record/hang.c shikari/record/hang.h \
 	shikari/record/options.c shikari/record/options.h \
 	shikari/record/preset_list.c shikari/record/preset_list.h \
+	shikari/record/own_session.c shikari/record/own_session.h \
 	shikari/record/presets.c shikari/record/presets.h \
 	shikari/record/priority.c shikari/record/priority.h \
 	shikari/record/recorder.c shikari/record/recorder.h \

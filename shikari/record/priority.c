@@ -1,7 +1,6 @@
 #include "shikari/record/priority.h"
 
 #include <sched.h>
-#include <stdint.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -9,7 +8,6 @@
 enum {
     RAISED_NICENESS = -10,
     URGENT_NICENESS = -20,
-    SHORTEST_SLICE_NS = 100000,
 };
 
 /* The kernel's struct sched_attr, which glibc declares only from 2.41 on. */
@@ -37,12 +35,12 @@ bool priority_is_raised(void)
     return getpriority(PRIO_PROCESS, 0) < 0;
 }
 
-void priority_shorten_slice(void)
+void priority_shorten_slice(uint64_t slice_ns)
 {
     const struct scheduling scheduling = {.size = sizeof scheduling,
                                           .policy = SCHED_OTHER,
                                           .niceness = getpriority(PRIO_PROCESS, 0),
-                                          .runtime = SHORTEST_SLICE_NS};
+                                          .runtime = slice_ns};
 
     if (is_ordinary())
         syscall(SYS_sched_setattr, 0, &scheduling, 0);

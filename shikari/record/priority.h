@@ -5,6 +5,7 @@
 #define SHIKARI_RECORD_PRIORITY_H
 
 #include <stdbool.h>
+#include <stdint.h>
 
 /* For the calling thread, and those that it starts. */
 void priority_raise(void);
@@ -12,7 +13,7 @@ bool priority_is_raised(void);
 
 /* Lets the calling thread run soon after it wakes. It needs no privilege, and gives no larger share
  * of the CPU. Before Linux 6.12 it does nothing. */
-void priority_shorten_slice(void);
+void priority_shorten_slice(uint64_t slice_ns);
 
 /* Makes the calling thread a real-time one, and gives the main thread the highest ordinary
  * priority. Returns whether that was permitted. */

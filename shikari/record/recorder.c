@@ -242,7 +242,7 @@ int recorder_note(struct recorder *recorder, const char *format, ...)
 
 void recorder_lost(struct recorder *recorder, uint64_t count)
 {
-    recorder->lost += count;
+    recorder->lost = count;
     writer_figure(recorder->writer, FIGURE_LOST, recorder->lost);
 }
 

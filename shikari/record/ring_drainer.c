@@ -5,6 +5,7 @@
 #include "base/thread.h"
 #include "cli/exit.h"
 #include "shikari/record/batch.h"
+#include "shikari/record/own_session.h"
 #include "shikari/record/priority.h"
 
 #include <poll.h>
@@ -19,12 +20,19 @@ enum {
     LARGEST_BACKLOG = 128 * 1024 * 1024,
     REST_WHEN_FULL_MS = 2,
     CROWD_PER_CPU = 64, /* threads */
-    RELIEF_THREADS = 64,
-    RELIEF_TURN_MS = 4,
+    RELIEF_THREADS = 128,
+    TURN_NS = 4000000,
+    RELIEF_DELAY_NS = 4 * TURN_NS,
+    SHORTEST_SLICE_NS = 100000,
+    /* In a crowd, a thread whose slice ends waits a thousand times as long as it ran. So it must
+     * have let go of the lock well before. */
+    CROWD_SLICE_NS = 500000,
+    LONGEST_HOLD_NS = 120000,
 };
 
 struct ring_drainer {
     pthread_mutex_t lock; /* for the sampler, `filling` and the count of threads */
+    bool lock_lends_priority;
     hpc_sampler *sampler;
     struct batch filling, emptying;
     int sampler_fd, ready, quit;
@@ -35,6 +43,7 @@ struct ring_drainer {
     int64_t target_threads, crowd;
     _Atomic bool crowded;
     _Atomic unsigned relief_threads;
+    _Atomic uint64_t relief_from; /* the time before which the relief threads skip their turns */
 };
 
 /* The threads that ran before the start are announced by their names. */
@@ -49,12 +58,14 @@ static void count_threads(struct ring_drainer *drainer, const struct hpc_record 
         drainer->crowded = true;
 }
 
-/* With the lock held. Returns whether it caught up before the batch was full. */
-static bool collect(struct ring_drainer *drainer, size_t limit)
+/* With the lock held. Returns whether it caught up before the batch was full, and before the
+ * deadline if that is not 0. */
+static bool collect(struct ring_drainer *drainer, size_t limit, uint64_t deadline)
 {
     const struct hpc_record *record = NULL;
 
-    while (drainer->filling.size < limit) {
+    drainer->filling.grows_gradually = drainer->relief_threads > 0;
+    while (drainer->filling.size < limit && (!deadline || hpci_now() < deadline)) {
         if (hpc_sampler_next(drainer->sampler, &record, 0) <= 0)
             return true;
         count_threads(drainer, record);
@@ -63,32 +74,56 @@ static bool collect(struct ring_drainer *drainer, size_t limit)
     return false;
 }
 
-/* Returns false when the drainer is being closed. */
-static bool wait_for_turn(const struct ring_drainer *drainer, unsigned index)
+/* For one of `count` takers of turns. Returns false when the drainer is being closed. */
+static bool wait_for_turn(const struct ring_drainer *drainer, unsigned index, unsigned count)
 {
-    const uint64_t turn = RELIEF_TURN_MS * HPCI_MILLISECOND, round = RELIEF_THREADS * turn;
-    const struct timespec wait = hpci_timespec(round - (hpci_now() + index * turn) % round);
+    const uint64_t round = (uint64_t)count * TURN_NS;
+    const struct timespec wait =
+        hpci_timespec(round - (hpci_now() + (uint64_t)index * TURN_NS) % round);
 
     return ppoll(&(struct pollfd){drainer->quit, POLLIN, 0}, 1, &wait, NULL) <= 0;
 }
 
+static void take_turn(struct ring_drainer *drainer)
+{
+    while (pthread_mutex_trylock(&drainer->lock) == 0) {
+        const bool is_done = collect(drainer, LARGEST_BACKLOG, hpci_now() + LONGEST_HOLD_NS) ||
+                             drainer->filling.size >= LARGEST_BACKLOG;
+        pthread_mutex_unlock(&drainer->lock);
+        if (is_done)
+            return;
+        sched_yield(); /* for a new slice */
+    }
+}
+
+static void take_every_turn(void *argument)
+{
+    struct ring_drainer *drainer = argument;
+
+    while (wait_for_turn(drainer, 0, 1)) {
+        take_turn(drainer);
+        drainer->relief_from = hpci_now() + RELIEF_DELAY_NS;
+    }
+}
+
 /* Among a thousand runnable threads, one of ordinary priority gets a thousandth of a CPU, which is
  * too little to keep up. So many take turns, and each stays within its share. Each starts the next,
- * for the same reason. */
+ * for the same reason. The first drains from a session of its own, and while that gets it enough of
+ * a CPU, the others leave the lock alone. */
 static void *relieve(void *argument)
 {
     struct ring_drainer *drainer = argument;
     const unsigned index = drainer->relief_threads++;
     pthread_t next;
+
+    priority_shorten_slice(CROWD_SLICE_NS);
     const bool has_next =
         index + 1 < RELIEF_THREADS && hpci_thread_start(&next, relieve, drainer) == 0;
-
-    while (wait_for_turn(drainer, index)) {
-        if (pthread_mutex_trylock(&drainer->lock) != 0)
-            continue;
-        collect(drainer, LARGEST_BACKLOG);
-        pthread_mutex_unlock(&drainer->lock);
-    }
+    if (index == 0 && !drainer->lock_lends_priority)
+        own_session_run(take_every_turn, drainer);
+    while (wait_for_turn(drainer, index, RELIEF_THREADS))
+        if (hpci_now() >= drainer->relief_from)
+            take_turn(drainer);
     if (has_next)
         pthread_join(next, NULL);
     return NULL;
@@ -99,11 +134,11 @@ static void *drain_rings(void *argument)
     struct ring_drainer *drainer = argument;
     struct pollfd watched[] = {{drainer->quit, POLLIN, 0}, {drainer->sampler_fd, POLLIN, 0}};
 
-    priority_shorten_slice();
+    priority_shorten_slice(SHORTEST_SLICE_NS);
     for (bool has_room = true, urgent = false; !watched[0].revents;) {
         poll(watched, has_room ? 2 : 1, has_room ? -1 : REST_WHEN_FULL_MS);
         pthread_mutex_lock(&drainer->lock);
-        has_room = collect(drainer, LARGEST_BACKLOG);
+        has_room = collect(drainer, LARGEST_BACKLOG, 0);
         pthread_mutex_unlock(&drainer->lock);
         eventfd_write(drainer->ready, 1);
         if (drainer->crowded && !urgent && !(urgent = priority_make_urgent()))
@@ -122,12 +157,12 @@ static int start_thread(struct ring_drainer *drainer)
 
 /* A real-time drainer lends its priority to a thread that holds the lock and waits for a CPU. Among
  * equals such a lock does harm, since the kernel hands it to a waiter that may not run for long. */
-static void init_lock(pthread_mutex_t *lock)
+static void init_lock(pthread_mutex_t *lock, bool lends_priority)
 {
     pthread_mutexattr_t attributes;
 
     pthread_mutexattr_init(&attributes);
-    if (priority_is_raised())
+    if (lends_priority)
         pthread_mutexattr_setprotocol(&attributes, PTHREAD_PRIO_INHERIT);
     if (pthread_mutex_init(lock, &attributes) != 0)
         pthread_mutex_init(lock, NULL);
@@ -145,7 +180,8 @@ struct ring_drainer *ring_drainer_open(hpc_sampler *sampler)
 {
     struct ring_drainer *drainer = must(calloc(1, sizeof *drainer));
 
-    init_lock(&drainer->lock);
+    drainer->lock_lends_priority = priority_is_raised();
+    init_lock(&drainer->lock, drainer->lock_lends_priority);
     drainer->crowd = CROWD_PER_CPU * usable_cpus();
     drainer->sampler = sampler;
     drainer->sampler_fd = hpc_sampler_fd(sampler);
@@ -222,12 +258,12 @@ int ring_drainer_drain(struct ring_drainer *drainer,
 
     /* With a long slice, this thread could be preempted for seconds while it holds the lock. */
     if (drainer->crowded && !drainer->caller_has_short_slice) {
-        priority_shorten_slice();
+        priority_shorten_slice(CROWD_SLICE_NS);
         drainer->caller_has_short_slice = true;
     }
     eventfd_read(drainer->ready, &ignored);
     pthread_mutex_lock(&drainer->lock);
-    collect(drainer, SIZE_MAX);
+    collect(drainer, SIZE_MAX, 0);
     struct batch full = drainer->filling;
     drainer->filling = drainer->emptying;
     pthread_mutex_unlock(&drainer->lock);

@@ -135,18 +135,32 @@ static void state_cpu_time(struct sampling *sampling)
     recorder_figure(sampling->recorder, FIGURE_SYSTEM_TIME, system);
 }
 
+/* Reading an inherited event visits every thread, under a lock that one of them may hold while it
+ * waits for a CPU. No buffer is drained meanwhile, so with many threads that waits for the end. */
+static bool can_account(const struct sampling *sampling)
+{
+    return sampling->cpu_time.count == 0 || !ring_drainer_is_crowded(sampling->drainer);
+}
+
 static void account(struct sampling *sampling)
 {
-    uint64_t lost_before = sampling->info.lost_samples;
-
-    sampling->has_new_loss = false;
     sampling->info = ring_drainer_status(sampling->drainer);
-    recorder_lost(sampling->recorder, sampling->info.lost_samples - lost_before);
+    recorder_lost(sampling->recorder, sampling->info.lost_samples);
     recorder_figure(sampling->recorder, FIGURE_THROTTLED, sampling->info.throttles);
     recorder_figure(sampling->recorder, FIGURE_SKIPPED, sampling->info.skipped);
     recorder_figure(sampling->recorder, FIGURE_SAMPLED_TIME, sampled_time(sampling));
     if (sampling->cpu_time.count > 0)
         state_cpu_time(sampling);
+}
+
+/* For a recording that is cut short before the next accounting. The count is an upper bound, since
+ * the kernel may have dropped other records than samples. */
+static void note_loss(struct sampling *sampling, uint64_t count)
+{
+    if (can_account(sampling))
+        return;
+    sampling->info.lost_samples += count;
+    recorder_lost(sampling->recorder, sampling->info.lost_samples);
 }
 
 static int note_hidden(struct sampling *sampling, const char *program)
@@ -174,7 +188,7 @@ static int tell_recorder(struct sampling *sampling, const struct hpc_record *rec
             !(record->sample->flags & HPC_SAMPLE_KERNEL) && !record->sample->stack_bytes;
         return 0;
     case HPC_RECORD_LOST:
-        sampling->has_new_loss = true;
+        note_loss(sampling, record->lost);
         return 0;
     case HPC_RECORD_MAPPING:
         return recorder_map(recorder, record->pid, record->mapping);
@@ -208,22 +222,13 @@ static int follow_route(void *context, const struct hpc_record *record)
     return status < 0 ? status : route->take(route->self, record);
 }
 
-/* Reading an inherited event visits every thread, under a lock that one of them may hold while it
- * waits for a CPU. No buffer is drained meanwhile, so with many threads only a loss is worth that.
- */
-static bool is_worth_accounting(const struct sampling *sampling)
-{
-    return sampling->cpu_time.count == 0 || !ring_drainer_is_crowded(sampling->drainer) ||
-           sampling->has_new_loss;
-}
-
 int sampling_drain(struct sampling *sampling,
                    int (*take)(void *self, const struct hpc_record *record), void *self)
 {
     int status =
         ring_drainer_drain(sampling->drainer, follow_route, &(struct route){sampling, take, self});
     uint64_t now = hpci_now();
-    if (now >= sampling->next_account && is_worth_accounting(sampling)) {
+    if (now >= sampling->next_account && can_account(sampling)) {
         account(sampling);
         sampling->next_account = now + ACCOUNT_INTERVAL;
     }

@@ -18,9 +18,8 @@ struct sampling {
     uint64_t threads;      /* that have been seen, or somewhat more */
     uint64_t empty_copies; /* user-mode samples for which the kernel could copy no stack */
     uint64_t next_account;
-    bool has_new_loss; /* since the last accounting */
-    bool has_hidden;   /* a program, of which the first gets a note */
-    bool has_paused;   /* the source sets it when it stops the sampler before the end */
+    bool has_hidden; /* a program, of which the first gets a note */
+    bool has_paused; /* the source sets it when it stops the sampler before the end */
 };
 
 /* Opens a sampler on the first of `events` (alternatives between '|') that can be sampled; NULL

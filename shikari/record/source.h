@@ -136,7 +136,7 @@ int recorder_point(struct recorder *recorder, int series, uint64_t time, int32_t
 /* A sentence on what the recording lacks and the cure. The summary and every report show it. */
 __attribute__((format(printf, 2, 3))) int recorder_note(struct recorder *recorder,
                                                         const char *format, ...);
-/* Adds to the count of samples that were dropped. */
+/* States how many samples have been dropped so far. */
 void recorder_lost(struct recorder *recorder, uint64_t count);
 
 /* What the recording says about itself. FACT_EVENT is the preset's name unless it is set here. */

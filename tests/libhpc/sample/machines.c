@@ -286,6 +286,8 @@ TEST(rings_shrink_before_stack_copies_do)
     struct hpci_sizes sizes;
 
     ck_assert(hpci_choose_sizes(&demand, 0, &sizes) && sizes.sample_ring == 8 * (size_t)MIB);
+    ck_assert(hpci_choose_sizes(&demand, 1, &sizes) && sizes.sample_ring == 4 * (size_t)MIB);
+    ck_assert_uint_eq(sizes.sideband_ring, MIB / 4);
     ck_assert(hpci_choose_sizes(&demand, 3, &sizes) && sizes.sample_ring == MIB);
     ck_assert_uint_eq(sizes.stack, 65528);
     ck_assert(hpci_choose_sizes(&demand, 5, &sizes));

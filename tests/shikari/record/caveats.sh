@@ -129,6 +129,46 @@ as_user taskset -c "$cpu" shikari record -e cpu-clock -o crowd.data -- sampled c
 lost=$(sed -nE 's/.* ([0-9,]+) of [0-9,]+ samples .* lost.*/\1/p' err | tr -d ,)
 assert_between "samples of 100 threads" $(($(weigh . samples -i user/crowd.data) + ${lost:-0})) 150 3000
 
+# The first of them drains from a session of its own, and needs nothing of the recorder's threads.
+# start_after_crowd STATUS: sets $recorder and $drainer. The command waits for a line in user/go.
+start_after_crowd() {
+    # shellcheck disable=SC2016
+    expect_status "$1" as_user taskset -c "$cpu" shikari record -e cpu-clock --stack-size 1k \
+        --buffer-size 512k -o apart.data -- sh -c 'sampled crowd 100; echo $PPID $$ >ids
+            read -r _ <go; sampled busy 1500; touch finished' &
+    job=$!
+    wait_for test -s user/ids
+    read -r recorder command <user/ids
+    rm user/ids
+    end_at_exit "$recorder" "$command"
+    wait_for find_drainer
+}
+find_drainer() {
+    drainer=$(ps -o pid=,sid= --ppid "$recorder" | awk '$1 == $2 { print $1 }')
+    [[ $drainer ]]
+}
+has_state() { [[ $(ps -o state= -p "$1" || true) =~ ^$2$ ]]; }
+if have ps && ! is_sanitized; then
+    mkfifo -m 666 user/go
+    start_after_crowd 0
+    kill -STOP "$recorder"
+    wait_for has_state "$recorder" T
+    echo >user/go
+    wait_for test -e user/finished
+    kill -CONT "$recorder"
+    wait "$job"
+    assert_lacks err ' lost'
+    assert_between "samples while the recorder was stopped" \
+        "$(weigh 'main;.*spin' samples -i user/apart.data)" 1000 2500
+
+    start_after_crowd 137
+    kill -KILL "$recorder"
+    wait "$job"
+    wait_for has_state "$drainer" 'Z?'
+else
+    skip_part "there is no ps, or a sanitizer's threads"
+fi
+
 # The kernel's allowance of locked memory is for each user, and other tests draw on it.
 is_root || skip_rest "only root can lend a user that no other test has"
 USER_ID=$((61000 + $$ % 4000)) \
