@@ -18,7 +18,8 @@ lib_LTLIBRARIES = libhpc/libhpc.la
 libhpc_libhpc_la_SOURCES =
 libhpc_libhpc_la_LIBADD = $(LIBHPC)
 # nodelete: thread destructors and exit handlers must outlive a dlclose.
-libhpc_libhpc_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,nodelete \
+# now: binding a function at its first call takes 3 KB of what may be a small stack.
+libhpc_libhpc_la_LDFLAGS = -version-info 0:0:0 -Wl,-z,nodelete,-z,now \
 	-Wl,--version-script=$(srcdir)/libhpc/libhpc.map
 EXTRA_libhpc_libhpc_la_DEPENDENCIES = libhpc/libhpc.map
 EXTRA_DIST += libhpc/libhpc.map

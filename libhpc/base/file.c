@@ -10,13 +10,17 @@
 #include <unistd.h>
 
 #include "base/array.h"
+#include "base/scratch.h"
 
 int hpci_read_fd(int fd, const char *name, size_t limit, struct hpci_buffer *out)
 {
-    char block[8192];
+    const size_t block_size = 8192;
+    HPCI_SCRATCH(char, block, block_size);
 
+    if (!block)
+        return -ENOMEM;
     for (size_t total = 0; total <= limit && !out->failed;) {
-        const ssize_t got = TEMP_FAILURE_RETRY(read(fd, block, sizeof block));
+        const ssize_t got = TEMP_FAILURE_RETRY(read(fd, block, block_size));
         if (got < 0)
             return hpci_fail_errno("cannot read %s", name);
         hpci_buffer_add(out, block, (size_t)got);

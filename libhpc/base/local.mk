@@ -9,6 +9,7 @@ libhpc_libcore_la_SOURCES += \
 	libhpc/base/file.c libhpc/base/file.h \
 	libhpc/base/intern.c libhpc/base/intern.h \
 	libhpc/base/json.c libhpc/base/json.h \
+	libhpc/base/large_stack.c libhpc/base/large_stack.h \
 	libhpc/base/leb128.h \
 	libhpc/base/limits.c libhpc/base/limits.h \
 	libhpc/base/lines.c libhpc/base/lines.h \
@@ -19,6 +20,7 @@ libhpc_libcore_la_SOURCES += \
 	libhpc/base/opts.c libhpc/base/opts.h \
 	libhpc/base/own_reads.c libhpc/base/own_reads.h \
 	libhpc/base/procfs.c libhpc/base/procfs.h \
+	libhpc/base/scratch.c libhpc/base/scratch.h \
 	libhpc/base/table.c libhpc/base/table.h \
 	libhpc/base/text.c libhpc/base/text.h \
 	libhpc/base/thread.c libhpc/base/thread.h \

@@ -208,7 +208,7 @@ int hpci_proc_each(int pid, int (*visit)(int id, void *context), void *context)
     int fd = hpci_proc_open(pid, 0, pid ? "task" : "");
     if (fd < 0)
         return fd;
-    _Alignas(struct dirent64) char entries[8192];
+    _Alignas(struct dirent64) char entries[2048];
     int status = 0;
     long size;
     while (status >= 0 && (size = syscall(SYS_getdents64, fd, entries, sizeof entries)) > 0)

@@ -1,6 +1,7 @@
 #include "event/resolve.h"
 
 #include "base/error.h"
+#include "base/scratch.h"
 #include "event/breakpoint.h"
 #include "event/encodings.h"
 #include "event/generic.h"
@@ -136,12 +137,12 @@ static int check_implemented(const struct hpci_event *event, struct hpci_host *h
 int hpci_event_lookup(struct hpci_event *event, struct hpci_host *host, const char *text,
                       const char *modifiers)
 {
-    struct hpci_spelling spelling;
-    int status = hpci_spelling_parse(&spelling, text, modifiers);
+    HPCI_SCRATCH(struct hpci_spelling, spelling, 1);
+    int status = !spelling ? -ENOMEM : hpci_spelling_parse(spelling, text, modifiers);
 
     *event = (struct hpci_event){0};
     if (status == 0)
-        status = (host->simulated ? resolve_simulated : resolve_encodings)(event, host, &spelling);
+        status = (host->simulated ? resolve_simulated : resolve_encodings)(event, host, spelling);
     if (status == 0)
         status = check_implemented(event, host);
     if (status == 0 &&
@@ -151,7 +152,7 @@ int hpci_event_lookup(struct hpci_event *event, struct hpci_host *host, const ch
     }
     if (status == 0) {
         hpci_event_summarise(event, host);
-        status = hpci_spelling_apply(&spelling, event);
+        status = hpci_spelling_apply(spelling, event);
     }
     if (status != 0)
         hpci_event_free(event);

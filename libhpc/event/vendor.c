@@ -1,6 +1,7 @@
 #include "event/vendor.h"
 
 #include "base/error.h"
+#include "base/large_stack.h"
 #include "base/text.h"
 #include "event/encodings.h"
 #include "event/spelling.h"
@@ -58,10 +59,16 @@ static void drop_lock(void)
     pthread_mutex_unlock(&lock);
 }
 
+/* It takes 9 KB of stack. */
+static void initialize(void *succeeded)
+{
+    *(bool *)succeeded = pfm_initialize() == PFM_SUCCESS;
+}
+
 static void start(void)
 {
     pthread_atfork(take_lock, drop_lock, drop_lock);
-    started = pfm_initialize() == PFM_SUCCESS;
+    hpci_call_on_large_stack(initialize, &started);
     for (pfm_pmu_info_t info = {.size = sizeof info};
          started && pfm_get_pmu_info(table_count, &info) != PFM_ERR_INVAL;)
         table_count++;
@@ -80,8 +87,10 @@ struct encoded {
     bool architectural; /* the same on every core type */
 };
 
-/* libpfm's full name has the table, but replaces some unit masks by those that they stand for. */
-static void correct(struct perf_event_attr *attr, const char *full_name, const char *spelling)
+/* libpfm's full name has the table, but replaces some unit masks by those that they stand for.
+ * Not inlined, or its buffer would lie on the stack while libpfm runs. */
+__attribute__((noinline)) static void correct(struct perf_event_attr *attr, const char *full_name,
+                                              const char *spelling)
 {
     char names[2 * HPCI_SPELLING_SIZE];
     char pattern[64];

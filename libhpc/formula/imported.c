@@ -1,6 +1,7 @@
 #include "formula/imported.h"
 
 #include "base/config_path.h"
+#include "base/scratch.h"
 #include "base/text.h"
 #include "formula/load.h"
 #include "formula/parser.h"
@@ -17,9 +18,11 @@ bool hpci_is_vendor_name(const char *name, size_t length)
 
 int hpci_imported_load(struct hpci_definitions *definitions, const char *cpu_id)
 {
-    char path[PATH_MAX];
+    HPCI_SCRATCH(char, path, PATH_MAX);
 
-    if (strchr(cpu_id, '/') || !hpci_import_path(path, sizeof path, cpu_id))
+    if (!path)
+        return -ENOMEM;
+    if (strchr(cpu_id, '/') || !hpci_import_path(path, PATH_MAX, cpu_id))
         return 0;
     while (access(path, F_OK) != 0) {
         char *const hyphen = strrchr(strrchr(path, '/'), '-');

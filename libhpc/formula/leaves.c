@@ -1,5 +1,6 @@
 #include "formula/leaves.h"
 
+#include "base/scratch.h"
 #include "event/encodings.h"
 #include "event/generic.h"
 #include "formula/limits.h"
@@ -84,9 +85,11 @@ static int recall(const struct hpci_leaves *leaves, const char *key)
 static int add_event(struct hpci_leaves *leaves, const char *spelling, const char *modifiers,
                      struct hpci_program *program)
 {
-    char key[KEY_SIZE];
+    HPCI_SCRATCH(char, key, KEY_SIZE);
     struct hpci_event event;
 
+    if (!key)
+        return -ENOMEM;
     const int known = recall(leaves, join(key, spelling, modifiers));
     if (known >= 0)
         return hpci_program_add_input(program, known);
@@ -162,10 +165,13 @@ int hpci_leaves_add_alias(struct hpci_leaves *leaves, const char *name, const ch
                           const char *modifiers, struct hpci_program *program)
 {
     struct hpci_event event = {0};
-    char text[KEY_SIZE];
-    char key[KEY_SIZE + 1] = "\n"; /* apart from the spellings of events */
+    HPCI_SCRATCH(char, text, KEY_SIZE);
+    HPCI_SCRATCH(char, key, KEY_SIZE + 1);
     int status = 0;
 
+    if (!text || !key)
+        return -ENOMEM;
+    *key = '\n'; /* apart from the spellings of events */
     if (leaves->measured_earlier) {
         status = hpci_leaves_add(leaves, spellings, modifiers, program);
         return status == HPCI_NOT_MINE ? hpci_fail(ENOENT, "%s was not measured", name) : status;

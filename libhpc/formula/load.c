@@ -2,6 +2,7 @@
 
 #include "base/config_path.h"
 #include "base/file.h"
+#include "base/scratch.h"
 #include "formula/builtin.h"
 #include "formula/shortcut_file.h"
 
@@ -30,9 +31,11 @@ int hpci_definitions_add_file(struct hpci_definitions *definitions, const char *
 
 static int load_usual_file(struct hpci_definitions *definitions)
 {
-    char path[PATH_MAX];
+    HPCI_SCRATCH(char, path, PATH_MAX);
 
-    if (!hpci_config_path(path, sizeof path, "", "shortcuts"))
+    if (!path)
+        return -ENOMEM;
+    if (!hpci_config_path(path, PATH_MAX, "", "shortcuts"))
         return 0;
     return access(path, F_OK) == 0 ? hpci_definitions_add_file(definitions, path) : 0;
 }

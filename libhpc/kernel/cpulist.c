@@ -1,5 +1,6 @@
 #include "kernel/cpulist.h"
 
+#include "base/scratch.h"
 #include "kernel/sysfs.h"
 
 #include <errno.h>
@@ -62,23 +63,25 @@ static int take_range(struct bitmap *bitmap, const char **text)
 
 int hpci_cpulist_parse(struct hpci_cpulist *list, const char *text)
 {
-    struct bitmap bitmap = {0};
+    HPCI_SCRATCH(struct bitmap, bitmap, 1);
 
     *list = (struct hpci_cpulist){0};
+    if (!bitmap)
+        return -ENOMEM;
     for (text = skip_spaces(text); *text;) {
-        const int status = take_range(&bitmap, &text);
+        const int status = take_range(bitmap, &text);
         if (status < 0)
             return status;
         if (*text && (*text++ != ',' || !*text))
             return -EINVAL;
     }
-    if (!bitmap.count)
+    if (!bitmap->count)
         return 0;
-    list->items = calloc(bitmap.count, sizeof *list->items);
+    list->items = calloc(bitmap->count, sizeof *list->items);
     if (!list->items)
         return -ENOMEM;
-    for (int cpu = 0; list->count < bitmap.count; cpu++)
-        if (bitmap.words[cpu / 64] >> cpu % 64 & 1)
+    for (int cpu = 0; list->count < bitmap->count; cpu++)
+        if (bitmap->words[cpu / 64] >> cpu % 64 & 1)
             list->items[list->count++] = cpu;
     return 0;
 }

@@ -7,10 +7,14 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
+
+/* Far more than the kernel's paths need, and far less of a small stack than PATH_MAX. */
+enum {
+    PATH_SIZE = 768
+};
 
 static const char *stand_in_root = "";
 
@@ -19,13 +23,13 @@ void hpci_sysfs_set_root(const char *root)
     stand_in_root = root ? root : "";
 }
 
-HPCI_PRINTF(2, 0) static int build_path(char full[PATH_MAX], const char *path, va_list arguments)
+HPCI_PRINTF(2, 0) static int build_path(char full[PATH_SIZE], const char *path, va_list arguments)
 {
-    const int prefix = snprintf(full, PATH_MAX, "%s", stand_in_root);
-    if (prefix >= PATH_MAX)
+    const int prefix = snprintf(full, PATH_SIZE, "%s", stand_in_root);
+    if (prefix >= PATH_SIZE)
         return -ENAMETOOLONG;
-    const int length = vsnprintf(full + prefix, PATH_MAX - prefix, path, arguments);
-    return length < PATH_MAX - prefix ? 0 : -ENAMETOOLONG;
+    const int length = vsnprintf(full + prefix, PATH_SIZE - prefix, path, arguments);
+    return length < PATH_SIZE - prefix ? 0 : -ENAMETOOLONG;
 }
 
 static int read_text(int fd, char *text, size_t size)
@@ -50,7 +54,7 @@ static int read_text(int fd, char *text, size_t size)
 
 int hpci_sysfs_vread(char *text, size_t size, const char *path, va_list arguments)
 {
-    char full[PATH_MAX];
+    char full[PATH_SIZE];
 
     text[0] = '\0';
     int status = build_path(full, path, arguments);
@@ -89,7 +93,7 @@ long long hpci_sysfs_number(long long fallback, const char *path, ...)
 
 int hpci_sysfs_probe(const char *path, ...)
 {
-    char full[PATH_MAX];
+    char full[PATH_SIZE];
     va_list arguments;
 
     va_start(arguments, path);
@@ -140,7 +144,7 @@ static int read_entries(struct hpci_names *names, DIR *directory)
 
 int hpci_sysfs_list(struct hpci_names *names, const char *path, ...)
 {
-    char full[PATH_MAX];
+    char full[PATH_SIZE];
     va_list arguments;
 
     *names = (struct hpci_names){0};

@@ -1,6 +1,7 @@
 #include "machine/explain.h"
 
 #include "base/error.h"
+#include "base/large_stack.h"
 #include "machine/host.h"
 #include "machine/privilege.h"
 #include "simulate/module_path.h"
@@ -21,12 +22,20 @@ struct refusal {
     struct hpci_privilege privilege;
 };
 
+static void find_simulator(void *found)
+{
+    *(bool *)found = hpci_simulator_find((char[PATH_MAX]){0}) >= 0;
+}
+
 int hpci_explain_no_counters(void)
 {
     static const char instead[] = "task-clock, page-faults, context-switches and the other "
                                   "software events work without them (see `monster list`)";
+    bool has_simulator = false;
+
+    hpci_call_on_large_stack(find_simulator, &has_simulator);
     const char *const simulate =
-        hpci_simulator_find((char[PATH_MAX]){0}) < 0
+        !has_simulator
             ? ""
             : "`monster --simulate -- COMMAND` simulates them, as does HPC_SIMULATE=1 for a program "
               "that counts itself; ";

@@ -2,6 +2,7 @@
 
 #include "base/array.h"
 #include "base/number.h"
+#include "base/scratch.h"
 #include "base/text.h"
 #include "kernel/sysfs.h"
 
@@ -107,11 +108,13 @@ static bool firmware_is_virtual(void)
 
 void hpci_identity_read(struct hpci_identity *identity)
 {
-    char cpuinfo[CPUINFO_SIZE];
+    HPCI_SCRATCH(char, cpuinfo, CPUINFO_SIZE);
     char vendor[16];
 
     *identity = (struct hpci_identity){.id = "unknown"};
-    hpci_sysfs_read(cpuinfo, sizeof cpuinfo, "/proc/cpuinfo");
+    if (!cpuinfo)
+        return;
+    hpci_sysfs_read(cpuinfo, CPUINFO_SIZE, "/proc/cpuinfo");
     if (*hpci_sysfs_field(cpuinfo, "vendor_id", vendor, sizeof vendor)) {
         identify_x86(identity, cpuinfo, vendor);
         identity->is_virtual = strstr(cpuinfo, " hypervisor");

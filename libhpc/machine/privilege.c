@@ -1,6 +1,7 @@
 #include "machine/privilege.h"
 
 #include "base/error.h"
+#include "base/scratch.h"
 #include "kernel/perf.h"
 #include "kernel/sysfs.h"
 
@@ -9,6 +10,7 @@
 
 enum {
     STATUS_SIZE = 4096,
+    MOUNTS_SIZE = 16384,
     SYS_ADMIN_BIT = 21,
     PERFMON_BIT = 38, /* not in older headers */
     UPSTREAM_PARANOID = 2,
@@ -25,10 +27,12 @@ static bool in_user_namespace(void)
 
 void hpci_privilege_read(struct hpci_privilege *privilege)
 {
-    char status[STATUS_SIZE];
+    HPCI_SCRATCH(char, text, STATUS_SIZE);
+    const char *const status = text ? text : "";
     char value[32];
 
-    hpci_sysfs_read(status, sizeof status, "/proc/self/status");
+    if (text)
+        hpci_sysfs_read(text, STATUS_SIZE, "/proc/self/status");
     hpci_sysfs_field(status, "CapEff", value, sizeof value);
     const unsigned long long capabilities = in_user_namespace() ? 0 : strtoull(value, NULL, 16);
     privilege->admin = capabilities >> SYS_ADMIN_BIT & 1;
@@ -53,14 +57,16 @@ static bool read_user_ids(const char *status, uid_t ids[3])
 
 bool hpci_task_is_foreign(pid_t pid, uid_t *owner)
 {
-    char status[STATUS_SIZE];
+    HPCI_SCRATCH(char, status, STATUS_SIZE);
     uid_t ours[3];
     uid_t theirs[3];
 
-    hpci_sysfs_read(status, sizeof status, "/proc/self/status");
+    if (!status)
+        return false;
+    hpci_sysfs_read(status, STATUS_SIZE, "/proc/self/status");
     if (!read_user_ids(status, ours))
         return false;
-    hpci_sysfs_read(status, sizeof status, "/proc/%d/status", pid);
+    hpci_sysfs_read(status, STATUS_SIZE, "/proc/%d/status", pid);
     if (!read_user_ids(status, theirs))
         return false;
     for (int i = 0; i < 3; i++) {
@@ -100,8 +106,10 @@ const char *hpci_tracefs(void)
     if (status == 0)
         return usual;
     /* Only a path that exists is followed: a look inside debugfs would mount tracefs there. */
-    char mounts[STATUS_SIZE * 4];
-    hpci_sysfs_read(mounts, sizeof mounts, "/proc/self/mounts");
+    HPCI_SCRATCH(char, mounts, MOUNTS_SIZE);
+    if (!mounts)
+        return NULL;
+    hpci_sysfs_read(mounts, MOUNTS_SIZE, "/proc/self/mounts");
     if (strstr(mounts, " /sys/kernel/debug/tracing ") && hpci_sysfs_probe("%s/events", older) == 0)
         return older;
     if (status == -EACCES)
