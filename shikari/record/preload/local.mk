@@ -8,7 +8,7 @@ PRELOAD_CFLAGS = -std=gnu11 -pthread $(WARNINGS) -fPIC -fvisibility=hidden -fno-
 PRELOAD_CPPFLAGS = $(AM_CPPFLAGS) $(DW_CFLAGS) -U_FORTIFY_SOURCE -U_FILE_OFFSET_BITS
 # -u takes in the members of the archive that only the program calls.
 PRELOAD_LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pthread -shared -static-libgcc -Wl,-z,now,-Bsymbolic \
-	-Wl,--wrap=_dl_find_object,-u,execve,-u,longjmp,-u,prctl,--no-as-needed -o $@
+	-Wl,--wrap=_dl_find_object,-u,dlmopen,-u,execve,-u,longjmp,-u,prctl,--no-as-needed -o $@
 PRELOAD_COMMON = shikari/record/preload/libcommon.a
 
 noinst_LIBRARIES += shikari/record/preload/libcommon.a
@@ -17,7 +17,8 @@ shikari_record_preload_libcommon_a_CPPFLAGS = $(PRELOAD_CPPFLAGS)
 shikari_record_preload_libcommon_a_SOURCES = shikari/record/preload/protocol.h \
 	shikari/record/preload/interpose.c shikari/record/preload/interpose.h \
 	shikari/record/preload/channel.c shikari/record/preload/channel.h \
-	shikari/record/preload/execs.c shikari/record/preload/sandbox.c \
+	shikari/record/preload/execs.c shikari/record/preload/execs.h \
+	shikari/record/preload/namespaces.c shikari/record/preload/sandbox.c \
 	shikari/record/preload/jumps.c shikari/record/preload/jumps.h \
 	shikari/record/preload/objects.c shikari/record/preload/objects.h \
 	shikari/record/preload/readable.c shikari/record/preload/readable.h \

@@ -76,6 +76,9 @@ enum message_type {
     MESSAGE_STACK,
     MESSAGE_EXEC,
     MESSAGE_EXEC_CUT_OFF, /* the new program will not find its way here */
+    MESSAGE_EXEC_32_BIT,  /* nor will its children, since it is started without the library */
+    MESSAGE_WAITING,      /* for an answer, which shows that the earlier messages were read */
+    MESSAGE_NAMESPACE,    /* a library is being opened with dlmopen */
     MESSAGE_SANDBOXED,    /* the process sends nothing more */
     MESSAGE_ALLOCATOR,    /* one that is followed, other than the C library's */
     MESSAGE_UNSEEN_ALLOCATOR,
@@ -117,8 +120,9 @@ struct mapping_message {
     char line[]; /* as in /proc/self/maps */
 };
 
-/* Three strings. EXEC: the program, the current folder, and the folders to search. ALLOCATOR: its
- * path. UNSEEN_RELEASE: the caller's path, the function, and the allocator's path. */
+/* Three strings. EXEC: the program, the folder that it is relative to, and the folders to search.
+ * ALLOCATOR and NAMESPACE: a path. UNSEEN_RELEASE: the caller's path, the function, and the
+ * allocator's path. */
 struct texts_message {
     struct message header;
     char texts[];

@@ -9,6 +9,7 @@
 #include <sys/mman.h>
 
 #include "shikari/record/preload/channel.h"
+#include "shikari/record/preload/execs.h"
 
 #if defined(__x86_64__)
 #define OWN_ARCH AUDIT_ARCH_X86_64
@@ -35,6 +36,7 @@ static const struct seccomp_data own_calls[] = {
     {SYS_nanosleep, .args = {1}},
     {SYS_openat, .args = {(uint64_t)AT_FDCWD, 1, O_RDONLY | O_CLOEXEC}},
     {SYS_openat, .args = {(uint64_t)AT_FDCWD, 1, O_RDWR | O_CLOEXEC}},
+    {SYS_openat, .args = {(uint64_t)AT_FDCWD, 1, EXEC_OPEN_FLAGS}},
     {SYS_prctl, .args = {PR_GET_NAME}},
     {SYS_read, .args = {3}},
     {READ_LINK, .args = {1}},
@@ -125,5 +127,8 @@ long traced_syscall(long number, long a, long b, long c, long d, long e, long f)
         before_seccomp((int)b == SECCOMP_MODE_STRICT, c);
     if (number == SYS_seccomp && (uint32_t)a <= SECCOMP_SET_MODE_FILTER)
         before_seccomp((int)a == SECCOMP_SET_MODE_STRICT && !(int)b && !c, c);
+    /* glibc has a function for it only from 2.34 on. */
+    if (number == SYS_execveat)
+        d = (long)PREPARE_EXEC((int)a, (const char *)b, false, (char *const *)d);
     return NEXT_NAMED(traced_syscall, "syscall")(number, a, b, c, d, e, f);
 }

@@ -333,7 +333,8 @@ static void find_leaks(struct allocations *self, const struct traced_process *pr
     struct process_heap *const owned = process->data;
 
     leaks_find(&owned->heap, memory, threads,
-               (struct leak_scope){.unlisted_blocks = process->forked || owned->unseen_blocks,
+               (struct leak_scope){.unlisted_blocks = process->forked || process->has_namespaces ||
+                                                      owned->unseen_blocks,
                                    .unshared_pages_only = process->forked && !may_share});
     owned->searched = true;
     self->missed_threads |= threads->incomplete;

@@ -5,6 +5,7 @@
 #include <signal.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "base/clock.h"
@@ -88,8 +89,19 @@ static bool find_started(const struct message *exec, char *path)
         return hpci_find_program_in(folders, name, path);
     while (hpci_starts_with(name, "./"))
         name += 2;
-    return snprintf(path, PATH_MAX, "%s%s%s", folder, *folder ? "/" : "", name) < PATH_MAX &&
+    return snprintf(path, PATH_MAX, "%s%s%s", folder, *folder && *name ? "/" : "", name) <
+               PATH_MAX &&
            access(path, X_OK) == 0;
+}
+
+/* Replaces a path through a descriptor by the file's own, or by the name of a memfd. */
+static void name_descriptor(char *path)
+{
+    char target[PATH_MAX] = "";
+
+    if (hpci_starts_with(path, "/proc/") &&
+        (realpath(path, target) || readlink(path, memset(target, 0, PATH_MAX), PATH_MAX - 1) > 0))
+        memcpy(path, target, PATH_MAX);
 }
 
 static void note_if_untraced(struct tracer *tracer, const struct message *exec)
@@ -99,7 +111,13 @@ static void note_if_untraced(struct tracer *tracer, const struct message *exec)
     if (!find_started(exec, path))
         return;
     const char *const obstacle = preloading_obstacle(path);
-    if (obstacle)
+    name_descriptor(path);
+    if (exec->type == MESSAGE_EXEC_32_BIT)
+        tracer_note(tracer,
+                    "%s and its children ran untraced, because it is a 32-bit program; build it "
+                    "for 64 bits.",
+                    path);
+    else if (obstacle)
         tracer_note(tracer, "%s ran untraced, because it %s.", path, obstacle);
     else if (exec->type == MESSAGE_EXEC_CUT_OFF)
         tracer_note(tracer,
@@ -200,8 +218,16 @@ static void take_message(void *context, uint32_t channel, const struct message *
         arena_answer(tracer->arena, channel);
     } else if (message->type == MESSAGE_STACK) {
         add_stack(tracer, thread->process, (const struct stack_message *)message);
-    } else if (message->type == MESSAGE_EXEC || message->type == MESSAGE_EXEC_CUT_OFF) {
+    } else if (message->type >= MESSAGE_EXEC && message->type <= MESSAGE_EXEC_32_BIT) {
         note_if_untraced(tracer, message);
+    } else if (message->type == MESSAGE_WAITING) {
+        arena_answer(tracer->arena, channel);
+    } else if (message->type == MESSAGE_NAMESPACE) {
+        thread->process->has_namespaces = true;
+        tracer_note(tracer,
+                    "%s asked dlmopen for %s in a separate namespace, where nothing is traced; "
+                    "open it with dlopen.",
+                    thread->process->name, tracer_text(message, 0));
     } else if (message->type == MESSAGE_SANDBOXED) {
         thread->process->sandboxed = true;
         tracer_note(tracer,

@@ -10,9 +10,10 @@
 struct traced_process {
     uint32_t number;
     int32_t pid;
-    bool forked;    /* it has memory of its parent's */
-    bool replaced;  /* by an exec */
-    bool sandboxed; /* and so no longer traced */
+    bool forked;         /* it has memory of its parent's */
+    bool replaced;       /* by an exec */
+    bool sandboxed;      /* and so no longer traced */
+    bool has_namespaces; /* of the loader, in which libraries run untraced */
     char name[17];
     uint32_t thread_count;
     struct hpci_map stacks; /* the recorder's ids, by the program's keys */

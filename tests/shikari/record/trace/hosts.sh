@@ -68,6 +68,30 @@ for preset in files calls; do
     assert_weights use calls=1
 done
 
+# The plug-in is found only through the caller's RUNPATH, and holds the only pointer to a block.
+cat >apart.c <<'END'
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <stdlib.h>
+int main(int count, char **arguments)
+{
+    void *plugin = dlmopen(count > 1 ? LM_ID_BASE : LM_ID_NEWLM, "plugin.so", RTLD_NOW);
+    void **(*allocate)(size_t) = plugin ? dlsym(plugin, "malloc") : NULL;
+    static void **volatile holder;
+    if (allocate)
+        *(holder = allocate(8)) = malloc(5000);
+    return !allocate;
+}
+END
+$CC -finstrument-functions apart.c -o apart -ldl -Wl,--enable-new-dtags,-rpath,"$PWD"
+for preset in files calls allocations; do
+    trace $preset 0 -- ./apart base
+    assert_lacks err dlmopen
+    trace $preset 0 -- ./apart
+    assert_has err 'apart asked dlmopen for plugin.so in a separate namespace'
+done
+assert_equal "leaks of blocks that another namespace holds" "$(weigh leaked-bytes ';main;$')" 0
+
 cat >bare.c <<'END'
 #include <stdlib.h>
 void *volatile block;
@@ -93,16 +117,81 @@ cat >hello.c <<'END'
 int main(void) { free(malloc(1)); fclose(fopen("/dev/null", "r")); exit(puts("hello") < 0); }
 END
 $CC hello.c -o hello
+cat >start.c <<'END'
+#define _GNU_SOURCE
+#include <fcntl.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/sendfile.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+#include <unistd.h>
+int main(int count, char **words)
+{
+    int fd = open(words[2], O_RDONLY | O_CLOEXEC), folder = open(".", O_PATH | O_CLOEXEC), child;
+    if (!strcmp(words[1], "memfd")) {
+        int copy = syscall(SYS_memfd_create, words[2], 1 /* MFD_CLOEXEC */);
+        sendfile(copy, fd, NULL, 1 << 30);
+        fexecve(copy, words + 2, environ);
+    }
+    if (!strcmp(words[1], "fexecve"))
+        fexecve(fd, words + 2, environ);
+    if (!strcmp(words[1], "spawn") && !posix_spawn(&child, words[2], 0, 0, words + 2, environ))
+        return wait(NULL) < 0;
+#if __GLIBC_PREREQ(2, 34)
+    if (!strcmp(words[1], "execveat"))
+        execveat(folder, words[2], words + 2, environ, 0);
+#endif
+    return syscall(SYS_execveat, folder, words[2], words + 2, environ, 0);
+}
+END
+$CC start.c -o start
+# expect_named PROGRAM REASON: however it is started.
+expect_named() {
+    for way in fexecve execveat syscall spawn memfd; do
+        trace files 0 -- ./start $way "$1"
+        assert_has out '^hello$'
+        assert_has err "($PWD/$1|/memfd:$1 \(deleted\)) $2"
+        assert_lacks err 'ld\.so'
+    done
+}
+trace files 0 -- ./start fexecve hello
+assert_lacks err untraced
+cp hello set-uid
+chmod u+s set-uid
+trace files 0 -- ./start fexecve set-uid
+assert_has err '/set-uid ran untraced, because it is set-uid'
+
+# It needs only the loader of a 32-bit C library.
+cat >narrow.c <<'END'
+void _start(void)
+{
+    __asm__ volatile("int $0x80" : : "a"(4), "b"(1), "c"("hello\n"), "d"(6)); /* write */
+    __asm__ volatile("int $0x80" : : "a"(1), "b"(0));                         /* exit */
+}
+END
+if $CC -m32 -nostdlib -fPIE -pie narrow.c -o narrow && ./narrow; then
+    expect_named narrow 'and its children ran untraced, because it is a 32-bit program'
+    expect_untraced '/narrow and its children ran untraced' env PATH="/missing:$PWD" narrow
+    assert_lacks err 'ld\.so'
+    LD_PRELOAD=$PWD/plugin.so trace files 0 -- env ./narrow
+    assert_has err 'ld\.so.*plugin\.so'
+    assert_lacks err 'ld\.so.*shikari-files'
+else
+    skip_part "32-bit programs do not run here"
+fi
 expect_untraced '/hello ran untraced, because it was started without LD_PRELOAD' env -i ./hello
 expect_untraced '/hello ran untraced' env LD_PRELOAD="$PWD/plugin.so" ./hello
 if $CC -static hello.c -o static; then
     expect_untraced '/static ran untraced, because it is statically linked' ./static
+    expect_named static 'ran untraced, because it is statically linked'
 else
     skip_part "there is no static C library"
 fi
 if have musl-gcc; then
     musl-gcc hello.c -o musl
     expect_untraced '/musl ran untraced, because it is linked with musl' env PATH="$PWD" musl
+    expect_named musl 'ran untraced, because it is linked with musl'
     trace files 125 -- ./musl
     assert_has err 'is linked with musl'
 else
