@@ -15,13 +15,21 @@ monster --every 10M:cycles:u -e instructions:u -o rows.csv -- count_loop run 520
 assert_between "rows of 10,000,000 cycles and 5,000,000 instructions" \
     "$(csv_column rows.csv instructions:u | awk '$1 > 4990000 && $1 < 5010000' | wc -l)" 10 10
 
-monster --split process -I 0 -e instructions:u,cpi:u -o rows.csv -- \
-    sh -c 'count_loop run 2000000; count_loop run 30000000; :' 2>err
+# The guest's kernel reports no final counts, so each process waits until it has been found.
+monster --split process -I 0 -e instructions:u,cpi:u -o rows.csv -- sh -c \
+    '(sleep 0.05; exec count_loop run 2000000); (sleep 0.05; exec count_loop run 30000000); :' 2>err
 assert_between "the short process's instructions" \
     "$(of_part count_loop- instructions:u | sort -n | head -n 1)" 2000000 2300000
 assert_between "the long one's" \
     "$(of_part count_loop- instructions:u | sort -n | tail -n 1)" 30000000 30300000
 assert_between "its cpi" "$(of_part count_loop- cpi:u | tail -n 1)" 1.995 2.005
+
+# Most of these end before they are found.
+monster --split process -I 0 -e instructions:u -o rows.csv -- \
+    sh -c 'for i in 1 2 3 4 5 6 7 8 9 10; do count_loop run 100000; done' 2>err
+assert_between "processes that are said to have run nothing" \
+    "$(of_part count_loop- instructions:u | awk '$1 == "0"' | wc -l)" 0 0
+assert_between "the instructions of all parts" "$(sum instructions:u)" 1000000 4000000
 
 monster --split cpu -I 0 -e instructions:u -o rows.csv -- count_loop run 2000000 2>err
 assert_between "a task's instructions on its CPU" "$(of_part cpu0 instructions:u)" 2000000 2300000

@@ -86,11 +86,20 @@ static void add_levels(hpc_counters *set, const struct hpci_place_group *group,
     }
 }
 
+/* Many kernels, 6.1 among them, name a new thread but never report its final counts. If it ended
+ * before its own events could run, its counts are under "other", and its own are not 0 but unknown.
+ */
+static bool ended_uncounted(const hpc_counters *set, const struct hpci_place *place)
+{
+    return set->scope.follows && !set->scope.period && place->ended && place->perf.group_count &&
+           set->words.now[hpci_place_groups(set, place)->word + HPCI_GROUP_ENABLED] == 0;
+}
+
 void hpci_groups_add_up(hpc_counters *set, const struct hpci_place *place, const uint64_t *delta,
                         const uint64_t *latest, bool all_parts)
 {
     (void)all_parts;
-    if (place->role == HPCI_WHOLE)
+    if (place->role == HPCI_WHOLE || ended_uncounted(set, place))
         return;
     const struct hpci_place_group *groups = hpci_place_groups(set, place);
     for (size_t g = 0; g < place->perf.group_count; g++) {
