@@ -4,8 +4,7 @@
 /* Takes over `flat`. `relation` is NULL where there is no such column. */
 static void put_rows(struct view *view, struct flat *flat, const char *relation)
 {
-    for (const struct flat_row *row = flat->rows.items; row < flat->rows.items + flat->rows.count;
-         row++) {
+    HPCI_EACH(row, &flat->rows) {
         if (view->skips_callers && !row->self) {
             view->legend = "Rows with no cost of their own are left out; --sort total shows them.";
             break;

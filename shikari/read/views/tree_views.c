@@ -81,8 +81,7 @@ void view_tree(struct view *view)
 
 static bool stops_short(const struct tree *tree)
 {
-    for (const struct tree_node *node = tree->nodes.items;
-         node < tree->nodes.items + tree->nodes.count; node++)
+    HPCI_EACH(node, &tree->nodes)
         if (node->depth == TREE_MAX_HEAVY_DEPTH && node->self < node->total)
             return true;
     return false;
