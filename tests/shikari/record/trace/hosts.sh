@@ -201,7 +201,8 @@ trace files 0 -- sh -c './hello; ./missing; env ./hello'
 assert_lacks err untraced
 
 # The search passes over terabytes of shadow memory, or this would take minutes.
-if $CC -fsanitize=address bare.c -o sanitized && ./sanitized; then
+# It takes gcc, whose sanitizer is a shared library; clang's is part of the program.
+if gcc -fsanitize=address bare.c -o sanitized && ./sanitized; then
     trace allocations 0 -- ./sanitized
     assert_weights inner live-bytes=1 leaked-bytes=0
 else
