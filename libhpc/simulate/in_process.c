@@ -1,6 +1,7 @@
 #include "simulate/in_process.h"
 
 #include "base/error.h"
+#include "base/scratch.h"
 #include "simulate/early_binding.h"
 #include "simulate/module_path.h"
 
@@ -70,8 +71,10 @@ bool hpci_simulator_was_launched(void)
 static int load(void)
 {
     void *(*const open_module)(const char *, int) = dlsym(RTLD_DEFAULT, "dlopen");
-    char path[PATH_MAX];
+    HPCI_SCRATCH(char, path, PATH_MAX);
 
+    if (!path)
+        return -ENOMEM;
     if (hpci_simulator_find(path) < 0)
         return -ENOTSUP;
     if (!open_module)

@@ -1,6 +1,7 @@
 #include "simulate/module_path.h"
 
 #include "base/error.h"
+#include "base/scratch.h"
 
 #ifdef HAVE_SIMULATOR
 
@@ -32,14 +33,15 @@ static const char *own_file(void)
 /* A program's neighbours may be anybody's, as in /tmp, so the owner has to be the same, or root. */
 static bool find_nearby(char path[PATH_MAX])
 {
-    char folder[PATH_MAX], candidate[PATH_MAX + 64];
+    HPCI_SCRATCH(char, folder, PATH_MAX);
+    HPCI_SCRATCH(char, candidate, PATH_MAX + 64);
     struct stat own, module;
 
-    if (!realpath(own_file(), folder) || stat(folder, &own) < 0)
+    if (!folder || !candidate || !realpath(own_file(), folder) || stat(folder, &own) < 0)
         return false;
     *strrchr(folder, '/') = '\0';
     for (size_t i = 0; i < HPCI_COUNT_OF(neighbours); i++) {
-        snprintf(candidate, sizeof candidate, "%s%s" MODULE, folder, neighbours[i]);
+        snprintf(candidate, PATH_MAX + 64, "%s%s" MODULE, folder, neighbours[i]);
         if (realpath(candidate, path) && stat(path, &module) == 0 &&
             (module.st_uid == own.st_uid || module.st_uid == 0))
             return true;

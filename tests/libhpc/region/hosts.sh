@@ -1,6 +1,6 @@
 #!/bin/bash
 # Regions do not harm their program: not by the report at exit, nor in a plug-in that is unloaded,
-# nor under ThreadSanitizer.
+# nor on a small stack, nor under ThreadSanitizer.
 # shellcheck source=tests/support/lib.sh
 . "$SRCDIR/tests/support/lib.sh"
 need python3
@@ -78,6 +78,10 @@ for events in '' cycles,cpi topdown memory-bandwidth msr/tsc/ sched:sched_switch
     HPC_EVENTS=$events expect_status 0 ./small counters
 done
 LIBPFM_FORCE_PMU=skl HPC_EVENTS=INST_RETIRED:ANY_P expect_status 0 ./small region
+if has_simulator; then
+    HPC_SIMULATE=1 HPC_EVENTS=instructions,cpi expect_status 0 ./small region
+    assert_has err simulated
+fi
 
 cat >plugin.c <<'END'
 #include <hpc/region.h>
