@@ -79,7 +79,8 @@ for events in '' cycles,cpi topdown memory-bandwidth msr/tsc/ sched:sched_switch
 done
 LIBPFM_FORCE_PMU=skl HPC_EVENTS=INST_RETIRED:ANY_P expect_status 0 ./small region
 if has_simulator; then
-    HPC_SIMULATE=1 HPC_EVENTS=instructions,cpi expect_status 0 ./small region
+    mkdir bin && cp small bin && ln -s "$BUILDDIR/simulator" .
+    HPC_SIMULATE=1 HPC_EVENTS=instructions,cpi expect_status 0 bin/small region
     assert_has err simulated
 fi
 
