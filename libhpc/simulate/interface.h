@@ -110,9 +110,9 @@ struct hpci_simulated_row {
     uint64_t counts[HPCI_SIM_COUNTS];
 };
 
-/* One thread's counts. Only that thread writes them. Modelled ones are up to date when it is paused
- * or in a system call, and otherwise lag by at most about a thousand basic blocks. A count goes
- * back a little when a fault cuts a basic block short. */
+/* One thread's counts. Only that thread writes them. They are up to date when it is paused or in a
+ * system call. Otherwise, if the model runs, they lag by at most about a thousand basic blocks. A
+ * count goes back a little when a fault cuts a basic block short. */
 struct hpci_simulated_thread {
     /* Basic blocks add to different lanes, so that one addition need not wait for the last. */
     uint64_t lanes[HPCI_SIM_EXACT_COUNTS][HPCI_SIM_LANES];

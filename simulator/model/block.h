@@ -57,6 +57,18 @@ struct operation {
     uint8_t busy;    /* the ticks for which it holds the unit */
 };
 
+/* The commonest exact counts in one word, so that playing a block takes one addition for them. The
+ * fields are wide enough for a whole log. */
+union block_counts {
+    struct {
+        uint64_t instructions : 17;
+        uint64_t branches : 11;
+        uint64_t loads : 18;
+        uint64_t stores : 18;
+    };
+    uint64_t bits;
+};
+
 /* These lie side by side, so that those of a hot loop share lines. model_describe() fills in what
  * the playing of the log would otherwise work out each time. */
 struct model_block {
@@ -67,6 +79,7 @@ struct model_block {
     int32_t
         operations; /* the distance in bytes to one for each instruction, if cycles are wanted */
 
+    union block_counts counts;
     uint32_t signature;
     uint32_t first_line, last_line; /* as a filter lists them; a third line spoils the last */
     uint16_t first_slot, last_slot;

@@ -2,6 +2,7 @@
 
 enum {
     SLOTS_TO_A_LINE = 4,
+    SMALLEST_FILTER = 1 << 12,
     LARGEST_FILTER = 1 << 24
 };
 
@@ -12,7 +13,7 @@ static size_t line_count(struct hpci_cache_geometry geometry)
 
 static uint32_t filter_size(struct hpci_cache_geometry geometry)
 {
-    uint32_t size = L1_FILTER_SIZE;
+    uint32_t size = SMALLEST_FILTER;
 
     while (size < SLOTS_TO_A_LINE * line_count(geometry) && size < LARGEST_FILTER)
         size *= 2;

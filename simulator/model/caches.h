@@ -16,7 +16,7 @@
 enum {
     LINE_SHIFT = 6,
     LINE_MASK = (1 << (32 - LINE_SHIFT)) - 1,
-    L1_FILTER_SIZE = 4096,
+    L1_FILTER_SIZE = 1 << 16, /* a 16-bit move finds the slot */
 };
 
 /* A filter's entry is the negated address of its line, changed by these bits. The second is one

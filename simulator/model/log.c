@@ -62,7 +62,7 @@ static const struct miss *run_on_core(struct model *model, const struct model_bl
 /* What is carried from one block of a batch to the next. */
 struct playback {
     uint64_t path;
-    uint64_t instructions;
+    union block_counts counts;
     const struct miss *misses;
 };
 
@@ -73,7 +73,7 @@ static INLINED void play_block(struct model *model, struct playback *playback, u
     const uint32_t outcome = sure_prediction(block->signature, next->signature);
     bool missed = false;
 
-    playback->instructions += block->instructions;
+    playback->counts.bits += block->counts.bits;
     playback->path = extend_path(playback->path, block->signature);
     if (features & MODEL_CODE)
         fetch(model, block);
@@ -94,6 +94,14 @@ static inline const struct model_block *logged(const struct model *model,
     return (const struct model_block *)((const char *)blocks + model->log[position]);
 }
 
+static void add_exact_counts(struct model *model, union block_counts counts)
+{
+    model->counts[HPCI_SIM_INSTRUCTIONS] += counts.instructions;
+    model->counts[HPCI_SIM_BRANCHES] += counts.branches;
+    model->counts[HPCI_SIM_LOADS] += counts.loads;
+    model->counts[HPCI_SIM_STORES] += counts.stores;
+}
+
 /* Returns the instructions played. It is inlined so that `features` can be a constant. */
 static INLINED uint64_t play_blocks(struct model *model, const struct model_block *blocks,
                                     uint64_t pc, uint32_t features)
@@ -111,7 +119,9 @@ static INLINED uint64_t play_blocks(struct model *model, const struct model_bloc
     play_block(model, &playback, features, last, block,
                &(struct model_block){.pc = pc, .signature = block_signature(pc)});
     model->predictor.path = playback.path;
-    return playback.instructions;
+    if (model->features & MODEL_EXACT_COUNTS)
+        add_exact_counts(model, playback.counts);
+    return playback.counts.instructions;
 }
 
 static void count_fetches(struct model *model, const struct model_block *blocks)

@@ -20,8 +20,9 @@ static bool wants(uint32_t counts, enum hpci_simulated_count first, enum hpci_si
 }
 
 /* A count must not depend on which others are wanted, so the outer caches always see code too. */
-uint32_t model_features(uint32_t counts)
+uint32_t model_features(const struct hpci_simulation *simulation)
 {
+    const uint32_t counts = simulation->counts;
     uint32_t features = 0;
 
     if (counts & HPCI_SIM_BIT(HPCI_SIM_CYCLES))
@@ -44,6 +45,9 @@ uint32_t model_features(uint32_t counts)
         counts & (HPCI_SIM_BIT(HPCI_SIM_FETCHES) | HPCI_SIM_BIT(HPCI_SIM_L1_FETCH_MISSES) |
                   HPCI_SIM_BIT(HPCI_SIM_FETCH_WALKS)))
         features |= MODEL_CODE;
+    /* A row must end at its very instruction, so it cannot wait for the log. */
+    if (features & MODEL_NEEDS_LOG && !simulation->row_counts)
+        features |= MODEL_EXACT_COUNTS;
     return features | (counts & HPCI_SIM_BIT(HPCI_SIM_FETCHES) ? MODEL_FETCHES : 0);
 }
 
@@ -81,7 +85,7 @@ static bool allocate_caches(struct model *model, const struct hpci_simulation *s
 
 bool model_prepare(struct model *model, const struct hpci_simulation *simulation, uint64_t *counts)
 {
-    const uint32_t features = model_features(simulation->counts);
+    const uint32_t features = model_features(simulation);
 
     if (features && !model->memory && !allocate_caches(model, simulation))
         return false;

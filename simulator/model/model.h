@@ -20,8 +20,13 @@ enum model_feature {
     MODEL_BRANCHES = 1 << 5,
     MODEL_CYCLES = 1 << 6,
     MODEL_FETCHES = 1 << 7,
+    MODEL_EXACT_COUNTS = 1 << 8, /* the LOGGED_COUNTS are added as the log is played */
     MODEL_NEEDS_LOG = MODEL_CODE | MODEL_BRANCHES | MODEL_CYCLES,
 };
+
+#define LOGGED_COUNTS                                                                              \
+    (HPCI_SIM_BIT(HPCI_SIM_INSTRUCTIONS) | HPCI_SIM_BIT(HPCI_SIM_BRANCHES) |                       \
+     HPCI_SIM_BIT(HPCI_SIM_LOADS) | HPCI_SIM_BIT(HPCI_SIM_STORES))
 
 enum access_kind {
     ACCESS_LOAD,
@@ -54,7 +59,7 @@ struct stream {
 
 struct model {
     /* Translated code fills the log from the top down, with the offsets of blocks. */
-    uint64_t log_room;
+    uint32_t log_room;
     uint32_t log[LOG_SIZE];
     uint32_t log_start;
 
@@ -78,7 +83,7 @@ struct model {
     struct miss misses[MAX_MISSES];
 };
 
-uint32_t model_features(uint32_t counts);
+uint32_t model_features(const struct hpci_simulation *simulation);
 
 /* Makes a zeroed or running model serve `simulation`, and add to `counts`. Hold the lock: threads
  * share the last level. Returns whether there was memory. */

@@ -112,8 +112,7 @@ static void check_address(struct writer *writer, size_t filter, const struct mem
     emit_memory(hot, OP_LEA, sum, address);
     emit_registers(hot, OP_SHIFT, DO_SHIFT_RIGHT, sum);
     EMIT(hot, LINE_SHIFT);
-    emit_registers(hot, OP_ARITHMETIC_32, DO_AND, sum);
-    emit_32(hot, L1_FILTER_SIZE - 1);
+    emit_registers(hot, OP_LOAD_16_BITS, sum, sum);
     emit_memory(hot, OP_LOAD, sum, at_thread(filter, sum, 2));
     address.index = sum;
     emit_memory(hot, OP_LEA, sum, address);

@@ -70,14 +70,15 @@ static const uint8_t *write_near_way_out(struct writer *writer)
     return emit_jump(writer->hot, ALWAYS, stub) - 1;
 }
 
-static void leave_if_zero(struct writer *writer, struct address word, const uint8_t *way_out)
+/* RCX must have been borrowed. It keeps the low half of the word. */
+static void load_and_leave_if_zero(struct writer *writer, struct address word,
+                                   const uint8_t *way_out)
 {
+    emit_memory(writer->hot, OP_LOAD, RCX, word);
     if (flags_are_live(writer)) {
-        borrow(writer, RCX);
-        emit_memory(writer->hot, WIDE | OP_LOAD, RCX, word);
         EMIT(writer->hot, JUMP_IF_RCX_IS_ZERO, (uint8_t)(way_out - (writer->hot->at + 2)));
     } else {
-        emit_arithmetic(writer->hot, DO_COMPARE, word, 0);
+        emit_registers(writer->hot, OP_TEST, RCX, RCX);
         emit_jump(writer->hot, IF_ZERO, way_out);
     }
 }
@@ -86,12 +87,18 @@ static void write_checks(struct writer *writer, const uint8_t *near_way_out)
 {
     if (!near_way_out)
         borrow_flags(writer);
+    if (near_way_out || logs(writer))
+        borrow(writer, RCX);
     const uint8_t *const way_out =
         near_way_out ?: stub_of(writer, write_exit(writer, EXIT_GO_ON, writer->source->pc));
-    if (polls(writer->source))
-        leave_if_zero(writer, FIELD(undisturbed), way_out);
+    if (polls(writer->source) && near_way_out) {
+        load_and_leave_if_zero(writer, FIELD(undisturbed), way_out);
+    } else if (polls(writer->source)) {
+        emit_arithmetic(writer->hot, DO_COMPARE, FIELD(undisturbed), 0);
+        emit_jump(writer->hot, IF_ZERO, way_out);
+    }
     if (logs(writer))
-        leave_if_zero(writer, FIELD(model.log_room), way_out);
+        load_and_leave_if_zero(writer, FIELD(model.log_room), way_out);
 }
 
 /* Compares the program's code with what was translated, four bytes at a time. A single
@@ -144,6 +151,10 @@ static void describe_block(struct writer *writer, struct model_block *block)
                                   .instructions = (uint8_t)source->count,
                                   .branch = (uint8_t)source->instructions[source->count - 1].branch,
                                   .operations = (int32_t)((char *)operations - (char *)block)};
+    block->counts = (union block_counts){.instructions = source->counts[HPCI_SIM_INSTRUCTIONS],
+                                         .branches = source->counts[HPCI_SIM_BRANCHES],
+                                         .loads = source->counts[HPCI_SIM_LOADS],
+                                         .stores = source->counts[HPCI_SIM_STORES]};
     model_describe(block);
     for (int i = 0; i < count; i++)
         operations[i] =
@@ -159,9 +170,13 @@ static void add_through_rcx(struct writer *writer, struct address word, int32_t 
     emit_memory(writer->hot, WIDE | OP_STORE, RCX, word);
 }
 
+/* RCX still has the room that was checked, unless the code has been compared since. */
 static void write_log_entry(struct writer *writer)
 {
-    add_through_rcx(writer, FIELD(model.log_room), -1);
+    if (writer->source->is_mutable)
+        emit_memory(writer->hot, OP_LOAD, RCX, FIELD(model.log_room));
+    emit_memory(writer->hot, OP_LEA, RCX, at_register(RCX, -1));
+    emit_memory(writer->hot, OP_STORE, RCX, FIELD(model.log_room));
     emit_memory(writer->hot, OP_STORE_IMMEDIATE, 0,
                 at_thread(offsetof(struct thread, model.log), RCX, 2));
     emit_32(writer->hot, (uint32_t)(writer->cache->block_count * sizeof(struct model_block)));
@@ -181,11 +196,13 @@ static void write_counts(struct writer *writer)
 
         if (!(writer->counts & HPCI_SIM_BIT(count)) || amount == 0)
             continue;
+        writer->ahead[count] = amount;
+        if (writer->features & MODEL_EXACT_COUNTS && LOGGED_COUNTS & HPCI_SIM_BIT(count))
+            continue;
         if (flags_are_live(writer))
             add_through_rcx(writer, word, amount);
         else
             emit_arithmetic(writer->hot, DO_ADD, word, amount);
-        writer->ahead[count] = amount;
     }
 }
 

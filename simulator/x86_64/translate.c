@@ -152,7 +152,7 @@ struct block *translate(struct code_cache *cache, uint64_t pc, uint32_t flags,
                             .marks = marks,
                             .is_counted = counts,
                             .counts = counts ? cache->simulation.counts : 0,
-                            .features = counts ? model_features(cache->simulation.counts) : 0};
+                            .features = counts ? model_features(&cache->simulation) : 0};
 
     block->pc = pc;
     block->length = source.length;

@@ -159,3 +159,23 @@ TEST(what_follows_a_fault_is_not_counted)
     signal(SIGSEGV, on_fault);
     ck_assert_double_eq(count("fp-instructions", catch_fault), 1);
 }
+
+static void loop_and_catch_fault(void)
+{
+    mixed();
+    catch_fault();
+}
+
+/* A process keeps the model once a set has asked for it, so the counts without it come first. */
+TEST_EACH(exact_counts_are_the_same_with_the_model, 4)
+{
+    static const char *const events[] = {"instructions", "branches", "loads", "stores"};
+    char with_cycles[32];
+
+    snprintf(with_cycles, sizeof with_cycles, "%s,cycles", events[_i]);
+    signal(SIGSEGV, on_fault);
+    count(events[_i], loop_and_catch_fault); /* binds the functions that it calls */
+    const double alone = count(events[_i], loop_and_catch_fault);
+    ck_assert_double_ge(alone, ROUNDS);
+    ck_assert_double_eq(count(with_cycles, loop_and_catch_fault), alone);
+}
