@@ -81,7 +81,7 @@ LIBPFM_FORCE_PMU=skl HPC_EVENTS=INST_RETIRED:ANY_P expect_status 0 ./small regio
 if has_simulator; then
     mkdir bin && cp small bin && ln -s "$BUILDDIR/simulator" .
     HPC_SIMULATE=1 HPC_EVENTS=instructions,cpi expect_status 0 bin/small region
-    assert_has err simulated
+    assert_has err '^Simulated .*: instructions, cpi'
 fi
 
 cat >plugin.c <<'END'
