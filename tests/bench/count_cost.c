@@ -7,6 +7,7 @@
 #include <hpc/hpc.h>
 #include <linux/perf_event.h>
 #include <papi.h>
+#include <stdbool.h>
 #include <sys/ioctl.h>
 #include <sys/syscall.h>
 #include <unistd.h>
@@ -14,7 +15,8 @@
 enum {
     EVENTS = 4,
     ROUNDS = 101,
-    CALLS = 2000
+    CALLS = 2000,
+    WORK_NS = 5000
 };
 
 static const struct {
@@ -29,7 +31,7 @@ static const struct {
 
 /* Each returns the nanoseconds of a bracket and of a read, with only its own events open. */
 struct cost {
-    double bracket, read;
+    double bracket, read, around_work;
 };
 
 #define TIME_EACH(call)                                                                            \
@@ -41,6 +43,14 @@ struct cost {
         (double)(hpci_now() - began) / CALLS;                                                      \
     })
 
+/* libhpc checks its descriptor unless it has only just read it, so an empty bracket flatters it. */
+static bool work(void)
+{
+    for (const uint64_t end = hpci_now() + WORK_NS; hpci_now() < end;)
+        continue;
+    return true;
+}
+
 static struct cost time_libhpc(void)
 {
     hpc_counters *set =
@@ -51,6 +61,10 @@ static struct cost time_libhpc(void)
         errx(77, "%s", hpc_last_error());
     cost.bracket = TIME_EACH(hpc_counters_start(set) == 0 && hpc_counters_stop(set) == 0 &&
                              hpc_counters_read(set, values, EVENTS) == EVENTS);
+    cost.around_work =
+        TIME_EACH(work() && hpc_counters_start(set) == 0 && work() && hpc_counters_stop(set) == 0 &&
+                  hpc_counters_read(set, values, EVENTS) == EVENTS) -
+        2 * TIME_EACH(work());
     hpc_counters_start(set);
     cost.read = TIME_EACH(hpc_counters_read(set, values, EVENTS) == EVENTS);
     hpc_counters_close(set);
@@ -67,6 +81,9 @@ static struct cost time_papi(void)
     if (status != PAPI_OK)
         errx(77, "PAPI cannot count here: %s", PAPI_strerror(status));
     cost.bracket = TIME_EACH(PAPI_start(set) == PAPI_OK && PAPI_stop(set, values) == PAPI_OK);
+    cost.around_work = TIME_EACH(work() && PAPI_start(set) == PAPI_OK && work() &&
+                                 PAPI_stop(set, values) == PAPI_OK) -
+                       2 * TIME_EACH(work());
     PAPI_start(set);
     cost.read = TIME_EACH(PAPI_read(set, values) == PAPI_OK);
     PAPI_stop(set, values);
@@ -93,7 +110,7 @@ static struct cost time_system_call(void)
     }
     ioctl(fds[0], PERF_EVENT_IOC_ENABLE, 0);
     cost.read = TIME_EACH(read(fds[0], words, sizeof words) == sizeof words);
-    cost.bracket = 2 * cost.read;
+    cost.bracket = cost.around_work = 2 * cost.read;
     for (int i = 0; i < EVENTS; i++)
         close(fds[i]);
     return cost;
@@ -127,7 +144,7 @@ static void report(const char *name, struct series *series, double target)
 
 int main(void)
 {
-    static struct series brackets, reads;
+    static struct series brackets, reads, around_work;
     if (PAPI_library_init(PAPI_VER_CURRENT) != PAPI_VER_CURRENT)
         errx(77, "PAPI does not start");
     for (int round = 0; round < ROUNDS; round++) {
@@ -135,6 +152,9 @@ int main(void)
         brackets.ours[round] = ours.bracket;
         brackets.papi[round] = papi.bracket;
         brackets.bare[round] = bare.bracket;
+        around_work.ours[round] = ours.around_work;
+        around_work.papi[round] = papi.around_work;
+        around_work.bare[round] = bare.around_work;
         reads.ours[round] = ours.read;
         reads.papi[round] = papi.read;
         reads.bare[round] = bare.read;
@@ -142,6 +162,7 @@ int main(void)
     printf("%-20s %10s %10s %10s %8s %8s\n", "four software events", "libhpc", "PAPI", "read(2)",
            "of PAPI", "target");
     report("start + stop + read", &brackets, 0.5);
+    report("around 5 us of work", &around_work, 0.5);
     report("read", &reads, 1);
     return 0;
 }
