@@ -21,9 +21,9 @@ done >input.c
 compile=("$(gcc -print-prog-name=cc1)" -quiet -O3 -funroll-loops input.c -o /dev/null)
 shikari record -q -e cpu-clock -F 1000 -- "${compile[@]}"
 # The setting with which perf's stacks are complete too.
-perf record -q -e cpu-clock -F 1000 --call-graph dwarf,65528 -- "${compile[@]}"
+perf record -q -o perf.data -e cpu-clock -F 1000 --call-graph dwarf,65528 -- "${compile[@]}"
 read -r ours _ < <(measure 3 shikari report --view tree)
-read -r peer _ < <(measure 2 perf report --stdio --no-inline)
+read -r peer _ < <(measure 2 perf report -i perf.data --stdio --no-inline)
 awk -v ours="$ours" -v peer="$peer" -v samples="$(shikari report | grep -o '^[0-9,]* samples')" 'BEGIN {
     printf "tree of cc1, %s: shikari %.3f s, perf %.3f s, ratio %.3f (target: at most 0.2)\n", samples, ours, peer, ours / peer }'
 
