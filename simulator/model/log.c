@@ -22,8 +22,8 @@ void model_describe(struct model_block *block)
     block->signature = block_signature(block->pc);
     block->first_line = filter_entry(first);
     block->last_line = filter_entry(last) + (last - first > 1);
-    block->first_slot = first % L1_FILTER_SIZE;
-    block->last_slot = last % L1_FILTER_SIZE;
+    block->first_slot = (uint16_t)(first % L1_FILTER_SIZE);
+    block->last_slot = (uint16_t)(last % L1_FILTER_SIZE);
 }
 
 static void fetch_lines(struct model *model, const struct model_block *block)
