@@ -2,7 +2,7 @@
 #ifndef SIMULATOR_X86_64_COSTS_H
 #define SIMULATOR_X86_64_COSTS_H
 
-#include "simulator/x86_64/decode.h"
+#include "simulator/x86_64/instruction.h"
 
 enum {
     MAX_FP_OPERATIONS = 64 /* a fused multiply-add of 32 halves */

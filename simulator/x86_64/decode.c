@@ -10,18 +10,6 @@
 #define STATUS_FLAGS                                                                               \
     (ZYDIS_CPUFLAG_CF | ZYDIS_CPUFLAG_PF | ZYDIS_CPUFLAG_ZF | ZYDIS_CPUFLAG_SF | ZYDIS_CPUFLAG_OF)
 
-enum reg general_register(ZydisRegister reg)
-{
-    if (reg >= ZYDIS_REGISTER_AX && reg <= ZYDIS_REGISTER_R15)
-        return (enum reg)((reg - ZYDIS_REGISTER_AX) % REGISTERS);
-    if (reg >= ZYDIS_REGISTER_AL && reg <= ZYDIS_REGISTER_BL)
-        return (enum reg)(reg - ZYDIS_REGISTER_AL);
-    /* AH to BH, and then SPL onwards. */
-    if (reg >= ZYDIS_REGISTER_AH && reg <= ZYDIS_REGISTER_R15B)
-        return (enum reg)(reg - ZYDIS_REGISTER_AH);
-    return NO_REGISTER;
-}
-
 static void note_register(struct instruction *instruction, ZydisRegister name)
 {
     const enum reg reg = general_register(name);

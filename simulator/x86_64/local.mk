@@ -8,6 +8,7 @@ simulator_libhpc_simulator_so_SOURCES += \
 	simulator/x86_64/dispatch.c \
 	simulator/x86_64/emit.c simulator/x86_64/emit.h \
 	simulator/x86_64/handlers.c simulator/x86_64/handlers.h \
+	simulator/x86_64/instruction.h \
 	simulator/x86_64/module.c \
 	simulator/x86_64/native.c simulator/x86_64/native.h \
 	simulator/x86_64/offsets.h \

@@ -47,7 +47,7 @@ void enter_with_mask(struct thread *thread, uint64_t signal_mask)
     thread->native_attempt = 0;
     thread->simulating = true;
     set_signal_mask(signal_mask);
-    run_translated(dispatch(thread));
+    run_dispatcher();
 }
 
 /* A thread that seems to be simulating already was carried out by a handler that ran natively. */

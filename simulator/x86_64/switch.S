@@ -92,11 +92,11 @@ function enter_dispatcher
     popq %gs:THREAD_FLAGS
     push $0 /* no direction flag, and no alignment check */
     popf
+function run_dispatcher
+    mov %gs:THREAD_STACK, %rsp
     mov %gs:THREAD_SELF, %rdi
     call dispatch
-    mov %rax, %rdi
-function run_translated
-    mov %rdi, %gs:THREAD_CODE
+    mov %rax, %gs:THREAD_CODE
     pushq %gs:THREAD_FLAGS
     popf
     each_register load

@@ -18,7 +18,8 @@ const uint8_t *dispatch(struct thread *thread);
 /* The same from an indirect branch that found no target, with RAX and RCX spilled. */
 void missed_target(void);
 
-_Noreturn void run_translated(const uint8_t *code);
+/* The same from the thread's saved state. The caller's frames are given up. */
+_Noreturn void run_dispatcher(void);
 
 /* Keeps every register but the flags, and calls report_access(). */
 void call_model(void);

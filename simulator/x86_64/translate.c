@@ -3,6 +3,7 @@
 #include "simulator/process/launcher.h"
 #include "simulator/x86_64/accesses.h"
 #include "simulator/x86_64/branches.h"
+#include "simulator/x86_64/decode.h"
 #include "simulator/x86_64/prologue.h"
 #include "simulator/x86_64/rseq.h"
 

@@ -5,7 +5,7 @@
 #ifndef SIMULATOR_X86_64_WRITER_H
 #define SIMULATOR_X86_64_WRITER_H
 
-#include "simulator/x86_64/decode.h"
+#include "simulator/x86_64/instruction.h"
 
 struct borrowed {
     uint16_t registers;
