@@ -9,11 +9,4 @@
  * has what the loader needs, and so unwind tables and exported names, but no sections. */
 bool loaded_read_image(const struct map_event *event, struct elf_file *file);
 
-/* Calls `found` for each part of a binary's code that the process has replaced by a copy, as
- * programs do to get huge pages. */
-void loaded_find_moved_code(struct binaries *set, uint32_t pid,
-                            void (*found)(void *context, struct binary *binary, uint64_t start,
-                                          uint64_t end, uint64_t offset),
-                            void *context);
-
 #endif

@@ -16,6 +16,8 @@ shikari_libshikari_a_SOURCES += \
 	shikari/symbols/kallsyms.c shikari/symbols/kallsyms.h \
 	shikari/symbols/line_index.c shikari/symbols/line_index.h \
 	shikari/symbols/loaded.c shikari/symbols/loaded.h \
+	shikari/symbols/maps.c shikari/symbols/maps.h \
+	shikari/symbols/moved_code.c shikari/symbols/moved_code.h \
 	shikari/symbols/mapped.c shikari/symbols/mapped.h \
 	shikari/symbols/namer.c shikari/symbols/namer.h \
 	shikari/symbols/naming.c shikari/symbols/naming.h \

@@ -6,8 +6,8 @@
 #include "shikari/store/memory.h"
 #include "shikari/symbols/binary_private.h"
 #include "shikari/symbols/jit.h"
-#include "shikari/symbols/loaded.h"
 #include "shikari/symbols/mapped.h"
+#include "shikari/symbols/moved_code.h"
 
 #include <signal.h>
 #include <stdio.h>
@@ -194,7 +194,7 @@ static void insert_memory(struct spaces *spaces, struct space *space, struct map
         added.end > program->start)
         insert(space, *program);
     else if (may_be_copy)
-        loaded_find_moved_code(spaces->binaries, space->pid, restore_code, space);
+        moved_code_find(spaces->binaries, space->pid, restore_code, space);
     space->is_followed = true;
 }
 
