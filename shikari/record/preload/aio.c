@@ -5,6 +5,7 @@
 
 #include "shikari/record/preload/channel.h"
 #include "shikari/record/preload/file_call.h"
+#include "shikari/record/preload/interpose.h"
 
 enum {
     OPERATION_SYNC = -1

@@ -9,6 +9,7 @@
 #include "shikari/record/preload/allocators.h"
 #include "shikari/record/preload/channel.h"
 #include "shikari/record/preload/exiting.h"
+#include "shikari/record/preload/interpose.h"
 #include "shikari/record/preload/probe_clock.h"
 
 /* The C++ library's operator new calls malloc, so it needs no stand-in, only leaving out. */

@@ -5,6 +5,7 @@
 
 #include "shikari/record/preload/channel.h"
 #include "shikari/record/preload/entry_points.h"
+#include "shikari/record/preload/interpose.h"
 
 struct allocators allocators;
 static struct object c_library, malloc_library;

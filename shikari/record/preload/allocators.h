@@ -2,7 +2,7 @@
 #ifndef SHIKARI_RECORD_PRELOAD_ALLOCATORS_H
 #define SHIKARI_RECORD_PRELOAD_ALLOCATORS_H
 
-#include "shikari/record/preload/interpose.h"
+#include "shikari/record/preload/host.h"
 #include "shikari/record/preload/objects.h"
 #include "shikari/record/preload/stack.h"
 

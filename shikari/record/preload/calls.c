@@ -1,5 +1,6 @@
 /* The probes that -finstrument-functions calls. The recorder keeps the stack of open calls. */
 #include "shikari/record/preload/channel.h"
+#include "shikari/record/preload/interpose.h"
 #include "shikari/record/preload/jumps.h"
 #include "shikari/record/preload/mappings.h"
 #include "shikari/record/preload/probe_clock.h"

@@ -3,9 +3,10 @@
 #ifndef SHIKARI_RECORD_PRELOAD_CHANNEL_H
 #define SHIKARI_RECORD_PRELOAD_CHANNEL_H
 
+#include <errno.h>
 #include <stddef.h>
 
-#include "shikari/record/preload/interpose.h"
+#include "shikari/record/preload/host.h"
 #include "shikari/record/preload/protocol.h"
 #include "shikari/record/preload/recent_walks.h"
 

@@ -2,7 +2,7 @@
 #ifndef SHIKARI_RECORD_PRELOAD_ENTRY_POINTS_H
 #define SHIKARI_RECORD_PRELOAD_ENTRY_POINTS_H
 
-#include "shikari/record/preload/interpose.h"
+#include "shikari/record/preload/host.h"
 
 struct entry_point {
     const char *name; /* NULL ends a list */

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "shikari/record/preload/channel.h"
+#include "shikari/record/preload/interpose.h"
 #include "shikari/record/preload/objects.h"
 
 #define PRELOAD "LD_PRELOAD="

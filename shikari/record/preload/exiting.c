@@ -6,6 +6,7 @@
 
 #include "shikari/record/preload/allocators.h"
 #include "shikari/record/preload/channel.h"
+#include "shikari/record/preload/interpose.h"
 
 /* musl has neither. */
 #pragma weak on_exit

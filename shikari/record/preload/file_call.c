@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "shikari/record/preload/channel.h"
+#include "shikari/record/preload/interpose.h"
 #include "shikari/record/preload/objects.h"
 
 /* Before glibc 2.34, the threads that carry out asynchronous calls use exported functions. */

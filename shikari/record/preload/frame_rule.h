@@ -9,7 +9,7 @@
 #include <stdint.h>
 #include <string.h>
 
-#include "shikari/record/preload/interpose.h"
+#include "shikari/record/preload/host.h"
 
 enum frame_kind {
     FRAME_FROM_SP,

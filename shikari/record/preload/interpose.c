@@ -3,28 +3,10 @@
 #include "shikari/record/preload/channel.h"
 #include "shikari/record/preload/objects.h"
 
-/* A child that is built with musl loads this library too, and fails to start if a symbol is
- * missing. So whatever musl lacks is weak, and there the library only passes calls on. */
-#pragma weak dlvsym
-__attribute__((weak)) int __register_atfork(void (*before)(void), void (*in_parent)(void),
-                                            void (*in_child)(void), void *library);
-/* The linker sends libgcc's calls of _dl_find_object to the wrapper. */
-__attribute__((weak)) int __real__dl_find_object(void *address, void *result);
-int __wrap__dl_find_object(void *address, void *result);
+#pragma weak dlvsym /* musl lacks it */
 
 extern struct next_function __start_next_functions[] HIDDEN;
 extern struct next_function __stop_next_functions[] HIDDEN;
-
-int __wrap__dl_find_object(void *address, void *result)
-{
-    return __real__dl_find_object ? __real__dl_find_object(address, result) : -1;
-}
-
-void at_fork(void (*before)(void), void (*in_child)(void))
-{
-    if (__register_atfork)
-        __register_atfork(before, NULL, in_child, NULL);
-}
 
 void *find_next(const char *name)
 {

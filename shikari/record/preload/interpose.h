@@ -7,15 +7,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#define EXPORTED __attribute__((visibility("default")))
-#define HIDDEN __attribute__((visibility("hidden")))
-#define LENGTH_OF(array) (sizeof(array) / sizeof *(array))
-
-/* Any other model may call malloc on a thread's first access. */
-#define THREAD_LOCAL _Thread_local __attribute__((tls_model("initial-exec")))
-
-/* The process has entered a sandbox, and the library only passes calls on. */
-extern HIDDEN _Atomic bool disconnected;
+#include "shikari/record/preload/host.h"
 
 struct next_function {
     const char *name;
@@ -43,9 +35,5 @@ static inline void *next_address(struct next_function *function)
                 name, NULL, (const void *)(function)};                                             \
         (__typeof__(function) *)next_address(&next_entry);                                         \
     })
-
-/* As pthread_atfork(), which would keep this library from loading into a program built with musl.
- */
-void at_fork(void (*before)(void), void (*in_child)(void));
 
 #endif

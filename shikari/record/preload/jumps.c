@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "shikari/record/preload/channel.h"
+#include "shikari/record/preload/interpose.h"
 
 void (*before_jump)(void);
 

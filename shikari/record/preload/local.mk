@@ -15,6 +15,7 @@ noinst_LIBRARIES += shikari/record/preload/libcommon.a
 shikari_record_preload_libcommon_a_CFLAGS = $(PRELOAD_CFLAGS)
 shikari_record_preload_libcommon_a_CPPFLAGS = $(PRELOAD_CPPFLAGS)
 shikari_record_preload_libcommon_a_SOURCES = shikari/record/preload/protocol.h \
+	shikari/record/preload/host.c shikari/record/preload/host.h \
 	shikari/record/preload/interpose.c shikari/record/preload/interpose.h \
 	shikari/record/preload/channel.c shikari/record/preload/channel.h \
 	shikari/record/preload/execs.c shikari/record/preload/execs.h \

@@ -1,6 +1,7 @@
 /* Tells the recorder of libraries in other namespaces of the loader. Those have a C library of
  * their own, which nothing stands in for. */
 #include "shikari/record/preload/channel.h"
+#include "shikari/record/preload/interpose.h"
 
 /* The loader searches the RUNPATH of the object that the return address lies in. So the call is
  * passed on by a jump, even in a build without optimisation. */

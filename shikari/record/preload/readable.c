@@ -1,11 +1,12 @@
 #include "shikari/record/preload/readable.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <sys/auxv.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
-#include "shikari/record/preload/interpose.h"
+#include "shikari/record/preload/host.h"
 
 enum {
     PAGE_BYTES = 4096, /* the smallest that there is */

@@ -10,6 +10,7 @@
 
 #include "shikari/record/preload/channel.h"
 #include "shikari/record/preload/execs.h"
+#include "shikari/record/preload/interpose.h"
 
 #if defined(__x86_64__)
 #define OWN_ARCH AUDIT_ARCH_X86_64

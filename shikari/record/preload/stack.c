@@ -7,6 +7,7 @@
 
 #include "shikari/record/preload/channel.h"
 #include "shikari/record/preload/frame_rule.h"
+#include "shikari/record/preload/interpose.h"
 #include "shikari/record/preload/mappings.h"
 #include "shikari/record/preload/objects.h"
 

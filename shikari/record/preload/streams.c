@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "shikari/record/preload/file_call.h"
+#include "shikari/record/preload/interpose.h"
 #include "shikari/record/preload/objects.h"
 
 /* NOLINTBEGIN(bugprone-macro-parentheses,readability-inconsistent-declaration-parameter-name) */

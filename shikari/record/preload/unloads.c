@@ -1,6 +1,7 @@
 #include "shikari/record/preload/unloads.h"
 
 #include "shikari/record/preload/channel.h"
+#include "shikari/record/preload/interpose.h"
 
 _Atomic uint64_t unload_count;
 void (*before_unload)(void);

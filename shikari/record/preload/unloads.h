@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#include "shikari/record/preload/interpose.h"
+#include "shikari/record/preload/host.h"
 
 /* Rises with each dlclose: whatever was learnt about an address may no longer hold. */
 extern HIDDEN _Atomic uint64_t unload_count;
