@@ -33,6 +33,14 @@ static hpc_counters *open_with(const struct selftest *test, const char *what, ui
     return hpc_counters_open(what, &opts);
 }
 
+bool selftest_has_shortcut(const struct selftest *test, const char *name)
+{
+    HPCI_EACH(shortcut, &test->shortcuts)
+        if (strcmp(*shortcut, name) == 0)
+            return true;
+    return false;
+}
+
 hpc_counters *selftest_open(const struct selftest *test, const char *what)
 {
     return open_with(test, what, 0);

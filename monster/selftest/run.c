@@ -49,14 +49,6 @@ static void list_shortcuts(struct selftest *test)
     hpc_catalog_close(catalog);
 }
 
-bool selftest_has_shortcut(const struct selftest *test, const char *name)
-{
-    HPCI_EACH(shortcut, &test->shortcuts)
-        if (strcmp(*shortcut, name) == 0)
-            return true;
-    return false;
-}
-
 /* A shortcut for one of Intel's core types is held to the checks of the plain one. */
 static void check_list(struct selftest *test, const struct check *checks)
 {

@@ -42,10 +42,12 @@ enum {
 
 /* run.c. Set `machine`, `shortcut_file` and `simulates`, and zero the rest. */
 void selftest_run(struct selftest *test);
-bool selftest_has_shortcut(const struct selftest *test, const char *name);
 void selftest_free(struct selftest *test);
 
-/* measure.c. Opens a set on the calling thread, as the run's options ask. */
+/* measure.c */
+bool selftest_has_shortcut(const struct selftest *test, const char *name);
+
+/* Opens a set on the calling thread, as the run's options ask. */
 hpc_counters *selftest_open(const struct selftest *test, const char *what);
 
 /* Runs the workload once, or for at least `ns` of CPU time, and returns the steps counted. */
