@@ -24,6 +24,7 @@ static void make_rules(const struct elf_file *file, const struct symbol_table *b
             rule.cfa_register >= UNWIND_REGISTERS)
             abort();
     }
+    eh_table_free(&table);
 }
 
 static void read_go_table(const struct elf_file *file, struct symbol_table *symbols)
