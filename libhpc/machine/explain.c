@@ -1,7 +1,7 @@
 #include "machine/explain.h"
 
 #include "base/error.h"
-#include "base/large_stack.h"
+#include "base/scratch.h"
 #include "machine/host.h"
 #include "machine/privilege.h"
 #include "simulate/module_path.h"
@@ -22,20 +22,13 @@ struct refusal {
     struct hpci_privilege privilege;
 };
 
-static void find_simulator(void *found)
-{
-    *(bool *)found = hpci_simulator_find((char[PATH_MAX]){0}) >= 0;
-}
-
 int hpci_explain_no_counters(void)
 {
     static const char instead[] = "task-clock, page-faults, context-switches and the other "
                                   "software events work without them (see `monster list`)";
-    bool has_simulator = false;
-
-    hpci_call_on_large_stack(find_simulator, &has_simulator);
+    HPCI_SCRATCH(char, path, PATH_MAX);
     const char *const simulate =
-        !has_simulator
+        !path || hpci_simulator_find(path) < 0
             ? ""
             : "`monster --simulate -- COMMAND` simulates them, as does HPC_SIMULATE=1 for a program "
               "that counts itself; ";
