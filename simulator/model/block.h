@@ -74,8 +74,7 @@ union block_counts {
 struct model_block {
     uint64_t pc;
     uint16_t length; /* in bytes */
-    uint8_t instructions;
-    uint8_t branch; /* enum branch_kind */
+    uint8_t branch;  /* enum branch_kind */
     int32_t
         operations; /* the distance in bytes to one for each instruction, if cycles are wanted */
 

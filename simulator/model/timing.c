@@ -97,7 +97,7 @@ static void execute(struct core *core, const struct operation *operation, const 
 void core_run(struct core *core, const struct model_block *block, const struct miss *misses,
               size_t miss_count)
 {
-    for (uint32_t i = 0; i < block->instructions; i++) {
+    for (uint32_t i = 0; i < block->counts.instructions; i++) {
         size_t own = 0;
 
         while (own < miss_count && misses[own].instruction == i)

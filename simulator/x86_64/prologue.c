@@ -148,7 +148,6 @@ static void describe_block(struct writer *writer, struct model_block *block)
 
     *block = (struct model_block){.pc = source->pc,
                                   .length = (uint16_t)(source->end - source->pc),
-                                  .instructions = (uint8_t)source->count,
                                   .branch = (uint8_t)source->instructions[source->count - 1].branch,
                                   .operations = (int32_t)((char *)operations - (char *)block)};
     block->counts = (union block_counts){.instructions = source->counts[HPCI_SIM_INSTRUCTIONS],
