@@ -9,7 +9,8 @@ struct maps maps_read(int id)
 {
     struct maps maps = {0};
     struct hpci_maps_line line;
-    if (hpci_proc_load(id, 0, "maps", &maps.text) == 0)
+    maps.error = hpci_proc_load(id, 0, "maps", &maps.text);
+    if (maps.error == 0)
         for (char *rest = maps.text.data, *text; (text = strsep(&rest, "\n"));)
             if (hpci_maps_line_parse(text, &line))
                 or_die(HPCI_PUSH(&maps.lines, line));

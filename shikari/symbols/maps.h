@@ -9,6 +9,7 @@
 struct maps {
     struct hpci_buffer text;
     HPCI_ARRAY(struct hpci_maps_line) lines;
+    int error; /* 0, or the negative errno of reading them */
 };
 
 /* It has no lines if the process cannot be read. */

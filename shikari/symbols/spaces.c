@@ -1,12 +1,12 @@
 #include "shikari/symbols/spaces.h"
 
-#include "base/maps_line.h"
 #include "base/procfs.h"
 #include "cli/exit.h"
 #include "shikari/store/memory.h"
 #include "shikari/symbols/binary_private.h"
 #include "shikari/symbols/jit.h"
 #include "shikari/symbols/mapped.h"
+#include "shikari/symbols/maps.h"
 #include "shikari/symbols/moved_code.h"
 
 #include <signal.h>
@@ -251,27 +251,19 @@ void spaces_exit(struct spaces *spaces, uint32_t pid)
     *oldest = pid;
 }
 
-static void map_line(struct spaces *spaces, uint32_t pid, const char *text)
-{
-    struct hpci_maps_line line;
-    if (!hpci_maps_line_parse(text, &line) || !line.executable)
-        return;
-    spaces_map(spaces, &(struct map_event){.pid = pid,
-                                           .start = line.mapping.start,
-                                           .length = line.mapping.length,
-                                           .offset = line.mapping.offset,
-                                           .inode = line.mapping.inode,
-                                           .path = line.mapping.path});
-}
-
 int spaces_read_process(struct spaces *spaces, uint32_t pid)
 {
-    struct hpci_buffer text = {0};
-    int error = hpci_proc_load(hpci_proc_live_id((int)pid), 0, "maps", &text);
-    for (char *rest = text.data, *line; !error && (line = strsep(&rest, "\n"));)
-        map_line(spaces, pid, line);
-    hpci_buffer_free(&text);
-    return error;
+    struct maps maps = maps_read(hpci_proc_live_id((int)pid));
+    HPCI_EACH(line, &maps.lines)
+        if (line->executable)
+            spaces_map(spaces, &(struct map_event){.pid = pid,
+                                                   .start = line->mapping.start,
+                                                   .length = line->mapping.length,
+                                                   .offset = line->mapping.offset,
+                                                   .inode = line->mapping.inode,
+                                                   .path = line->mapping.path});
+    maps_free(&maps);
+    return maps.error;
 }
 
 static const struct mapping *mapping_at(struct space *space, uint64_t address)
