@@ -60,9 +60,12 @@ AS_IF([test "$enable_shikari" = yes], [
     HPC_OPTIONAL_MODULE([LZMA], [liblzma])
     HPC_OPTIONAL_MODULE([CAPSTONE], [capstone])
     HPC_OPTIONAL_MODULE([NCURSES], [ncursesw])
+    HPC_OPTIONAL_MODULE([TRACEEVENT], [libtraceevent])
+    HPC_OPTIONAL_JDK
 ])
 HPC_OPTIONAL_LIBRARY([ZYDIS], [Zydis/Zydis.h], [Zydis], [ZydisDecoderDecodeFull])
 HPC_OPTIONAL_MODULE([XCB], [xcb xcb-keysyms])
+HPC_OPTIONAL_MODULE([XCB_WINDOWS], [xcb xcb-res xcb-damage xcb-shape])
 HPC_OPTIONAL_MODULE([CHECK], [check])
 HPC_OPTIONAL_LIBRARY([PAPI], [papi.h], [papi], [PAPI_hl_region_begin])
 HPC_STOP_IF_MISSING
@@ -79,6 +82,8 @@ AS_IF([test "$host_cpu,$have_ZYDIS" = x86_64,yes],
 AM_CONDITIONAL([SIMULATOR], [test "$have_simulator" = yes])
 AM_CONDITIONAL([SHIKARI], [test "$enable_shikari" = yes])
 AM_CONDITIONAL([HAVE_NCURSES], [test "$have_NCURSES" = yes])
+AM_CONDITIONAL([HAVE_JVMTI], [test "$have_JVMTI" = yes])
+AM_CONDITIONAL([HAVE_XCB_WINDOWS], [test "$have_XCB_WINDOWS" = yes])
 AM_CONDITIONAL([MAN_PAGES], [test "$have_man_pages" = yes])
 AM_CONDITIONAL([HAVE_CHECK], [test "$have_CHECK" = yes])
 AM_CONDITIONAL([HAVE_PAPI], [test "$have_PAPI" = yes])
@@ -92,12 +97,15 @@ AC_MSG_NOTICE([
 
   library and monster                             yes
     global hotkey (libxcb-keysyms1-dev)           $have_XCB
+    windows (libxcb-{res0,damage0,shape0}-dev)    $have_XCB_WINDOWS
     simulator, on x86-64 (libzydis-dev)           $have_simulator
   shikari                                         $enable_shikari
     x86-64 disassembly (libzydis-dev)             ${have_ZYDIS-no}
     arm64 disassembly (libcapstone-dev)           ${have_CAPSTONE-no}
     MiniDebugInfo (liblzma-dev)                   ${have_LZMA-no}
     browser (libncurses-dev)                      ${have_NCURSES-no}
+    tracepoint fields (libtraceevent-dev)         ${have_TRACEEVENT-no}
+    Java agent (default-jdk-headless)             ${have_JVMTI-no}
   man pages (lowdown)                             $have_man_pages
   unit tests (check)                              $have_CHECK
   benchmarks beside PAPI (libpapi-dev)            $have_PAPI

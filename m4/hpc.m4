@@ -18,6 +18,19 @@ AC_DEFUN([HPC_OPTIONAL_LIBRARY], [
     AC_SUBST([$1_LIBS])
 ])
 
+dnl HPC_OPTIONAL_JDK: the headers of the JDK in JAVA_HOME, or else of the one that javac is from
+AC_DEFUN([HPC_OPTIONAL_JDK], [
+    AC_ARG_VAR([JAVA_HOME], [the JDK whose headers the Java agent is built with])
+    hpc_jdk=${JAVA_HOME:-`command -v javac | xargs -r -d '\n' readlink -f | sed 's,/bin/javac$,,'`}
+    JVMTI_CFLAGS="-isystem '$hpc_jdk/include' -isystem '$hpc_jdk/include/linux'"
+    AC_MSG_CHECKING([for the headers of JDK 17 or later])
+    AS_IF([grep -q 'version: \(1[[7-9]]\|[[2-9]][[0-9]]\)\.' "$hpc_jdk/include/jvmti.h" 2>/dev/null],
+          [have_JVMTI=yes; AC_DEFINE([HAVE_JVMTI], [1], [Define if the Java agent is built.])],
+          [have_JVMTI=no JVMTI_CFLAGS=])
+    AC_MSG_RESULT([$have_JVMTI])
+    AC_SUBST([JVMTI_CFLAGS])
+])
+
 dnl The last argument of the two below is the Debian package to name when it is missing.
 AC_DEFUN([HPC_REQUIRE_MODULE], [
     HPC_OPTIONAL_MODULE([$1], [$2])
