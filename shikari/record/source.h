@@ -71,7 +71,7 @@ const char *recorder_getenv(const struct recorder *recorder, const char *name);
 
 enum {
     RECORDER_MAX_WEIGHTS = 8,
-    RECORDER_MAX_DETAILS = 4
+    RECORDER_MAX_DETAILS = RECORDING_MAX_DETAILS
 };
 
 /* Declares a weight and returns its index in recorder_sample.weights, counted from 0. The first is
