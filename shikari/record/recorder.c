@@ -219,6 +219,11 @@ int64_t recorder_placeholder(struct recorder *recorder, const char *name)
     return stacks_from_name(recorder->stacks, name);
 }
 
+uint32_t recorder_join(struct recorder *recorder, uint32_t outer, const char *name, uint32_t inner)
+{
+    return stacks_join(recorder->stacks, outer, name, inner);
+}
+
 uint32_t recorder_renew(struct recorder *recorder, uint32_t stack)
 {
     return transfer_stack(&recorder->renewal, stack);

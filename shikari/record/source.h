@@ -121,6 +121,9 @@ struct code_address recorder_locate(struct recorder *recorder, int32_t pid, uint
 uint32_t recorder_leaf(struct recorder *recorder, struct code_address where);
 /* A stack of one frame that stands for no code, such as "[no stack]". */
 int64_t recorder_placeholder(struct recorder *recorder, const char *name);
+/* Two related stacks as one: the frames of `outer`, a frame called `name` that stands for no code,
+ * and the frames of `inner`. Either stack may be STACK_EMPTY. */
+uint32_t recorder_join(struct recorder *recorder, uint32_t outer, const char *name, uint32_t inner);
 /* The new id of a stack. Only during renew_stacks. */
 uint32_t recorder_renew(struct recorder *recorder, uint32_t stack);
 

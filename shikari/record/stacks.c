@@ -188,3 +188,17 @@ uint32_t stacks_from_name(struct stacks *stacks, const char *name)
         return STACK_EMPTY;
     return catalog_add_call(catalog, STACK_EMPTY, catalog_add_placeholder(catalog, name));
 }
+
+uint32_t stacks_join(struct stacks *stacks, uint32_t outer, const char *name, uint32_t inner)
+{
+    struct catalog *catalog = stacks->catalog;
+    uint32_t joined = catalog_add_call(catalog, outer, catalog_add_placeholder(catalog, name));
+    uint32_t frames[MOST_FRAMES];
+    size_t depth = 0;
+
+    for (; inner != STACK_EMPTY && depth < MOST_FRAMES; inner = catalog->stacks.items[inner].caller)
+        frames[depth++] = catalog->stacks.items[inner].frame;
+    while (depth > 0)
+        joined = catalog_add_call(catalog, joined, frames[--depth]);
+    return joined;
+}

@@ -22,5 +22,6 @@ uint32_t stacks_from_addresses(struct stacks *stacks, int32_t pid, const uint64_
 uint32_t stacks_from_sample(struct stacks *stacks, int32_t pid, const struct hpc_sample *sample,
                             bool *truncated);
 uint32_t stacks_from_name(struct stacks *stacks, const char *name);
+uint32_t stacks_join(struct stacks *stacks, uint32_t outer, const char *name, uint32_t inner);
 
 #endif
