@@ -16,6 +16,7 @@ MANUAL = \
 	doc/guide/questions.md \
 	doc/guide/reading.md \
 	doc/guide/recording.md \
+	doc/guide/runtimes.md \
 	doc/guide/simulation.md \
 	doc/guide/timeline.md \
 	doc/guide/tracing.md \
@@ -72,6 +73,7 @@ MANUAL_PAGES = \
 	doc/man/libhpc-languages.7 doc/man/libhpc-other-tools.7 doc/man/libhpc-events.7 \
 	doc/man/libhpc-control.7 doc/man/libhpc-simulation.7 doc/man/libhpc-machines.7 \
 	doc/man/libhpc-troubleshooting.7 doc/man/shikari-reading.7 doc/man/shikari-tracing.7 \
+	doc/man/shikari-runtimes.7 \
 	doc/man/shikari-timeline.7 doc/man/shikari-imports.7 doc/man/shikari-stacks.7 \
 	doc/man/shikari-page.7
 dist_man_MANS = doc/man/libhpc.3 $(SUBJECT_PAGES) $(MANUAL_PAGES)
