@@ -188,6 +188,11 @@ int recorder_exit(struct recorder *recorder, uint64_t time, int32_t pid, int32_t
     return 0;
 }
 
+void recorder_set_time(struct recorder *recorder, uint64_t time)
+{
+    spaces_set_time(recorder->spaces, time);
+}
+
 int64_t recorder_stack(struct recorder *recorder, int32_t pid, const uint64_t *addresses,
                        size_t count, uint32_t flags)
 {

@@ -236,6 +236,7 @@ static int tell_recorder(struct sampling *sampling, const struct hpc_record *rec
     struct recorder *recorder = sampling->recorder;
     struct sampled_event *event = &sampling->events.items[sampling->current];
 
+    recorder_set_time(recorder, record->time);
     sampling->threads += record->kind == HPC_RECORD_FORK || record->kind == HPC_RECORD_NAME ||
                          record->kind == HPC_RECORD_EXEC;
     switch (record->kind) {

@@ -109,6 +109,10 @@ enum recorder_stack_flag {
     RECORDER_STACK_EXACT_LEAF = 1 << 1, /* the first address is not a return address */
 };
 
+/* Gives the time of the stacks and the changes of mappings that follow, which tells what generated
+ * code was where. A source that never calls this has them taken as of now. */
+void recorder_set_time(struct recorder *recorder, uint64_t time);
+
 /* Interns return addresses, innermost first, against the process's mappings of the moment. Returns
  * an id, 0 or more, that is good for any thread until the end of the recording. */
 int64_t recorder_stack(struct recorder *recorder, int32_t pid, const uint64_t *addresses,

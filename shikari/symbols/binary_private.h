@@ -48,6 +48,7 @@ struct binary {
     struct go_table *go; /* NULL in other languages */
     Dwarf_CFI *eh_frame, *debug_frame;
     struct names names;
+    struct generated *generated; /* for JIT code, or NULL; see generated.h */
 
     const void *catalog; /* the last that it was added to, and its id there */
     uint32_t catalog_id;

@@ -209,6 +209,8 @@ static void read_jit_symbols(struct binary *binary)
     const struct binary_identity *identity = &binary->identity;
     bool is_given;
     int fd = search_perf_map(binary, &is_given);
+    if (fd == -ENOENT && binary->generated)
+        return;
     if (fd == -ENOENT) {
         binary_complain(binary, "JIT-compiled code has no names, because its process wrote no "
                                 "/tmp/perf-PID.map; record Java, Node and Python with --jit");

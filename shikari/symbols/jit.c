@@ -42,6 +42,7 @@ struct binary *jit_binary(struct binaries *set, uint32_t pid)
 {
     struct binary_identity identity = {.kind = BINARY_JIT,
                                        .path = "[jit]",
+                                       .machine = JIT_MACHINE,
                                        .pid = pid,
                                        .uid = geteuid(),
                                        .mtime_ns = set->created_ns};

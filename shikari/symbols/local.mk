@@ -3,6 +3,7 @@ shikari_libshikari_a_SOURCES += \
 	shikari/symbols/binary.h \
 	shikari/symbols/binary_private.c shikari/symbols/binary_private.h \
 	shikari/symbols/c_library.h \
+	shikari/symbols/code_table.c shikari/symbols/code_table.h \
 	shikari/symbols/contents.c shikari/symbols/contents.h \
 	shikari/symbols/data_names.c shikari/symbols/data_names.h \
 	shikari/symbols/debuginfod.c shikari/symbols/debuginfod.h \
@@ -12,9 +13,11 @@ shikari_libshikari_a_SOURCES += \
 	shikari/symbols/eh_frame.c shikari/symbols/eh_frame.h \
 	shikari/symbols/elf_file.c shikari/symbols/elf_file.h \
 	shikari/symbols/elf_symbols.c shikari/symbols/elf_symbols.h \
+	shikari/symbols/generated.c shikari/symbols/generated.h \
 	shikari/symbols/go_module.c shikari/symbols/go_module.h \
 	shikari/symbols/go_table.c shikari/symbols/go_table.h \
 	shikari/symbols/jit.c shikari/symbols/jit.h \
+	shikari/symbols/jitdump.c shikari/symbols/jitdump.h \
 	shikari/symbols/kallsyms.c shikari/symbols/kallsyms.h \
 	shikari/symbols/line_index.c shikari/symbols/line_index.h \
 	shikari/symbols/loaded.c shikari/symbols/loaded.h \

@@ -16,6 +16,7 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
@@ -47,8 +48,21 @@ static struct binary *vdso(struct binaries *set, const struct map_event *event)
     return set->vdso ? set->vdso : set->unknown;
 }
 
-static bool try_file(const struct map_event *event, int fd, struct elf_file *file)
+/* Takes over `fd`, which may be negative, and puts it in `found` if it is the mapped file. */
+typedef bool file_test(const struct map_event *event, int fd, void *found);
+
+static bool try_inode(const struct map_event *event, int fd, void *found)
 {
+    struct stat status;
+    if (fd >= 0 && (fstat(fd, &status) != 0 || status.st_ino != event->inode))
+        hpci_close(&fd);
+    *(int *)found = fd;
+    return fd >= 0;
+}
+
+static bool try_file(const struct map_event *event, int fd, void *found)
+{
+    struct elf_file *file = found;
     if (!elf_file_open(file, fd))
         return false;
     /* Devices are not compared: overlayfs and btrfs give stat() another than the mapping's. */
@@ -60,21 +74,21 @@ static bool try_file(const struct map_event *event, int fd, struct elf_file *fil
 }
 
 /* These links lead to the very file, deleted or not. map_files needs privilege. */
-static bool try_proc_links(const struct map_event *event, struct elf_file *file)
+static bool try_proc_links(const struct map_event *event, file_test *test, void *file)
 {
     const int id = hpci_proc_live_id((int)event->pid);
     char link[80];
     snprintf(link, sizeof link, "/proc/%d/map_files/%" PRIx64 "-%" PRIx64, id, event->start,
              event->start + event->length);
-    if (try_file(event, open_in_root(ANY_ROOT, link, true), file))
+    if (test(event, open_in_root(ANY_ROOT, link, true), file))
         return true;
     snprintf(link, sizeof link, "/proc/%d/exe", id);
     return (event->inode || event->build_id_size) &&
-           try_file(event, open_in_root(ANY_ROOT, link, true), file);
+           test(event, open_in_root(ANY_ROOT, link, true), file);
 }
 
 /* The process may still hold the descriptor that it mapped, as it does with a memfd. */
-static bool try_descriptors(const struct map_event *event, struct elf_file *file)
+static bool try_descriptors(const struct map_event *event, file_test *test, void *file)
 {
     char path[PATH_MAX];
     snprintf(path, sizeof path, "/proc/%d/fd", hpci_proc_live_id((int)event->pid));
@@ -89,7 +103,7 @@ static bool try_descriptors(const struct map_event *event, struct elf_file *file
         if (!hpci_starts_with(target, event->path))
             continue;
         snprintf(path, sizeof path, "/proc/self/fd/%d/%s", dirfd(folder), entry->d_name);
-        found = try_file(event, open_in_root(ANY_ROOT, path, true), file);
+        found = test(event, open_in_root(ANY_ROOT, path, true), file);
     }
     closedir(folder);
     return found;
@@ -120,7 +134,7 @@ static bool open_mapped(struct binaries *set, const struct map_event *event, str
     if (root < 0)
         root = open_root(hpci_proc_live_id((int)event->pid));
     bool found = (root >= 0 && try_file(event, open_in_root(root, event->path, false), file)) ||
-                 try_proc_links(event, file) ||
+                 try_proc_links(event, try_file, file) ||
                  try_file(event, open_in_root(ANY_ROOT, event->path, false), file);
     *kept_root = binaries_keep_directory(set, root, "/");
     /* A short process in a container may be gone, but another has shown the way in. */
@@ -130,7 +144,19 @@ static bool open_mapped(struct binaries *set, const struct map_event *event, str
     }
     if (found || root < 0 || !(event->inode || event->build_id_size))
         return found;
-    return try_descriptors(event, file) || try_memory(set, event, file);
+    return try_descriptors(event, try_file, file) || try_memory(set, event, file);
+}
+
+int mapped_open(const struct map_event *event)
+{
+    int fd = -1;
+    int root = open_root(hpci_proc_live_id((int)event->pid));
+    bool found = (root >= 0 && try_inode(event, open_in_root(root, event->path, false), &fd)) ||
+                 try_proc_links(event, try_inode, &fd) ||
+                 try_inode(event, open_in_root(ANY_ROOT, event->path, false), &fd) ||
+                 try_descriptors(event, try_inode, &fd);
+    hpci_close(&root);
+    return found ? fd : -ENOENT;
 }
 
 /* Keeps the files that were never sampled to a part of the descriptor limit, newest first. Those

@@ -5,6 +5,7 @@
 #include "shikari/store/memory.h"
 #include "shikari/symbols/contents.h"
 #include "shikari/symbols/demangle.h"
+#include "shikari/symbols/generated.h"
 #include "shikari/symbols/line_index.h"
 
 #include <inttypes.h>
@@ -40,8 +41,18 @@ static const char *vdso_body_name(struct binary *binary, uint64_t start)
     return NULL;
 }
 
+static const struct code_piece *piece_at(struct binary *binary, uint64_t address)
+{
+    return generated_piece((struct code_address){binary, address});
+}
+
 static struct machine_function function_at(struct binary *binary, uint64_t address)
 {
+    const struct code_piece *piece = piece_at(binary, address);
+    if (piece)
+        return (struct machine_function){.start = address - piece_offset(piece, address),
+                                         .size = piece->size,
+                                         .symbol = piece->name};
     const struct symbol *range = symbol_table_find(binary_stubs(binary), address);
     bool is_stub = range;
     if (!range)
@@ -114,6 +125,11 @@ static uint32_t go_frames_at(struct binary *binary, uint64_t address, struct lin
 /* The next address at which the line or the inlined function may change, or UINT64_MAX. */
 static uint64_t next_change(struct binary *binary, uint64_t address)
 {
+    const struct code_piece *piece = piece_at(binary, address);
+    if (piece) {
+        const uint64_t offset = piece_offset(piece, address);
+        return address - offset + piece_next_change(piece, offset);
+    }
     struct line_index *lines = binary_lines(binary);
     if (lines)
         return line_index_next_change(lines, address);
@@ -122,6 +138,9 @@ static uint64_t next_change(struct binary *binary, uint64_t address)
 
 static uint32_t frames_at(struct binary *binary, uint64_t address, struct line_frame *frames)
 {
+    const struct code_piece *piece = piece_at(binary, address);
+    if (piece)
+        return piece_frames_at(piece, piece_offset(piece, address), frames);
     struct line_index *lines = binary_lines(binary);
     uint32_t depth = lines ? line_index_frames_at(lines, address, frames) : 0;
     if (!lines && is_go(binary, address))
@@ -219,16 +238,26 @@ static int by_address(const void *left, const void *right)
                         ((const struct code_target *)right)->address);
 }
 
+/* Generated code calls what was there when it was made, in whichever generation. */
+static const char *piece_target_name(struct binary *binary, const struct code_piece *caller,
+                                     uint64_t target)
+{
+    const struct code_piece *callee = generated_callee(binary, caller, untagged(target));
+    return callee && callee->start == untagged(target) ? callee->name : NULL;
+}
+
 static void read_targets(struct binary *binary, struct function_code *code)
 {
+    const struct code_piece *piece = piece_at(binary, code->start);
     struct hpci_map seen = {0};
     HPCI_ARRAY(struct code_target) targets = {0};
     for (uint64_t at = 0; at < code->size; at++) {
-        uint64_t target = guess_target(binary->file.machine, code, at);
+        uint64_t target = guess_target(binary->identity.machine, code, at);
         if (!target || target - code->start - 1 < code->size - 1 || hpci_map_find(&seen, target))
             continue;
         hpci_map_put(&seen, target, 0);
-        const char *name = target_name(binary, target);
+        const char *name =
+            piece ? piece_target_name(binary, piece, target) : target_name(binary, target);
         if (name)
             or_die(HPCI_PUSH(&targets, (struct code_target){target, name}));
     }
@@ -242,13 +271,16 @@ int function_code_read(struct code_address where, struct function_code *code)
 {
     struct binary *binary = where.binary;
     *code = (struct function_code){0};
-    if (!binary->file.elf || binary->identity.kind == BINARY_UNREAD)
+    const struct code_piece *piece = generated_piece(where);
+    if (piece ? !piece->bytes : !binary->file.elf || binary->identity.kind == BINARY_UNREAD)
         return -ENOENT;
     struct machine_function function = function_at(binary, where.address);
     code->start = function.start;
     code->size = function.size < MAX_CODE_BYTES ? function.size : MAX_CODE_BYTES;
     code->bytes = new_zeroed(code->size, 1);
-    if (!code->size || !binary_read(binary, code->start, code->bytes, code->size)) {
+    if (piece) {
+        memcpy(code->bytes, piece->bytes, code->size);
+    } else if (!code->size || !binary_read(binary, code->start, code->bytes, code->size)) {
         function_code_release(code);
         return -ENOENT;
     }

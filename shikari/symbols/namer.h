@@ -56,7 +56,7 @@ struct function_code {
 };
 
 /* Reads the machine function around `where`. Returns 0, or -ENOENT where there is no code
- * to read (the kernel, JIT code, a lost file). */
+ * to read (the kernel, JIT code that no jitdump holds, a lost file). */
 int function_code_read(struct code_address where, struct function_code *code);
 /* Adds the lines alone, for code whose start and size are set. A debug file is enough for that. */
 void function_code_read_lines(struct binary *binary, struct function_code *code);

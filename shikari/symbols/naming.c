@@ -7,6 +7,7 @@
 #include "shikari/store/memory.h"
 #include "shikari/symbols/binary_private.h"
 #include "shikari/symbols/contents.h"
+#include "shikari/symbols/generated.h"
 #include "shikari/symbols/kallsyms.h"
 #include "shikari/symbols/mapped.h"
 #include "shikari/symbols/namer.h"
@@ -314,6 +315,7 @@ static uint32_t name_binary(struct run *run, uint32_t first)
         run->has_kernel_reader = false;
     }
     run->binary = find_binary(run, id);
+    generated_catch_up(run->binary);
     run->code_start = UINT64_MAX;
     bool has_news = false;
     uint32_t at = first;

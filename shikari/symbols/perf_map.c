@@ -60,7 +60,7 @@ int perf_map_parse(char *text, size_t size, struct symbol_table *table)
     return 0;
 }
 
-int perf_map_read(int fd, uint32_t owner, int64_t since_ns, struct symbol_table *table)
+int jit_file_check(int fd, uint32_t owner, int64_t since_ns)
 {
     struct stat status;
     if (fstat(fd, &status) != 0)
@@ -69,10 +69,19 @@ int perf_map_read(int fd, uint32_t owner, int64_t since_ns, struct symbol_table 
         return hpci_fail(EPERM, "it is a hard link, or not owned by the process's user");
     if (status.st_mtim.tv_sec < since_ns / 1000000000 - 1)
         return hpci_fail(ESTALE, "it was left by an earlier process with that number");
-    if (status.st_size > PERF_MAP_MAX_BYTES)
+    return 0;
+}
+
+int perf_map_read(int fd, uint32_t owner, int64_t since_ns, struct symbol_table *table)
+{
+    struct stat status;
+    int error = jit_file_check(fd, owner, since_ns);
+    if (error)
+        return error;
+    if (fstat(fd, &status) == 0 && status.st_size > PERF_MAP_MAX_BYTES)
         return hpci_fail(EFBIG, "it is larger than %d MiB", PERF_MAP_MAX_BYTES >> 20);
     struct hpci_buffer text = {0};
-    int error = hpci_read_fd(fd, "it", PERF_MAP_MAX_BYTES, &text);
+    error = hpci_read_fd(fd, "it", PERF_MAP_MAX_BYTES, &text);
     if (error || !text.data) {
         hpci_buffer_free(&text);
         return error;

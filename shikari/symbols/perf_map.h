@@ -16,6 +16,9 @@ enum {
  * sense. Where code was replaced, the later line wins. Fails past PERF_MAP_MAX_ENTRIES. */
 int perf_map_parse(char *text, size_t size, struct symbol_table *table);
 
+/* Fails unless a process of the user `owner` may have written the file after `since_ns`. */
+int jit_file_check(int fd, uint32_t owner, int64_t since_ns);
+
 /* Reads from `fd`, if the file is one that the user `owner` wrote after `since_ns`. */
 int perf_map_read(int fd, uint32_t owner, int64_t since_ns, struct symbol_table *table);
 

@@ -4,6 +4,7 @@
 #include "shikari/store/memory.h"
 #include "shikari/symbols/contents.h"
 #include "shikari/symbols/debuginfod.h"
+#include "shikari/symbols/generated.h"
 #include "shikari/symbols/search.h"
 
 #include <fcntl.h>
@@ -57,6 +58,7 @@ void binaries_free(struct binaries *binaries)
     for (uint32_t i = 0; i < binaries->all.count; i++) {
         struct binary *binary = binaries->all.items[i];
         binary_forget_all(binary);
+        generated_free(binary);
         free(binary->segments.items);
         free(binary);
     }

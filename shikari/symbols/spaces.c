@@ -4,7 +4,9 @@
 #include "cli/exit.h"
 #include "shikari/store/memory.h"
 #include "shikari/symbols/binary_private.h"
+#include "shikari/symbols/generated.h"
 #include "shikari/symbols/jit.h"
+#include "shikari/symbols/jitdump.h"
 #include "shikari/symbols/mapped.h"
 #include "shikari/symbols/maps.h"
 #include "shikari/symbols/moved_code.h"
@@ -40,6 +42,7 @@ struct spaces {
     struct hpci_map by_pid;
     uint32_t exited[LINGERING];
     size_t exit_count;
+    uint64_t time;
 };
 
 struct spaces *spaces_new(struct binaries *binaries)
@@ -220,6 +223,10 @@ int spaces_map(struct spaces *spaces, const struct map_event *event)
     if (mapping.end <= mapping.start)
         return 0;
     struct space *space = find_or_add(spaces, event->pid);
+    if (jitdump_is_named(event->path)) {
+        generated_add_dump(jit_of(spaces, space), event->path, mapped_open(event));
+        return 0;
+    }
     mapping.binary = mapped_binary(spaces->binaries, event);
     if (!mapping.binary)
         jit_of(spaces, space);
@@ -307,6 +314,17 @@ static const struct mapping *mapping_at(struct space *space, uint64_t address)
     return &items[at];
 }
 
+void spaces_set_time(struct spaces *spaces, uint64_t time)
+{
+    spaces->time = time;
+}
+
+struct code_address space_locate_generated(struct spaces *spaces, struct space *space,
+                                           uint64_t address)
+{
+    return generated_locate(jit_of(spaces, space), address, spaces->time);
+}
+
 struct code_address space_locate(struct spaces *spaces, struct space *space, uint64_t address)
 {
     const struct mapping *mapping = space ? mapping_at(space, address) : NULL;
@@ -314,7 +332,7 @@ struct code_address space_locate(struct spaces *spaces, struct space *space, uin
         return (struct code_address){spaces->binaries->unknown, address};
     struct binary *binary = mapping->binary;
     if (!binary)
-        return (struct code_address){jit_of(spaces, space), address};
+        return space_locate_generated(spaces, space, address);
     if (!binary->is_used)
         mapped_use(binary);
     uint64_t offset = address - mapping->start + mapping->offset;

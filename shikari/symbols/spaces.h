@@ -42,6 +42,10 @@ void spaces_exit(struct spaces *spaces, uint32_t pid);
 /* Maps what /proc/PID/maps lists now. Returns 0 or a negative errno. */
 int spaces_read_process(struct spaces *spaces, uint32_t pid);
 
+/* Says when the addresses that follow were sampled, in CLOCK_MONOTONIC, since generated code comes
+ * and goes without a change of mappings. Until this is called, or with 0, that is now. */
+void spaces_set_time(struct spaces *spaces, uint64_t time);
+
 /* Resolves a user address. For a return address pass one less, which lies inside the call. */
 struct code_address spaces_locate(struct spaces *spaces, uint32_t pid, uint64_t address);
 
@@ -57,9 +61,12 @@ struct binary_data spaces_locate_data(struct spaces *spaces, uint32_t pid, uint6
  * that is not known, and valid until the next event. */
 struct space;
 struct space *spaces_find(struct spaces *spaces, uint32_t pid);
-/* Code that has been located stays where it is for as long as this number does. No two spaces ever
- * share one, and only NULL has 0. */
+/* Code that has been located stays where it is for as long as this number does, unless it is
+ * generated. No two spaces ever share one, and only NULL has 0. */
 uint64_t space_version(const struct space *space);
+/* Locates what the process has described at an address, also outside its executable memory. */
+struct code_address space_locate_generated(struct spaces *spaces, struct space *space,
+                                           uint64_t address);
 size_t space_size(const struct space *space); /* its mappings */
 struct code_address space_locate(struct spaces *spaces, struct space *space, uint64_t address);
 

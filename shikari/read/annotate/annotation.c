@@ -68,7 +68,9 @@ static void warn_of_no_code(struct draft *draft, bool has_code)
     else if (has_code)
         draft_warn(draft, "only x86 and arm64 code can be disassembled");
     else if (binary->kind == IMAGE_KERNEL || binary->kind == IMAGE_JIT)
-        draft_warn(draft, "a recording holds no instructions of the kernel or of JIT code");
+        draft_warn(
+            draft,
+            "a recording holds no instructions of the kernel, nor of JIT code without a jitdump");
     else
         draft_warn(draft, "the recording holds no instructions of this function: its binary could "
                           "not be read, or does not say where the function ends");

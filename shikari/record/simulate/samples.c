@@ -91,6 +91,7 @@ static void take(struct simulation *simulation, struct simulated_task *task,
         return;
     const uint32_t flags =
         RECORDER_STACK_EXACT_LEAF | (taken->is_truncated ? RECORDER_STACK_TRUNCATED : 0);
+    recorder_set_time(simulation->recorder, taken->time);
     struct recorder_sample sample = {
         .time = taken->time,
         .pid = task->pid,

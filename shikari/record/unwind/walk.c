@@ -13,8 +13,9 @@ bool walk_add_anew(struct walk *walk, uint64_t pc, bool was_interrupted)
     /* A handler or a fiber returns to the start of this code; no call precedes it. */
     if ((walk->rule.kind == RULE_SIGNAL || walk->rule.kind == RULE_PLANTED) && !was_interrupted)
         where.address++;
-    /* A general rule points into the cache of rules, which may start afresh. */
-    if (!was_interrupted && walk->rule.kind != RULE_GENERAL)
+    /* A general rule points into the cache of rules, which may start afresh. Generated code may
+     * be replaced at any time. */
+    if (!was_interrupted && walk->rule.kind != RULE_GENERAL && kind != BINARY_JIT)
         *walk_recent(walk, pc) = (struct recent_caller){pc, walk->space_version, where, walk->rule};
     walk->frames[walk->depth++] = where;
     return true;

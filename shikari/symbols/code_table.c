@@ -1,0 +1,180 @@
+#include "shikari/symbols/code_table.h"
+
+#include "cli/exit.h"
+#include "shikari/store/memory.h"
+
+enum {
+    BLOCK_SHIFT = 9,
+    MAX_LINKS = 16 << 20,
+    MAX_LINE_BYTES = 1 << 30,
+};
+
+void code_table_free(struct code_table *table)
+{
+    HPCI_EACH(piece, &table->pieces) {
+        free((void *)(*piece)->rows);
+        free((void *)(*piece)->sites);
+        free((*piece)->bytes);
+        free(*piece);
+    }
+    HPCI_ARRAY_FREE(&table->pieces);
+    HPCI_ARRAY_FREE(&table->links);
+    hpci_map_free(&table->newest);
+    hpci_intern_free(&table->texts);
+    *table = (struct code_table){0};
+}
+
+const char *code_table_keep(struct code_table *table, const char *text, size_t length)
+{
+    if (length > CODE_TABLE_MAX_NAME) {
+        length = CODE_TABLE_MAX_NAME;
+        for (int back = 0; back < 3 && (text[length] & 0xc0) == 0x80; back++)
+            length--;
+    }
+    int64_t number = hpci_intern_bytes(&table->texts, text, length);
+    if (number < 0)
+        die_out_of_memory();
+    return hpci_intern_get(&table->texts, (size_t)number);
+}
+
+static const struct piece_link *link_at(const struct code_table *table, uint64_t number)
+{
+    return number ? &table->links.items[number - 1] : NULL;
+}
+
+static const struct piece_link *newest_link(const struct code_table *table, uint64_t address)
+{
+    const uint64_t *number = hpci_map_find(&table->newest, address >> BLOCK_SHIFT);
+    return link_at(table, number ? *number : 0);
+}
+
+/* One more than that of any piece that overlaps `start` to `end`, which lie in one block. */
+static uint32_t free_generation(const struct code_table *table, uint64_t start, uint64_t end)
+{
+    uint32_t generation = 0;
+    for (const struct piece_link *link = newest_link(table, start); link;
+         link = link_at(table, link->older)) {
+        const struct code_piece *old = table->pieces.items[link->piece];
+        if (old->start >= end || old->start + old->size <= start)
+            continue;
+        if (old->generation >= generation)
+            generation = old->generation + 1U;
+        /* What this one hides has a lower generation. */
+        if (old->start <= start && old->start + old->size >= end)
+            break;
+    }
+    return generation;
+}
+
+static void link_blocks(struct code_table *table, struct code_piece *piece)
+{
+    const uint64_t end = piece->start + piece->size;
+    for (uint64_t at = piece->start, next; at < end; at = next) {
+        next = ((at >> BLOCK_SHIFT) + 1) << BLOCK_SHIFT;
+        uint32_t generation = free_generation(table, at, next < end ? next : end);
+        if (generation > piece->generation)
+            piece->generation = generation < MAX_GENERATION ? (uint16_t)generation : MAX_GENERATION;
+        uint64_t *newest = must(hpci_map_slot(&table->newest, at >> BLOCK_SHIFT));
+        or_die(HPCI_PUSH(&table->links,
+                         (struct piece_link){table->pieces.count - 1, (uint32_t)*newest}));
+        *newest = table->links.count;
+    }
+}
+
+struct code_piece *code_table_add(struct code_table *table, const struct code_piece *piece)
+{
+    if (!piece->size || piece->size > CODE_TABLE_MAX_PIECE_BYTES ||
+        (piece->start | (piece->start + piece->size)) >> GENERATION_SHIFT)
+        return NULL;
+    if (table->pieces.count == CODE_TABLE_MAX_PIECES || table->links.count > MAX_LINKS ||
+        table->line_bytes > MAX_LINE_BYTES) {
+        table->is_full = true;
+        return NULL;
+    }
+    struct code_piece *copy = new_copy(piece, 1, sizeof *piece);
+    copy->rows =
+        piece->row_count ? new_copy(piece->rows, piece->row_count, sizeof *piece->rows) : NULL;
+    copy->sites =
+        piece->site_count ? new_copy(piece->sites, piece->site_count, sizeof *piece->sites) : NULL;
+    copy->generation = 0;
+    copy->bytes = NULL;
+    table->line_bytes +=
+        piece->row_count * sizeof *piece->rows + piece->site_count * sizeof *piece->sites;
+    or_die(HPCI_PUSH(&table->pieces, copy));
+    link_blocks(table, copy);
+    return copy;
+}
+
+struct code_piece *code_table_at_time(const struct code_table *table, uint64_t address,
+                                      uint64_t time, uint32_t pid)
+{
+    struct code_piece *next = NULL;
+    for (const struct piece_link *link = newest_link(table, address); link;
+         link = link_at(table, link->older)) {
+        struct code_piece *piece = table->pieces.items[link->piece];
+        if (address - piece->start >= piece->size || piece->pid != pid)
+            continue;
+        if (piece->time <= time)
+            return piece;
+        if (!next || piece->time < next->time)
+            next = piece;
+    }
+    return next;
+}
+
+struct code_piece *code_table_find(const struct code_table *table, uint64_t tagged)
+{
+    const uint64_t address = untagged(tagged);
+    const uint64_t generation = tagged >> GENERATION_SHIFT;
+    for (const struct piece_link *link = newest_link(table, address); link;
+         link = link_at(table, link->older)) {
+        struct code_piece *piece = table->pieces.items[link->piece];
+        if (address - piece->start < piece->size && piece->generation == generation)
+            return piece;
+    }
+    /* An address that nothing described when it was sampled has no tag. */
+    return generation ? NULL : code_table_at_time(table, address, 0, 0);
+}
+
+static uint32_t rows_up_to(const struct code_piece *piece, uint64_t offset)
+{
+    uint32_t low = 0;
+    uint32_t high = piece->row_count;
+    while (low < high) {
+        uint32_t middle = low + (high - low) / 2;
+        if (piece->rows[middle].offset <= offset)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+uint32_t piece_frames_at(const struct code_piece *piece, uint64_t offset, struct line_frame *frames)
+{
+    const uint32_t rows = rows_up_to(piece, offset);
+    uint32_t depth = 0;
+    uint32_t limit = piece->site_count;
+    struct line_frame own = {piece->name, NULL, piece->file, 0, piece->line};
+    for (uint32_t at = rows ? piece->rows[rows - 1].site : 0; at && at <= limit;) {
+        const struct piece_site *site = &piece->sites[at - 1];
+        if (!site->function) {
+            own.file = site->file;
+            own.line = site->line;
+            break;
+        }
+        if (depth < INLINE_DEPTH_MAX - 1)
+            frames[depth++] =
+                (struct line_frame){site->function, site->file, site->file, site->line, 0};
+        limit = at - 1;
+        at = site->caller;
+    }
+    frames[depth++] = own;
+    return depth;
+}
+
+uint64_t piece_next_change(const struct code_piece *piece, uint64_t offset)
+{
+    const uint32_t rows = rows_up_to(piece, offset);
+    return rows < piece->row_count ? piece->rows[rows].offset : piece->size;
+}

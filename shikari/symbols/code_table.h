@@ -1,0 +1,108 @@
+/* The pieces of code that a process has generated, each with the time from which it was there.
+ *
+ * A frame is a binary and an address, but a runtime uses its addresses again. So a piece that lies
+ * where others have lain gets a higher *generation*, which its frames carry in the upper bits of
+ * their addresses. Such an address is *tagged*. */
+#ifndef SHIKARI_SYMBOLS_CODE_TABLE_H
+#define SHIKARI_SYMBOLS_CODE_TABLE_H
+
+#include "base/intern.h"
+#include "shikari/symbols/namer.h"
+
+enum {
+    GENERATION_SHIFT = 48,
+    MAX_GENERATION = 0x7fff,
+    CODE_TABLE_MAX_PIECES = 4000000,
+    CODE_TABLE_MAX_PIECE_BYTES = 16 << 20,
+    CODE_TABLE_MAX_NAME = 4096, /* longer names are cut */
+};
+
+/* A line of a function, which may have been inlined into another. */
+struct piece_site {
+    const char *function; /* NULL for the piece's own */
+    const char *file;     /* or NULL */
+    uint32_t line;
+    uint32_t caller; /* one more than the index of the call's site, which is earlier; or 0 */
+};
+
+/* Holds from its offset up to the next row's. */
+struct piece_row {
+    uint32_t offset;
+    uint32_t site; /* one more than the index of the innermost; 0 where none is known */
+};
+
+/* Its texts are those of code_table_keep(). */
+struct code_piece {
+    uint64_t start, size;
+    uint64_t time; /* CLOCK_MONOTONIC */
+    const char *name;
+    const char *file; /* with `line`, where the function is defined; or NULL */
+    uint32_t line;
+    uint32_t row_count, site_count;
+    const struct piece_row *rows; /* by rising offset */
+    const struct piece_site *sites;
+    uint64_t bytes_offset; /* of its code in the jitdump; 0 if that has none */
+    uint32_t pid;          /* 0, or the forked child that wrote this into its parent's jitdump */
+    /* For unwinding, as the runtime's own records give them; otherwise 0. */
+    uint32_t kind, frame_bytes, frame_complete;
+
+    uint16_t generation; /* set by the table */
+    uint8_t *bytes;      /* read when the piece is first sampled; freed by the table */
+};
+
+struct piece_link {
+    uint32_t piece;
+    uint32_t older; /* one more than the index of the block's next link, or 0 */
+};
+
+/* A zeroed table is empty. */
+struct code_table {
+    HPCI_ARRAY32(struct code_piece *) pieces; /* in the order of their arrival; they never move */
+    struct hpci_map newest;                   /* from a block of addresses to its first link */
+    HPCI_ARRAY32(struct piece_link) links;
+    struct hpci_intern texts;
+    size_t line_bytes;
+    bool is_full; /* a piece was refused for a limit on the whole table */
+};
+
+void code_table_free(struct code_table *table);
+
+/* A copy of `length` bytes, or of the first CODE_TABLE_MAX_NAME, that lives as long as the table.
+ */
+const char *code_table_keep(struct code_table *table, const char *text, size_t length);
+
+/* Adds a copy, with its rows and sites. It replaces what it overlaps, from its time on. Returns
+ * NULL, adding nothing, if it is empty or past a limit. */
+struct code_piece *code_table_add(struct code_table *table, const struct code_piece *piece);
+
+/* The piece that held the address at that time. Failing that it is the next to come there, since a
+ * runtime may describe code after it has begun to run it; or NULL. `pid` is as in a piece. */
+struct code_piece *code_table_at_time(const struct code_table *table, uint64_t address,
+                                      uint64_t time, uint32_t pid);
+
+/* The piece that a frame's address stands for, or NULL. */
+struct code_piece *code_table_find(const struct code_table *table, uint64_t tagged);
+
+static inline uint64_t piece_tag(const struct code_piece *piece, uint64_t address)
+{
+    return address | (uint64_t)piece->generation << GENERATION_SHIFT;
+}
+
+static inline uint64_t untagged(uint64_t address)
+{
+    return address & ((UINT64_C(1) << GENERATION_SHIFT) - 1);
+}
+
+static inline uint64_t piece_offset(const struct code_piece *piece, uint64_t tagged)
+{
+    return untagged(tagged) - piece->start;
+}
+
+/* Fills 1 to INLINE_DEPTH_MAX frames, innermost first, and returns how many. */
+uint32_t piece_frames_at(const struct code_piece *piece, uint64_t offset,
+                         struct line_frame *frames);
+
+/* The offset of the first row after `offset`, or the piece's size. */
+uint64_t piece_next_change(const struct code_piece *piece, uint64_t offset);
+
+#endif

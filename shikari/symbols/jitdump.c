@@ -1,0 +1,298 @@
+#include "shikari/symbols/jitdump.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "cli/exit.h"
+#include "shikari/store/memory.h"
+#include "shikari/symbols/jit.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#define MAGIC UINT32_C(0x4a695444)
+#define V8_PADDING UINT32_C(0xdeadbeef)
+
+enum {
+    RECORD_LOAD = 0,
+    RECORD_MOVE = 1,
+    RECORD_LINES = 2,
+    FLAG_PROCESSOR_CLOCK = 1,
+    /* V8 adds the size of the ELF header that `perf inject` puts before the code. */
+    V8_LINE_SHIFT = 64,
+    READ_BYTES = 256 << 10,
+};
+
+struct file_header {
+    uint32_t magic, version, size, machine, padding, pid;
+    uint64_t time, flags;
+};
+
+struct record_header {
+    uint32_t kind, size;
+    uint64_t time;
+};
+
+/* The name and the code follow. */
+struct load_record {
+    uint32_t pid, tid;
+    uint64_t mapped_at, start, size, index;
+};
+
+struct move_record {
+    uint32_t pid, tid;
+    uint64_t mapped_at, old_start, start, size, index;
+};
+
+/* The entries follow. */
+struct lines_record {
+    uint64_t start, count;
+};
+
+/* The file's name follows. */
+struct line_entry {
+    uint64_t address;
+    int32_t line, column;
+};
+
+bool jitdump_is_named(const char *path)
+{
+    const char *name = hpci_base_name(path);
+    if (!hpci_starts_with(name, "jit-"))
+        return false;
+    const char *ending = name + 4 + strspn(name + 4, "0123456789");
+    return ending > name + 4 && (!strcmp(ending, ".dump") || !strcmp(ending, ".dump (deleted)"));
+}
+
+static bool take(struct jitdump_record *record, void *value, size_t size)
+{
+    if (record->size < size)
+        return false;
+    memcpy(value, record->body, size);
+    record->body += size;
+    record->offset += size;
+    record->size -= size;
+    return true;
+}
+
+static const char *take_text(struct jitdump *dump, struct jitdump_record *record)
+{
+    const size_t length = strnlen(record->body, record->size);
+    if (length == record->size)
+        return NULL;
+    const char *text = code_table_keep(dump->table, record->body, length);
+    record->body += length + 1;
+    record->offset += length + 1;
+    record->size -= length + 1;
+    return text;
+}
+
+static void forget_next(struct jitdump *dump)
+{
+    dump->next = (struct code_piece){0};
+    dump->rows.count = dump->sites.count = 0;
+}
+
+void jitdump_expect(struct jitdump *dump, uint64_t start)
+{
+    if (dump->next.start != start)
+        forget_next(dump);
+    dump->next.start = start;
+}
+
+static int by_offset(const void *left, const void *right)
+{
+    const struct piece_row *a = left;
+    const struct piece_row *b = right;
+    return a->offset != b->offset ? HPCI_COMPARE(a->offset, b->offset)
+                                  : HPCI_COMPARE(a->site, b->site);
+}
+
+static void read_lines(struct jitdump *dump, struct jitdump_record *record)
+{
+    struct lines_record lines;
+    struct line_entry entry;
+    if (!take(record, &lines, sizeof lines))
+        return;
+    jitdump_expect(dump, lines.start);
+    const char *file = NULL;
+    for (uint64_t i = 0; i < lines.count && take(record, &entry, sizeof entry); i++) {
+        const char *name = take_text(dump, record);
+        if (!name)
+            break;
+        /* The byte 255 alone stands for the name before. */
+        if (strcmp(name, "\xff") != 0)
+            file = *name ? name : NULL;
+        const uint64_t offset = entry.address - dump->line_shift - lines.start;
+        if (!file || entry.line <= 0 || offset >= CODE_TABLE_MAX_PIECE_BYTES)
+            continue;
+        or_die(HPCI_PUSH(&dump->sites, (struct piece_site){NULL, file, (uint32_t)entry.line, 0}));
+        or_die(HPCI_PUSH(&dump->rows, (struct piece_row){(uint32_t)offset, dump->sites.count}));
+        if (!dump->next.file) {
+            dump->next.file = file;
+            dump->next.line = (uint32_t)entry.line;
+        }
+    }
+    hpci_sort(dump->rows.items, dump->rows.count, sizeof *dump->rows.items, by_offset);
+}
+
+static uint32_t other_pid(const struct jitdump *dump, uint32_t pid)
+{
+    return pid == dump->pid ? 0 : pid;
+}
+
+static void read_load(struct jitdump *dump, struct jitdump_record *record)
+{
+    struct load_record load;
+    const char *name = take(record, &load, sizeof load) ? take_text(dump, record) : NULL;
+    if (!name || !*name)
+        return;
+    jitdump_expect(dump, load.start);
+    struct code_piece piece = dump->next;
+    piece.size = load.size;
+    piece.time = record->time;
+    piece.name = name;
+    piece.pid = other_pid(dump, load.pid);
+    piece.bytes_offset = dump->has_our_code && record->size >= load.size ? record->offset : 0;
+    piece.rows = dump->rows.items;
+    piece.row_count = dump->rows.count;
+    piece.sites = dump->sites.items;
+    piece.site_count = dump->sites.count;
+    code_table_add(dump->table, &piece);
+    forget_next(dump);
+}
+
+static void read_move(struct jitdump *dump, struct jitdump_record *record)
+{
+    struct move_record move;
+    if (!take(record, &move, sizeof move))
+        return;
+    const struct code_piece *old =
+        code_table_at_time(dump->table, move.old_start, UINT64_MAX, other_pid(dump, move.pid));
+    if (!old || old->start != move.old_start)
+        return;
+    struct code_piece moved = *old;
+    moved.start = move.start;
+    moved.time = record->time;
+    code_table_add(dump->table, &moved);
+}
+
+/* A record that makes no sense, or of another kind, is skipped. */
+static void read_record(struct jitdump *dump, struct jitdump_record *record)
+{
+    if (record->kind == RECORD_LOAD)
+        read_load(dump, record);
+    else if (record->kind == RECORD_MOVE)
+        read_move(dump, record);
+    else if (record->kind == RECORD_LINES)
+        read_lines(dump, record);
+}
+
+static bool read_at(const struct jitdump *dump, void *bytes, size_t size, uint64_t offset)
+{
+    return pread(dump->fd, bytes, size, (off_t)offset) == (ssize_t)size;
+}
+
+/* A program that its process execs writes over the file. */
+static bool is_same_file(const struct jitdump *dump)
+{
+    struct file_header header;
+    return read_at(dump, &header, sizeof header, 0) && header.time == dump->made;
+}
+
+static int read_header(struct jitdump *dump)
+{
+    struct file_header header;
+    if (!read_at(dump, &header, sizeof header, 0))
+        return 0;
+    if (header.magic != MAGIC || header.size < sizeof header)
+        return hpci_fail(EINVAL, "it does not begin as a jitdump does");
+    dump->offset = header.size;
+    dump->made = header.time;
+    dump->pid = header.pid;
+    dump->has_our_code = header.machine == JIT_MACHINE;
+    dump->has_times = !(header.flags & FLAG_PROCESSOR_CLOCK);
+    dump->line_shift = header.padding == V8_PADDING ? V8_LINE_SHIFT : 0;
+    return 0;
+}
+
+/* Reads the whole records among `size` bytes from the dump's offset. Returns the size of the one
+ * that follows them, if that is known, or a negative errno. */
+static int read_records(struct jitdump *dump, const char *bytes, size_t size, uint64_t since,
+                        uint64_t now)
+{
+    struct record_header header;
+    for (size_t at = 0; size - at >= sizeof header; at += header.size) {
+        memcpy(&header, bytes + at, sizeof header);
+        /* A writer that sets the file's length ahead has not come this far. */
+        if (!header.size && !header.kind && !header.time)
+            break;
+        if (header.size < sizeof header || header.size > JITDUMP_MAX_RECORD)
+            return hpci_fail(EINVAL, "it is damaged from byte %" PRIu64 " on", dump->offset);
+        if (header.size > size - at)
+            return (int)header.size;
+        struct jitdump_record record = {
+            header.kind, dump->has_times && header.time <= now ? header.time : since,
+            bytes + at + sizeof header, header.size - sizeof header, dump->offset + sizeof header};
+        read_record(dump, &record);
+        dump->offset += header.size;
+        if (dump->table->is_full)
+            return hpci_fail(EFBIG, "from byte %" PRIu64 " on it holds more code than is kept",
+                             dump->offset);
+    }
+    return 0;
+}
+
+static int read_up_to(struct jitdump *dump, uint64_t end, uint64_t since, uint64_t now)
+{
+    for (int wanted = 0; dump->offset < end && (uint64_t)wanted <= end - dump->offset;) {
+        const uint64_t before = dump->offset;
+        const size_t most = wanted > READ_BYTES ? (size_t)wanted : READ_BYTES;
+        const size_t size = end - before < most ? end - before : most;
+        char *bytes = must(malloc(size));
+        wanted =
+            read_at(dump, bytes, size, before) ? read_records(dump, bytes, size, since, now) : 0;
+        free(bytes);
+        if (wanted < 0 || (!wanted && dump->offset == before))
+            return wanted;
+    }
+    return 0;
+}
+
+int jitdump_read(struct jitdump *dump, uint64_t since, uint64_t now)
+{
+    struct stat status;
+    if (dump->has_ended || fstat(dump->fd, &status) != 0)
+        return 0;
+    const uint64_t end = (uint64_t)status.st_size;
+    int error = dump->offset ? 0 : read_header(dump);
+    if (dump->offset && end != dump->offset) {
+        dump->has_ended = !is_same_file(dump);
+        if (!dump->has_ended)
+            error = read_up_to(dump, end, since, now);
+    }
+    dump->has_ended |= error != 0;
+    dump->is_behind = !dump->offset || end != dump->offset;
+    return error;
+}
+
+void jitdump_read_bytes(const struct jitdump *dump, struct code_piece *piece)
+{
+    if (!piece->bytes_offset || piece->bytes)
+        return;
+    piece->bytes = new_zeroed(piece->size, 1);
+    if (read_at(dump, piece->bytes, piece->size, piece->bytes_offset) && is_same_file(dump))
+        return;
+    free(piece->bytes);
+    piece->bytes = NULL;
+    piece->bytes_offset = 0;
+}
+
+void jitdump_close(struct jitdump *dump)
+{
+    hpci_close(&dump->fd);
+    HPCI_ARRAY_FREE(&dump->rows);
+    HPCI_ARRAY_FREE(&dump->sites);
+    dump->has_ended = true;
+}
