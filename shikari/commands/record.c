@@ -18,6 +18,7 @@
 #include "shikari/record/waits.h"
 #include "shikari/symbols/naming.h"
 #include "shikari/symbols/notes.h"
+#include "shikari/symbols/python.h"
 
 #include <string.h>
 
@@ -190,6 +191,9 @@ static int complete_file(struct run *run)
                       hpci_format_duration((double)run->options->window_ns).text);
     if (writer_flush(recorder->writer) >= 0)
         naming_run(writer_catalog(recorder->writer), recorder->binaries, &naming);
+    if (run->options->jit)
+        python_warn(recorder->binaries, writer_catalog(recorder->writer), note_problem,
+                    recorder->writer);
     cli_status_clear();
     return writer_finish(recorder->writer);
 }

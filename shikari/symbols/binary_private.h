@@ -6,6 +6,7 @@
 #include "base/intern.h"
 #include "shikari/symbols/eh_frame.h"
 #include "shikari/symbols/go_table.h"
+#include "shikari/symbols/python.h"
 
 enum {
     LOST_ROOT = -2
@@ -45,7 +46,8 @@ struct binary {
     struct symbol_table plt_bounds;
     struct eh_table eh_table;
     bool knows_language;
-    struct go_table *go; /* NULL in other languages */
+    struct go_table *go;     /* NULL in other languages */
+    enum python_kind python; /* 0 until it is asked for */
     Dwarf_CFI *eh_frame, *debug_frame;
     struct names names;
     struct generated *generated; /* for JIT code, or NULL; see generated.h */

@@ -29,6 +29,7 @@ shikari_libshikari_a_SOURCES += \
 	shikari/symbols/notes.c shikari/symbols/notes.h \
 	shikari/symbols/perf_map.c shikari/symbols/perf_map.h \
 	shikari/symbols/plt.c shikari/symbols/plt.h \
+	shikari/symbols/python.c shikari/symbols/python.h \
 	shikari/symbols/safe_open.c shikari/symbols/safe_open.h \
 	shikari/symbols/search.c shikari/symbols/search.h \
 	shikari/symbols/set.c \

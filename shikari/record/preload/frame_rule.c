@@ -103,6 +103,15 @@ static bool follows_call(const uint8_t *code)
             return true;
     return false;
 }
+
+/* What follows the call in the trampoline of Python 3.12: add $8, %rsp; ret */
+static bool ends_trampoline(const uint8_t *code)
+{
+    static const uint8_t end[] = {0x48, 0x83, 0xc4, 0x08, 0xc3};
+
+    return *code == *end && is_readable((uint64_t)code, sizeof end) &&
+           memcmp(code, end, sizeof end) == 0;
+}
 #else
 enum {
     LONGEST_CALL = 4
@@ -117,6 +126,13 @@ static bool follows_call(const uint8_t *code)
     const uint32_t instruction = word_at(code - LONGEST_CALL);
 
     return instruction >> 26 == 0x25 || (instruction & 0xfefff000) == 0xd63f0000;
+}
+
+/* Python's has a frame record here. */
+static bool ends_trampoline(const uint8_t *code)
+{
+    (void)code;
+    return false;
 }
 #endif
 
@@ -164,6 +180,8 @@ static struct frame_rule read_rule(uint64_t return_address)
     if (*code == *signal_return && is_readable(return_address, sizeof signal_return) &&
         memcmp(code, signal_return, sizeof signal_return) == 0)
         return (struct frame_rule){.kind = FRAME_SIGNAL};
+    if (follows_call(code) && ends_trampoline(code))
+        return (struct frame_rule){.offset = 16, .kind = FRAME_FROM_SP, .return_slot = -1};
     if (follows_call(code))
         return frame_rule_at(return_address - 1);
     if (find_entry(return_address, &entry) && entry.start == return_address)

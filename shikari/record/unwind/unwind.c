@@ -1,6 +1,7 @@
 #include "shikari/record/unwind/unwind.h"
 
 #include "shikari/record/unwind/chain.h"
+#include "shikari/record/unwind/trampoline.h"
 #include "shikari/store/memory.h"
 #include "shikari/symbols/c_library.h"
 #include "shikari/symbols/contents.h"
@@ -53,6 +54,8 @@ static enum unwind_end follow_rules(struct walk *walk)
             return end_at_planted(walk, previous);
         if (walk->depth == walk->capacity)
             return UNWIND_TOO_DEEP;
+        if (walk->rule.kind == RULE_NONE)
+            trampoline_recognize(walk);
         previous = walk->rule.kind;
         enum step step = rule_follow(&walk->rule, &walk->registers, &walk->stack);
         if (step == STEP_OFF_STACK) {
