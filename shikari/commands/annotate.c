@@ -273,6 +273,7 @@ int shikari_annotate(int argc, char **argv)
     int status = reading_parse(&reading, &command, argc, argv);
     if (status == READING_GO_ON) {
         int error = cells_choose_format(request.format_name, reading.output, &request.format);
+        reading.uses_jit_names |= request.format == FORMAT_TABLE;
         if (!error)
             error = reading_open(&reading);
         status = reading_close(&reading, error ? error : show(&reading, &request));

@@ -40,6 +40,7 @@ static int browse(const struct request *request, struct reading *reading)
 
     if (reading->output)
         return hpci_fail(EINVAL, "the browser writes no file; use 'shikari export -o FILE'");
+    reading->uses_jit_names = true;
     int error = reading_open(reading);
     if (!error)
         error = screen_open();

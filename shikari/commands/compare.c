@@ -115,15 +115,17 @@ static int open_side(struct request *request, const struct reading *reading, enu
     request->comparison.paths[side] = path;
     request->comparison.sides[side] = &request->mined[side];
     int error = profile_open(&request->recordings[side], path, &reading->names);
-    if (!error)
-        error = reading_add_details(reading, &request->recordings[side]);
-    if (error)
-        return error;
+    return error ? error : reading_add_details(reading, &request->recordings[side]);
+}
+
+static int mine_side(struct request *request, const struct reading *reading, enum side side)
+{
+    int error = 0;
     if (request->comparison.is_by_object)
         error = accesses_end_stacks(&request->recordings[side], DETAIL_OBJECT, true);
     if (!error)
         error = mining_run(&request->recordings[side], &reading->mining, &request->mined[side]);
-    return error ? hpci_fail_context(error, "%s", path) : 0;
+    return error ? hpci_fail_context(error, "%s", reading->operands[side]) : 0;
 }
 
 /* A function may be gone from one side, but a name that neither has is a mistake. */
@@ -190,6 +192,12 @@ static int open_both(struct request *request, struct reading *reading)
     progress_enable(true);
     for (enum side side = 0; side < SIDE_COUNT && !error; side++)
         error = open_side(request, reading, side);
+    if (error)
+        return error;
+    reading->uses_jit_names |= request->is_page || request->view.out.format == FORMAT_TABLE;
+    reading_choose_jit_names(reading, request->recordings, SIDE_COUNT);
+    for (enum side side = 0; side < SIDE_COUNT && !error; side++)
+        error = mine_side(request, reading, side);
     if (!error)
         error = check_patterns(request, &reading->mining);
     if (!error)

@@ -166,6 +166,7 @@ static int open_files(struct request *request, struct reading *reading)
     if (reading->ending && request->format == EXPORT_HTML)
         return hpci_fail(EINVAL,
                          "a page groups by itself; leave out --by, and use its \"Group by\"");
+    reading->uses_jit_names |= request->format == EXPORT_SVG || request->format == EXPORT_HTML;
     reading->output = NULL;
     reading->names.without_code = request->format != EXPORT_HTML;
     int error = reading_open(reading);

@@ -268,6 +268,8 @@ int shikari_report(int argc, char **argv)
     reading.names.without_code = true;
     int error = settle(&request, reading.output);
     reading.ending = request.ending;
+    reading.uses_jit_names |= request.view.out.format == FORMAT_TABLE &&
+                              !(request.kind && request.kind->show == view_info);
     if (!error && reading.mining.formula_count && request.kind && !adds_up(request.kind))
         error = hpci_fail(EINVAL, "-s is for the views that add weights up, and %s only lists",
                           request.kind->name);

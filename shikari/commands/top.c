@@ -6,6 +6,7 @@
 #include "shikari/commands/commands.h"
 #include "shikari/commands/record.h"
 #include "shikari/read/analyze/fading.h"
+#include "shikari/read/analyze/jit_names.h"
 #include "shikari/read/browse/layout.h"
 #include "shikari/record/snapshot.h"
 #include "shikari/store/memory.h"
@@ -60,6 +61,7 @@ static struct shown *take_snapshot(struct top *top, uint64_t end)
     struct recording *recording = &shown->reading.recording;
 
     snapshot_take(&top->snapshots, end, recording);
+    jit_names_apply(&recording->catalog);
     shown->end = end;
     shown->true_weights = new_copy(recording->sample_weights.items, recording->sample_weights.count,
                                    sizeof(uint64_t));

@@ -77,6 +77,7 @@ void catalog_free(struct catalog *catalog)
     free(catalog->functions.items);
     free(catalog->sites.items);
     free(catalog->codes.items);
+    free(catalog->replacements.items);
     free_indexes(catalog->indexes);
     *catalog = (struct catalog){0};
 }
@@ -175,6 +176,18 @@ void catalog_name_frame(struct catalog *catalog, uint32_t frame, const struct si
         site.frame = frame;
         or_die(HPCI_PUSH(&catalog->sites, site));
     }
+}
+
+void catalog_replace_functions(struct catalog *catalog, const uint32_t *replacements,
+                               uint32_t count)
+{
+    HPCI_EACH(site, &catalog->sites)
+        site->function = replacements[site->function];
+    HPCI_EACH(code, &catalog->codes)
+        code->function = replacements[code->function];
+    catalog->replacements.count = 0;
+    for (uint32_t i = 0; i < count; i++)
+        or_die(HPCI_PUSH(&catalog->replacements, replacements[i]));
 }
 
 static uint32_t at_most(uint32_t value, uint32_t limit)

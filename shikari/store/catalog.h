@@ -134,6 +134,7 @@ struct catalog {
     HPCI_ARRAY32(struct function) functions;
     HPCI_ARRAY32(struct site) sites;
     HPCI_ARRAY32(struct code) codes;
+    HPCI_ARRAY32(uint32_t) replacements; /* see catalog_replace_functions */
     struct catalog_indexes *indexes;
 };
 
@@ -158,6 +159,11 @@ uint32_t catalog_add_stack(struct catalog *catalog, const uint32_t *frames, size
  * inlined one; their `frame` is ignored. */
 void catalog_name_frame(struct catalog *catalog, uint32_t frame, const struct site *sites,
                         size_t count);
+
+/* Makes the sites and the code of each function below `count` those of its replacement, which may
+ * be itself. The catalog keeps the list. It is for reading: add no code afterwards. */
+void catalog_replace_functions(struct catalog *catalog, const uint32_t *replacements,
+                               uint32_t count);
 
 /* A frame that stands for no code, such as "[guest]". */
 uint32_t catalog_add_placeholder(struct catalog *catalog, const char *name);

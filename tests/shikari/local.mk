@@ -20,6 +20,7 @@ TESTS += \
 	tests/shikari/symbols/planted_files.sh \
 	tests/shikari/symbols/toolchains.sh
 CONSUMER_TESTS += \
+	tests/shikari/symbols/python.sh \
 	tests/shikari/symbols/runtimes.sh
 
 UNIT_TESTS += tests/shikari/record/unit
@@ -85,6 +86,7 @@ tests_shikari_read_analyze_unit_LDADD = $(SYNTHETIC) $(LIBSHIKARI) $(CHECK_LIBS)
 TESTS += \
 	tests/shikari/read/views/compare_merge.sh \
 	tests/shikari/read/views/data_addresses.sh \
+	tests/shikari/read/views/jit_names.sh \
 	tests/shikari/read/views/real_recordings.sh \
 	tests/shikari/read/views/short_names.sh \
 	tests/shikari/read/views/side_by_side.sh \

@@ -34,10 +34,20 @@ install_node() {
     micromamba create -q -y -p "$prefix/node" -c conda-forge nodejs=24
 }
 
+# Python names its functions from 3.12 on, and 3.13 has another trampoline.
+install_pythons() {
+    local version
+    for version in 3.12 3.13; do
+        [[ -x $prefix/python$version/bin/python3 ]] || ! command -v micromamba >/dev/null ||
+            micromamba create -q -y -p "$prefix/python$version" -c conda-forge "python=$version"
+    done
+}
+
 mkdir -p "$prefix"
 PATH=$prefix/node/bin:$PATH
 install_debian_packages
 install_node
+install_pythons
 npm ls --prefix "$prefix" "${npm_packages[@]}" --parseable 2>/dev/null |
     grep -c node_modules | grep -qx "${#npm_packages[@]}" ||
     npm install --prefix "$prefix" --no-audit --no-fund --save-exact "${npm_packages[@]}"

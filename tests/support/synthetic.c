@@ -32,7 +32,8 @@ static uint32_t add_binary(struct catalog *catalog, const char *library)
     char path[256] = "/bin/app";
     if (library)
         snprintf(path, sizeof path, "%s%s", strchr("/[", *library) ? "" : "/usr/lib/", library);
-    const struct image binary = {.kind = *path == '[' ? IMAGE_KERNEL : IMAGE_FILE,
+    const enum image_kind bracketed = strcmp(path, "[jit]") == 0 ? IMAGE_JIT : IMAGE_KERNEL;
+    const struct image binary = {.kind = *path == '[' ? bracketed : IMAGE_FILE,
                                  .path = catalog_add_text(catalog, path)};
     return catalog_add_binary(catalog, &binary);
 }

@@ -5,6 +5,7 @@ shikari_libshikari_a_SOURCES += \
 	shikari/read/analyze/flat.c shikari/read/analyze/flat.h \
 	shikari/read/analyze/forest.c shikari/read/analyze/forest.h \
 	shikari/read/analyze/formulas.c shikari/read/analyze/formulas.h \
+	shikari/read/analyze/jit_names.c shikari/read/analyze/jit_names.h \
 	shikari/read/analyze/keys.c shikari/read/analyze/keys.h \
 	shikari/read/analyze/lanes.c shikari/read/analyze/lanes.h \
 	shikari/read/analyze/match.c shikari/read/analyze/match.h \

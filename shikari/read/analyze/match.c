@@ -2,8 +2,10 @@
 
 #include "base/escape.h"
 #include "base/text.h"
+#include "shikari/read/analyze/jit_names.h"
 #include "shikari/read/analyze/short_name.h"
 #include "shikari/store/memory.h"
+#include "shikari/symbols/python.h"
 
 #include <ctype.h>
 #include <fnmatch.h>
@@ -35,11 +37,14 @@ static bool has_stem(const char *name, const char *stem, const char *separators)
            strchr(separators, name[length]);
 }
 
-/* Node writes "JS:*fib app.js:1:13" or "JS:~fib ...", with a sign for each tier. */
+/* Node writes "JS:*fib app.js:1:13", with a sign for each tier, and Python "py::fib:app.py". */
 static bool is_like_script_function(const char *name, const char *pattern)
 {
-    const char *colon = strchr(name, ':');
-    return colon && colon[1] && strchr("*~^+", colon[1]) && has_stem(colon + 2, pattern, " ");
+    if (hpci_starts_with(name, PYTHON_PREFIX))
+        return has_stem(name, pattern, ":") || has_stem(name + strlen(PYTHON_PREFIX), pattern, ":");
+    const char *own = jit_names_after_tier(name);
+    return own ? has_stem(own, pattern, " ")
+               : hpci_starts_with(name, "JS:") && has_stem(name, pattern, ":");
 }
 
 /* Java's methods and C++ templates begin with their type: "int Maths.fib(int)". */
@@ -213,6 +218,17 @@ bool *match_task_names(const char *const *names, uint32_t count, const char *pat
     return match(&(struct candidates){names, count, what, is_equal, is_like_task, NULL}, pattern);
 }
 
+/* What matches a function matches the one that took its place. */
+static bool *flag_replacements(const struct catalog *catalog, bool *flags)
+{
+    for (uint32_t i = 0; flags && i < catalog->replacements.count; i++) {
+        const bool matches = flags[i];
+        flags[i] = false;
+        flags[catalog->replacements.items[i]] |= matches;
+    }
+    return flags;
+}
+
 bool *match_functions(const struct catalog *catalog, const char *pattern)
 {
     uint32_t count = catalog->functions.count;
@@ -225,7 +241,7 @@ bool *match_functions(const struct catalog *catalog, const char *pattern)
                                              is_short_for_function},
                         pattern);
     free((void *)names);
-    return flags;
+    return flag_replacements(catalog, flags);
 }
 
 bool *match_libraries(const struct catalog *catalog, const char *pattern)
@@ -244,7 +260,7 @@ bool *match_libraries(const struct catalog *catalog, const char *pattern)
         flags[i] = binaries[catalog->functions.items[i].binary];
     free(binaries);
     free((void *)paths);
-    return flags;
+    return flag_replacements(catalog, flags);
 }
 
 static bool take_number(const char **text, uint64_t *number)

@@ -19,6 +19,7 @@ static const struct {
     [STEP_CHARGE_SYSTEM] = {"charge-system", step_charge_system, false},
     [STEP_CHARGE_NO_DEBUG] = {"charge-no-debug", step_charge_no_debug, false},
     [STEP_CHARGE_INLINED] = {"charge-inlined", step_charge_inlined, false},
+    [STEP_CHARGE_NATIVE] = {"charge-native", step_charge_native, false},
     [STEP_FLATTEN_LIBRARY] = {"flatten-library", step_flatten_library, true},
     [STEP_FOCUS] = {"focus", step_focus, true},
     [STEP_FOCUS_LIBRARY] = {"focus-library", step_focus_library, true},

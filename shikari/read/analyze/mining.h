@@ -13,6 +13,7 @@ enum step_kind {
     STEP_CHARGE_SYSTEM,   /* no argument */
     STEP_CHARGE_NO_DEBUG, /* no argument */
     STEP_CHARGE_INLINED,  /* no argument */
+    STEP_CHARGE_NATIVE,   /* no argument */
     STEP_FLATTEN_LIBRARY,
     STEP_FOCUS,
     STEP_FOCUS_LIBRARY,

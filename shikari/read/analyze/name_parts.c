@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "base/text.h"
 #include "shikari/store/memory.h"
+#include "shikari/symbols/python.h"
 
 #include <string.h>
 
@@ -68,6 +69,11 @@ static size_t mark_suffix(struct name_part *parts, size_t at, size_t length)
     return at;
 }
 
+static bool is_python_prefix(const char *name, size_t length)
+{
+    return length == strlen(PYTHON_PREFIX) && hpci_starts_with(name, PYTHON_PREFIX);
+}
+
 /* The length of a qualifier or tag at `text`, or else 0. */
 static size_t qualifier_length(const char *text, bool follows_list)
 {
@@ -84,12 +90,14 @@ static size_t qualifier_length(const char *text, bool follows_list)
     return 0;
 }
 
-/* Rust's "<Type as Trait>" and Go's "(*Type)" are scopes, not lists. */
+/* Rust's "<Type as Trait>" and Go's "(*Type)" are scopes, not lists. Java's "Type.<init>" and
+ * Python's "py::<module>" are names. */
 static bool begins_list(const char *name, size_t at)
 {
     if (name[at] == '(')
         return at && name[at - 1] != '.';
-    return name[at] == '<' && at && name[at - 1] != '<' && !hpci_starts_with(name + at, "<impl ");
+    return name[at] == '<' && at && !strchr("<.", name[at - 1]) &&
+           !hpci_starts_with(name + at, "<impl ") && !is_python_prefix(name, at);
 }
 
 static void mark_lists(const char *name, struct name_part *parts)
@@ -97,6 +105,8 @@ static void mark_lists(const char *name, struct name_part *parts)
     for (size_t at = 0, length; name[at];) {
         if ((length = false_brackets(name, at)))
             at += length;
+        else if (is_python_prefix(name, at + strlen("::")))
+            at += strlen("::");
         else if ((length = qualifier_length(name + at, at && parts[at - 1].is_suffix)))
             at = mark_suffix(parts, at, length);
         else

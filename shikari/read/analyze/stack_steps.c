@@ -145,6 +145,12 @@ static bool lacks_debug_information(const struct catalog *catalog, uint32_t site
            !catalog->functions.items[catalog->sites.items[site].function].file;
 }
 
+static bool is_native_code(const struct catalog *catalog, uint32_t site)
+{
+    const uint32_t binary = catalog->functions.items[catalog->sites.items[site].function].binary;
+    return catalog->binaries.items[binary].kind != IMAGE_JIT;
+}
+
 int step_charge_system(struct mined *mined, const char *argument)
 {
     (void)argument;
@@ -161,6 +167,16 @@ int step_charge_inlined(struct mined *mined, const char *argument)
 {
     (void)argument;
     return charge_sites(mined, catalog_site_is_inlined);
+}
+
+int step_charge_native(struct mined *mined, const char *argument)
+{
+    (void)argument;
+    HPCI_EACH(binary, &mined->catalog->binaries)
+        if (binary->kind == IMAGE_JIT)
+            return charge_sites(mined, is_native_code);
+    return hpci_fail(ENOENT, "the recording has no generated code; record Java, Node, or Python "
+                             "3.12 or later with --jit");
 }
 
 /* Removes the nodes that the top-down tree shows to be noise. */

@@ -8,8 +8,8 @@ typedef int step_fn(struct mined *mined, const char *argument);
 
 /* stack_steps.c */
 step_fn step_charge, step_charge_library, step_charge_system, step_charge_no_debug,
-    step_charge_inlined, step_flatten_library, step_focus, step_focus_library, step_keep, step_drop,
-    step_trim, step_fold_chains;
+    step_charge_inlined, step_charge_native, step_flatten_library, step_focus, step_focus_library,
+    step_keep, step_drop, step_trim, step_fold_chains;
 
 /* Whether --charge-system charges the code in it. */
 bool is_system_binary(const struct catalog *catalog, uint32_t id);

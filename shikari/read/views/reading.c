@@ -4,6 +4,8 @@
 #include "cli/exit.h"
 #include "cli/output.h"
 #include "shikari/read/analyze/accesses.h"
+#include "shikari/read/analyze/jit_names.h"
+#include "shikari/read/analyze/match.h"
 #include "shikari/read/decode/mix.h"
 #include "shikari/store/caveats.h"
 #include "shikari/store/progress.h"
@@ -64,14 +66,40 @@ static bool needs_instructions(const struct reading *reading)
     return reading->group && mix_is_named(reading->group);
 }
 
+static bool names_absent_library(const struct step *step, const struct recording *recordings,
+                                 size_t count)
+{
+    bool is_absent = step->kind == STEP_CHARGE_LIBRARY || step->kind == STEP_FLATTEN_LIBRARY ||
+                     step->kind == STEP_FOCUS_LIBRARY;
+    for (size_t i = 0; is_absent && i < count; i++) {
+        bool *const matches = match_libraries(&recordings[i].catalog, step->argument);
+        is_absent = !matches;
+        free(matches);
+    }
+    return is_absent;
+}
+
+/* A library that was not recorded may be a package, which only those names have. */
+void reading_choose_jit_names(const struct reading *reading, struct recording *recordings,
+                              size_t count)
+{
+    bool is_wanted = reading->uses_jit_names;
+    for (size_t i = 0; !is_wanted && i < reading->mining.step_count; i++)
+        is_wanted = names_absent_library(&reading->mining.steps[i], recordings, count);
+    for (size_t i = 0; is_wanted && i < count; i++)
+        jit_names_apply(&recordings[i].catalog);
+}
+
 int reading_open(struct reading *reading)
 {
     progress_enable(true);
     if (needs_instructions(reading))
         reading->names.without_code = false;
     int error = profile_open(&reading->recording, reading->input, &reading->names);
-    if (!error)
-        error = reading_add_details(reading, &reading->recording);
+    if (error)
+        return error;
+    reading_choose_jit_names(reading, &reading->recording, 1);
+    error = reading_add_details(reading, &reading->recording);
     if (!error && reading->ending)
         error = accesses_end_stacks(&reading->recording, reading->ending, false);
     if (!error)

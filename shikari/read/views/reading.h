@@ -45,8 +45,9 @@ struct reading {
     int operand_count;
     struct profile_options names;
     struct mining mining;
-    const char *group;  /* what the command will group by, or NULL */
-    const char *ending; /* the detail, such as the object, in which each stack is to end */
+    const char *group;   /* what the command will group by, or NULL */
+    const char *ending;  /* the detail, such as the object, in which each stack is to end */
+    bool uses_jit_names; /* for output that people read, or by --jit-names */
 
     /* Set by reading_open. */
     struct recording recording;
@@ -68,6 +69,10 @@ int reading_open(struct reading *reading);
 /* Adds the details that no file holds, if the group or a --where names one. reading_open does it.
  */
 int reading_add_details(const struct reading *reading, struct recording *recording);
+
+/* Applies analyze/jit_names.h to all the inputs or to none. reading_open does it. */
+void reading_choose_jit_names(const struct reading *reading, struct recording *recordings,
+                              size_t count);
 
 /* For a command whose operands are its inputs: refuses -i. */
 int reading_take_only_operands(struct reading *reading);

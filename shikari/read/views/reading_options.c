@@ -15,6 +15,7 @@ enum {
     OPTION_DEBUG_DIR,
     OPTION_SYSROOT,
     OPTION_DEBUGINFOD,
+    OPTION_JIT_NAMES,
     OPTION_BY,
     OPTION_FIRST_STEP,
 };
@@ -27,6 +28,7 @@ static const struct option shared_options[] = {
     {"debug-dir", required_argument, NULL, OPTION_DEBUG_DIR},
     {"sysroot", required_argument, NULL, OPTION_SYSROOT},
     {"debuginfod", no_argument, NULL, OPTION_DEBUGINFOD},
+    {"jit-names", no_argument, NULL, OPTION_JIT_NAMES},
     {0},
 };
 
@@ -52,7 +54,8 @@ const char reading_mining_help[] =
     "All reading commands but merge apply these, in order. Names may be patterns.\n"
     "  --charge FUNCTION, --charge-library LIB  give its cost to its callers\n"
     "  --charge-system, --charge-no-debug       the same for system libraries, for\n"
-    "  --charge-inlined                         code without lines, for inlined code\n"
+    "  --charge-inlined, --charge-native        code without lines, for inlined code,\n"
+    "                                           for all but Java, Node and Python\n"
     "  --flatten-library LIB                    keep only its entry points\n"
     "  --focus FUNCTION, --focus-library LIB    keep the stacks in it, rooted there\n"
     "  --keep FUNCTION, --drop FUNCTION         keep or drop the stacks that hold it\n"
@@ -65,6 +68,7 @@ const char reading_mining_help[] =
     "  -i FILE        the recording (shikari.data); - is standard input\n"
     "                 perf.data, pprof profiles and folded stacks are read too\n"
     "  --weight NAME  what to add up; `report --view info` lists the weights\n"
+    "  --jit-names    name generated code as tables do, in CSV, JSON and exports too\n"
     "  --debug-dir DIR, --sysroot DIR, --debuginfod  look there for missing names\n";
 
 static struct option *all_options(const struct reading_command *command)
@@ -124,6 +128,8 @@ static int take_option(struct reading *reading, const struct reading_command *co
         reading->names.sysroot = optarg;
     else if (code == OPTION_DEBUGINFOD)
         reading->names.debuginfod = true;
+    else if (code == OPTION_JIT_NAMES)
+        reading->uses_jit_names = true;
     else
         return command->take_option(command->context, code, optarg);
     return 0;

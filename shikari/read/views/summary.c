@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/json.h"
+#include "shikari/read/analyze/jit_names.h"
 #include "shikari/read/analyze/keys.h"
 #include "shikari/read/analyze/profile.h"
 #include "shikari/read/analyze/short_name.h"
@@ -253,6 +254,7 @@ void summary_print(struct recording *recording, size_t rows, FILE *out)
     static const struct mining no_steps = {.side_by_side = true};
     struct mined mined;
     profile_name_the_rest(&recording->catalog);
+    jit_names_apply(&recording->catalog);
     if (mining_run(recording, &no_steps, &mined) < 0)
         return;
     summary_print_heading(&mined, out);

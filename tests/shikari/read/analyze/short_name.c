@@ -39,6 +39,10 @@ static const struct {
     {"(anonymous namespace)::name[abi:cxx11](int)", 26, "...name", "(anonymous namespace)::name"},
     {"check<((1)>(2)), long>(int)", 16, "check<...>(int)", "check"},
     {"example.org/team/store.(*Table).Insert", 20, "...(*Table).Insert", NULL},
+    {"void java.lang.Object.<init>(int)", 40, "void java.lang.Object.<init>(int)",
+     "void java.lang.Object.<init>"},
+    {"py::<module>", 12, "py::<module>", "py::<module>"},
+    {"py::f.<locals>.<lambda>", 30, "py::f.<locals>.<lambda>", "py::f.<locals>.<lambda>"},
     {"a_plain_name_that_is_long", 12, "a_plain_n...", "a_plain_name_that_is_long"},
 };
 
