@@ -120,8 +120,8 @@ static int open_side(struct request *request, const struct reading *reading, enu
 
 static int mine_side(struct request *request, const struct reading *reading, enum side side)
 {
-    int error = 0;
-    if (request->comparison.is_by_object)
+    int error = reading_prepare_heap(reading, &request->recordings[side], side == SIDE_NEW);
+    if (!error && request->comparison.is_by_object)
         error = accesses_end_stacks(&request->recordings[side], DETAIL_OBJECT, true);
     if (!error)
         error = mining_run(&request->recordings[side], &reading->mining, &request->mined[side]);

@@ -25,7 +25,7 @@ static int check_request(const struct reading *reading)
     if (!reading->operand_count || !reading->output)
         return hpci_fail(EINVAL, "merge needs recordings and an output: "
                                  "`shikari merge FILE... -o FILE`");
-    if (reading->mining.step_count || reading->mining.weight)
+    if (reading->mining.step_count || reading->mining.weight || reading->mining.moment_count)
         return hpci_fail(EINVAL, "merge keeps everything; give mining options and --weight to the "
                                  "command that reads the result");
     return 0;

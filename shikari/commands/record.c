@@ -61,7 +61,7 @@ static int list_events(struct event_list *list, const struct record_options *opt
     const char *events = options->events.size ? options->events.data : preset->events;
     if (!events && !options->shortcuts.size && list->simulated)
         events = options->addresses ? "l1-misses" : "cycles";
-    if (!events && options->addresses && !options->shortcuts.size)
+    if (!events && options->addresses && !options->shortcuts.size && preset->source->samples_events)
         events = USUAL_DATA_EVENTS;
     int status = events ? event_list_add(list, events) : 0;
 
@@ -131,7 +131,9 @@ static int make_request(struct run *run, const struct preset *preset, struct eve
                          "the preset %s cannot keep only a part of a run, as --window and --hang "
                          "do; choose the part with --paused and the remote hook instead",
                          preset->name);
-    if (options->addresses &&
+    if (options->leak_contents && preset->source != &allocations_source)
+        return hpci_fail(EINVAL, "--leak-contents needs the leak search of --preset allocations");
+    if (options->addresses && preset->source != &allocations_source &&
         (options->hang_ns || !preset->source->samples_events || preset->source == &waits_source ||
          preset->source == &kernel_waits_source))
         return hpci_fail(
@@ -147,7 +149,8 @@ static int make_request(struct run *run, const struct preset *preset, struct eve
     int status = choose_source(run, preset, events->simulated);
     if (status < 0 || (status = list_events(events, options, preset)) < 0)
         return status;
-    run->companion = options->addresses ? &heap_blocks_source : NULL;
+    run->companion =
+        options->addresses && preset->source->samples_events ? &heap_blocks_source : NULL;
     run->request = (struct source_request){
         .command = (char *const *)shared->command,
         .command_only = !record_options_name_target(options),
@@ -160,6 +163,7 @@ static int make_request(struct run *run, const struct preset *preset, struct eve
         .model = options->model,
         .thread_states = options->thread_states,
         .addresses = options->addresses,
+        .leak_contents = options->leak_contents,
     };
     return 0;
 }

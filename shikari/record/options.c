@@ -20,7 +20,7 @@ const char record_help[] =
     "  -c PERIOD, -F HZ       a sample each PERIOD events, or HZ a second (1000)\n"
     "  --preset NAME          waits, allocations, files, calls, ...: --list-presets\n"
     "  --preset-file FILE     read more presets from FILE\n"
-    "  --addresses            keep data addresses, for `report --by object`\n"
+    "  --addresses; --leak-contents[=N]   keep data addresses; leaks' first N bytes\n"
     "  --simulate, --model M  take processor events from the simulator; needs no PMU\n"
     "  --thread-states; --no-regions   keep when threads run and wait; ignore regions\n"
     "  --jit                  start Java, Node and Python so that methods have names\n"
@@ -34,6 +34,7 @@ enum {
     OPTION_PRESET_FILE,
     OPTION_LIST_PRESETS,
     OPTION_ADDRESSES,
+    OPTION_LEAK_CONTENTS,
     OPTION_SIMULATE,
     OPTION_MODEL,
     OPTION_THREAD_STATES,
@@ -48,6 +49,8 @@ enum {
 enum {
     KIB = 1024,
     LARGEST_STACK = 65528,
+    USUAL_LEAK_CONTENTS = 16,
+    MOST_LEAK_CONTENTS = 1024,
 };
 
 static const struct option long_options[] = {
@@ -60,6 +63,7 @@ static const struct option long_options[] = {
     {"preset-file", required_argument, NULL, OPTION_PRESET_FILE},
     {"list-presets", no_argument, NULL, OPTION_LIST_PRESETS},
     {"addresses", no_argument, NULL, OPTION_ADDRESSES},
+    {"leak-contents", optional_argument, NULL, OPTION_LEAK_CONTENTS},
     {"simulate", optional_argument, NULL, OPTION_SIMULATE},
     {"model", required_argument, NULL, OPTION_MODEL},
     {"thread-states", no_argument, NULL, OPTION_THREAD_STATES},
@@ -97,6 +101,15 @@ static int parse_size(const char *option, const char *text, size_t *size)
     return 0;
 }
 
+static int parse_leak_contents(const char *text, size_t *size)
+{
+    *size = USUAL_LEAK_CONTENTS;
+    if (text && (parse_size("--leak-contents", text, size) < 0 || *size > MOST_LEAK_CONTENTS))
+        return hpci_fail(EINVAL, "--leak-contents: '%s' is no number of bytes from 1 to %d", text,
+                         MOST_LEAK_CONTENTS);
+    return 0;
+}
+
 static int parse_time(const char *option, const char *text, uint64_t shortest, uint64_t *ns)
 {
     int status = hpci_parse_duration(text, ns);
@@ -128,6 +141,8 @@ static int take_value(struct record_options *options, int key, const char *value
         return parse_frequency(value, &options->frequency);
     case OPTION_SIMULATE:
         return cli_simulation_parse(value, &options->simulation);
+    case OPTION_LEAK_CONTENTS:
+        return parse_leak_contents(value, &options->leak_contents);
     case OPTION_MODEL:
         options->model = value;
         return 0;

@@ -21,6 +21,7 @@ struct record_options {
     enum cli_simulation simulation;
     const char *model;
     bool addresses;
+    size_t leak_contents;
     bool thread_states, no_regions;
     bool jit;
     bool is_live; /* for shikari top */

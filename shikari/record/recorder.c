@@ -357,6 +357,23 @@ int recorder_point(struct recorder *recorder, int series, uint64_t time, int32_t
     return 0;
 }
 
+uint64_t recorder_next_sample(const struct recorder *recorder)
+{
+    return recorder->storing.stored;
+}
+
+void recorder_holding(struct recorder *recorder, const struct holding *holding)
+{
+    writer_holding(recorder->writer, holding);
+}
+
+void recorder_moment(struct recorder *recorder, uint64_t time)
+{
+    uint64_t origin = recorder->storing.origin;
+
+    writer_moment(recorder->writer, time > origin ? time - origin : 0);
+}
+
 int recorder_note(struct recorder *recorder, const char *format, ...)
 {
     struct hpci_buffer text = {0};

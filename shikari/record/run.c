@@ -85,7 +85,7 @@ static int attach(struct run *run)
     const hpc_target *target = cli_session_target(run->session);
     int status =
         run->source->attach ? run->source->attach(run->self, target, hpc_target_pid(target)) : 0;
-    if (status >= 0 && run->request.addresses)
+    if (status >= 0 && run->recorder->accesses)
         status = recorder_add_data_details(run->recorder);
     const char *weight = run->recorder->wanted_weight;
 
@@ -115,7 +115,7 @@ int run_prepare(struct run *run)
 
     if (run->options->jit)
         environment_enable_jit_maps(&recorder->environment);
-    if (run->request.addresses)
+    if (run->request.addresses && run->source->samples_events)
         recorder_keep_addresses(recorder);
     if (run->companion)
         run->companion_self = run->companion->create(recorder, &run->request);

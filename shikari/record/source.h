@@ -25,9 +25,10 @@ struct source_request {
     uint32_t frequency;
     size_t stack_bytes;
     size_t buffer_bytes;
-    const char *model;  /* of the simulator */
-    bool thread_states; /* ask the kernel for switches, and call recorder_follow_switches() */
-    bool addresses;     /* fill in each sample's `data`, and report data mappings */
+    const char *model;    /* of the simulator */
+    bool thread_states;   /* ask the kernel for switches, and call recorder_follow_switches() */
+    bool addresses;       /* fill in each sample's `data`, and report data mappings */
+    size_t leak_contents; /* how many bytes to keep of a leaked block */
 };
 
 /* The steps, in the order of their calls. All but create and destroy may be NULL. */
@@ -171,6 +172,13 @@ void recorder_follow_switches(struct recorder *recorder, const struct hpc_record
 int recorder_add_series(struct recorder *recorder, const char *name, const char *unit);
 int recorder_point(struct recorder *recorder, int series, uint64_t time, int32_t pid,
                    uint64_t value);
+
+/* The heap over time, for a source that has no renew_stacks and no companion. A holding names a
+ * sample by the number that recorder_next_sample() gave just before it was emitted. A moment says
+ * that the holdings so far describe the heap at `time`. */
+uint64_t recorder_next_sample(const struct recorder *recorder);
+void recorder_holding(struct recorder *recorder, const struct holding *holding);
+void recorder_moment(struct recorder *recorder, uint64_t time);
 
 /* A sentence on what the recording lacks and the cure. The summary and every report show it. */
 __attribute__((format(printf, 2, 3))) int recorder_note(struct recorder *recorder,

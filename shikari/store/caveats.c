@@ -96,8 +96,8 @@ static void tell_cut(const struct recording *recording, const struct listener *l
                        "without unwind tables, build with -fno-omit-frame-pointer";
     if (recording_is_simulated(recording))
         cure = ", so their outer callers' totals are low; the simulator keeps 1,024 frames";
-    else if (recording->has_data_addresses && recording->weight_count > 1 &&
-             recording_period(recording, 1) == PERIOD_EXACT)
+    else if (recording->has_data_addresses && !recording_is_exact(recording) &&
+             recording->weight_count > 1 && recording_period(recording, 1) == PERIOD_EXACT)
         cure =
             ", so their outer callers' totals are low; raise --stack-size, which is only 8k when "
             "every fault is sampled";

@@ -6,6 +6,8 @@ shikari_libshikari_a_SOURCES += \
 	shikari/store/chunk.c shikari/store/chunk.h \
 	shikari/store/codec.c shikari/store/codec.h \
 	shikari/store/destination.c shikari/store/destination.h \
+	shikari/store/heap_names.h \
+	shikari/store/heap_records.c \
 	shikari/store/index.c shikari/store/index.h \
 	shikari/store/memory.c shikari/store/memory.h \
 	shikari/store/merge.c shikari/store/merge.h \

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/exit.h"
+#include "shikari/store/heap_names.h"
 #include "shikari/store/progress.h"
 #include "shikari/store/transfer.h"
 
@@ -19,16 +20,32 @@ static void declare_like(struct writer *writer, const struct recording *first)
     writer_default_weight(writer, first->default_weight);
 }
 
+/* The index in `other` of one of the recording's details, or else the count. */
+static uint32_t same_detail(const struct recording *recording, uint32_t detail,
+                            const struct recording *other)
+{
+    return recording_find_detail(other,
+                                 catalog_text(&recording->catalog, recording->details[detail]));
+}
+
+/* A recording of the first release may lack a detail that its preset has gained since. */
+static bool has_details_of(const struct recording *recording, const struct recording *other)
+{
+    for (uint32_t i = 0; i < other->detail_count; i++)
+        if (same_detail(other, i, recording) == recording->detail_count &&
+            i != recording_find_detail(other, DETAIL_LEAK))
+            return false;
+    return true;
+}
+
 static bool has_same_columns(const struct recording *merged, const struct recording *recording,
                              struct transfer *transfer)
 {
     bool same = merged->weight_count == recording->weight_count &&
-                merged->detail_count == recording->detail_count;
+                has_details_of(merged, recording) && has_details_of(recording, merged);
     for (uint32_t i = 0; same && i < merged->weight_count; i++)
         same = merged->weights[i].name == transfer_text(transfer, recording->weights[i].name) &&
                merged->weights[i].unit == transfer_text(transfer, recording->weights[i].unit);
-    for (uint32_t i = 0; same && i < merged->detail_count; i++)
-        same = merged->details[i] == transfer_text(transfer, recording->details[i]);
     return same;
 }
 
@@ -123,15 +140,19 @@ static void add_spans(struct writer *writer, const struct recording *recording,
 static void add_samples(struct writer *writer, const struct recording *recording,
                         struct transfer *transfer)
 {
+    uint32_t places[RECORDING_MAX_DETAILS];
+    for (uint32_t i = 0; i < recording->detail_count; i++)
+        places[i] = same_detail(recording, i, writer_recording(writer));
     for (uint32_t i = 0; i < recording->samples.count; i++) {
         struct sample sample = recording->samples.items[i];
-        uint32_t details[RECORDING_MAX_DETAILS];
+        uint32_t details[RECORDING_MAX_DETAILS + 1] = {0};
         sample.stack = transfer_stack(transfer, sample.stack);
         sample.thread = transfer_thread(transfer, sample.thread);
         sample.label = transfer_text(transfer, sample.label);
         sample.region = transfer_text(transfer, sample.region);
         for (uint32_t detail = 0; detail < recording->detail_count; detail++)
-            details[detail] = transfer_text(transfer, recording_detail(recording, i, detail));
+            details[places[detail]] =
+                transfer_text(transfer, recording_detail(recording, i, detail));
         const uint64_t *weights =
             recording->sample_weights.items + (size_t)i * recording->weight_count;
         if (writer_sample(writer, &sample, weights, details) < 0)
@@ -139,6 +160,22 @@ static void add_samples(struct writer *writer, const struct recording *recording
         progress_step("merging", i, "samples");
     }
     progress_clear();
+}
+
+/* Call it just after the recording's samples have been added. */
+static void add_moments(struct writer *writer, const struct recording *recording,
+                        uint32_t first_origin)
+{
+    struct recording *merged = writer_recording(writer);
+    uint64_t first_sample = recording_all_samples(merged) - recording->samples.count;
+    uint64_t first_holding = recording_all_holdings(merged);
+    HPCI_EACH(holding, &recording->holdings)
+        writer_holding(writer, &(struct holding){first_sample + holding->sample, holding->bytes,
+                                                 holding->blocks});
+    HPCI_EACH(moment, &recording->moments)
+        or_die(HPCI_PUSH(&merged->moments,
+                         (struct moment){moment->time, first_holding + moment->holdings,
+                                         first_origin + moment->origin}));
 }
 
 int merge_recording(struct merge *merge, const struct recording *recording, const char *name)
@@ -156,6 +193,7 @@ int merge_recording(struct merge *merge, const struct recording *recording, cons
         add_origins(merge, recording, &transfer);
         add_marks_and_points(merge->writer, recording, &transfer);
         add_samples(merge->writer, recording, &transfer);
+        add_moments(merge->writer, recording, transfer.first_origin);
         add_spans(merge->writer, recording, &transfer);
         transfer_all_code(&transfer);
         error = writer_flush(merge->writer);

@@ -74,8 +74,7 @@ static int check_depth(const struct catalog *catalog, const char *name)
     return 0;
 }
 
-/* With the totals in range, no sum in any view can overflow. */
-static int check_totals(const struct recording *recording, const char *name)
+int recording_check_totals(const struct recording *recording, const char *name)
 {
     for (uint32_t weight = 0; weight < recording->weight_count; weight++) {
         int64_t total = 0;
@@ -100,7 +99,7 @@ static int read_and_check(struct recording *recording, struct chunk_reader *read
                     reader->offset);
     progress_clear();
     int error = check_depth(&recording->catalog, name);
-    return error ? error : check_totals(recording, name);
+    return error ? error : recording_check_totals(recording, name);
 }
 
 int recording_read(struct recording *recording, FILE *file, const char *name)

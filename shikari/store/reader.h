@@ -17,4 +17,7 @@ FILE *recording_open_path(const char *path);
 /* Whether the file begins otherwise than ours do. It takes nothing from the file. */
 bool recording_is_foreign(FILE *file);
 
+/* Fails if a weight adds up to 2^63 or more. Below that, no sum in any view can overflow. */
+int recording_check_totals(const struct recording *recording, const char *name);
+
 #endif

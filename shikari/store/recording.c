@@ -50,6 +50,8 @@ void recording_free(struct recording *recording)
     free(recording->series.items);
     free(recording->points.items);
     free(recording->notes.items);
+    free(recording->holdings.items);
+    free(recording->moments.items);
     *recording = (struct recording){0};
 }
 

@@ -119,6 +119,19 @@ struct point {
     uint32_t series;
 };
 
+/* From the next moment on, the heap holds this much of the blocks that are like the sample's. */
+struct holding {
+    uint64_t sample; /* counted from the first of the file */
+    uint64_t bytes, blocks;
+};
+
+/* A time at which an origin's heap is known. */
+struct moment {
+    uint64_t time;
+    uint64_t holdings; /* how many came before it in the file */
+    uint32_t origin;
+};
+
 struct recording {
     struct catalog catalog;
 
@@ -144,6 +157,10 @@ struct recording {
     HPCI_ARRAY32(struct point) points;
     HPCI_ARRAY32(uint32_t) notes; /* text: sentences that every report repeats */
 
+    HPCI_ARRAY32(struct holding) holdings; /* a later one replaces an earlier one of its sample */
+    uint64_t cleared_holdings;             /* how many came before those in `holdings` */
+    HPCI_ARRAY32(struct moment) moments;
+
     char damage[160]; /* empty if the whole file was read; otherwise what was wrong with it */
 };
 
@@ -154,6 +171,17 @@ void recording_free(struct recording *recording);
 void recording_add_sample(struct recording *recording, const struct sample *sample,
                           const uint64_t *weights, const uint32_t *details);
 void recording_clear_samples(struct recording *recording);
+
+/* These counts include what a writer has flushed. */
+static inline uint64_t recording_all_samples(const struct recording *recording)
+{
+    return recording->cleared_samples + recording->samples.count;
+}
+
+static inline uint64_t recording_all_holdings(const struct recording *recording)
+{
+    return recording->cleared_holdings + recording->holdings.count;
+}
 
 /* These return the index of the entry with that name, adding it if need be. Past the limit they
  * return the limit. Weights and details can be added only while there is no sample. */

@@ -20,6 +20,9 @@ record_fn weight_record, default_weight_record, period_record, detail_record, se
 /* timeline_records.c */
 record_fn sample_region_record, mark_thread_record, span_record;
 
+/* heap_records.c */
+record_fn holding_record, moment_record;
+
 static inline void codec_text(struct codec *codec, const struct recording *recording,
                               uint32_t *text)
 {

@@ -34,6 +34,8 @@ static const struct table {
     [TABLE_FUNCTIONS] = {"FUNC", true, function_record},
     [TABLE_NAMES] = {"NAME", false, name_record},
     [TABLE_CODE] = {"CODE", false, code_record},
+    [TABLE_HOLDINGS] = {"HOLD", false, holding_record},
+    [TABLE_MOMENTS] = {"MOMT", false, moment_record},
 };
 
 const char *table_tag(enum table_id table)
@@ -68,6 +70,8 @@ uint32_t table_size(enum table_id table, const struct recording *recording)
         [TABLE_FUNCTIONS] = catalog->functions.count,
         [TABLE_NAMES] = catalog->sites.count,
         [TABLE_CODE] = catalog->codes.count,
+        [TABLE_HOLDINGS] = recording->holdings.count,
+        [TABLE_MOMENTS] = recording->moments.count,
     };
     return sizes[table];
 }
@@ -97,6 +101,10 @@ static uint32_t preamble(enum table_id table, struct codec *codec,
         return first_addressed(codec, recording, first);
     if (tables[table].numbered)
         agree_on(codec, first);
+    if (table == TABLE_HOLDINGS) {
+        agree_on(codec, (uint32_t)recording_all_samples(recording));
+        agree_on(codec, (uint32_t)(recording->cleared_holdings + first));
+    }
     if (table == TABLE_SAMPLES) {
         agree_on(codec, recording->weight_count);
         agree_on(codec, recording->detail_count);

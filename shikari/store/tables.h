@@ -31,6 +31,8 @@ enum table_id {
     TABLE_FUNCTIONS,
     TABLE_NAMES,
     TABLE_CODE,
+    TABLE_HOLDINGS,
+    TABLE_MOMENTS,
     TABLE_COUNT
 };
 

@@ -15,7 +15,7 @@
 #include <unistd.h>
 
 enum {
-    MAX_WAITING = 1 << 16, /* samples, marks, spans or points between flushes */
+    MAX_WAITING = 1 << 16, /* samples, marks or the like between flushes */
     FLUSH_EVERY_MS = 500,
 };
 
@@ -89,6 +89,9 @@ int writer_flush(struct writer *writer)
     recording->marks.count = writer->written[TABLE_MARKS] = writer->written[TABLE_MARK_THREADS] = 0;
     recording->spans.count = writer->written[TABLE_SPANS] = 0;
     recording->points.count = writer->written[TABLE_POINTS] = 0;
+    recording->cleared_holdings += recording->holdings.count;
+    recording->holdings.count = writer->written[TABLE_HOLDINGS] = 0;
+    recording->moments.count = writer->written[TABLE_MOMENTS] = 0;
     writer->flushed_at = hpci_now();
     return status(writer);
 }
@@ -274,6 +277,20 @@ void writer_point(struct writer *writer, uint32_t series, uint64_t time, uint64_
     or_die(HPCI_PUSH(&recording->points, point));
     if (recording->points.count > MAX_WAITING)
         writer_flush(writer);
+}
+
+void writer_holding(struct writer *writer, const struct holding *holding)
+{
+    or_die(HPCI_PUSH(&writer->recording.holdings, *holding));
+    if (writer->recording.holdings.count > MAX_WAITING)
+        writer_flush(writer);
+}
+
+void writer_moment(struct writer *writer, uint64_t time)
+{
+    struct recording *recording = &writer->recording;
+    struct moment moment = {.time = time, .holdings = recording_all_holdings(recording)};
+    or_die(HPCI_PUSH(&recording->moments, moment));
 }
 
 int writer_tick(struct writer *writer)

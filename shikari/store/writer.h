@@ -69,6 +69,10 @@ void writer_span(struct writer *writer, const struct time_span *span);
 uint32_t writer_series(struct writer *writer, const char *name, const char *unit);
 void writer_point(struct writer *writer, uint32_t series, uint64_t time, uint64_t value);
 
+/* The heap over time: the holdings that have changed, and then the moment from which they hold. */
+void writer_holding(struct writer *writer, const struct holding *holding);
+void writer_moment(struct writer *writer, uint64_t time);
+
 /* Flushes if half a second has passed since the last flush. Call it at least twice a second. */
 int writer_tick(struct writer *writer);
 int writer_flush(struct writer *writer);

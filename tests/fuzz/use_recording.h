@@ -3,6 +3,7 @@
 #define TESTS_FUZZ_USE_RECORDING_H
 
 #include "shikari/read/analyze/difference.h"
+#include "shikari/read/analyze/heap_moment.h"
 #include "shikari/read/analyze/mining.h"
 #include "shikari/read/analyze/profile.h"
 #include "shikari/read/views/summary.h"
@@ -67,6 +68,8 @@ static void use_recording(struct recording *recording, size_t choice)
     profile_name_the_rest(&recording->catalog);
     mine(recording, choice, out);
     rewrite(recording);
+    if (heap_moment_apply(recording, choice % 2 ? "*" : "1ms") == 0)
+        mine(recording, choice, out);
     recording_free(recording);
     fclose(out);
 }

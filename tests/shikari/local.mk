@@ -59,7 +59,9 @@ TESTS += \
 	tests/shikari/record/trace/allocators.sh \
 	tests/shikari/record/trace/calls.sh \
 	tests/shikari/record/trace/files.sh \
+	tests/shikari/record/trace/heap_moments.sh \
 	tests/shikari/record/trace/hosts.sh \
+	tests/shikari/record/trace/leak_kinds.sh \
 	tests/shikari/record/trace/spans.sh
 CONSUMER_TESTS += \
 	tests/shikari/record/trace/peers.sh

@@ -90,6 +90,13 @@ tests_workloads_data_objects_LDFLAGS = -no-pie
 check_PROGRAMS += tests/workloads/heap_blocks
 tests_workloads_heap_blocks_CFLAGS = $(WORKLOAD_CFLAGS) -fno-optimize-sibling-calls
 
+check_PROGRAMS += tests/workloads/heap_phases
+tests_workloads_heap_phases_CFLAGS = $(AM_CFLAGS) -fno-optimize-sibling-calls
+tests_workloads_heap_phases_LDADD = $(LIBHPC)
+
+check_PROGRAMS += tests/workloads/leak_shapes
+tests_workloads_leak_shapes_CFLAGS = $(WORKLOAD_CFLAGS) -fno-optimize-sibling-calls -fno-builtin
+
 check_PROGRAMS += tests/workloads/rough_host
 tests_workloads_rough_host_CFLAGS = $(WORKLOAD_CFLAGS) -fno-optimize-sibling-calls
 tests_workloads_rough_host_LDADD = -ldl

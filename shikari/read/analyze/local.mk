@@ -1,10 +1,12 @@
 shikari_libshikari_a_SOURCES += \
 	shikari/read/analyze/accesses.c shikari/read/analyze/accesses.h \
+	shikari/read/analyze/block_sizes.c shikari/read/analyze/block_sizes.h \
 	shikari/read/analyze/difference.c shikari/read/analyze/difference.h \
 	shikari/read/analyze/fading.c shikari/read/analyze/fading.h \
 	shikari/read/analyze/flat.c shikari/read/analyze/flat.h \
 	shikari/read/analyze/forest.c shikari/read/analyze/forest.h \
 	shikari/read/analyze/formulas.c shikari/read/analyze/formulas.h \
+	shikari/read/analyze/heap_moment.c shikari/read/analyze/heap_moment.h \
 	shikari/read/analyze/jit_names.c shikari/read/analyze/jit_names.h \
 	shikari/read/analyze/keys.c shikari/read/analyze/keys.h \
 	shikari/read/analyze/lanes.c shikari/read/analyze/lanes.h \

@@ -48,6 +48,8 @@ struct mining {
     const char *weight; /* borrowed; NULL for the recording's default */
     struct step steps[MINING_MAX_STEPS];
     size_t step_count;
+    const char *moments[2]; /* the values of --at, which heap_moment.h applies beforehand */
+    size_t moment_count;
     bool side_by_side;                          /* fill mined.formulas and mined.sums */
     const char *formulas[FORMULAS_MAX_COLUMNS]; /* the values of -s; borrowed */
     size_t formula_count;

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/exit.h"
 #include "shikari/read/analyze/accesses.h"
+#include "shikari/read/analyze/block_sizes.h"
 #include "shikari/read/analyze/match.h"
 #include "shikari/read/analyze/steps.h"
 #include "shikari/store/memory.h"
@@ -285,13 +286,23 @@ static int refuse_detail(const struct recording *recording, const char *name)
 
 struct data_range {
     uint64_t start, bytes;
+    struct block_sizes sizes;
 };
 
 static bool is_in_range(const struct recording *recording, uint32_t sample, const void *context)
 {
     const struct data_range *range = context;
     uint64_t address = recording->samples.items[sample].data_address;
-    return address && address - range->start < range->bytes;
+    return address && (address - range->start < range->bytes ||
+                       range->start - address < block_sizes_get(&range->sizes, sample));
+}
+
+static bool has_any_in_range(const struct recording *recording, const struct data_range *range)
+{
+    for (uint32_t i = 0; i < recording->samples.count; i++)
+        if (is_in_range(recording, i, range))
+            return true;
+    return false;
 }
 
 static int keep_data(struct mined *mined, uint64_t bytes, const char *text)
@@ -299,7 +310,13 @@ static int keep_data(struct mined *mined, uint64_t bytes, const char *text)
     uint64_t address = 0;
     if (hpci_parse_u64(text, &address) < 0)
         return hpci_fail(EINVAL, "\"%s\" is no address; write it like 0x404080", text);
-    keep_if(mined, is_in_range, &(struct data_range){address & -bytes, bytes});
+    const struct data_range range = {address & -bytes, bytes, block_sizes_of(mined->recording)};
+    if (range.sizes.pair_count && !has_any_in_range(mined->recording, &range))
+        return hpci_fail(ENOENT,
+                         "no block whose address was kept holds %s; addresses differ from run to "
+                         "run, and variables, stacks and mappings are no blocks",
+                         text);
+    keep_if(mined, is_in_range, &range);
     return 0;
 }
 

@@ -163,6 +163,10 @@ static void add_options(struct packer *packer)
         packer_string(packer, NULL, "--by");
         packer_string(packer, NULL, "object");
     }
+    for (size_t i = 0; i < mining->moment_count; i++) {
+        packer_string(packer, NULL, "--at");
+        packer_string(packer, NULL, mining->moments[i]);
+    }
     for (size_t i = 0; i < mining->step_count; i++) {
         snprintf(option, sizeof option, "--%s", mining_step_name(mining->steps[i].kind));
         packer_string(packer, NULL, option);

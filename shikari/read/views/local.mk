@@ -6,6 +6,7 @@ shikari_libshikari_a_SOURCES += \
 	shikari/read/views/data_groups.c \
 	shikari/read/views/flat_views.c \
 	shikari/read/views/groups.c \
+	shikari/read/views/heap_options.c \
 	shikari/read/views/list_views.c \
 	shikari/read/views/name_column.c shikari/read/views/name_column.h \
 	shikari/read/views/output.c shikari/read/views/output.h \

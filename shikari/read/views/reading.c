@@ -100,6 +100,8 @@ int reading_open(struct reading *reading)
         return error;
     reading_choose_jit_names(reading, &reading->recording, 1);
     error = reading_add_details(reading, &reading->recording);
+    if (!error)
+        error = reading_prepare_heap(reading, &reading->recording, 0);
     if (!error && reading->ending)
         error = accesses_end_stacks(&reading->recording, reading->ending, false);
     if (!error)

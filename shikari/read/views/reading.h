@@ -74,6 +74,10 @@ int reading_add_details(const struct reading *reading, struct recording *recordi
 void reading_choose_jit_names(const struct reading *reading, struct recording *recordings,
                               size_t count);
 
+/* Applies --at, and chooses the weight that a question about leaks implies. reading_open does it.
+ * `index` is 1 for the second of two recordings, and otherwise 0. */
+int reading_prepare_heap(const struct reading *reading, struct recording *recording, size_t index);
+
 /* For a command whose operands are its inputs: refuses -i. */
 int reading_take_only_operands(struct reading *reading);
 

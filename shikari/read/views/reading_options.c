@@ -12,6 +12,7 @@
 
 enum {
     OPTION_WEIGHT = 1000,
+    OPTION_AT,
     OPTION_DEBUG_DIR,
     OPTION_SYSROOT,
     OPTION_DEBUGINFOD,
@@ -25,6 +26,7 @@ static const struct option shared_options[] = {
     {"output", required_argument, NULL, 'o'},
     {"help", no_argument, NULL, 'h'},
     {"weight", required_argument, NULL, OPTION_WEIGHT},
+    {"at", required_argument, NULL, OPTION_AT},
     {"debug-dir", required_argument, NULL, OPTION_DEBUG_DIR},
     {"sysroot", required_argument, NULL, OPTION_SYSROOT},
     {"debuginfod", no_argument, NULL, OPTION_DEBUGINFOD},
@@ -64,6 +66,7 @@ const char reading_mining_help[] =
     "  --process NAME|PID, --thread NAME|TID, --cpu LIST, --host NAME, --rank LIST\n"
     "  --time 1s-2s, --since MARK, --until MARK, --label NAME, --where DETAIL=VALUE\n"
     "  --region NAME                            keep what ran in it, nested or not\n"
+    "  --at MARK|TIME                           the heap's live weights at that time\n"
     "\n"
     "  -i FILE        the recording (shikari.data); - is standard input\n"
     "                 perf.data, pprof profiles and folded stacks are read too\n"
@@ -98,6 +101,16 @@ static int take_formulas(struct mining *mining, const char *list)
     return 0;
 }
 
+static int take_moment(struct reading *reading, const struct reading_command *command)
+{
+    struct mining *mining = &reading->mining;
+    if (mining->moment_count == (command->max_operands < 2 ? 1 : HPCI_COUNT_OF(mining->moments)))
+        return hpci_fail(EINVAL, "--at names one moment of each recording; for the change between "
+                                 "two, use `shikari compare FILE FILE --at A --at B`");
+    mining->moments[mining->moment_count++] = optarg;
+    return 0;
+}
+
 static int take_group(struct reading *reading, const char *name)
 {
     reading->ending = hpci_same_name(name, DETAIL_OBJECT) ? DETAIL_OBJECT : NULL;
@@ -116,6 +129,8 @@ static int take_option(struct reading *reading, const struct reading_command *co
         return take_formulas(&reading->mining, optarg);
     if (code == OPTION_BY)
         return take_group(reading, optarg);
+    if (code == OPTION_AT)
+        return take_moment(reading, command);
     if (code == 'i')
         reading->input = optarg;
     else if (code == 'o')

@@ -1,7 +1,10 @@
 /* The preset `allocations`: sums by stack and size, and the heap's size over time. */
 #include <inttypes.h>
+#include <sys/param.h>
+#include <unistd.h>
 
 #include "base/clock.h"
+#include "base/number.h"
 #include "cli/exit.h"
 #include "shikari/record/trace/heap_samples.h"
 #include "shikari/record/trace/process_heap.h"
@@ -14,11 +17,15 @@ enum {
     SHORTEST_POINT_NS = 20 * 1000,
     QUEUE_LENGTH = 32,
     RECENT_SITES = 1024,
+    MOST_ADDRESSED_SITES = 1000 * 1000,
+    REALLOC_WAITS = 20,
+    REALLOC_WAIT_US = 100,
 };
 
 struct thread_state {
     bool resizing; /* the block that realloc has taken */
     uint64_t address, block;
+    uint32_t realloc_round; /* that in which its realloc began, if it has not returned; or 0 */
     bool exiting;
     struct exiting_message exit;
 };
@@ -40,6 +47,9 @@ struct allocations {
     struct tracer tracer;
     uint32_t period, heap_count;
     uint64_t reported_at, summed_since, started_at, latest;
+    uint64_t moment_at;
+    uint32_t realloc_round, open_reallocs; /* how many began in this round and have not returned */
+    uint32_t addressed_sites;
     uint32_t exiting_count, unsearched_count;
     bool saw_blocks, missed_threads, named_unseen;
     int series;
@@ -58,11 +68,16 @@ static void report_all_fresh(struct allocations *self)
     self->reported_at = hpci_now();
 }
 
+static uint64_t sum_length(const struct allocations *self)
+{
+    return SHORTEST_REPORT_NS + (self->latest - self->started_at) / 64;
+}
+
 /* A sum covers a small part of the run so far, so that a range of time selects what was allocated
  * in it. The page's model/lanes.js draws sums by the same rule. */
 static void end_sums_before(struct allocations *self, uint64_t time)
 {
-    if (time > self->summed_since + SHORTEST_REPORT_NS + (self->latest - self->started_at) / 64) {
+    if (time > self->summed_since + sum_length(self)) {
         report_all_fresh(self);
         self->summed_since = time;
     }
@@ -94,13 +109,27 @@ static void follow_size(struct allocations *self, uint64_t time)
         add_point(self, self->latest);
 }
 
+/* Under --addresses each place in the heap is a site of its own, until there are too many. */
+static bool keeps_address(const struct allocations *self)
+{
+    return self->tracer.request->addresses && self->addressed_sites < MOST_ADDRESSED_SITES;
+}
+
 static uint32_t find_site(struct allocations *self, const struct queued_change *change)
 {
     const struct traced_thread *const thread = change->thread;
-    const struct site_key key = {tracer_stack(&self->tracer, thread->process, change->stack),
-                                 thread->tid, size_class_of(change->size), self->period};
-    const uint32_t site = heap_site(thread->process->data, &key, change->time);
+    struct heap *const heap = thread->process->data;
+    const size_t known = MAX(heap->sites.count, 1);
+    const struct site_key key = {.stack =
+                                     tracer_stack(&self->tracer, thread->process, change->stack),
+                                 .tid = thread->tid,
+                                 .size_class = size_class_of(change->size),
+                                 .period = self->period,
+                                 .address = keeps_address(self) ? change->address : 0,
+                                 .size = keeps_address(self) ? change->size : 0};
+    const uint32_t site = heap_site(heap, &key, change->time);
 
+    self->addressed_sites += key.address && site == known;
     if (!site)
         tracer_check(&self->tracer, hpci_fail(E2BIG,
                                               "a process allocated from more than %d places; "
@@ -117,6 +146,8 @@ static uint32_t site_of(struct allocations *self, const struct queued_change *ch
         &self->recent_sites[((change->stack >> 32) + size_class + (uint32_t)thread->tid) %
                             RECENT_SITES];
 
+    if (keeps_address(self))
+        return find_site(self, change);
     if (recent->stack != change->stack || recent->size_class != size_class ||
         recent->tid != thread->tid || recent->period != self->period ||
         recent->heap != ((const struct process_heap *)thread->process->data)->number)
@@ -129,11 +160,18 @@ static uint32_t site_of(struct allocations *self, const struct queued_change *ch
     return recent->site;
 }
 
+static void follow_realloc(struct allocations *self, struct thread_state *state, bool begins)
+{
+    self->open_reallocs += (uint32_t)begins - (state->realloc_round == self->realloc_round);
+    state->realloc_round = begins ? self->realloc_round : 0;
+}
+
 static void apply(struct allocations *self, const struct queued_change *change)
 {
     struct thread_state *const state = change->thread->data;
     struct heap *const heap = change->thread->process->data;
 
+    follow_realloc(self, state, change->type == MESSAGE_RESIZING);
     self->bytes -= heap->bytes;
     if (change->type == MESSAGE_ALLOCATE) {
         end_sums_before(self, change->time);
@@ -179,6 +217,27 @@ static void drain(struct tracer *tracer)
     apply_all_but((struct allocations *)tracer, 0);
 }
 
+/* A block is in no heap while realloc has it, so a moment waits a little for the calls that are
+ * under way. One that frees its block never says that it has returned. */
+static void await_reallocs(struct allocations *self)
+{
+    for (int i = 0; self->open_reallocs && i < REALLOC_WAITS; i++) {
+        usleep(REALLOC_WAIT_US);
+        drain(&self->tracer);
+    }
+    self->open_reallocs = 0;
+    self->realloc_round++;
+}
+
+static void keep_moment(struct allocations *self, uint64_t time)
+{
+    HPCI_EACH(process, &self->tracer.processes)
+        if ((*process)->data)
+            heap_samples_emit_holdings(&self->tracer, *process);
+    recorder_moment(self->tracer.recorder, time);
+    self->moment_at = time;
+}
+
 static void take_message(struct tracer *tracer, struct traced_thread *thread,
                          const struct message *message)
 {
@@ -219,9 +278,11 @@ static void serve_exits(struct allocations *self)
 
 static void end_thread(struct tracer *tracer, struct traced_thread *thread)
 {
-    const struct thread_state *const state = thread->data;
+    struct thread_state *const state = thread->data;
 
     apply_all_but((struct allocations *)tracer, 0);
+    if (state)
+        follow_realloc((struct allocations *)tracer, state, false);
     ((struct allocations *)tracer)->exiting_count -= state && state->exiting;
     free(thread->data);
 }
@@ -241,9 +302,7 @@ static void end_process(struct tracer *tracer, struct traced_process *process)
     self->named_unseen |= owned->unseen_blocks;
     add_point(self, self->latest);
     self->bytes -= owned->heap.bytes;
-    heap_free(&owned->heap);
-    free(owned->allocator);
-    free(owned);
+    process_heap_free(owned);
 }
 
 static void *create(struct recorder *recorder, const struct source_request *request)
@@ -261,6 +320,8 @@ static int attach(void *source, const struct hpc_target *target, int32_t pid)
     (void)target;
     (void)pid;
     self->started_at = self->latest = hpci_now();
+    self->realloc_round = 1;
+    keep_moment(self, 0);
     self->series =
         (int)tracer_check(source, recorder_add_series(self->tracer.recorder, "heap", "bytes"));
     return heap_samples_declare(&self->tracer);
@@ -278,20 +339,27 @@ static int poll_heaps(void *source)
         report_all_fresh(self);
     if (now > self->latest + 10 * HPCI_MILLISECOND)
         follow_size(self, now);
+    if (self->heap_count && now > self->moment_at + MIN(sum_length(self), REPORT_NS)) {
+        await_reallocs(self);
+        keep_moment(self, MAX(now, self->latest));
+    }
     return self->tracer.status;
 }
 
 static int mark(void *source, uint64_t time, const char *label)
 {
-    (void)time;
+    struct allocations *const self = source;
+
     (void)label;
-    ((struct allocations *)source)->period++;
-    return 0;
+    await_reallocs(self);
+    keep_moment(self, time);
+    self->period++;
+    return self->tracer.status;
 }
 
 static int resume(void *source, uint64_t time)
 {
-    mark(source, time, NULL);
+    ((struct allocations *)source)->period++;
     return tracer_resume(source, time);
 }
 
@@ -308,6 +376,16 @@ static void add_notes(struct allocations *self)
         recorder_note(recorder,
                       "Some threads could not be stopped for the leak search, because "
                       "ptrace was refused; a block held only in a register shows as leaked.");
+    if (self->addressed_sites == MOST_ADDRESSED_SITES)
+        recorder_note(recorder,
+                      "After the first %s different blocks, only those that were live at the end "
+                      "have addresses; choose a part of the run with --paused and the remote hook.",
+                      hpci_format_grouped(MOST_ADDRESSED_SITES).text);
+    if (self->tracer.request->leak_contents)
+        recorder_note(recorder,
+                      "The recording holds the program's own data: up to %zu bytes of "
+                      "leaked blocks, which `--by contents` shows.",
+                      self->tracer.request->leak_contents);
     if (!self->saw_blocks && !self->named_unseen)
         recorder_note(recorder,
                       "No allocation was seen. A program that has its own allocator linked "

@@ -37,6 +37,10 @@ static void change(struct heap *heap, uint64_t block, int64_t blocks)
     struct heap_site *const site = &heap->sites.items[block_site(block)];
     site->at_peak = heap_site_peak(heap, site);
     site->peak_number = heap->peak_number;
+    if (!site->has_changed) {
+        site->has_changed = true;
+        or_die(HPCI_PUSH(&heap->changed_sites, block_site(block)));
+    }
     site->live.bytes += bytes;
     site->live.blocks += (uint64_t)blocks;
     heap->measured_bytes += bytes;
@@ -88,4 +92,5 @@ void heap_free(struct heap *heap)
     hpci_map_free(&heap->site_by_hash);
     HPCI_ARRAY_FREE(&heap->sites);
     HPCI_ARRAY_FREE(&heap->fresh_sites);
+    HPCI_ARRAY_FREE(&heap->changed_sites);
 }

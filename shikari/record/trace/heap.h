@@ -14,17 +14,29 @@ struct site_key {
     uint32_t stack;
     int32_t tid;
     uint32_t size_class;
-    uint32_t period; /* changes with each mark and each start */
+    uint32_t period;        /* changes with each mark and each start */
+    uint64_t address, size; /* under --addresses; otherwise 0 */
+};
+
+enum leak_kind {
+    LEAK_DIRECT,   /* nothing points to it, or it stands for a cycle that nothing points to */
+    LEAK_INDIRECT, /* other leaked blocks point to it */
+    LEAK_KIND_COUNT
 };
 
 struct heap_site {
     struct site_key key;
     uint64_t time; /* of its first block */
-    struct amount live, leaked;
+    struct amount live, leaked[LEAK_KIND_COUNT];
     struct amount at_peak; /* holds if `peak_number` is the heap's; otherwise `live` does */
     uint64_t peak_number;
     struct amount fresh; /* allocated since it was last reported */
     uint64_t fresh_time;
+    struct amount holding; /* `live`, as it was last reported */
+    uint64_t sample;       /* the number of its first, if `has_sample` */
+    bool has_sample;
+    bool has_changed;       /* it is among `changed_sites` */
+    uint32_t contents_kept; /* of how many leaked blocks */
 };
 
 /* A block's size and site, in one word. Site 0 is for blocks that were made while paused. */
@@ -48,7 +60,7 @@ struct heap {
     struct hpci_map blocks; /* by address */
     HPCI_ARRAY(struct heap_site) sites;
     struct hpci_map site_by_hash;
-    HPCI_ARRAY(uint32_t) fresh_sites;
+    HPCI_ARRAY(uint32_t) fresh_sites, changed_sites;
     uint64_t bytes;          /* of all blocks */
     uint64_t measured_bytes; /* of those with a site */
     uint64_t peak_bytes, peak_number;

@@ -16,13 +16,17 @@ static inline uint32_t size_class_of(uint64_t size)
                : LARGEST_EXACT_SIZE + 64 - (uint32_t)__builtin_clzll(size - 1);
 }
 
-/* Adds the weights, and the detail `size`. */
+/* Adds the weights and the details. */
 int heap_samples_declare(struct tracer *tracer);
 
 /* What was allocated since the last call. */
 void heap_samples_emit_fresh(struct tracer *tracer, const struct traced_process *process);
 
-/* What was held at the peak, is live and has leaked: once, at the process's end. */
+/* What the sites hold that have changed since the last call, for the recorder's next moment. */
+void heap_samples_emit_holdings(struct tracer *tracer, const struct traced_process *process);
+
+/* What was held at the peak, is live and has leaked: once, at the process's end. It uses up the
+ * heap's sums. */
 void heap_samples_emit_levels(struct tracer *tracer, const struct traced_process *process);
 
 #endif

@@ -14,7 +14,7 @@ enum {
 struct block {
     uint64_t start, size;
     uint32_t site;
-    bool reached;
+    bool reached, leaked, direct;
 };
 
 struct search {
@@ -23,6 +23,7 @@ struct search {
     HPCI_ARRAY(struct block) blocks; /* by address */
     HPCI_ARRAY(size_t) unread;       /* reached, but not yet looked into */
     bool in_allocator;               /* the words being read may be malloc's own */
+    uint64_t room;                   /* the bytes of blocks that may still be read */
     uint64_t window_start;
     uint64_t window[WINDOW_BYTES / WORD];
 };
@@ -39,8 +40,9 @@ static void list_blocks(struct search *search, const struct heap *heap)
 
     for (const struct hpci_map_entry *entry; (entry = hpci_map_next(&heap->blocks, &cursor));)
         if (entry->key <= INT64_MAX)
-            or_die(HPCI_PUSH(&search->blocks, (struct block){entry->key, block_size(entry->value),
-                                                             block_site(entry->value), false}));
+            or_die(HPCI_PUSH(&search->blocks, (struct block){.start = entry->key,
+                                                             .size = block_size(entry->value),
+                                                             .site = block_site(entry->value)}));
     hpci_sort(search->blocks.items, search->blocks.count, sizeof(struct block), by_start);
 }
 
@@ -192,34 +194,58 @@ static void read_roots(struct search *search, const struct freeze *threads)
     search->in_allocator = false;
 }
 
-/* True blocks fit in the process's memory, so false sizes cannot make the search endless. The
- * margin is for blocks whose release was missed. */
+/* True blocks fit in the process's memory, so false sizes cannot make a round endless. The margin
+ * is for blocks whose release was missed. */
+static void begin_round(struct search *search)
+{
+    search->room = 2 * search->memory->readable_bytes;
+}
+
 static void read_reached(struct search *search)
 {
-    for (uint64_t room = 2 * search->memory->readable_bytes; search->unread.count;) {
+    while (search->unread.count) {
         const struct block block =
             search->blocks.items[search->unread.items[--search->unread.count]];
-        if (block.size > room)
+        if (block.size > search->room)
             continue;
-        room -= block.size;
+        search->room -= block.size;
         read_range(search, block.start, block.start + block.size);
     }
 }
 
-static void charge_unreached(const struct search *search, struct heap *heap)
+/* Reaches all that the block leads to, unless something has reached the block itself. */
+static bool reach_from(struct search *search, size_t index)
 {
-    HPCI_EACH(site, &heap->sites)
-        site->leaked = (struct amount){0};
-    HPCI_EACH(block, &search->blocks) {
-        if (!block->reached && block->site) {
-            heap->sites.items[block->site].leaked.bytes += block->size;
-            heap->sites.items[block->site].leaked.blocks++;
-        }
-    }
+    if (search->blocks.items[index].reached)
+        return false;
+    search->blocks.items[index].reached = true;
+    or_die(HPCI_PUSH(&search->unread, index));
+    read_reached(search);
+    return true;
 }
 
-void leaks_find(struct heap *heap, const struct memory *memory, const struct freeze *threads,
-                struct leak_scope scope)
+/* The direct leaks are the fewest blocks that lead to all the others. The first round finds blocks
+ * that together do. None of those leads to a later one, so the second takes them backwards, and
+ * drops each that a later one leads to. */
+static void find_direct(struct search *search)
+{
+    struct block *const blocks = search->blocks.items;
+
+    /* What the program never wrote of a block may still hold malloc's links. */
+    search->in_allocator = true;
+    begin_round(search);
+    for (size_t i = 0; i < search->blocks.count; i++)
+        blocks[i].direct = reach_from(search, i);
+    HPCI_EACH(block, &search->blocks)
+        block->reached = !block->leaked;
+    begin_round(search);
+    for (size_t i = search->blocks.count; i-- > 0;)
+        blocks[i].direct = blocks[i].direct && reach_from(search, i);
+}
+
+void leaks_find(const struct heap *heap, const struct memory *memory, const struct freeze *threads,
+                struct leak_scope scope, void (*found)(void *context, const struct leak *leak),
+                void *context)
 {
     struct search *const search = must(calloc(1, sizeof *search));
 
@@ -228,8 +254,15 @@ void leaks_find(struct heap *heap, const struct memory *memory, const struct fre
     list_blocks(search, heap);
     if (search->blocks.count)
         read_roots(search, threads);
+    begin_round(search);
     read_reached(search);
-    charge_unreached(search, heap);
+    HPCI_EACH(block, &search->blocks)
+        block->leaked = !block->reached;
+    find_direct(search);
+    HPCI_EACH(block, &search->blocks)
+        if (block->leaked && block->site)
+            found(context, &(struct leak){block->start, block->size, block->site,
+                                          block->direct ? LEAK_DIRECT : LEAK_INDIRECT});
     HPCI_ARRAY_FREE(&search->blocks);
     HPCI_ARRAY_FREE(&search->unread);
     free(search);

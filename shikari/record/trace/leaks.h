@@ -15,8 +15,15 @@ struct leak_scope {
     bool unshared_pages_only;
 };
 
-/* Sets each site's `leaked`. */
-void leaks_find(struct heap *heap, const struct memory *memory, const struct freeze *threads,
-                struct leak_scope scope);
+struct leak {
+    uint64_t address, size;
+    uint32_t site;
+    enum leak_kind kind;
+};
+
+/* Calls `found` for each leaked block that has a site, by rising address. */
+void leaks_find(const struct heap *heap, const struct memory *memory, const struct freeze *threads,
+                struct leak_scope scope, void (*found)(void *context, const struct leak *leak),
+                void *context);
 
 #endif

@@ -1,10 +1,30 @@
 #include "shikari/record/trace/process_heap.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 #include "base/text.h"
 #include "cli/exit.h"
-#include "shikari/record/trace/leaks.h"
+
+enum {
+    MOST_CONTENTS_OF_A_SITE = 100
+};
+
+struct leak_taker {
+    struct process_heap *owned;
+    const struct memory *memory;
+    const struct source_request *request;
+};
+
+void process_heap_free(struct process_heap *owned)
+{
+    HPCI_EACH(single, &owned->single_leaks)
+        free(single->contents);
+    HPCI_ARRAY_FREE(&owned->single_leaks);
+    heap_free(&owned->heap);
+    free(owned->allocator);
+    free(owned);
+}
 
 void process_heap_take_allocator(struct tracer *tracer, const struct traced_process *process,
                                  const struct message *message)
@@ -46,6 +66,46 @@ static bool can_search(struct tracer *tracer, const struct traced_process *proce
     return !owned->unseen_frees;
 }
 
+/* "|text..| 74657874 0a00". Only printable ASCII is left as it is. */
+static char *read_contents(const struct memory *memory, uint64_t address, size_t size)
+{
+    uint8_t *const bytes = must(malloc(size + 1));
+    struct hpci_buffer text = {0};
+
+    memory_read(memory, address, bytes, size);
+    hpci_buffer_char(&text, '|');
+    for (size_t i = 0; i < size; i++)
+        hpci_buffer_char(&text, (char)(bytes[i] >= ' ' && bytes[i] <= '~' ? bytes[i] : '.'));
+    hpci_buffer_char(&text, '|');
+    for (size_t i = 0; i < size; i++)
+        hpci_buffer_printf(&text, "%s%02x", i % 4 ? "" : " ", bytes[i]);
+    or_die(hpci_buffer_status(&text));
+    char *const contents = must(strdup(text.data));
+    hpci_buffer_free(&text);
+    free(bytes);
+    return contents;
+}
+
+static void take_leak(void *context, const struct leak *leak)
+{
+    const struct leak_taker *const taker = context;
+    struct heap_site *const site = &taker->owned->heap.sites.items[leak->site];
+    const size_t wanted = taker->request->leak_contents;
+    const bool has_contents = wanted && site->contents_kept < MOST_CONTENTS_OF_A_SITE;
+
+    site->contents_kept += has_contents;
+    if (has_contents || (taker->request->addresses && !site->key.address)) {
+        or_die(HPCI_PUSH(
+            &taker->owned->single_leaks,
+            (struct single_leak){*leak, has_contents ? read_contents(taker->memory, leak->address,
+                                                                     MIN(wanted, leak->size))
+                                                     : NULL}));
+    } else {
+        site->leaked[leak->kind].bytes += leak->size;
+        site->leaked[leak->kind].blocks++;
+    }
+}
+
 static void find_leaks(struct tracer *tracer, const struct traced_process *process,
                        const struct memory *memory, const struct freeze *threads, bool may_share)
 {
@@ -54,7 +114,8 @@ static void find_leaks(struct tracer *tracer, const struct traced_process *proce
     leaks_find(&owned->heap, memory, threads,
                (struct leak_scope){.unlisted_blocks = process->forked || process->has_namespaces ||
                                                       owned->unseen_blocks,
-                                   .unshared_pages_only = process->forked && !may_share});
+                                   .unshared_pages_only = process->forked && !may_share},
+               take_leak, &(struct leak_taker){owned, memory, tracer->request});
     owned->searched = true;
     owned->missed_threads = threads->incomplete;
     if (owned->allocator)

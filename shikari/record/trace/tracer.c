@@ -36,6 +36,7 @@ void *tracer_create(const struct tracer_kind *kind, struct recorder *recorder,
     struct tracer *const tracer = must(calloc(1, kind->size));
     tracer->kind = kind;
     tracer->recorder = recorder;
+    tracer->request = request;
     if (!kind->is_companion)
         recorder_fact(recorder, FACT_PRECISION, "exact");
     tracer->arena = arena_open();

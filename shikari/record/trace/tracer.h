@@ -46,6 +46,7 @@ struct tracer_kind {
 struct tracer {
     const struct tracer_kind *kind;
     struct recorder *recorder;
+    const struct source_request *request;
     struct arena *arena;
     int status; /* the first failure */
     bool anyone_joined, missed_mappings;

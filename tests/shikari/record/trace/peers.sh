@@ -24,3 +24,12 @@ for pair in 'open=openat' 'read=p?read' 'write=p?write' 'sync=f(data)?sync' 'sta
     echo "${pair%=*}: $theirs"
     assert_equal "${pair%=*} calls" "$(grep -c "^${pair%=*}.*file\.db" calls)" "$theirs"
 done
+
+# The argument leaves out a cycle with an owner, in which valgrind finds a second direct leak.
+valgrind leak_shapes simple 2>&1 | tr -d , >valgrind.log
+trace allocations 0 -- leak_shapes simple
+for pair in direct=definitely indirect=indirectly; do
+    read -r bytes blocks < <(awk -v kind="${pair#*=}" '$2 == kind { print $4, $7 }' valgrind.log)
+    assert_equal "${pair%=*} bytes" "$(weigh leaked-bytes . --where "leak=${pair%=*}")" "$bytes"
+    assert_equal "${pair%=*} blocks" "$(weigh leaked-blocks . --where "leak=${pair%=*}")" "$blocks"
+done
