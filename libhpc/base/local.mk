@@ -24,6 +24,7 @@ libhpc_libcore_la_SOURCES += \
 	libhpc/base/read_only.c libhpc/base/read_only.h \
 	libhpc/base/region_log.h \
 	libhpc/base/scratch.c libhpc/base/scratch.h \
+	libhpc/base/simulate_variable.h \
 	libhpc/base/table.c libhpc/base/table.h \
 	libhpc/base/text.c libhpc/base/text.h \
 	libhpc/base/thread.c libhpc/base/thread.h \

@@ -1,6 +1,6 @@
 #include "count/simulation_choice.h"
 
-#include "base/text.h"
+#include "base/simulate_variable.h"
 #include "simulate/in_process.h"
 
 #include <hpc/machine.h>
@@ -26,17 +26,15 @@ static const char *obstacle(const hpc_counters *set)
 /* In a launched command, real counters would count the simulator's own work. */
 static int is_asked_by_environment(const hpc_counters *set)
 {
-    const char *const value = secure_getenv("HPC_SIMULATE");
+    const int setting = hpci_simulate_variable();
 
-    if (!value || !*value)
+    if (setting == HPCI_SIMULATE_UNSET)
         return set->scope.own && hpci_simulator_was_launched();
-    if (hpci_same_name(value, "auto"))
+    if (setting == HPCI_SIMULATE_AUTO)
         return (set->scope.own && hpci_simulator_was_launched()) ||
                (hpc_machine_check(HPC_CAN_SIMULATE) == 0 &&
                 hpc_machine_check(HPC_CAN_COUNT_CPU) < 0);
-    if (hpci_same_name(value, "0") || hpci_same_name(value, "1"))
-        return *value == '1';
-    return hpci_fail(EINVAL, "HPC_SIMULATE is '%.60s'; set it to 1, auto or 0", value);
+    return setting < 0 ? setting : setting == HPCI_SIMULATE_ALWAYS;
 }
 
 /* The variable reaches every program below the one that it was meant for, so a set that cannot be

@@ -3,6 +3,7 @@
 
 #include "base/file.h"
 #include "base/number.h"
+#include "base/simulate_variable.h"
 #include "base/text.h"
 #include "cli/exit.h"
 #include "cli/status.h"
@@ -70,20 +71,23 @@ static int list_events(struct event_list *list, const struct record_options *opt
     return status;
 }
 
-/* --simulate=auto and HPC_SIMULATE ask for it only where it can be had. Time needs no PMU. */
-static bool samples_in_simulator(const struct record_options *options, const struct preset *preset)
+/* --simulate=auto and HPC_SIMULATE ask for it only where it can be had. Time needs no PMU. As in
+ * the library, the variable is not read where it could not apply. Returns 1, 0 or an error. */
+static int samples_in_simulator(const struct record_options *options, const struct preset *preset)
 {
-    const char *variable = getenv("HPC_SIMULATE") ?: "";
-    const bool is_auto = options->simulation ? options->simulation == CLI_SIMULATE_AUTO
-                                             : hpci_same_name(variable, "auto");
     struct event_list events = {.simulated = true};
 
     if (preset->source != &events_source || options->simulation == CLI_SIMULATE_ALWAYS)
         return preset->source == &events_source;
-    if (record_options_name_target(options) ||
-        !(is_auto ? (names_events(options) || preset->events) && cli_simulation_is_needed()
-                  : strcmp(variable, "1") == 0))
-        return false;
+    if (record_options_name_target(options))
+        return 0;
+    const int setting = options->simulation ? HPCI_SIMULATE_AUTO : hpci_simulate_variable();
+    if (setting < 0)
+        return setting;
+    if (setting == HPCI_SIMULATE_AUTO
+            ? !(names_events(options) || preset->events) || !cli_simulation_is_needed()
+            : setting != HPCI_SIMULATE_ALWAYS)
+        return 0;
     const bool can = list_events(&events, options, preset) == 0 && simulator_has_events(&events);
     event_list_free(&events);
     return can;
@@ -140,13 +144,16 @@ static int make_request(struct run *run, const struct preset *preset, struct eve
             EINVAL,
             "--addresses keeps what a sampled event accessed, and %s has no such event; leave it out",
             options->hang_ns ? "--hang" : preset->name);
-    events->simulated = samples_in_simulator(options, preset);
+    int status = samples_in_simulator(options, preset);
+    if (status < 0)
+        return status;
+    events->simulated = status;
     if (options->thread_states && (!preset->source->samples_events || events->simulated))
         return hpci_fail(EINVAL,
                          "%s does not see the kernel's switches; leave out --thread-states, or "
                          "record time or waits",
                          events->simulated ? "the simulator" : preset->name);
-    int status = choose_source(run, preset, events->simulated);
+    status = choose_source(run, preset, events->simulated);
     if (status < 0 || (status = list_events(events, options, preset)) < 0)
         return status;
     run->companion =

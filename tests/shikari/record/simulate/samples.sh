@@ -84,6 +84,9 @@ HPC_SIMULATE=1 expect_status 0 shikari record -e cache-misses -- true
 assert_has err 'are simulated'
 HPC_SIMULATE=1 expect_status 0 shikari record -e page-faults -o real.data -- true
 assert_lacks err 'are simulated'
+HPC_SIMULATE=yes expect_status 125 shikari record -e page-faults -- true
+assert_has err "HPC_SIMULATE is 'yes'; set it to 1, auto or 0"
+HPC_SIMULATE=0 expect_status 0 shikari record -e page-faults -- true
 expect_status 0 shikari record --simulate=auto -- true
 assert_lacks err 'are simulated'
 
