@@ -1,4 +1,5 @@
 /* shikari trace: prints the instructions that a command executes. */
+#include "base/file.h"
 #include "base/number.h"
 #include "base/text.h"
 #include "cli/exit.h"
@@ -120,7 +121,10 @@ static int open_output(struct trace *trace)
     writer->file = stdout;
     if (!path || strcmp(path, "-") == 0)
         return 0;
-    return cli_output_open_empty(path, &writer->file);
+    char *const expanded = must(hpci_expand_name(path));
+    const int status = cli_output_open_empty(expanded, &writer->file);
+    free(expanded);
+    return status;
 }
 
 /* A reader that has seen enough, such as head, is no failure. */

@@ -97,6 +97,8 @@ assert_equal "the JSON" "$(python3 -c 'import json; print(*(json.loads(input())[
     'shikari-trace leaf'
 
 # It is bounded, and the command still does all its work.
+SLURM_PROCID=7 expect_status 0 shikari trace -n 1 -o 'rank-%r.%p.csv' -- ./loop
+assert_has rank-7.[0-9]*.csv address
 expect_status 0 shikari trace -o trace.txt -- ./fib
 assert_equal "the output" "$(cat out)" 6765
 assert_equal "the rows" "$(grep -c '^ ' trace.txt)" 10000
