@@ -43,7 +43,8 @@ static bool create_file(void)
            fcntl(file.fd, F_ADD_SEALS, F_SEAL_SHRINK | F_SEAL_GROW | F_SEAL_SEAL) == 0;
 }
 
-/* Returns once the tool is watching, so that it misses no region. */
+/* Returns once the tool is watching, so that it misses no region. The search goes on, because one
+ * tool may run another. */
 static bool tell_tool(void *socket, struct hpci_address address)
 {
     int *fd = socket;
@@ -52,9 +53,9 @@ static bool tell_tool(void *socket, struct hpci_address address)
     struct hpci_packet packet;
     hpci_request_encode(&packet, HPC_REQUEST_REGIONS, NULL, 0);
     hpci_call_send(*fd, &packet);
-    const int result = hpci_call_await(*fd, hpci_deadline(HPCI_CALL_TIMEOUT_MS), NULL);
+    hpci_call_await(*fd, hpci_deadline(HPCI_CALL_TIMEOUT_MS), NULL);
     hpci_close(fd);
-    return result == 0;
+    return false;
 }
 
 /* The header stays mapped, because threads may still look at it. */

@@ -38,6 +38,11 @@ assert_regions 'outer/inner:300' --region 'out*' --region inner
 assert_regions 'io/read:100' --region io/read
 assert_refused "no region .*'?outr.*outer" report --region outr
 assert_rows label '' --by label
+
+# Of two tools, one inside the other, both see the regions.
+expect_status 0 "${record[@]}" -o both.data -- monster --regions -e page-faults -- markers "${nested[@]}"
+assert_lacks err 'saw no region'
+assert_regions 'outer:400 outer/inner:300' -i both.data --region outer
 shikari merge -o merged.data shikari.data shikari.data 2>err
 assert_regions 'outer:800 outer/inner:600' --region outer -i merged.data
 
