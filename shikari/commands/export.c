@@ -159,6 +159,9 @@ static int open_files(struct request *request, struct reading *reading)
     reading->mining.side_by_side = holds_several_weights(request);
     reading->mining.keeps_all_weights =
         request->format == EXPORT_HTML || request->format == EXPORT_PERFETTO;
+    if (reading->mining.formula_count && request->format == EXPORT_PERFETTO)
+        return hpci_fail(EINVAL, "Perfetto's timeline has a track for every weight already, and "
+                                 "holds no formula; leave out -s");
     if (reading->mining.formula_count && !reading->mining.side_by_side)
         return hpci_fail(
             EINVAL,

@@ -27,7 +27,7 @@ void perfetto_add_series(struct perfetto *file, const struct mined *mined,
         const struct time_range *kept = mined->kept_times;
 
         if (kept &&
-            (point->time < kept[point->origin].from || point->time >= kept[point->origin].to))
+            (point->time < kept[point->origin].from || point->time > kept[point->origin].to))
             continue;
         uint64_t *track =
             must(hpci_map_slot(&tracks, (uint64_t)point->origin << 32 | point->series));

@@ -152,6 +152,10 @@ perfetto_has_the_series() {
     assert_equal points "$(<points)" $'heap 4096 5000000\nheap 64 1000000\nqueue 3 2000000'
     levels --time 3ms-
     assert_equal "points in a range" "$(<points)" 'heap 4096 5000000'
+    levels --time 3ms-5ms
+    assert_equal "a point at the end of a range" "$(<points)" 'heap 4096 5000000'
+    expect_status 125 shikari export levels.data -o levels.pftrace -s twice=2*time
+    assert_has err 'a track for every weight'
 }
 
 report_finds_moved_sources() {
