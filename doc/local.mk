@@ -25,6 +25,7 @@ MANUAL = \
 	doc/guide/tutorial-counters.md \
 	doc/reference/annotate.md \
 	doc/reference/browser.md \
+	doc/reference/size.md \
 	doc/reference/top.md \
 	doc/reference/counters.md \
 	doc/reference/events.md \
@@ -75,7 +76,7 @@ MANUAL_PAGES = \
 	doc/man/libhpc-troubleshooting.7 doc/man/shikari-reading.7 doc/man/shikari-tracing.7 \
 	doc/man/shikari-runtimes.7 \
 	doc/man/shikari-timeline.7 doc/man/shikari-imports.7 doc/man/shikari-stacks.7 \
-	doc/man/shikari-page.7
+	doc/man/shikari-page.7 doc/man/shikari-size.1
 dist_man_MANS = doc/man/libhpc.3 $(SUBJECT_PAGES) $(MANUAL_PAGES)
 MAINTAINERCLEANFILES = $(dist_man_MANS)
 

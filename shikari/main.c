@@ -33,6 +33,7 @@ static const struct command commands[] = {
     {"export", shikari_export, "write a flame graph, an HTML report, pprof and other formats"},
     {"compare", shikari_compare, "show what changed between two recordings"},
     {"merge", shikari_merge, "add recordings together, from several runs, hosts or ranks"},
+    {"size", shikari_size, "show where a binary's bytes go, or compare two builds"},
     {"trace", shikari_trace, "print the instructions that a command executes, in order"},
     {NULL, NULL, NULL},
 };

@@ -11,5 +11,10 @@ int shikari_top(int argc, char **argv);
 int shikari_export(int argc, char **argv);
 int shikari_compare(int argc, char **argv);
 int shikari_merge(int argc, char **argv);
+int shikari_size(int argc, char **argv);
+
+/* The format of `shikari export` that --format names or, without that, -o suggests; or NULL. Either
+ * argument may be NULL. */
+const char *export_format_name(const char *format, const char *output);
 
 #endif

@@ -10,6 +10,7 @@
 #include "shikari/read/views/reading.h"
 #include "shikari/store/accesses.h"
 #include "shikari/store/progress.h"
+#include "shikari/store/sizes.h"
 
 #include <string.h>
 
@@ -54,7 +55,7 @@ struct limit {
 
 struct request {
     struct view view;
-    const char *format;
+    const char *format, *group;
     double threshold;
     bool has_bounds, is_page;
     HPCI_ARRAY(struct limit) limits;
@@ -79,13 +80,20 @@ static int take_limit(struct request *request, const char *argument)
     return 0;
 }
 
-static int take_group(struct request *request, const char *name)
+/* `shikari size` has checked its own groups. */
+static int choose_group(struct request *request, bool of_sizes)
 {
-    struct view *view = &request->view;
-    request->comparison.is_by_object = hpci_same_name(name, DETAIL_OBJECT);
-    view->group = hpci_same_name(name, "library") ? GROUP_LIBRARY : GROUP_FUNCTION;
-    if (view->group == GROUP_FUNCTION && !hpci_same_name(name, "function") &&
-        !request->comparison.is_by_object)
+    static const char *const size_details[] = {DETAIL_SECTION, DETAIL_SIZE_KIND,
+                                               DETAIL_SOURCE_FILE};
+    const char *name = request->group ? request->group : "function";
+    request->view.group = hpci_same_name(name, "library") ? GROUP_LIBRARY : GROUP_FUNCTION;
+    if (hpci_same_name(name, DETAIL_OBJECT))
+        request->comparison.detail = DETAIL_OBJECT;
+    for (size_t i = 0; of_sizes && i < HPCI_COUNT_OF(size_details); i++)
+        if (hpci_same_name(name, size_details[i]))
+            request->comparison.detail = size_details[i];
+    if (request->view.group == GROUP_FUNCTION && !hpci_same_name(name, "function") &&
+        !request->comparison.detail)
         return hpci_fail(EINVAL, "cannot compare by \"%s\"; use function, library or object", name);
     return 0;
 }
@@ -96,7 +104,8 @@ static int take_option(void *context, int code, const char *argument)
     request->has_bounds |= code == 'n' || code == OPTION_THRESHOLD;
     switch (code) {
     case OPTION_BY:
-        return take_group(request, argument);
+        request->group = argument;
+        return 0;
     case OPTION_THRESHOLD:
         return share_parse(argument, &request->threshold);
     case OPTION_FAIL_ABOVE:
@@ -121,8 +130,8 @@ static int open_side(struct request *request, const struct reading *reading, enu
 static int mine_side(struct request *request, const struct reading *reading, enum side side)
 {
     int error = reading_prepare_heap(reading, &request->recordings[side], side == SIDE_NEW);
-    if (!error && request->comparison.is_by_object)
-        error = accesses_end_stacks(&request->recordings[side], DETAIL_OBJECT, true);
+    if (!error && request->comparison.detail)
+        error = accesses_end_stacks(&request->recordings[side], request->comparison.detail, true);
     if (!error)
         error = mining_run(&request->recordings[side], &reading->mining, &request->mined[side]);
     return error ? hpci_fail_context(error, "%s", reading->operands[side]) : 0;
@@ -261,7 +270,7 @@ static void write_page(const struct comparison *comparison, const struct reading
                               .paths = {comparison->paths[SIDE_NEW], comparison->paths[SIDE_OLD]},
                               .side_count = SIDE_COUNT,
                               .mining = &reading->mining,
-                              .is_by_object = comparison->is_by_object},
+                              .is_by_object = comparison->detail != NULL},
         reading->out);
 }
 
@@ -273,7 +282,7 @@ static int compare(struct request *request, const struct reading *reading)
     view->threshold = request->threshold;
     if (view->out.format == FORMAT_TABLE && !request->has_bounds) {
         view->max_rows = TABLE_ROWS;
-        request->threshold = 0.5;
+        request->threshold = reading->names.of_sizes ? 0 : 0.5;
     }
     view->mined = comparison->sides[SIDE_OLD];
     view->out.file = out;
@@ -286,7 +295,8 @@ static int compare(struct request *request, const struct reading *reading)
     fflush(out);
     HPCI_EACH(limit, &request->limits) {
         if (!limit->name)
-            check_change(request, &comparison->difference.whole, "the profile", limit->percent);
+            check_change(request, &comparison->difference.whole,
+                         reading->names.of_sizes ? "the binary" : "the profile", limit->percent);
         else if (check_named_limit(request, limit) < 0)
             return -ENOENT;
     }
@@ -309,7 +319,9 @@ static int choose_format(struct request *request, struct reading *reading)
 
 static int run(struct request *request, struct reading *reading)
 {
-    int error = choose_format(request, reading);
+    int error = choose_group(request, reading->names.of_sizes);
+    if (!error)
+        error = choose_format(request, reading);
     if (!error)
         error = open_both(request, reading);
     if (!error)

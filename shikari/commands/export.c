@@ -95,6 +95,15 @@ static enum export_format format_of_file(const char *path)
     return format;
 }
 
+const char *export_format_name(const char *format, const char *output)
+{
+    struct request request = {.format = format_of_file(output ? output : "")};
+
+    if (format)
+        take_format(&request, format);
+    return request.format == EXPORT_UNKNOWN ? NULL : formats[request.format].name;
+}
+
 static int settle_format(struct request *request, const char *output)
 {
     bool to_stdout = !output || strcmp(output, "-") == 0;

@@ -6,6 +6,7 @@ shikari_shikari_SOURCES += \
 	shikari/commands/merge.c \
 	shikari/commands/record.c shikari/commands/record.h \
 	shikari/commands/report.c \
+	shikari/commands/size.c \
 	shikari/commands/trace.c \
 	shikari/commands/trace_rows.c shikari/commands/trace_rows.h
 if HAVE_NCURSES

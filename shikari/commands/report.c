@@ -9,6 +9,7 @@
 #include "shikari/read/views/side_by_side.h"
 #include "shikari/read/views/summary.h"
 #include "shikari/store/accesses.h"
+#include "shikari/store/sizes.h"
 
 #include <string.h>
 
@@ -188,6 +189,8 @@ static void explain_emptiness(const struct mined *mined, FILE *out)
 {
     if (mined->total_read)
         prose(out, "The filters leave no samples; loosen them.");
+    else if (recording_holds_sizes(mined->recording))
+        prose(out, "Nothing in it is loaded; --weight file-bytes shows what it holds.");
     else if (mined->recording->samples.count)
         prose(out, "The total of %s is 0; `--view info` lists the other weights.",
               mined->weight_name);

@@ -22,4 +22,5 @@ shikari_libshikari_a_SOURCES += \
 	shikari/import/pprof.c \
 	shikari/import/pprof_labels.c shikari/import/pprof_labels.h \
 	shikari/import/pprof_tables.c shikari/import/pprof_tables.h \
-	shikari/import/protobuf_reader.c shikari/import/protobuf_reader.h
+	shikari/import/protobuf_reader.c shikari/import/protobuf_reader.h \
+	shikari/import/sizes.c shikari/import/sizes.h

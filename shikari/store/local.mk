@@ -17,6 +17,7 @@ shikari_libshikari_a_SOURCES += \
 	shikari/store/recording.c shikari/store/recording.h \
 	shikari/store/records.h \
 	shikari/store/run_records.c \
+	shikari/store/sizes.c shikari/store/sizes.h \
 	shikari/store/tables.c shikari/store/tables.h \
 	shikari/store/timeline_records.c \
 	shikari/store/transfer.c shikari/store/transfer.h \

@@ -69,6 +69,12 @@ struct binary *binaries_unknown(struct binaries *binaries);
  * get no names, and binary_problem() says why. */
 struct binary *binaries_find(struct binaries *binaries, const struct binary_identity *identity);
 
+/* The binary in a file that the user named, which it takes over. Nothing is looked for but its
+ * debug file. */
+struct elf_file;
+struct binary *binaries_adopt(struct binaries *binaries, const char *path,
+                              const struct elf_file *file);
+
 /* Final once a code_address has pointed to the binary. It lives as long as the set. */
 const struct binary_identity *binary_identity(const struct binary *binary);
 

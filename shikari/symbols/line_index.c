@@ -34,6 +34,7 @@ struct unit {
 struct line_index {
     struct binary *binary;
     const struct elf_file *file;
+    Dwarf *dwarf;
     HPCI_ARRAY32(struct unit) units;
     struct symbol_table ranges; /* the rank is the index of the unit */
     struct hpci_map paths;      /* from libdw's string to the kept one */
@@ -59,6 +60,7 @@ struct line_index *line_index_new(struct binary *binary, const struct elf_file *
     struct line_index *index = NEW_ARRAY(struct line_index, 1);
     index->binary = binary;
     index->file = file;
+    index->dwarf = dwarf;
     Dwarf_Die entry;
     uint8_t type;
     for (Dwarf_CU *unit = NULL;
@@ -273,4 +275,79 @@ uint64_t line_index_next_change(struct line_index *index, uint64_t address)
     if (range && range->end < next)
         next = range->end;
     return scope_start < next ? scope_start : next;
+}
+
+struct variable_tables {
+    struct symbol_table *plain, *per_thread;
+};
+
+/* DWARF 5 and split files give an index into the unit's table of addresses. */
+static bool operand_of(Dwarf_Attribute *location, const Dwarf_Op *step, Dwarf_Addr *value)
+{
+    Dwarf_Attribute entry;
+    *value = step->number;
+    if (step->atom == DW_OP_addrx || step->atom == DW_OP_GNU_addr_index)
+        return dwarf_getlocation_attr(location, step, &entry) == 0 &&
+               dwarf_formaddr(&entry, value) == 0;
+    if (step->atom == DW_OP_constx || step->atom == DW_OP_GNU_const_index)
+        return dwarf_getlocation_attr(location, step, &entry) == 0 &&
+               dwarf_formudata(&entry, value) == 0;
+    return step->atom == DW_OP_addr || step->atom == DW_OP_const8u || step->atom == DW_OP_const4u;
+}
+
+static void add_variable(struct line_index *index, Dwarf_Die *entry, struct variable_tables tables)
+{
+    Dwarf_Attribute location;
+    Dwarf_Op *steps;
+    size_t count;
+    Dwarf_Addr start;
+    if (dwarf_getlocation(dwarf_attr(entry, DW_AT_location, &location), &steps, &count) != 0 ||
+        count == 0 || !operand_of(&location, steps, &start))
+        return;
+    bool is_tls = count == 2 && (steps[1].atom == DW_OP_form_tls_address ||
+                                 steps[1].atom == DW_OP_GNU_push_tls_address);
+    /* clang puts variables together, and then adds an offset to the address of the first. */
+    if (count == 2 && steps[1].atom == DW_OP_plus_uconst)
+        start += steps[1].number;
+    else if (count > 1 && !is_tls)
+        return;
+    const char *file = file_of(index, entry, DW_AT_decl_file);
+    if (file)
+        symbol_table_add(is_tls ? tables.per_thread : tables.plain,
+                         (struct symbol){.start = start,
+                                         .end = start + 1,
+                                         .name = file,
+                                         .rank = attribute_number(entry, DW_AT_decl_line)});
+}
+
+static void add_variables(struct line_index *index, Dwarf_Die *parent,
+                          struct variable_tables tables, int nesting)
+{
+    Dwarf_Die entry;
+    if (nesting > MAX_NESTING || dwarf_child(parent, &entry) != 0)
+        return;
+    do {
+        int tag = dwarf_tag(&entry);
+        if (tag == DW_TAG_variable)
+            add_variable(index, &entry, tables);
+        else if (may_hold_functions(tag))
+            add_variables(index, &entry, tables, nesting + 1);
+    } while (dwarf_siblingof(&entry, &entry) == 0);
+}
+
+/* A unit with no code is not in the index, but may well have variables. */
+void line_index_read_variables(struct line_index *index, struct symbol_table *variables,
+                               struct symbol_table *thread_locals)
+{
+    Dwarf_Die entry;
+    uint8_t type;
+    for (Dwarf_CU *unit = NULL;
+         dwarf_get_units(index->dwarf, unit, &unit, NULL, &type, &entry, NULL) == 0;) {
+        if (type != DW_UT_compile && type != DW_UT_skeleton)
+            continue;
+        Dwarf_Die top = split_unit_or_own(index->binary, index->file, &entry);
+        add_variables(index, &top, (struct variable_tables){variables, thread_locals}, 0);
+    }
+    symbol_table_sort(variables);
+    symbol_table_sort(thread_locals);
 }

@@ -18,4 +18,9 @@ uint32_t line_index_frames_at(struct line_index *index, uint64_t address,
 /* The next address at which the line or the inlined function may change, or UINT64_MAX. */
 uint64_t line_index_next_change(struct line_index *index, uint64_t address);
 
+/* Adds the first byte of each variable that has a fixed place, with its source file as the name and
+ * its line as the rank, and sorts. A thread-local one is at its offset in the thread's block. */
+void line_index_read_variables(struct line_index *index, struct symbol_table *variables,
+                               struct symbol_table *thread_locals);
+
 #endif

@@ -28,10 +28,13 @@ shikari_libshikari_a_SOURCES += \
 	shikari/symbols/naming.c shikari/symbols/naming.h \
 	shikari/symbols/notes.c shikari/symbols/notes.h \
 	shikari/symbols/perf_map.c shikari/symbols/perf_map.h \
+	shikari/symbols/pieces.c shikari/symbols/pieces.h \
 	shikari/symbols/plt.c shikari/symbols/plt.h \
 	shikari/symbols/python.c shikari/symbols/python.h \
 	shikari/symbols/safe_open.c shikari/symbols/safe_open.h \
 	shikari/symbols/search.c shikari/symbols/search.h \
+	shikari/symbols/section_symbols.c shikari/symbols/section_symbols.h \
+	shikari/symbols/sections.c shikari/symbols/sections.h \
 	shikari/symbols/set.c \
 	shikari/symbols/source_path.c shikari/symbols/source_path.h \
 	shikari/symbols/spaces.c shikari/symbols/spaces.h \

@@ -102,3 +102,13 @@ struct binary *binaries_find(struct binaries *binaries, const struct binary_iden
         binary_attach(binary, &file);
     return binary;
 }
+
+struct binary *binaries_adopt(struct binaries *binaries, const char *path,
+                              const struct elf_file *file)
+{
+    struct binary_identity identity = {.kind = BINARY_FILE, .path = path};
+    identity_describe_file(&identity, file);
+    struct binary *binary = binary_add(binaries, &identity);
+    binary_attach(binary, file);
+    return binary;
+}

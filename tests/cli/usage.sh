@@ -3,7 +3,7 @@
 . "$SRCDIR/tests/support/lib.sh"
 
 commands=(monster 'monster '{run,show,compare,list,info,selftest,ctl,import})
-if have shikari; then commands+=('shikari '{record,report,annotate,export,compare,merge}); fi
+if have shikari; then commands+=('shikari '{record,report,annotate,export,compare,merge,size}); fi
 if grep -q 'define HAVE_NCURSES' "$BUILDDIR/config.h"; then commands+=('shikari '{browse,top}); fi
 
 check_help() {

@@ -6,6 +6,7 @@
 #include "shikari/symbols/eh_frame.h"
 #include "shikari/symbols/elf_symbols.h"
 #include "shikari/symbols/go_table.h"
+#include "shikari/symbols/pieces.h"
 #include "shikari/symbols/plt.h"
 
 #include <stdlib.h>
@@ -61,6 +62,29 @@ static void read_tables(struct elf_file *file)
         symbol_table_free(&tables[i]);
 }
 
+static void take_piece(void *left, const struct piece *piece)
+{
+    *(uint64_t *)left -= piece->size;
+}
+
+/* Takes over the file. The pieces must add up to the sections. */
+static void divide_sections(const struct elf_file *file)
+{
+    struct binaries *binaries = binaries_new(NULL);
+    struct binary *binary = binaries_adopt(binaries, "input", file);
+    struct sections sections;
+    uint64_t left = 0;
+    if (sections_read(file, "input", &sections) == 0) {
+        HPCI_EACH(section, &sections.all)
+            left += section->size;
+        pieces_each(binary, &sections, take_piece, &left);
+    }
+    if (left)
+        abort();
+    HPCI_ARRAY_FREE(&sections.all);
+    binaries_free(binaries);
+}
+
 /* Each hottest path goes from its loop's head. */
 static void walk_loops(const struct listing *listing)
 {
@@ -103,6 +127,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
     if (elf_file_open_image(&file, new_copy(data, size, 1), size))
         read_tables(&file);
     elf_file_close(&file);
+    if (elf_file_open_image(&file, new_copy(data, size, 1), size))
+        divide_sections(&file);
     disassemble(EM_X86_64, data, size);
     disassemble(EM_AARCH64, data, size);
     return 0;

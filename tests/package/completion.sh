@@ -30,6 +30,9 @@ completes 'shikari report --view=t' tree
 completes 'shikari report --weight leaked-by' leaked-bytes
 completes 'shikari record --preset T' ''
 assert_lacks offered To
+completes 'shikari si' size
+completes 'shikari size --by se' section
+completes 'shikari size --fail' --fail-above
 completes 'shikari merge --' --output
 assert_lacks offered rank
 grep -q 'define HAVE_NCURSES' "$BUILDDIR/config.h" || skip_rest "the browser is not built"

@@ -70,7 +70,8 @@ TESTS += \
 	tests/shikari/import/folded.sh \
 	tests/shikari/import/perf_forged.sh \
 	tests/shikari/import/perf_recorded.sh \
-	tests/shikari/import/pprof.sh
+	tests/shikari/import/pprof.sh \
+	tests/shikari/import/sizes.sh
 CONSUMER_TESTS += \
 	tests/shikari/import/go_profiles.sh \
 	tests/shikari/import/perf_real_pmus.sh

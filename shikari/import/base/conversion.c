@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "shikari/store/progress.h"
 
+#include <elf.h>
 #include <inttypes.h>
 #include <string.h>
 
@@ -19,8 +20,9 @@ int conversion_refuse_unknown(const struct conversion *conversion, uint8_t first
                          conversion->name);
     return hpci_fail(EINVAL,
                      "%s is not a recording, nor perf.data, pprof or folded stacks; make one with "
-                     "`shikari record`",
-                     conversion->name);
+                     "`shikari record`%s",
+                     conversion->name,
+                     first_byte == ELFMAG0 ? ", or see a binary's bytes with `shikari size`" : "");
 }
 
 void conversion_damage(struct conversion *conversion, const char *what, const char *unit,

@@ -5,6 +5,7 @@
 #include "shikari/store/memory.h"
 #include "shikari/symbols/python.h"
 
+#include <fnmatch.h>
 #include <string.h>
 
 enum {
@@ -146,10 +147,18 @@ static void mark_traits(const char *name, struct name_part *parts)
             at = mark_trait(name, at, parts);
 }
 
+/* Among a binary's sizes, these have frames too. */
+static bool is_section_or_file(const char *name)
+{
+    const char *dot = strchr(name, '.');
+    return dot == name || hpci_starts_with(name, "[.") ||
+           (dot && fnmatch(".@(c|cc|cpp|cxx|h|hpp|tcc|rs|go|s|S)", dot, FNM_EXTMATCH) == 0);
+}
+
 /* A closure or a lambda has no name of its own, so it goes with the function around it. */
 static void mark_scopes(const char *name, struct name_part *parts)
 {
-    bool has_dotted_scopes = !strchr(name, ':'); /* as in Java and Go */
+    bool has_dotted_scopes = !strchr(name, ':') && !is_section_or_file(name); /* Java, Go */
     uint8_t scope = 0;
     for (size_t at = strlen(name); at-- > 0;) {
         bool is_separator = has_dotted_scopes ? name[at] == '.' || name[at] == '/'

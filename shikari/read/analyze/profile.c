@@ -2,6 +2,7 @@
 
 #include "base/buffer.h"
 #include "shikari/import/import.h"
+#include "shikari/import/sizes.h"
 #include "shikari/store/progress.h"
 #include "shikari/store/reader.h"
 #include "shikari/symbols/naming.h"
@@ -82,8 +83,8 @@ int profile_open(struct recording *recording, const char *path,
     });
     if (!binaries)
         return errno ? -errno : -EINVAL;
-    int error = read_path(recording, path, binaries);
-    if (!error) {
+    int error = (options->of_sizes ? sizes_read : read_path)(recording, path, binaries);
+    if (!error && !options->of_sizes) {
         name_from_binaries(recording, binaries, options);
         profile_name_the_rest(&recording->catalog);
         notes_update(recording);

@@ -10,6 +10,7 @@ struct profile_options {
     const char *sysroot;
     bool debuginfod;
     bool without_code; /* for a command that shows no instructions */
+    bool of_sizes;     /* the file is a binary, whose sizes make the recording */
 };
 
 /* Reads `path` ("-" is standard input), ours or another tool's, into an uninitialised `recording`,

@@ -3,6 +3,7 @@
 #include "shikari/read/export/html_parts.h"
 #include "shikari/read/views/amount.h"
 #include "shikari/store/caveats.h"
+#include "shikari/store/sizes.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -55,6 +56,14 @@ static void add_facts(struct packer *packer, const struct recording *recording)
     hpci_json_array_end(&packer->json);
 }
 
+static void add_size_facts(struct packer *packer, const struct recording *recording)
+{
+    hpci_json_array(&packer->json, "facts");
+    for (enum size_kind kind = SIZE_TEXT; kind < SIZE_UNLOADED; kind++)
+        add_fact(packer, size_kind_name(kind), amount_of(size_of_kind(recording, kind), "").text);
+    hpci_json_array_end(&packer->json);
+}
+
 static void add_note(void *packer, const char *text)
 {
     packer_string(packer, NULL, text);
@@ -68,8 +77,10 @@ static void add_thinning_note(struct packer *packer, uint32_t kept, uint32_t all
         &note,
         "This page is thinned: %s samples stand for the recording's %s. The total of "
         "each thread is exact, and other figures are estimates. To keep every "
-        "sample, write a page of one part, with --time or --process.",
-        amount_of(kept, "").text, amount_of(all, "").text);
+        "sample, write a page of one part, with %s.",
+        amount_of(kept, "").text, amount_of(all, "").text,
+        recording_holds_sizes(packer->report->sides[0]->recording) ? "--where"
+                                                                   : "--time or --process");
     add_note(packer, hpci_buffer_string(&note));
     hpci_buffer_free(&note);
 }
@@ -82,7 +93,9 @@ static void add_recording(struct packer *packer, uint32_t side)
     packer_string(packer, "path", packer->report->paths[side]);
     packer_string(packer, "command", recording_fact(mined->recording, FACT_COMMAND));
     hpci_json_bool(&packer->json, "isSimulated", recording_is_simulated(mined->recording));
-    add_facts(packer, mined->recording);
+    hpci_json_bool(&packer->json, "holdsSizes", recording_holds_sizes(mined->recording));
+    (recording_holds_sizes(mined->recording) ? add_size_facts : add_facts)(packer,
+                                                                           mined->recording);
     hpci_json_array(&packer->json, "notes");
     if (*mined->recording->damage)
         add_note(packer,

@@ -4,11 +4,13 @@
 #include "base/number.h"
 #include "cli/exit.h"
 #include "shikari/read/views/amount.h"
+#include "shikari/read/views/name_column.h"
 #include "shikari/read/views/prose.h"
 #include "shikari/read/views/side_changes.h"
+#include "shikari/read/views/size_summary.h"
 #include "shikari/read/views/summary.h"
-#include "shikari/store/accesses.h"
 #include "shikari/store/caveats.h"
+#include "shikari/store/sizes.h"
 
 #include <math.h>
 #include <string.h>
@@ -52,10 +54,17 @@ static bool has_side_columns(const struct side_changes *others)
 
 static void name_columns(struct view *view, const struct comparison *comparison)
 {
-    if (comparison->is_by_object)
-        row_writer_column(&view->out, DETAIL_OBJECT, HPCI_LEFT_CUT);
+    if (comparison->detail && strcmp(comparison->detail, DETAIL_SOURCE_FILE) == 0)
+        path_column(&view->out, comparison->detail);
+    else if (comparison->detail)
+        row_writer_column(&view->out, comparison->detail, HPCI_LEFT_CUT);
     else
         group_columns(view, view->group);
+}
+
+static bool shows_total(const struct view *view, const struct comparison *comparison)
+{
+    return view->out.format != FORMAT_TABLE || !(comparison->detail || view->is_self_only);
 }
 
 static void put_columns(struct view *view, const struct comparison *comparison,
@@ -73,7 +82,8 @@ static void put_columns(struct view *view, const struct comparison *comparison,
         add_columns(&view->out, brief, HPCI_COUNT_OF(brief));
         row_writer_column(&view->out, view->mined->weight_name, HPCI_RIGHT);
     } else {
-        add_columns(&view->out, shown, HPCI_COUNT_OF(shown) / (comparison->is_by_object ? 2 : 1));
+        add_columns(&view->out, shown,
+                    HPCI_COUNT_OF(shown) / (shows_total(view, comparison) ? 1 : 2));
     }
     side_changes_columns(view, others);
     if (view->out.format == FORMAT_TABLE)
@@ -111,7 +121,7 @@ static void put_exact(struct view *view, const struct change *change)
 static void put_names(struct view *view, const struct comparison *comparison,
                       const struct difference_row *row)
 {
-    const enum group last = comparison->is_by_object ? GROUP_FUNCTION : GROUP_LIBRARY;
+    const enum group last = comparison->detail ? GROUP_FUNCTION : GROUP_LIBRARY;
     struct hpci_buffer name = {0};
     for (enum group group = view->group; group <= last; group++) {
         hpci_buffer_truncate(&name, 0);
@@ -133,7 +143,7 @@ static void put_row(struct view *view, const struct comparison *comparison,
         put_briefly(view, row);
     } else {
         (is_table ? put_shown : put_exact)(view, &row->self);
-        if (!is_table || !comparison->is_by_object)
+        if (shows_total(view, comparison))
             (is_table ? put_shown : put_exact)(view, &row->total);
     }
     side_changes_cells(view, others, row);
@@ -149,12 +159,25 @@ static uint64_t size_of(const struct view *view, const struct side_changes *othe
     return MAX(MAX(change_magnitude(&row->self), change_magnitude(&row->total)), (uint64_t)other);
 }
 
-static bool is_object(const struct comparison *comparison, const struct difference_row *row)
+static bool is_detail_value(const struct comparison *comparison, const struct difference_row *row)
 {
     enum side side = row->functions[SIDE_NEW] == NO_FUNCTION ? SIDE_OLD : SIDE_NEW;
     uint32_t function = row->functions[side];
     return function >= BUILT_IN_FRAMES &&
            comparison->sides[side]->catalog->functions.items[function].binary == BINARY_NONE;
+}
+
+/* Of sizes, a table lists only what changed, and the frames of sections and files get no rows. */
+static bool gets_row(const struct view *view, const struct comparison *comparison,
+                     const struct difference_row *row)
+{
+    if (comparison->detail && !is_detail_value(comparison, row))
+        return false;
+    if (!view->is_self_only)
+        return true;
+    return view->out.format == FORMAT_TABLE
+               ? change_size(&row->self) != 0
+               : row->self.weights[SIDE_OLD] || row->self.weights[SIDE_NEW];
 }
 
 static void put_rows(struct view *view, const struct comparison *comparison,
@@ -163,11 +186,22 @@ static void put_rows(struct view *view, const struct comparison *comparison,
     put_columns(view, comparison, others);
     for (uint32_t i = 0; i < comparison->difference.count; i++) {
         const struct difference_row *row = &comparison->difference.rows[i];
-        if ((!comparison->is_by_object || is_object(comparison, row)) &&
-            view_admits(view, size_of(view, others, row)))
+        if (gets_row(view, comparison, row) && view_admits(view, size_of(view, others, row)))
             put_row(view, comparison, others, row);
     }
     view_end(view);
+}
+
+static void print_side(const struct comparison *comparison, enum side side, FILE *out)
+{
+    const struct mined *mined = comparison->sides[side];
+    const bool of_sizes = recording_holds_sizes(mined->recording);
+    if (of_sizes)
+        size_summary_print_sums(mined->recording, side == SIDE_OLD ? "old: " : "new: ", out);
+    if (!of_sizes || mined->total != mined->total_read)
+        prose(out, "%s: %s %s in %s", side_names[side], mined->weight_name,
+              amount_of(mined->total, mined->weight_unit).text,
+              of_sizes ? "what is shown" : comparison->paths[side]);
 }
 
 static void print_heading(const struct comparison *comparison, const struct side_changes *others,
@@ -176,8 +210,7 @@ static void print_heading(const struct comparison *comparison, const struct side
     const struct change *whole = &comparison->difference.whole;
     const struct mined *old = comparison->sides[SIDE_OLD];
     for (enum side side = 0; side < SIDE_COUNT; side++)
-        prose(out, "%s: %s %s in %s", side_names[side], old->weight_name,
-              amount_of(whole->weights[side], old->weight_unit).text, comparison->paths[side]);
+        print_side(comparison, side, out);
     if (change_size(whole))
         prose(out, "change: %s (%s)%s", signed_amount(whole, old->weight_unit).text,
               relative_amount(whole).text, whole->is_noise ? ", within the sampling noise" : "");
@@ -224,6 +257,7 @@ void changes_print(struct view *view, const struct comparison *comparison)
 {
     FILE *table = view->out.format == FORMAT_TABLE ? view->out.file : NULL;
     struct side_changes others;
+    view->is_self_only = recording_holds_sizes(view->mined->recording);
     side_changes_init(&others, comparison->sides, &comparison->difference);
     if (table)
         print_heading(comparison, &others, table);

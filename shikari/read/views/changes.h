@@ -9,7 +9,8 @@ struct comparison {
     const char *paths[SIDE_COUNT];
     const struct mined *sides[SIDE_COUNT];
     struct difference difference;
-    bool is_by_object; /* the stacks end in frames for objects, and only those get rows */
+    const char
+        *detail; /* or NULL; the stacks end in frames for its values, and only those get rows */
 };
 
 /* The view's group is GROUP_FUNCTION or GROUP_LIBRARY, and its `least` applies to the change. */

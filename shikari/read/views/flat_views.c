@@ -1,10 +1,13 @@
 /* The flat view, and the callers and callees of one function. */
 #include "shikari/read/views/view.h"
+#include "shikari/store/sizes.h"
 
 /* Takes over `flat`. `relation` is NULL where there is no such column. */
 static void put_rows(struct view *view, struct flat *flat, const char *relation)
 {
     HPCI_EACH(row, &flat->rows) {
+        if (view->is_self_only && !row->self)
+            break;
         if (view->skips_callers && !row->self && row->other_share == 0) {
             view->legend = "Rows with no cost of their own are left out; --sort total shows them.";
             break;
@@ -35,6 +38,7 @@ static void keep_leaders(struct view *view, struct flat *flat)
 void view_flat(struct view *view)
 {
     struct flat flat;
+    view->is_self_only = recording_holds_sizes(view->mined->recording) && !view->by_total;
     flat_build(view->mined, view->group, &flat);
     if (view->by_total)
         flat_sort_by_total(&flat);

@@ -111,6 +111,8 @@ void group_columns(struct view *view, enum group group)
     for (const enum field *field = groups[group].fields; *field; field++)
         if (*field == FIELD_FUNCTION)
             name_column(&view->out, fields[*field].name);
+        else if (*field == FIELD_FILE && group == GROUP_FILE)
+            path_column(&view->out, fields[*field].name);
         else
             row_writer_column(&view->out, fields[*field].name, fields[*field].align);
     for (enum field field = FIELD_HOST; field <= FIELD_RANK && needs_origin(view, group); field++)

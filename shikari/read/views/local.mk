@@ -16,6 +16,7 @@ shikari_libshikari_a_SOURCES += \
 	shikari/read/views/reading_options.c \
 	shikari/read/views/side_changes.c shikari/read/views/side_changes.h \
 	shikari/read/views/side_by_side.c shikari/read/views/side_by_side.h \
+	shikari/read/views/size_summary.c shikari/read/views/size_summary.h \
 	shikari/read/views/summary.c shikari/read/views/summary.h \
 	shikari/read/views/tree_views.c \
 	shikari/read/views/view.c shikari/read/views/view.h

@@ -40,3 +40,24 @@ void name_column(struct row_writer *writer, const char *title)
     row_writer_column(writer, title, HPCI_LEFT_CUT);
     hpci_table_shorten_with(&writer->table, shorten_cells);
 }
+
+static void shorten_paths(const char *const *cells, size_t count, size_t width, char **shortened)
+{
+    const size_t dots = strlen("...");
+    for (size_t i = 0; i < count; i++) {
+        const char *rest = cells[i];
+        size_t left = hpci_text_width(rest);
+        const bool is_cut = width > dots && left > width;
+        for (; is_cut && left > width - dots && *rest; left--)
+            hpci_utf8_next(&rest);
+        struct hpci_buffer cell = {0};
+        hpci_buffer_printf(&cell, "%s%s", is_cut ? "..." : "", rest);
+        shortened[i] = must(hpci_buffer_take(&cell));
+    }
+}
+
+void path_column(struct row_writer *writer, const char *title)
+{
+    row_writer_column(writer, title, HPCI_LEFT_CUT);
+    hpci_table_shorten_with(&writer->table, shorten_paths);
+}

@@ -7,4 +7,7 @@
 /* A cell may begin with the branches of a tree. CSV and JSON get the cells as they are. */
 void name_column(struct row_writer *writer, const char *title);
 
+/* The same for paths, which give up their start. */
+void path_column(struct row_writer *writer, const char *title);
+
 #endif

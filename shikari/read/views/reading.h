@@ -55,8 +55,8 @@ struct reading {
     FILE *out;
 };
 
-/* argv[0] is the command's name. Returns READING_GO_ON, or the exit status after --help or a
- * mistake, which it has reported. */
+/* argv[0] is the command's name; under "size" the inputs are binaries. Returns READING_GO_ON, or
+ * the exit status after --help or a mistake, which it has reported. */
 int reading_parse(struct reading *reading, const struct reading_command *command, int argc,
                   char **argv);
 

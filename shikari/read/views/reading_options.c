@@ -208,6 +208,7 @@ int reading_parse(struct reading *reading, const struct reading_command *command
 {
     *reading = (struct reading){.command = command->name, .input = default_input};
     reading->mining.side_by_side = command->shows_formulas;
+    reading->names.of_sizes = hpci_same_name(argv[0], "size");
     struct option *options = all_options(command);
     int result = take_options(reading, command, options, argc, argv);
     free(options);

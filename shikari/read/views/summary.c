@@ -11,7 +11,9 @@
 #include "shikari/read/views/amount.h"
 #include "shikari/read/views/prose.h"
 #include "shikari/read/views/side_by_side.h"
+#include "shikari/read/views/size_summary.h"
 #include "shikari/store/caveats.h"
+#include "shikari/store/sizes.h"
 
 #include <string.h>
 
@@ -117,7 +119,10 @@ static void print_what_was_recorded(const struct mined *mined, FILE *out)
 
 void summary_print_heading(const struct mined *mined, FILE *out)
 {
-    print_what_was_recorded(mined, out);
+    if (recording_holds_sizes(mined->recording))
+        size_summary_print_sums(mined->recording, "", out);
+    else
+        print_what_was_recorded(mined, out);
     if (mined->total != mined->total_read)
         prose(out, "Showing %s of %s (%s) by %s; percentages are of what is shown.",
               amount_of(mined->total, mined->weight_unit).text,
@@ -267,6 +272,10 @@ void summary_print(struct recording *recording, size_t rows, FILE *out)
 
 void summary_print_overview(const struct mined *mined, FILE *out)
 {
+    if (recording_holds_sizes(mined->recording)) {
+        size_summary_print_overview(mined, out);
+        return;
+    }
     if (mined->sample_count)
         print_functions(mined, OVERVIEW_ROWS, out);
     if (!mined->total)

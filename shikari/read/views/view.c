@@ -42,7 +42,7 @@ static bool is_table(const struct view *view)
 /* Where a sample belongs to one row only, its total says nothing new. */
 static bool shows_total(const struct view *view)
 {
-    return !is_table(view) || view->group < GROUP_THREAD;
+    return !is_table(view) || (view->group < GROUP_THREAD && !view->is_self_only);
 }
 
 static void share_cell(struct view *view, uint64_t weight)

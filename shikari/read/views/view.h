@@ -23,6 +23,7 @@ struct view {
     uint64_t least;     /* lighter rows are left out */
     double threshold;   /* the percentage behind `least`, if the user gave it */
     bool skips_callers; /* a flat view leaves out the rows with no weight of their own */
+    bool is_self_only;  /* of sizes: such rows are only sections and files, and go unmentioned */
     bool picks_leaders; /* and max_rows keeps those that lead in any weight, not only the first */
     const bool *chosen; /* by function: whose callers or callees to show */
     bool callers, callees;

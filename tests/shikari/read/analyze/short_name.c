@@ -41,6 +41,8 @@ static const struct {
     {"example.org/team/store.(*Table).Insert", 20, "...(*Table).Insert", NULL},
     {"void java.lang.Object.<init>(int)", 40, "void java.lang.Object.<init>(int)",
      "void java.lang.Object.<init>"},
+    {"[.rela.dyn]", 9, "[.rela...", NULL},
+    {"symbolize.rs", 9, "symbol...", NULL},
     {"py::<module>", 12, "py::<module>", "py::<module>"},
     {"py::f.<locals>.<lambda>", 30, "py::f.<locals>.<lambda>", "py::f.<locals>.<lambda>"},
     {"a_plain_name_that_is_long", 12, "a_plain_n...", "a_plain_name_that_is_long"},

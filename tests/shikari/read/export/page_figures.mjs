@@ -368,4 +368,13 @@ for (const by of groupNames(events.profile))
 const comparison = await load("shikari compare shikari.data 'my other.data'");
 for (let round = 0; round < 8; round++) checkComparison(comparison);
 await checkThinning();
+const sizes = await load('shikari size /bin/sh');
+for (const by of ['section', 'kind'])
+  assertSame(
+    sizes,
+    parseAddress(sizes.profile, `#view=flat&by=${by}`),
+    '',
+    (analysis) => analysis.flat(by).map(({ self }) => `${self}`),
+    (rows) => rows.map(({ self }) => `${self}`),
+  );
 assert(rowsCompared > 3000, `only ${rowsCompared} rows were compared`);

@@ -36,6 +36,14 @@ function flatWords(profile, { by, sort, formula }) {
 }
 
 /** @param {Profile} profile @param {State} state @returns {string[]} */
+function sizeWords({ isComparison }, { view, by }) {
+  if (view === 'flat') return ['--by', by];
+  if (isComparison) return [];
+  if (view === 'flame') return ['-o', 'flame.svg'];
+  return view === 'tree' ? ['--view', 'tree'] : [];
+}
+
+/** @param {Profile} profile @param {State} state @returns {string[]} */
 export function commandWords(profile, state) {
   const { view, func, by, code } = state;
   const [path, oldPath] = profile.recordings.map((recording) => recording.path);
@@ -47,6 +55,14 @@ export function commandWords(profile, state) {
     ...own,
     ...mining,
   ];
+  if (profile.recordings[0].holdsSizes)
+    return [
+      'shikari',
+      'size',
+      ...(profile.isComparison ? [oldPath, path] : [path]),
+      ...sizeWords(profile, state),
+      ...mining,
+    ];
   if (profile.isComparison)
     return [
       'shikari',

@@ -6,6 +6,7 @@
  * @property {string} path
  * @property {string} command
  * @property {boolean} isSimulated
+ * @property {boolean} holdsSizes of a binary, from `shikari size`
  * @property {[string, string][]} facts
  * @property {string[]} notes
  *

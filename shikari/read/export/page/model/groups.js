@@ -180,8 +180,10 @@ export const buildGrouping = (profile, by) => groupStacks(profile, by) ?? groupS
  * The groupings that say something about this profile.
  * @param {Profile} profile @returns {string[]}
  */
-export function groupNames({ isComparison, samples, threads, details, texts, options }) {
+export function groupNames(profile) {
+  const { isComparison, recordings, samples, threads, details, texts, options } = profile;
   if (isComparison) return options.includes('--by') ? ['function'] : ['function', 'library'];
+  if (recordings[0].holdsSizes) return ['function', 'library', ...details];
   const varies = (/** @type {'host' | 'rank'} */ field) =>
     threads.some((thread) => thread[field] !== threads[0][field]);
   return [
