@@ -27,3 +27,9 @@ per_call() {
 }
 echo "fib(32), ns a call: alone $(per_call env), calls $(per_call shikari record --preset calls --)," \
     "uftrace $(per_call uftrace record --no-libcall) (target: under uftrace)"
+
+# What --at and --addresses take of the file.
+shikari record -q --preset allocations -- "${python[@]}"
+shikari record -q --preset allocations --addresses -o addresses.data -- "${python[@]}"
+echo "python3: $(wc -c <shikari.data) bytes of recording; with --addresses $(wc -c <addresses.data)," \
+    "in $(best shikari record --preset allocations --addresses -- "${python[@]}") s"

@@ -67,6 +67,13 @@ assert_rows self,function,line 8000,work,12 "${merged[@]}" --by line -n 1 --weig
 assert_rows mark 'late late' "${merged[@]}" --view marks
 assert_rows value '1000 2000 4000 8000 15000 1000 2000 4000 8000 15000' "${merged[@]}" --view series
 
+# 1 MB is kept from the mark A to the mark B, and a list of three nodes is leaked.
+heap=(-i recording-v1-heap.data)
+assert_report self,function 1000000,keep "${heap[@]}" --since A --at B -n 1
+assert_report self,function 1000000,keep "${heap[@]}" --at B --where data-address=0x7f969ba84130 -n 1
+assert_report self,leak '48,indirect 24,direct' "${heap[@]}" --by leak
+assert_report self,contents '72,|node| 6e6f6465' "${heap[@]}" --by contents
+
 # Two threads with regions, states, a label and a mark.
 assert_rows self,region '4,outer 3,outer/inner 2,work' -i recording-v1-timeline.data --by region
 expect_status 0 shikari export recording-v1-timeline.data -o timeline.pftrace

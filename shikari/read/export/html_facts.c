@@ -3,6 +3,7 @@
 #include "shikari/read/export/html_parts.h"
 #include "shikari/read/views/amount.h"
 #include "shikari/store/caveats.h"
+#include "shikari/store/heap_names.h"
 #include "shikari/store/sizes.h"
 
 #include <stdio.h>
@@ -141,6 +142,13 @@ static struct sampling sampling_in_page(const struct packer *packer, uint32_t si
                              sampling.per_sample + (double)thinned->steps[weight]};
 }
 
+/* Where there are kinds of leak, the default depends on the other options. */
+static bool is_default_weight(const struct recording *recording, uint32_t weight)
+{
+    return weight == recording->default_weight &&
+           recording_find_detail(recording, DETAIL_LEAK) == recording->detail_count;
+}
+
 static void add_weight(struct packer *packer, const uint32_t weight[SIDE_COUNT])
 {
     const struct mined *mined = packer->report->sides[0];
@@ -149,7 +157,7 @@ static void add_weight(struct packer *packer, const uint32_t weight[SIDE_COUNT])
     packer_string(packer, "name", recording_weight_name(mined->recording, weight[0]));
     packer_string(packer, "unit", recording_weight_unit(mined->recording, weight[0]));
     hpci_json_unsigned(&packer->json, "recorded", recording_total(mined->recording, weight[0]));
-    hpci_json_bool(&packer->json, "isDefault", weight[0] == mined->recording->default_weight);
+    hpci_json_bool(&packer->json, "isDefault", is_default_weight(mined->recording, weight[0]));
     hpci_json_bool(&packer->json, "isExact",
                    recording_period(mined->recording, weight[0]) == PERIOD_EXACT);
     hpci_json_bool(&packer->json, "hasColumn", mined->formulas.weights >> weight[0] & 1);

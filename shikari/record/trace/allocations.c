@@ -1,11 +1,11 @@
 /* The preset `allocations`: sums by stack and size, and the heap's size over time. */
 #include <inttypes.h>
 #include <sys/param.h>
-#include <unistd.h>
 
 #include "base/clock.h"
 #include "base/number.h"
 #include "cli/exit.h"
+#include "shikari/record/trace/heap_moments.h"
 #include "shikari/record/trace/heap_samples.h"
 #include "shikari/record/trace/process_heap.h"
 #include "shikari/record/trace/sources.h"
@@ -18,14 +18,10 @@ enum {
     QUEUE_LENGTH = 32,
     RECENT_SITES = 1024,
     MOST_ADDRESSED_SITES = 1000 * 1000,
-    REALLOC_WAITS = 20,
-    REALLOC_WAIT_US = 100,
 };
 
 struct thread_state {
-    bool resizing; /* the block that realloc has taken */
-    uint64_t address, block;
-    uint32_t realloc_round; /* that in which its realloc began, if it has not returned; or 0 */
+    struct resize resize;
     bool exiting;
     struct exiting_message exit;
 };
@@ -48,7 +44,7 @@ struct allocations {
     uint32_t period, heap_count;
     uint64_t reported_at, summed_since, started_at, latest;
     uint64_t moment_at;
-    uint32_t realloc_round, open_reallocs; /* how many began in this round and have not returned */
+    struct heap_moments moments;
     uint32_t addressed_sites;
     uint32_t exiting_count, unsearched_count;
     bool saw_blocks, missed_threads, named_unseen;
@@ -160,18 +156,12 @@ static uint32_t site_of(struct allocations *self, const struct queued_change *ch
     return recent->site;
 }
 
-static void follow_realloc(struct allocations *self, struct thread_state *state, bool begins)
-{
-    self->open_reallocs += (uint32_t)begins - (state->realloc_round == self->realloc_round);
-    state->realloc_round = begins ? self->realloc_round : 0;
-}
-
 static void apply(struct allocations *self, const struct queued_change *change)
 {
-    struct thread_state *const state = change->thread->data;
+    struct resize *const resize = change->thread->data;
     struct heap *const heap = change->thread->process->data;
 
-    follow_realloc(self, state, change->type == MESSAGE_RESIZING);
+    heap_moments_follow(&self->moments, resize, change->type == MESSAGE_RESIZING);
     self->bytes -= heap->bytes;
     if (change->type == MESSAGE_ALLOCATE) {
         end_sums_before(self, change->time);
@@ -181,10 +171,10 @@ static void apply(struct allocations *self, const struct queued_change *change)
     } else if (change->type == MESSAGE_FREE) {
         heap_take(heap, change->address, &(uint64_t){0});
     } else if (change->type == MESSAGE_RESIZING) {
-        state->address = change->address;
-        state->resizing = heap_take(heap, change->address, &state->block);
-    } else if (state->resizing) {
-        heap_put_back(heap, state->address, state->block);
+        resize->address = change->address;
+        resize->has_block = heap_take(heap, change->address, &resize->block);
+    } else if (resize->has_block) {
+        heap_put_back(heap, resize->address, resize->block);
     }
     self->bytes += heap->bytes;
     if (change->type == MESSAGE_ALLOCATE)
@@ -215,27 +205,6 @@ static void drain(struct tracer *tracer)
 {
     tracer_poll(tracer);
     apply_all_but((struct allocations *)tracer, 0);
-}
-
-/* A block is in no heap while realloc has it, so a moment waits a little for the calls that are
- * under way. One that frees its block never says that it has returned. */
-static void await_reallocs(struct allocations *self)
-{
-    for (int i = 0; self->open_reallocs && i < REALLOC_WAITS; i++) {
-        usleep(REALLOC_WAIT_US);
-        drain(&self->tracer);
-    }
-    self->open_reallocs = 0;
-    self->realloc_round++;
-}
-
-static void keep_moment(struct allocations *self, uint64_t time)
-{
-    HPCI_EACH(process, &self->tracer.processes)
-        if ((*process)->data)
-            heap_samples_emit_holdings(&self->tracer, *process);
-    recorder_moment(self->tracer.recorder, time);
-    self->moment_at = time;
 }
 
 static void take_message(struct tracer *tracer, struct traced_thread *thread,
@@ -282,7 +251,7 @@ static void end_thread(struct tracer *tracer, struct traced_thread *thread)
 
     apply_all_but((struct allocations *)tracer, 0);
     if (state)
-        follow_realloc((struct allocations *)tracer, state, false);
+        heap_moments_follow(&((struct allocations *)tracer)->moments, &state->resize, false);
     ((struct allocations *)tracer)->exiting_count -= state && state->exiting;
     free(thread->data);
 }
@@ -320,8 +289,7 @@ static int attach(void *source, const struct hpc_target *target, int32_t pid)
     (void)target;
     (void)pid;
     self->started_at = self->latest = hpci_now();
-    self->realloc_round = 1;
-    keep_moment(self, 0);
+    recorder_moment(self->tracer.recorder, 0);
     self->series =
         (int)tracer_check(source, recorder_add_series(self->tracer.recorder, "heap", "bytes"));
     return heap_samples_declare(&self->tracer);
@@ -340,8 +308,9 @@ static int poll_heaps(void *source)
     if (now > self->latest + 10 * HPCI_MILLISECOND)
         follow_size(self, now);
     if (self->heap_count && now > self->moment_at + MIN(sum_length(self), REPORT_NS)) {
-        await_reallocs(self);
-        keep_moment(self, MAX(now, self->latest));
+        heap_moments_take(&self->moments, &self->tracer, drain);
+        self->moment_at = hpci_now();
+        recorder_moment(self->tracer.recorder, self->moment_at);
     }
     return self->tracer.status;
 }
@@ -351,8 +320,8 @@ static int mark(void *source, uint64_t time, const char *label)
     struct allocations *const self = source;
 
     (void)label;
-    await_reallocs(self);
-    keep_moment(self, time);
+    heap_moments_take(&self->moments, &self->tracer, drain);
+    recorder_moment(self->tracer.recorder, time);
     self->period++;
     return self->tracer.status;
 }

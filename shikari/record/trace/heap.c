@@ -26,6 +26,25 @@ struct amount heap_site_peak(const struct heap *heap, const struct heap_site *si
     return site->peak_number == heap->peak_number ? site->at_peak : site->live;
 }
 
+static inline struct heap_site *site_to_change(struct heap *heap, uint64_t block)
+{
+    struct heap_site *const site = &heap->sites.items[block_site(block)];
+
+    if (!site->has_changed)
+        or_die(HPCI_PUSH(&heap->changed_sites, block_site(block)));
+    site->has_changed = true;
+    return site;
+}
+
+void heap_count_resizing(struct heap *heap, uint64_t block, int64_t blocks)
+{
+    if (!block_site(block))
+        return;
+    struct heap_site *const site = site_to_change(heap, block);
+    site->resizing.bytes += block_size(block) * (uint64_t)blocks;
+    site->resizing.blocks += (uint64_t)blocks;
+}
+
 /* A new peak only takes a number; each site saves its share when it next changes. */
 static void change(struct heap *heap, uint64_t block, int64_t blocks)
 {
@@ -34,13 +53,9 @@ static void change(struct heap *heap, uint64_t block, int64_t blocks)
     heap->bytes += bytes;
     if (!block_site(block))
         return;
-    struct heap_site *const site = &heap->sites.items[block_site(block)];
+    struct heap_site *const site = site_to_change(heap, block);
     site->at_peak = heap_site_peak(heap, site);
     site->peak_number = heap->peak_number;
-    if (!site->has_changed) {
-        site->has_changed = true;
-        or_die(HPCI_PUSH(&heap->changed_sites, block_site(block)));
-    }
     site->live.bytes += bytes;
     site->live.blocks += (uint64_t)blocks;
     heap->measured_bytes += bytes;

@@ -32,8 +32,9 @@ struct heap_site {
     uint64_t peak_number;
     struct amount fresh; /* allocated since it was last reported */
     uint64_t fresh_time;
-    struct amount holding; /* `live`, as it was last reported */
-    uint64_t sample;       /* the number of its first, if `has_sample` */
+    struct amount resizing; /* taken by realloc, and so not in `live` */
+    struct amount holding;  /* those two together, as last reported */
+    uint64_t sample;        /* the number of its first, if `has_sample` */
     bool has_sample;
     bool has_changed;       /* it is among `changed_sites` */
     uint32_t contents_kept; /* of how many leaked blocks */
@@ -89,6 +90,9 @@ static inline __attribute__((always_inline)) void heap_prefetch(const struct hea
 /* Removes the block at `address`, if there is one, and leaves it in *block. */
 bool heap_take(struct heap *heap, uint64_t address, uint64_t *block);
 void heap_put_back(struct heap *heap, uint64_t address, uint64_t block);
+
+/* Adds a block that has been taken to its site's `resizing`, with 1, or removes it, with -1. */
+void heap_count_resizing(struct heap *heap, uint64_t block, int64_t blocks);
 
 /* What the site held when the measured blocks were at their largest. */
 struct amount heap_site_peak(const struct heap *heap, const struct heap_site *site);

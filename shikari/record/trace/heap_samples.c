@@ -109,7 +109,9 @@ void heap_samples_emit_holdings(struct tracer *tracer, const struct traced_proce
 
     HPCI_EACH(index, &heap->changed_sites) {
         struct heap_site *const site = &heap->sites.items[*index];
-        emit_holding(tracer, process, site, site->live);
+        emit_holding(tracer, process, site,
+                     (struct amount){site->live.bytes + site->resizing.bytes,
+                                     site->live.blocks + site->resizing.blocks});
         site->has_changed = false;
     }
     heap->changed_sites.count = 0;

@@ -7,6 +7,7 @@ shikari_libshikari_a_SOURCES += \
 	shikari/record/trace/freeze.c shikari/record/trace/freeze.h \
 	shikari/record/trace/heap.c shikari/record/trace/heap.h \
 	shikari/record/trace/heap_blocks.c \
+	shikari/record/trace/heap_moments.c shikari/record/trace/heap_moments.h \
 	shikari/record/trace/heap_samples.c shikari/record/trace/heap_samples.h \
 	shikari/record/trace/leaks.c shikari/record/trace/leaks.h \
 	shikari/record/trace/memory.c shikari/record/trace/memory.h \

@@ -315,6 +315,26 @@ function checkComparison(analyser) {
   );
 }
 
+async function checkHeap() {
+  for (const [options, groups] of [
+    ['', ['function', 'leak']],
+    ['--since A --at B', ['function']],
+  ]) {
+    const analyser = await load(
+      `shikari export "$SRCDIR/tests/fixtures/formats/recording-v1-heap.data" ${options}`,
+    );
+    for (const weight of ['bytes', 'live-bytes', 'leaked-bytes'])
+      for (const by of groups)
+        assertSame(
+          analyser,
+          { ...parseAddress(analyser.profile, `#view=flat&by=${by}`), weight },
+          '',
+          (analysis) => analysis.flat(by).map(({ self, total }) => `${self} ${total}`),
+          (rows) => rows.map(({ self, total }) => `${self} ${total}`),
+        );
+  }
+}
+
 async function checkThinning() {
   shell('make_recording large.data 130000 30 2000');
   const analyser = await load('shikari export large.data');
@@ -367,6 +387,7 @@ for (const by of groupNames(events.profile))
   checkFlat(events, by, 'x = cycles / (instructions - cache-misses)');
 const comparison = await load("shikari compare shikari.data 'my other.data'");
 for (let round = 0; round < 8; round++) checkComparison(comparison);
+await checkHeap();
 await checkThinning();
 const sizes = await load('shikari size /bin/sh');
 for (const by of ['section', 'kind'])

@@ -6,6 +6,12 @@
 old=$SRCDIR/tests/fixtures/formats/recording-v1-merged.data
 assert_refused 'only as it stood at the end.*record again' report "$old" --at late
 assert_refused 'no recording of the heap' report "$SRCDIR/tests/fixtures/formats/recording-v1.data" --at 1ms
+
+# A file that has lost its holdings must not show an empty heap.
+kept=$SRCDIR/tests/fixtures/formats/recording-v1-heap.data
+LC_ALL=C sed 's/HOLD/hold/' "$kept" >damaged.data
+assert_refused 'heap at B is missing' report damaged.data --at B
+
 if is_sanitized; then skip_rest "the workload has the sanitizer's malloc"; fi
 
 # assert_held DUE OPTION...: the live bytes of keep_early, keep_between, grow and pass.
@@ -76,3 +82,8 @@ assert_report self,function 5000,keep_early --where "$(at early 4999)" --weight 
 assert_report self,function 3000,pass --where "$(at passing 17)" --focus pass -n 1
 assert_refused 'no block .* holds' report --where "$(at early 5000)"
 assert_refused 'no block .* holds' report --where "$(at early -1)"
+
+trace allocations 0 --addresses -- heap_phases 1000100
+assert_has err 'After the first 1,000,000 different blocks'
+cp out addresses
+assert_report self,size 8,8 --where "$(at last 7)" --weight live-bytes --by size

@@ -10,12 +10,16 @@ import { stepsOfView } from './state.js';
 
 const STEPS_WITHOUT_ARGUMENT = ['charge-system', 'charge-inlined', 'collapse-recursion'];
 
+/** The commands take --at only with the weights that it changes. @param {string[]} options */
+const withoutMoments = (options) =>
+  options.filter((word, i) => word !== '--at' && options[i - 1] !== '--at');
+
 /** @param {Profile} profile @param {State} state @returns {string[]} */
 function miningWords({ options, weights, weight: first }, state) {
   const weight = weights.find(({ name }) => name === state.weight) ?? weights[first];
   return [
     ...(weight.isDefault ? [] : ['--weight', weight.name]),
-    ...options,
+    ...(weight.name.startsWith('live-') ? options : withoutMoments(options)),
     ...stepsOfView(state).flatMap(({ kind, argument }) =>
       STEPS_WITHOUT_ARGUMENT.includes(kind) ? [`--${kind}`] : [`--${kind}`, argument],
     ),
