@@ -76,6 +76,9 @@ static int choose_by_mark(struct question *question)
         names[i] = catalog_text(&recording->catalog, recording->marks.items[i].name);
     bool *flags = match_names(names, recording->marks.count, question->when, "mark");
     free((void *)names);
+    if (!flags && hpci_parse_double(question->when, &(double){0}) == 0)
+        return hpci_fail(ENOENT, "\"%s\" is no mark; a time needs a unit, as in 2s or 150ms",
+                         question->when);
     if (!flags)
         return -ENOENT;
     for (uint32_t i = 0; i < recording->marks.count; i++) {

@@ -47,6 +47,7 @@ expect_status 1 shikari compare shikari.data shikari.data --at A --at B --fail-a
 assert_has err 'grow grew from 100 B to 200 B'
 expect_status 0 shikari compare shikari.data shikari.data --at B --fail-above 0
 
+assert_refused 'a time needs a unit' report --at 2
 assert_refused 'ends before 1h' report --at 1h
 assert_refused 'no mark.*"stil".*still' report --at stil
 assert_refused 'limit bytes with --until' report --at B --weight bytes
