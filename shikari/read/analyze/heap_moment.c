@@ -7,6 +7,7 @@
 #include "shikari/store/memory.h"
 #include "shikari/store/reader.h"
 
+#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/param.h>
@@ -76,7 +77,7 @@ static int choose_by_mark(struct question *question)
         names[i] = catalog_text(&recording->catalog, recording->marks.items[i].name);
     bool *flags = match_names(names, recording->marks.count, question->when, "mark");
     free((void *)names);
-    if (!flags && hpci_parse_double(question->when, &(double){0}) == 0)
+    if (!flags && isdigit((unsigned char)*question->when))
         return hpci_fail(ENOENT, "\"%s\" is no mark; a time needs a unit, as in 2s or 150ms",
                          question->when);
     if (!flags)
