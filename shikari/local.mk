@@ -21,6 +21,7 @@ include shikari/record/local.mk
 include shikari/record/trace/local.mk
 include shikari/record/simulate/local.mk
 include shikari/record/preload/local.mk
+include shikari/record/java/local.mk
 include shikari/import/local.mk
 include shikari/read/decode/local.mk
 include shikari/read/analyze/local.mk

@@ -190,7 +190,7 @@ void access_queue_turn(struct access_queue *queue, uint64_t now)
         sort_samples(queue);
         play_until(queue, queue->samples.items[queue->samples.count - MOST_SAMPLES / 2].entry.time);
     }
-    if (now - queue->last_turn < WAIT_NS)
+    if (now < queue->last_turn + WAIT_NS)
         return;
     play_until(queue, queue->last_turn);
     data_objects_sweep(&queue->objects, queue->last_turn);

@@ -119,8 +119,9 @@ int batch_empty(struct batch *batch, batch_take_fn *take, void *context)
 {
     int status = 0;
 
-    for (const struct batch_item *item = batch->first; item && status >= 0; item = item->next)
-        status = take(context, item->sampler, &item->record);
+    for (; batch->first && status >= 0; batch->first = batch->first->next)
+        if ((status = take(context, batch->first->sampler, &batch->first->record)) == BATCH_LATER)
+            return status;
     recycle(batch, batch->grows_gradually ? SIZE_MAX : MOST_SPARES);
     return status;
 }

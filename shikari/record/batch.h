@@ -22,7 +22,12 @@ typedef int batch_take_fn(void *context, size_t sampler, const struct hpc_record
 
 void batch_add(struct batch *batch, size_t sampler, const struct hpc_record *record);
 
-/* Hands each record to `take`, until that fails, and forgets them all. */
+enum {
+    BATCH_LATER = 1
+};
+
+/* Hands each record to `take`, until that fails, and forgets them all. If `take` returns
+ * BATCH_LATER, so does this, and that record and the rest stay for the next call. */
 int batch_empty(struct batch *batch, batch_take_fn *take, void *context);
 
 void batch_free(struct batch *batch);

@@ -4,8 +4,8 @@
 #include "base/clock.h"
 #include "base/text.h"
 #include "cli/exit.h"
-#include "shikari/record/ranges.h"
 #include "shikari/symbols/data_names.h"
+#include "shikari/symbols/ranges.h"
 
 #include <signal.h>
 #include <string.h>

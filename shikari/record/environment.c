@@ -46,18 +46,21 @@ const char *environment_get(const environment *variables, const char *name)
     return variable ? *variable + strlen(name) + 1 : getenv(name);
 }
 
-/* The user's own options come last, and so win. */
+void environment_prepend(environment *variables, const char *name, const char *options)
+{
+    const char *own = environment_get(variables, name);
+    struct hpci_buffer value = {0};
+
+    hpci_buffer_printf(&value, "%s%s%s", options, own ? " " : "", own ? own : "");
+    or_die(hpci_buffer_status(&value));
+    environment_set(variables, name, value.data);
+    hpci_buffer_free(&value);
+}
+
 void environment_enable_jit_maps(environment *variables)
 {
-    for (size_t i = 0; i < HPCI_COUNT_OF(runtimes); i++) {
-        const char *own = environment_get(variables, runtimes[i].name);
-        struct hpci_buffer value = {0};
-
-        hpci_buffer_printf(&value, "%s%s%s", runtimes[i].options, own ? " " : "", own ? own : "");
-        or_die(hpci_buffer_status(&value));
-        environment_set(variables, runtimes[i].name, value.data);
-        hpci_buffer_free(&value);
-    }
+    for (size_t i = 0; i < HPCI_COUNT_OF(runtimes); i++)
+        environment_prepend(variables, runtimes[i].name, runtimes[i].options);
     environment_set(variables, "PYTHONPERFSUPPORT", "1");
 }
 

@@ -12,6 +12,9 @@ void environment_set(environment *variables, const char *name, const char *value
 /* What the command would see, or NULL. */
 const char *environment_get(const environment *variables, const char *name);
 
+/* Puts options before those that the variable holds, so that the user's own win. */
+void environment_prepend(environment *variables, const char *name, const char *options);
+
 /* Makes Java, Node and Python keep their frames walkable and write down their methods' names. */
 void environment_enable_jit_maps(environment *variables);
 

@@ -4,7 +4,6 @@ shikari_libshikari_a_SOURCES += \
 	shikari/record/builtin_presets.c \
 	shikari/record/access_queue.c shikari/record/access_queue.h \
 	shikari/record/data_objects.c shikari/record/data_objects.h \
-	shikari/record/ranges.c shikari/record/ranges.h \
 	shikari/record/sampled_data.c shikari/record/sampled_data.h \
 	shikari/record/cpu_time.c shikari/record/cpu_time.h \
 	shikari/record/entry.h \
@@ -16,6 +15,8 @@ shikari_libshikari_a_SOURCES += \
 	shikari/record/samplers.c shikari/record/samplers.h \
 	shikari/record/sampling.c shikari/record/sampling.h \
 	shikari/record/hang.c shikari/record/hang.h \
+	shikari/record/java_agent.c shikari/record/java_agent.h \
+	shikari/record/own_library.c shikari/record/own_library.h \
 	shikari/record/options.c shikari/record/options.h \
 	shikari/record/preset_list.c shikari/record/preset_list.h \
 	shikari/record/own_session.c shikari/record/own_session.h \

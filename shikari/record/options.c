@@ -23,7 +23,7 @@ const char record_help[] =
     "  --addresses; --leak-contents[=N]   keep data addresses; leaks' first N bytes\n"
     "  --simulate, --model M  take processor events from the simulator; needs no PMU\n"
     "  --thread-states; --no-regions   keep when threads run and wait; ignore regions\n"
-    "  --jit                  start Java, Node and Python so that methods have names\n"
+    "  --jit                  name the methods of Java (also with -p), Node, Python\n"
     "  --window TIME          run without end, and keep the last TIME before a stop\n"
     "  --hang TIME            keep where a thread's heartbeats are over TIME apart\n"
     "  --stack-size BYTES, --buffer-size BYTES   a stack's copy (64k); a CPU's buffer\n"
@@ -209,9 +209,8 @@ static int check(struct record_options *options)
                                  "`shikari export -o FILE`");
     if (options->period && options->frequency)
         return hpci_fail(EINVAL, "-c and -F both set the rate; give one of them");
-    if (options->jit && !options->shared.command)
-        return hpci_fail(EINVAL, "--jit sets options for a command that shikari starts; for a "
-                                 "running JVM use `jcmd PID Compiler.perfmap` instead");
+    if (options->jit && !options->shared.command && !options->shared.pids && !options->shared.tids)
+        return hpci_fail(EINVAL, "--jit needs a command to start, or a JVM to attach to with -p");
     /* The kernel's limit is a few bytes short of the round number. */
     if (options->stack_bytes == 64 * (size_t)KIB)
         options->stack_bytes = LARGEST_STACK;

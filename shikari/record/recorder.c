@@ -31,6 +31,7 @@ void recorder_free(struct recorder *recorder)
     timeline_free(&recorder->timeline);
     storing_free(&recorder->storing);
     stacks_free(recorder->stacks);
+    java_agent_free(&recorder->java);
     spaces_free(recorder->spaces);
     binaries_free(recorder->binaries);
     threads_free(&recorder->threads);
@@ -38,6 +39,17 @@ void recorder_free(struct recorder *recorder)
     HPCI_ARRAY_FREE(&recorder->labels);
     writer_free(recorder->writer);
     free(recorder);
+}
+
+void recorder_expect_java(struct recorder *recorder)
+{
+    recorder->java.jvms = jvms_new();
+    stacks_use_jvms(recorder->stacks, recorder->java.jvms);
+}
+
+struct jvms *recorder_jvms(const struct recorder *recorder)
+{
+    return recorder->java.jvms;
 }
 
 int recorder_setenv(struct recorder *recorder, const char *name, const char *value)
@@ -166,6 +178,8 @@ int recorder_map(struct recorder *recorder, int32_t pid, const struct hpc_mappin
 
     if (recorder->accesses)
         map_memory(recorder, recorder->accesses->latest_mapping, pid, mapping, true);
+    if (recorder->java.jvms && hpci_starts_with(hpci_base_name(mapping->path), "libjvm.so"))
+        jvms_expect(recorder->java.jvms, pid);
     return spaces_map(recorder->spaces, &event);
 }
 
@@ -190,7 +204,7 @@ int recorder_exit(struct recorder *recorder, uint64_t time, int32_t pid, int32_t
 
 void recorder_set_time(struct recorder *recorder, uint64_t time)
 {
-    spaces_set_time(recorder->spaces, time);
+    stacks_set_time(recorder->stacks, time);
 }
 
 int64_t recorder_stack(struct recorder *recorder, int32_t pid, const uint64_t *addresses,
@@ -205,6 +219,35 @@ int64_t recorder_unwind(struct recorder *recorder, int32_t pid, const struct hpc
     bool ignored = false;
 
     return stacks_from_sample(recorder->stacks, pid, sample, truncated ? truncated : &ignored);
+}
+
+/* A heartbeat lets go of the samples before it, so under --hang they cannot wait long. */
+bool recorder_wants_later(struct recorder *recorder, const struct hpc_record *record)
+{
+    if (!recorder->java.jvms || !record->sample)
+        return false;
+    const struct jvm *jvm =
+        stacks_lacking_code(recorder->stacks, record->pid, record->time, record->sample);
+    if (!jvm)
+        return false;
+    const uint64_t patience = jvm->is_ready ? JAVA_USUAL_WAIT : JAVA_LONGEST_WAIT;
+    return hpci_now() < record->time + (recorder->storing.hangs.limit ? JAVA_BRIEF_WAIT : patience);
+}
+
+void recorder_put_off(struct recorder *recorder, uint64_t time)
+{
+    recorder->put_off = time;
+}
+
+uint64_t recorder_settled(const struct recorder *recorder, uint64_t now)
+{
+    return recorder->put_off && recorder->put_off < now ? recorder->put_off : now;
+}
+
+int64_t recorder_java_stack(struct recorder *recorder, int32_t pid, struct jvm *jvm,
+                            const uint64_t *places, size_t count, bool truncated)
+{
+    return stacks_from_places(recorder->stacks, pid, jvm, places, count, truncated);
 }
 
 struct code_address recorder_locate(struct recorder *recorder, int32_t pid, uint64_t address)

@@ -4,6 +4,7 @@
 
 #include "shikari/record/access_queue.h"
 #include "shikari/record/environment.h"
+#include "shikari/record/java_agent.h"
 #include "shikari/record/stacks.h"
 #include "shikari/record/storing.h"
 #include "shikari/record/timeline.h"
@@ -25,16 +26,21 @@ struct recorder {
     int latency_weight;            /* or 0 for none, since the source's own come first */
     struct transfer renewal;
     environment environment;
+    struct java_agent java;
     HPCI_ARRAY(struct label_change) labels; /* by rising time */
     const char *wanted_weight;              /* to show by default, or NULL for the first */
     bool has_wanted_weight;
     int weight_count, detail_count;
+    uint64_t put_off; /* see recorder_put_off() */
     uint64_t emitted, lost;
 };
 
 /* Takes over the writer. `window` and `hang` are those options' times, or 0. */
 struct recorder *recorder_new(struct writer *writer, uint64_t window, uint64_t hang);
 void recorder_free(struct recorder *recorder);
+
+/* For --jit, before the source is created. */
+void recorder_expect_java(struct recorder *recorder);
 
 /* For --addresses: the first before the source is created, the second once it has attached. */
 void recorder_keep_addresses(struct recorder *recorder);

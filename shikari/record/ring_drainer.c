@@ -49,7 +49,7 @@ struct ring_drainer {
     int ready, quit;
     pthread_t thread;
     bool has_thread;
-    bool started;
+    bool started, is_running;
     bool caller_has_short_slice;
     int64_t target_threads, crowd;
     _Atomic bool crowded;
@@ -268,6 +268,7 @@ static int set_started(struct ring_drainer *drainer, bool started)
 {
     pthread_mutex_lock(&drainer->lock);
     drainer->started |= started;
+    drainer->is_running = started;
     int status = 0;
     for (size_t i = 0; i < drainer->queue_count && status >= 0; i++)
         status = started ? hpc_sampler_start(drainer->queues[i].sampler)
@@ -299,6 +300,14 @@ struct hpc_sampler_info ring_drainer_status(struct ring_drainer *drainer, size_t
     return info;
 }
 
+bool ring_drainer_can_wait(struct ring_drainer *drainer)
+{
+    pthread_mutex_lock(&drainer->lock);
+    const bool can_wait = drainer->is_running && drainer->filling.size < LARGEST_BACKLOG / 2;
+    pthread_mutex_unlock(&drainer->lock);
+    return can_wait;
+}
+
 int ring_drainer_drain(struct ring_drainer *drainer, batch_take_fn *take, void *context)
 {
     eventfd_t ignored;
@@ -309,6 +318,9 @@ int ring_drainer_drain(struct ring_drainer *drainer, batch_take_fn *take, void *
         drainer->caller_has_short_slice = true;
     }
     eventfd_read(drainer->ready, &ignored);
+    const int status = drainer->emptying.first ? batch_empty(&drainer->emptying, take, context) : 0;
+    if (status != 0)
+        return status;
     pthread_mutex_lock(&drainer->lock);
     collect(drainer, SIZE_MAX, 0);
     struct batch full = drainer->filling;

@@ -25,7 +25,11 @@ struct hpc_sampler_info ring_drainer_status(struct ring_drainer *drainer, size_t
 /* Whether the target has had so many threads that the recorder must compete for a CPU. */
 bool ring_drainer_is_crowded(const struct ring_drainer *drainer);
 
-/* Hands every record made so far to `take`, in the order of time, until that fails. */
+/* Whether records may be put off: the samplers run, and not too many records wait. */
+bool ring_drainer_can_wait(struct ring_drainer *drainer);
+
+/* Hands every record made so far to `take`, in the order of time, until that fails or
+ * returns BATCH_LATER. */
 int ring_drainer_drain(struct ring_drainer *drainer, batch_take_fn *take, void *context);
 
 #endif

@@ -113,8 +113,10 @@ int run_prepare(struct run *run)
 {
     struct recorder *recorder = run->recorder;
 
-    if (run->options->jit)
+    if (run->options->jit) {
         environment_enable_jit_maps(&recorder->environment);
+        recorder_expect_java(recorder);
+    }
     if (run->request.addresses && run->source->samples_events)
         recorder_keep_addresses(recorder);
     if (run->companion)
@@ -122,6 +124,8 @@ int run_prepare(struct run *run)
     run->self = run->source->create(recorder, &run->request);
     if (!run->self)
         return -EINVAL;
+    if (run->options->jit && run->request.command)
+        java_agent_launch(recorder);
     run->session = cli_session_open(&(struct cli_session_opts){
         .options = &run->options->shared,
         .environment = (const char *const *)recorder->environment.items,
@@ -136,6 +140,9 @@ int run_prepare(struct run *run)
     priority_raise();
     prepare_timeline(run);
     int status = attach(run);
+    if (status >= 0 && run->options->jit &&
+        (run->options->shared.pids || run->options->shared.tids))
+        status = java_agent_attach(recorder, cli_session_target(run->session));
     /* The processes that already run are taken in before the clock starts. */
     if (status >= 0 && run->source->poll)
         status = run->source->poll(run->self);
@@ -154,6 +161,9 @@ static int poll_source(struct run *run)
 
     if (status >= 0 && run->companion_self)
         status = run->companion->poll(run->companion_self);
+    now = recorder_settled(run->recorder, now);
+    if (run->recorder->java.jvms)
+        jvms_poll(run->recorder->java.jvms, now - HPCI_SECOND);
     if (run->recorder->accesses)
         access_queue_turn(run->recorder->accesses, now);
     timeline_poll(&run->recorder->timeline, now);
@@ -214,6 +224,8 @@ static int finish(struct run *run)
     status = settle_accesses(run, status);
     if (status >= 0 && run->companion_self)
         status = run->companion->finish(run->companion_self, now);
+    if (run->recorder->java.jvms)
+        java_agent_note(run->recorder);
     if (storing->hangs.limit)
         hangs_finish(&storing->hangs, now);
     timeline_end_stop(&run->recorder->timeline);

@@ -280,11 +280,18 @@ static int follow_route(void *context, size_t sampler, const struct hpc_record *
 
     if (sampler == route->sampling->events.count)
         return 0;
+    if (recorder_wants_later(route->sampling->recorder, record) &&
+        ring_drainer_can_wait(route->sampling->drainer)) {
+        recorder_put_off(route->sampling->recorder, record->time);
+        return BATCH_LATER;
+    }
     route->sampling->current = sampler;
     int status = tell_recorder(route->sampling, record);
     if (route->sampling->has_switches)
         recorder_follow_switches(route->sampling->recorder, record);
-    return status < 0 ? status : route->take(route->self, record);
+    if (status >= 0)
+        status = route->take(route->self, record);
+    return MIN(status, 0);
 }
 
 int sampling_drain(struct sampling *sampling,
@@ -294,6 +301,7 @@ int sampling_drain(struct sampling *sampling,
         follow_multiplexing(sampling);
         sampling->next_coverage = hpci_now() + COVERAGE_INTERVAL;
     }
+    recorder_put_off(sampling->recorder, 0);
     int status =
         ring_drainer_drain(sampling->drainer, follow_route, &(struct route){sampling, take, self});
     uint64_t now = hpci_now();
@@ -301,7 +309,7 @@ int sampling_drain(struct sampling *sampling,
         account(sampling);
         sampling->next_account = now + ACCOUNT_INTERVAL;
     }
-    return status;
+    return MIN(status, 0);
 }
 
 uint64_t sampling_weight(const struct sampling *sampling, const struct hpc_sample *sample)

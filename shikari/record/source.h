@@ -13,6 +13,8 @@
 #include <stdint.h>
 
 struct event_list;
+struct jvm;
+struct jvms;
 struct recorder;
 
 /* What the user asked for, by preset or option. Zero and NULL mean "not given". */
@@ -121,6 +123,18 @@ int64_t recorder_stack(struct recorder *recorder, int32_t pid, const uint64_t *a
 /* The same for a sampler's sample, which it unwinds. `truncated` may be NULL. */
 int64_t recorder_unwind(struct recorder *recorder, int32_t pid, const struct hpc_sample *sample,
                         bool *truncated);
+/* Whether a sampler's record had better be put off, with all that follow it, because a JVM has yet
+ * to describe its code. That is never so for long. */
+bool recorder_wants_later(struct recorder *recorder, const struct hpc_record *record);
+/* States the time of the first record that has been put off, or 0 for none. */
+void recorder_put_off(struct recorder *recorder, uint64_t time);
+/* The time up to which records have been taken, by a poll that began at `now`. */
+uint64_t recorder_settled(const struct recorder *recorder, uint64_t now);
+/* Under --jit, the agents in JVMs: see java/jvms.h. Otherwise NULL. */
+struct jvms *recorder_jvms(const struct recorder *recorder);
+/* A stack of that JVM's places, innermost first: see java/places.h. */
+int64_t recorder_java_stack(struct recorder *recorder, int32_t pid, struct jvm *jvm,
+                            const uint64_t *places, size_t count, bool truncated);
 /* What lies at an address now, and a stack of that one frame, which may be asked for later. */
 struct code_address recorder_locate(struct recorder *recorder, int32_t pid, uint64_t address);
 uint32_t recorder_leaf(struct recorder *recorder, struct code_address where);

@@ -1,8 +1,12 @@
 #include "shikari/record/stacks.h"
 
 #include "cli/exit.h"
+#include "shikari/record/java/frames.h"
+#include "shikari/record/java/jvms.h"
+#include "shikari/record/java/places.h"
 #include "shikari/record/source.h"
 #include "shikari/record/unwind/unwind.h"
+#include "shikari/symbols/code_table.h"
 #include "shikari/symbols/naming.h"
 
 #include <stdlib.h>
@@ -23,6 +27,9 @@ struct stacks {
     struct spaces *spaces;
     struct unwinder *unwinder;
     struct catalog *catalog;
+    struct jvms *jvms;
+    struct jvm *jvm; /* of the stack at hand, or NULL */
+    uint64_t time;
     struct code_address frames[MOST_FRAMES]; /* innermost first */
     /* The last stack, from its root. The next one mostly shares it, and need not look it up. */
     struct level last[MOST_FRAMES];
@@ -53,6 +60,42 @@ void stacks_use_catalog(struct stacks *stacks, struct catalog *catalog)
     stacks->last_depth = 0;
 }
 
+void stacks_use_jvms(struct stacks *stacks, struct jvms *jvms)
+{
+    stacks->jvms = jvms;
+}
+
+void stacks_set_time(struct stacks *stacks, uint64_t time)
+{
+    stacks->time = time;
+    spaces_set_time(stacks->spaces, time);
+}
+
+static bool is_generated(struct code_address where)
+{
+    return binary_identity(where.binary)->kind == BINARY_JIT;
+}
+
+/* For the frames that were found by frame pointers, or by another unwinder. */
+static void find_java_places(struct stacks *stacks, size_t depth)
+{
+    for (struct code_address *frame = stacks->frames; frame < stacks->frames + depth; frame++)
+        if (!(frame->address & PLACE_BIT) && is_generated(*frame)) {
+            const uint64_t address = untagged(frame->address);
+            frame->address = place_in_code(stacks->jvm, jvm_code_at(stacks->jvm, address), address);
+        }
+}
+
+/* A Java frame is named at once, so that neither a kill nor the JVM's end loses its name. */
+static uint32_t add_frame(struct stacks *stacks, struct code_address where)
+{
+    const uint32_t frame = naming_add_frame(stacks->catalog, where);
+
+    if (stacks->jvm && !stacks->catalog->frames.items[frame].site_count && is_generated(where))
+        place_name_frame(stacks->jvm, stacks->catalog, frame);
+    return frame;
+}
+
 static bool is_same(struct code_address a, struct code_address b)
 {
     return a.address == b.address && a.binary == b.binary;
@@ -63,12 +106,14 @@ static uint32_t intern(struct stacks *stacks, size_t depth, bool truncated)
     size_t shared = truncated == stacks->last_truncated ? stacks->last_depth : 0;
     uint32_t stack = STACK_EMPTY;
 
+    if (stacks->jvm)
+        find_java_places(stacks, depth);
     if (truncated)
         stack = catalog_add_call(stacks->catalog, stack, FRAME_TRUNCATED);
     for (size_t i = 0; i < depth; i++) {
         struct code_address where = stacks->frames[depth - 1 - i];
         if (i >= shared || !is_same(stacks->last[i].where, where)) {
-            uint32_t frame = naming_add_frame(stacks->catalog, where);
+            uint32_t frame = add_frame(stacks, where);
             stacks->last[i] =
                 (struct level){where, catalog_add_call(stacks->catalog, stack, frame)};
             shared = 0;
@@ -86,11 +131,24 @@ uint32_t stacks_from_addresses(struct stacks *stacks, int32_t pid, const uint64_
     struct space *space = spaces_find(stacks->spaces, (uint32_t)pid);
     size_t depth = count < MOST_FRAMES ? count : MOST_FRAMES;
 
+    stacks->jvm = jvms_find(stacks->jvms, pid, stacks->time, true);
     for (size_t i = 0; i < depth; i++) {
         bool exact = i == 0 && (flags & RECORDER_STACK_EXACT_LEAF);
         stacks->frames[i] = space_locate(stacks->spaces, space, addresses[i] - !exact);
     }
     return intern(stacks, depth, (flags & RECORDER_STACK_TRUNCATED) || depth < count);
+}
+
+uint32_t stacks_from_places(struct stacks *stacks, int32_t pid, struct jvm *jvm,
+                            const uint64_t *places, size_t count, bool truncated)
+{
+    struct binary *binary = spaces_generated(stacks->spaces, (uint32_t)pid);
+    size_t depth = count < MOST_FRAMES ? count : MOST_FRAMES;
+
+    stacks->jvm = jvm;
+    for (size_t i = 0; i < depth; i++)
+        stacks->frames[i] = (struct code_address){binary, places[i]};
+    return intern(stacks, depth, truncated || depth < count);
 }
 
 /* Precise sampling reports where the event was, while the chain starts where its interrupt landed,
@@ -114,6 +172,7 @@ static size_t add_kernel_frames(struct stacks *stacks, const struct hpc_sample *
 static struct unwind_result unwind_user(struct stacks *stacks, int32_t pid,
                                         const struct hpc_sample *sample, size_t at)
 {
+    const struct unwind_runtime java = {java_follow_frames, stacks->jvm};
     struct unwind_input input = {
         .pid = (uint32_t)pid,
         .registers = sample->flags & HPC_SAMPLE_32_BIT ? NULL : sample->registers,
@@ -121,6 +180,7 @@ static struct unwind_result unwind_user(struct stacks *stacks, int32_t pid,
         .stack_size = sample->stack_bytes,
         .chain = sample->user_chain,
         .chain_length = sample->user_depth,
+        .runtime = stacks->jvm && JAVA_UNWINDS ? &java : NULL,
     };
     struct unwind_result result =
         unwind_stack(stacks->unwinder, &input, stacks->frames + at, MOST_FRAMES - at);
@@ -133,6 +193,23 @@ static struct unwind_result unwind_user(struct stacks *stacks, int32_t pid,
     registers[UNWIND_PC] = input.chain[0];
     input.registers = registers;
     return unwind_stack(stacks->unwinder, &input, stacks->frames + at, MOST_FRAMES - at);
+}
+
+/* It looks ahead only if it must, since later code may have taken the place of the sample's. */
+const struct jvm *stacks_lacking_code(struct stacks *stacks, int32_t pid, uint64_t time,
+                                      const struct hpc_sample *sample)
+{
+    stacks_set_time(stacks, time);
+    for (int looks_ahead = 0; looks_ahead <= 1; looks_ahead++) {
+        if (!(stacks->jvm = jvms_find(stacks->jvms, pid, time, looks_ahead)))
+            return NULL;
+        stacks->jvm->has_missed = false;
+        if (stacks->jvm->is_ready)
+            find_java_places(stacks, unwind_user(stacks, pid, sample, 0).depth);
+        if (stacks->jvm->is_ready && !stacks->jvm->has_missed)
+            return NULL;
+    }
+    return stacks->jvm;
 }
 
 /* A kernel thread has no user side. Nor has a process inside exec: its registers still point into
@@ -162,6 +239,7 @@ static uint32_t from_guest(struct stacks *stacks, int32_t pid, const struct hpc_
 uint32_t stacks_from_sample(struct stacks *stacks, int32_t pid, const struct hpc_sample *sample,
                             bool *truncated)
 {
+    stacks->jvm = jvms_find(stacks->jvms, pid, stacks->time, false);
     if (sample->flags & HPC_SAMPLE_GUEST)
         return from_guest(stacks, pid, sample, truncated);
     size_t kernel_depth = add_kernel_frames(stacks, sample);

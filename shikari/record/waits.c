@@ -244,7 +244,7 @@ static int waits_poll(void *self)
     int status = sampling_drain(&waits->sampling, take, waits);
 
     if (now >= waits->next_review) {
-        review(waits, now);
+        review(waits, recorder_settled(waits->sampling.recorder, now));
         waits->next_review = hpci_now() + REVIEW_INTERVAL;
     }
     return status;

@@ -10,8 +10,7 @@
 #include <time.h>
 #include <unistd.h>
 
-/* The last number of a line is the one wanted: the innermost PID, the UID that owns new files. */
-static void take_last_number(const char *status, const char *label, uint32_t *number)
+void status_last_number(const char *status, const char *label, uint32_t *number)
 {
     const char *line = strstr(status, label);
     if (!line)
@@ -31,7 +30,7 @@ static void take_start_time(uint32_t pid, int64_t *start_ns)
     *start_ns = (time(NULL) - age - 2) * 1000000000;
 }
 
-static int open_tmp(uint32_t pid)
+int jit_open_tmp(uint32_t pid)
 {
     char path[48];
     snprintf(path, sizeof path, "/proc/%d/root/tmp", hpci_proc_live_id((int)pid));
@@ -49,13 +48,13 @@ struct binary *jit_binary(struct binaries *set, uint32_t pid)
     struct hpci_buffer text = {0};
     hpci_proc_load((int)pid, 0, "status", &text);
     const char *status = hpci_buffer_string(&text);
-    take_last_number(status, "\nUid:", &identity.uid);
-    take_last_number(status, "\nNSpid:", &identity.pid);
+    status_last_number(status, "\nUid:", &identity.uid);
+    status_last_number(status, "\nNSpid:", &identity.pid);
     take_start_time(pid, &identity.mtime_ns);
     hpci_buffer_free(&text);
 
     /* A later reader may look in its own /tmp only on this boot, and only if that is the one. */
-    int tmp = binaries_keep_directory(set, open_tmp(pid), "/tmp");
+    int tmp = binaries_keep_directory(set, jit_open_tmp(pid), "/tmp");
     if (tmp == ANY_ROOT)
         identity_set_boot(&identity);
     struct binary *binary = binary_add(set, &identity);

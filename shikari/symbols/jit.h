@@ -16,4 +16,11 @@
 /* Notes, while the process lives, where its perf map will be and who must own it. */
 struct binary *jit_binary(struct binaries *set, uint32_t pid);
 
+/* The process's /tmp, opened with O_PATH; or -1 and errno. */
+int jit_open_tmp(uint32_t pid);
+
+/* Takes the last number of a line of /proc/PID/status, if the line is there. That is the innermost
+ * PID, or the ID that owns new files. */
+void status_last_number(const char *status, const char *label, uint32_t *number);
+
 #endif

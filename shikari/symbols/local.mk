@@ -31,6 +31,7 @@ shikari_libshikari_a_SOURCES += \
 	shikari/symbols/pieces.c shikari/symbols/pieces.h \
 	shikari/symbols/plt.c shikari/symbols/plt.h \
 	shikari/symbols/python.c shikari/symbols/python.h \
+	shikari/symbols/ranges.c shikari/symbols/ranges.h \
 	shikari/symbols/safe_open.c shikari/symbols/safe_open.h \
 	shikari/symbols/search.c shikari/symbols/search.h \
 	shikari/symbols/section_symbols.c shikari/symbols/section_symbols.h \

@@ -98,3 +98,18 @@ bool local_path_of(int fd, char path[PATH_MAX])
     return fstat(fd, &opened) == 0 && lstat(path, &named) == 0 && opened.st_dev == named.st_dev &&
            opened.st_ino == named.st_ino;
 }
+
+/* A file's own mode says too little: a private folder is what keeps most secrets. */
+bool path_is_public(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !(status.st_mode & S_IROTH))
+        return false;
+    char folder[PATH_MAX];
+    for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
+        snprintf(folder, sizeof folder, "%.*s", (int)(slash - path), path);
+        if (stat(folder, &status) != 0 || !(status.st_mode & S_IXOTH))
+            return false;
+    }
+    return true;
+}

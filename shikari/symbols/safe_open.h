@@ -18,4 +18,7 @@ int open_in_root(int root, const char *path, bool follow_links);
  * for a deleted file or a container's. */
 bool local_path_of(int fd, char path[PATH_MAX]);
 
+/* Whether every user may read the file. The path must have no link in it. */
+bool path_is_public(const char *path);
+
 #endif

@@ -319,6 +319,11 @@ void spaces_set_time(struct spaces *spaces, uint64_t time)
     spaces->time = time;
 }
 
+struct binary *spaces_generated(struct spaces *spaces, uint32_t pid)
+{
+    return jit_of(spaces, find_or_add(spaces, pid));
+}
+
 struct code_address space_locate_generated(struct spaces *spaces, struct space *space,
                                            uint64_t address)
 {

@@ -15,21 +15,6 @@
     "*.@([cdfhlmsy]|cc|hh|mm|[chit]pp|[ch]xx|[ch]++|tcc|in[cl]|def|cu|cuh|asm|f[0-9][0-9]|for|"    \
     "ad[bs]|cr|go|hs|jl|ml|nim|pas|pyx|rs|swift|zig)"
 
-/* A file's own mode says too little: a private folder is what keeps most secrets. */
-static bool is_public(const char *path)
-{
-    struct stat status;
-    if (stat(path, &status) != 0 || !(status.st_mode & S_IROTH))
-        return false;
-    char folder[PATH_MAX];
-    for (const char *slash = path; (slash = strchr(slash + 1, '/'));) {
-        snprintf(folder, sizeof folder, "%.*s", (int)(slash - path), path);
-        if (stat(folder, &status) != 0 || !(status.st_mode & S_IXOTH))
-            return false;
-    }
-    return true;
-}
-
 /* The owner alone proves little: a container's programs are root's, and a recording can claim any
  * owner. */
 static bool is_source_of(int fd, const char *path, uint32_t owner)
@@ -44,7 +29,7 @@ int source_open_named(const char *path, uint32_t owner)
     char real[PATH_MAX];
     int fd = open_in_root(ANY_ROOT, path, true);
     if (fd < 0 || geteuid() != 0 ||
-        (local_path_of(fd, real) && (is_public(real) || is_source_of(fd, real, owner))))
+        (local_path_of(fd, real) && (path_is_public(real) || is_source_of(fd, real, owner))))
         return fd;
     close(fd);
     return -EPERM;

@@ -10,10 +10,10 @@
 #include <sys/xattr.h>
 #include <unistd.h>
 
-#include "base/array.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "cli/exit.h"
+#include "shikari/record/own_library.h"
 
 enum {
     MAX_INTERPRETERS = 5 /* as in the kernel */
@@ -117,27 +117,6 @@ int preloading_check(const struct source_request *request, const char *preset)
                      preset, path, obstacle);
 }
 
-/* Beside the program comes first, so that a build folder or a moved prefix uses its own. */
-static char *find_library(const char *preset)
-{
-    static const char *const beside[] = {"/record/preload", "/../lib/" PACKAGE};
-    char folder[PATH_MAX] = "";
-    char path[PATH_MAX + 64];
-    char *found = NULL;
-
-    if (readlink("/proc/self/exe", folder, sizeof folder - 1) > 0)
-        *strrchr(folder, '/') = '\0';
-    for (size_t i = 0; !found && i <= HPCI_COUNT_OF(beside); i++) {
-        const bool last = i == HPCI_COUNT_OF(beside);
-        snprintf(path, sizeof path, "%s%s/shikari-%s.so", last ? "" : folder,
-                 last ? PKGLIBDIR : beside[i], preset);
-        found = realpath(path, NULL);
-    }
-    if (!found)
-        hpci_fail(ENOENT, "%s is missing; run make install again", path);
-    return found;
-}
-
 static int prepend(struct recorder *recorder, const char *variable, const char *item)
 {
     const char *const old = recorder_getenv(recorder, variable);
@@ -164,7 +143,7 @@ static int preload(struct recorder *recorder, const char *library)
 
 int preloading_arrange(struct recorder *recorder, const char *preset)
 {
-    char *const library = find_library(preset);
+    char *const library = own_library_find("/record/preload", preset);
 
     if (!library)
         return -ENOENT;

@@ -7,6 +7,7 @@ shikari_libshikari_a_SOURCES += \
 	shikari/record/unwind/row.h \
 	shikari/record/unwind/rule.c shikari/record/unwind/rule.h \
 	shikari/record/unwind/rule_cache.c shikari/record/unwind/rule_cache.h \
+	shikari/record/unwind/runtime.h \
 	shikari/record/unwind/state.h \
 	shikari/record/unwind/trampoline.c shikari/record/unwind/trampoline.h \
 	shikari/record/unwind/unwind.c shikari/record/unwind/unwind.h \

@@ -1,6 +1,7 @@
 #include "shikari/record/unwind/unwind.h"
 
 #include "shikari/record/unwind/chain.h"
+#include "shikari/record/unwind/runtime.h"
 #include "shikari/record/unwind/trampoline.h"
 #include "shikari/store/memory.h"
 #include "shikari/symbols/c_library.h"
@@ -45,8 +46,26 @@ static enum unwind_end end_at_planted(const struct walk *walk, uint8_t previous_
     return previous_rule != RULE_NONE || is_c_library(path) ? UNWIND_ROOT : UNWIND_NO_RULE;
 }
 
+static enum step take_step(struct walk *walk, bool was_interrupted)
+{
+    const struct unwind_runtime *runtime = walk->input->runtime;
+    if (!runtime || walk->rule.kind != RULE_NONE || walk_kind(walk) != BINARY_JIT)
+        return rule_follow(&walk->rule, &walk->registers, &walk->stack);
+    /* One place is kept for the native caller. */
+    struct runtime_walk part = {.registers = &walk->registers,
+                                .stack = &walk->stack,
+                                .was_interrupted = was_interrupted,
+                                .frames = walk->frames + walk->depth - 1,
+                                .depth = 1,
+                                .capacity = walk->capacity - walk->depth};
+    enum step step = runtime->follow(runtime->self, &part);
+    walk->depth += part.depth - 1;
+    return step;
+}
+
 static enum unwind_end follow_rules(struct walk *walk)
 {
+    bool was_interrupted = walk->depth == 1;
     for (uint8_t previous = 0;;) {
         if (walk->rule.kind == RULE_ROOT || ends_frame_chain(walk, previous))
             return UNWIND_ROOT;
@@ -57,7 +76,7 @@ static enum unwind_end follow_rules(struct walk *walk)
         if (walk->rule.kind == RULE_NONE)
             trampoline_recognize(walk);
         previous = walk->rule.kind;
-        enum step step = rule_follow(&walk->rule, &walk->registers, &walk->stack);
+        enum step step = take_step(walk, was_interrupted);
         if (step == STEP_OFF_STACK) {
             enum unwind_end end = chain_continue(walk);
             bool has_no_table =
@@ -70,7 +89,7 @@ static enum unwind_end follow_rules(struct walk *walk)
         walk->unwinder->last_frames[walk->depth % REMEMBERED_FRAMES] =
             walk->registers.value[UNWIND_SP];
         uint64_t pc = walk->registers.value[UNWIND_PC];
-        bool was_interrupted = previous != RULE_SIMPLE && rule_leaves_signal(&walk->rule);
+        was_interrupted = previous != RULE_SIMPLE && rule_leaves_signal(&walk->rule);
         /* Threads and coroutines are given a null return address to start with. */
         if (pc == 0 && !was_interrupted)
             return previous == RULE_NONE ? UNWIND_NO_RULE : UNWIND_ROOT;

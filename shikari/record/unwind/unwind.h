@@ -33,6 +33,7 @@ struct unwind_input {
      * without context markers. It carries on where the copy ends. May be empty. */
     const uint64_t *chain;
     size_t chain_length;
+    const struct unwind_runtime *runtime; /* NULL, or see runtime.h */
 };
 
 /* Why the walk ended. All but the first leave a cut stack. */

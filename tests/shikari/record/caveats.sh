@@ -25,7 +25,7 @@ refuses 125 'always recorded' -g -- true
 refuses 125 'needs a value' --window
 refuses 125 'did you mean waits' --preset wait -- true
 refuses 125 'leave out -e' --preset waits -e cycles -- true
-refuses 125 'jcmd' --jit -p $$
+refuses 125 'only to a JVM' --jit -p $$
 has_pmu || refuses 125 'hardware counters' --preset cache-misses -- true
 expect_status 125 shikari record -o /dev/full -- true
 assert_has err 'No space left|disk is full'

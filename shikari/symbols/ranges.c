@@ -1,4 +1,4 @@
-#include "shikari/record/ranges.h"
+#include "shikari/symbols/ranges.h"
 
 #include "cli/exit.h"
 

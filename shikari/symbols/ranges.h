@@ -1,6 +1,6 @@
 /* Ranges of addresses that do not overlap, such as the blocks of a heap. Zeroed, it is empty. */
-#ifndef SHIKARI_RECORD_RANGES_H
-#define SHIKARI_RECORD_RANGES_H
+#ifndef SHIKARI_SYMBOLS_RANGES_H
+#define SHIKARI_SYMBOLS_RANGES_H
 
 #include <stddef.h>
 #include <stdint.h>

@@ -1,0 +1,61 @@
+/* What the agent has said of one JVM: its methods, and the code that it holds at the moment. The
+ * records come from the measured program, so nothing in them is trusted. */
+#ifndef SHIKARI_RECORD_JAVA_JVM_H
+#define SHIKARI_RECORD_JAVA_JVM_H
+
+#include "base/intern.h"
+#include "shikari/record/java/method.h"
+#include "shikari/symbols/ranges.h"
+
+enum {
+    JVM_MAX_BYTES = 1 << 30 /* of descriptions; later ones are left out */
+};
+
+enum jvm_code_kind {
+    JVM_COMPILED,
+    JVM_INTERPRETER,
+    JVM_ENTRY, /* the stub through which native code calls Java */
+    JVM_STUB,
+};
+
+struct jvm_code {
+    struct java_code about;
+    enum jvm_code_kind kind;
+    uint64_t unloaded; /* a time, or UINT64_MAX */
+    size_t record_size;
+    const char *name; /* of a stub; the rest is of a compiled method */
+    const struct java_scope *scopes;
+    const struct java_range *ranges;
+    const uint8_t *bytes;
+    uint32_t *places; /* for places.c: NULL, or one for each scope */
+};
+
+/* All zero is empty. */
+struct jvm {
+    struct java_ready ready;
+    bool is_ready, is_full;
+    bool has_missed; /* set when an address in the code cache is asked for in vain */
+    uint64_t time;   /* of the stack that is being unwound */
+    size_t bytes;
+
+    HPCI_ARRAY32(struct method *) methods; /* every version of each */
+    struct hpci_map by_id, by_address;     /* to indexes of methods */
+    HPCI_ARRAY32(struct jvm_code *) codes; /* NULL where one was replaced */
+    struct ranges code, stub_groups;       /* their names are indexes of codes */
+
+    struct hpci_intern places, stub_names; /* of places.c */
+    struct hpci_map place_by_bci;
+};
+
+void jvm_free(struct jvm *jvm);
+
+/* `body` has the record's size less that of its header, and any alignment. A record that is
+ * malformed is ignored. */
+void jvm_take(struct jvm *jvm, const struct java_record *record, const void *body);
+
+/* Each may give NULL. */
+struct jvm_code *jvm_code_at(struct jvm *jvm, uint64_t address);
+const struct method *jvm_method_at(const struct jvm *jvm, uint64_t address);
+const struct method *jvm_method(const struct jvm *jvm, uint64_t id);
+
+#endif

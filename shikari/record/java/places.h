@@ -1,0 +1,21 @@
+/* The frames of Java stacks. A *place* is a line of a method, with the lines at which it was
+ * inlined, or a stub. A frame's address is the number of its place and not that of an instruction,
+ * so it means the same whichever tier ran the line, and wherever the code has moved since. */
+#ifndef SHIKARI_RECORD_JAVA_PLACES_H
+#define SHIKARI_RECORD_JAVA_PLACES_H
+
+#include "shikari/record/java/jvm.h"
+#include "shikari/store/catalog.h"
+
+/* In the address of every place. No generated code has it, even with its generation. */
+#define PLACE_BIT (UINT64_C(1) << 63)
+
+/* Each gives an address for the JVM's binary of generated code. A `method` or `code` of NULL gives
+ * a place without a name. */
+uint64_t place_in_method(struct jvm *jvm, const struct method *method, int32_t bci);
+uint64_t place_in_code(struct jvm *jvm, struct jvm_code *code, uint64_t address);
+
+/* Names the catalog's frame of such an address. */
+void place_name_frame(const struct jvm *jvm, struct catalog *catalog, uint32_t frame);
+
+#endif
