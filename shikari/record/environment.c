@@ -10,7 +10,6 @@ static const struct {
 } runtimes[] = {
     {"JAVA_TOOL_OPTIONS",
      "-XX:+UnlockDiagnosticVMOptions -XX:+PreserveFramePointer -XX:+DumpPerfMapAtExit"},
-    {"NODE_OPTIONS", "--perf-basic-prof --interpreted-frames-native-stack"},
 };
 
 static char **find(const environment *variables, const char *name)

@@ -17,6 +17,8 @@ void environment_prepend(environment *variables, const char *name, const char *o
 
 /* Makes Java, Node and Python keep their frames walkable and write down their methods' names. */
 void environment_enable_jit_maps(environment *variables);
+/* The user's own options come last, and so win. */
+void environment_prepend(environment *variables, const char *name, const char *options);
 
 void environment_free(environment *variables);
 

@@ -17,6 +17,7 @@ shikari_libshikari_a_SOURCES += \
 	shikari/record/hang.c shikari/record/hang.h \
 	shikari/record/java_agent.c shikari/record/java_agent.h \
 	shikari/record/own_library.c shikari/record/own_library.h \
+	shikari/record/node.c shikari/record/node.h \
 	shikari/record/options.c shikari/record/options.h \
 	shikari/record/preset_list.c shikari/record/preset_list.h \
 	shikari/record/own_session.c shikari/record/own_session.h \

@@ -32,6 +32,7 @@ void recorder_free(struct recorder *recorder)
     storing_free(&recorder->storing);
     stacks_free(recorder->stacks);
     java_agent_free(&recorder->java);
+    node_finish(&recorder->node, recorder->spaces);
     spaces_free(recorder->spaces);
     binaries_free(recorder->binaries);
     threads_free(&recorder->threads);
@@ -180,7 +181,9 @@ int recorder_map(struct recorder *recorder, int32_t pid, const struct hpc_mappin
         map_memory(recorder, recorder->accesses->latest_mapping, pid, mapping, true);
     if (recorder->java.jvms && hpci_starts_with(hpci_base_name(mapping->path), "libjvm.so"))
         jvms_expect(recorder->java.jvms, pid);
-    return spaces_map(recorder->spaces, &event);
+    spaces_map(recorder->spaces, &event);
+    const char *problem = node_see_mapping(&recorder->node, &event);
+    return problem ? recorder_note(recorder, "%s", problem) : 0;
 }
 
 int recorder_map_data(struct recorder *recorder, uint64_t time, int32_t pid,

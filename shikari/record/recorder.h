@@ -5,6 +5,7 @@
 #include "shikari/record/access_queue.h"
 #include "shikari/record/environment.h"
 #include "shikari/record/java_agent.h"
+#include "shikari/record/node.h"
 #include "shikari/record/stacks.h"
 #include "shikari/record/storing.h"
 #include "shikari/record/timeline.h"
@@ -27,6 +28,7 @@ struct recorder {
     struct transfer renewal;
     environment environment;
     struct java_agent java;
+    struct node node;
     HPCI_ARRAY(struct label_change) labels; /* by rising time */
     const char *wanted_weight;              /* to show by default, or NULL for the first */
     bool has_wanted_weight;

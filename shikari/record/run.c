@@ -117,6 +117,9 @@ int run_prepare(struct run *run)
         environment_enable_jit_maps(&recorder->environment);
         recorder_expect_java(recorder);
     }
+    struct cli_options shared = run->options->shared;
+    if (run->options->jit && shared.command)
+        shared.command = node_prepare(&recorder->node, &recorder->environment, shared.command);
     if (run->request.addresses && run->source->samples_events)
         recorder_keep_addresses(recorder);
     if (run->companion)
@@ -127,7 +130,7 @@ int run_prepare(struct run *run)
     if (run->options->jit && run->request.command)
         java_agent_launch(recorder);
     run->session = cli_session_open(&(struct cli_session_opts){
-        .options = &run->options->shared,
+        .options = &shared,
         .environment = (const char *const *)recorder->environment.items,
         .heartbeats = run->options->hang_ns != 0,
         .regions = !run->options->no_regions,

@@ -28,7 +28,7 @@ struct binary_identity {
     uint8_t build_id[BUILD_ID_MAX];
     uint32_t build_id_size;
     uint16_t machine; /* ELF e_machine */
-    uint64_t size;
+    uint64_t size;    /* JIT: how many earlier programs in the process generated code */
     int64_t mtime_ns; /* JIT: when the process was first seen, to tell a stale perf map */
     uint32_t pid;     /* JIT: the process, as it numbers itself */
     uint32_t uid;     /* who owns the file; for JIT code, who must own the perf map */

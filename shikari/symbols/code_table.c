@@ -1,10 +1,13 @@
 #include "shikari/symbols/code_table.h"
 
+#include "base/clock.h"
 #include "cli/exit.h"
 #include "shikari/store/memory.h"
 
 enum {
     BLOCK_SHIFT = 9,
+    MAX_SEARCHED = 256, /* pieces of a block, for a twin */
+    LATE_NS = 10 * HPCI_MILLISECOND,
     MAX_LINKS = 16 << 20,
     MAX_LINE_BYTES = 1 << 30,
 };
@@ -49,7 +52,8 @@ static const struct piece_link *newest_link(const struct code_table *table, uint
 }
 
 /* One more than that of any piece that overlaps `start` to `end`, which lie in one block. */
-static uint32_t free_generation(const struct code_table *table, uint64_t start, uint64_t end)
+static uint32_t free_generation(struct code_table *table, const struct code_piece *piece,
+                                uint64_t start, uint64_t end)
 {
     uint32_t generation = 0;
     for (const struct piece_link *link = newest_link(table, start); link;
@@ -59,6 +63,8 @@ static uint32_t free_generation(const struct code_table *table, uint64_t start, 
             continue;
         if (old->generation >= generation)
             generation = old->generation + 1U;
+        table->was_late |= piece->sources == PIECE_IN_DUMP && old->name != piece->name &&
+                           old->pid == piece->pid && old->last_sampled > piece->time + LATE_NS;
         /* What this one hides has a lower generation. */
         if (old->start <= start && old->start + old->size >= end)
             break;
@@ -71,7 +77,7 @@ static void link_blocks(struct code_table *table, struct code_piece *piece)
     const uint64_t end = piece->start + piece->size;
     for (uint64_t at = piece->start, next; at < end; at = next) {
         next = ((at >> BLOCK_SHIFT) + 1) << BLOCK_SHIFT;
-        uint32_t generation = free_generation(table, at, next < end ? next : end);
+        uint32_t generation = free_generation(table, piece, at, next < end ? next : end);
         if (generation > piece->generation)
             piece->generation = generation < MAX_GENERATION ? (uint16_t)generation : MAX_GENERATION;
         uint64_t *newest = must(hpci_map_slot(&table->newest, at >> BLOCK_SHIFT));
@@ -79,6 +85,38 @@ static void link_blocks(struct code_table *table, struct code_piece *piece)
                          (struct piece_link){table->pieces.count - 1, (uint32_t)*newest}));
         *newest = table->links.count;
     }
+}
+
+/* The oldest piece that is the same code, as the other source alone has described it; or NULL. */
+static struct code_piece *find_twin(const struct code_table *table, const struct code_piece *piece)
+{
+    struct code_piece *twin = NULL;
+    const struct piece_link *link = newest_link(table, piece->start);
+    for (int seen = 0; link && seen < MAX_SEARCHED; link = link_at(table, link->older), seen++) {
+        struct code_piece *old = table->pieces.items[link->piece];
+        if (old->start == piece->start && old->size == piece->size && old->name == piece->name &&
+            old->sources && !(old->sources & piece->sources))
+            twin = old;
+    }
+    return twin;
+}
+
+/* Keeps what the table has noted of `kept`, which has no lines yet. */
+static void describe(struct code_table *table, struct code_piece *kept,
+                     const struct code_piece *piece)
+{
+    const struct code_piece before = *kept;
+    *kept = *piece;
+    kept->rows =
+        piece->row_count ? new_copy(piece->rows, piece->row_count, sizeof *piece->rows) : NULL;
+    kept->sites =
+        piece->site_count ? new_copy(piece->sites, piece->site_count, sizeof *piece->sites) : NULL;
+    kept->is_sampled = before.is_sampled;
+    kept->generation = before.generation;
+    kept->last_sampled = before.last_sampled;
+    kept->bytes = NULL;
+    table->line_bytes +=
+        piece->row_count * sizeof *piece->rows + piece->site_count * sizeof *piece->sites;
 }
 
 struct code_piece *code_table_add(struct code_table *table, const struct code_piece *piece)
@@ -91,18 +129,18 @@ struct code_piece *code_table_add(struct code_table *table, const struct code_pi
         table->is_full = true;
         return NULL;
     }
-    struct code_piece *copy = new_copy(piece, 1, sizeof *piece);
-    copy->rows =
-        piece->row_count ? new_copy(piece->rows, piece->row_count, sizeof *piece->rows) : NULL;
-    copy->sites =
-        piece->site_count ? new_copy(piece->sites, piece->site_count, sizeof *piece->sites) : NULL;
-    copy->generation = 0;
-    copy->bytes = NULL;
-    table->line_bytes +=
-        piece->row_count * sizeof *piece->rows + piece->site_count * sizeof *piece->sites;
-    or_die(HPCI_PUSH(&table->pieces, copy));
-    link_blocks(table, copy);
-    return copy;
+    struct code_piece *kept = piece->sources ? find_twin(table, piece) : NULL;
+    if (kept) {
+        if (kept->sources == PIECE_IN_MAP)
+            describe(table, kept, piece);
+        kept->sources = PIECE_IN_DUMP | PIECE_IN_MAP;
+        return kept;
+    }
+    kept = NEW_ARRAY(struct code_piece, 1);
+    describe(table, kept, piece);
+    or_die(HPCI_PUSH(&table->pieces, kept));
+    link_blocks(table, kept);
+    return kept;
 }
 
 struct code_piece *code_table_at_time(const struct code_table *table, uint64_t address,
@@ -132,8 +170,7 @@ struct code_piece *code_table_find(const struct code_table *table, uint64_t tagg
         if (address - piece->start < piece->size && piece->generation == generation)
             return piece;
     }
-    /* An address that nothing described when it was sampled has no tag. */
-    return generation ? NULL : code_table_at_time(table, address, 0, 0);
+    return NULL;
 }
 
 static uint32_t rows_up_to(const struct code_piece *piece, uint64_t offset)

@@ -31,6 +31,11 @@ struct piece_row {
     uint32_t site; /* one more than the index of the innermost; 0 where none is known */
 };
 
+enum piece_source {
+    PIECE_IN_DUMP = 1 << 0,
+    PIECE_IN_MAP = 1 << 1,
+};
+
 /* Its texts are those of code_table_keep(). */
 struct code_piece {
     uint64_t start, size;
@@ -46,8 +51,13 @@ struct code_piece {
     /* For unwinding, as the runtime's own records give them; otherwise 0. */
     uint32_t kind, frame_bytes, frame_complete;
 
-    uint16_t generation; /* set by the table */
-    uint8_t *bytes;      /* read when the piece is first sampled; freed by the table */
+    uint8_t sources; /* enum piece_source */
+
+    /* The table begins these afresh. */
+    bool is_sampled;
+    uint16_t generation;
+    uint64_t last_sampled; /* in its own process */
+    uint8_t *bytes;        /* read when the piece is first sampled; freed by the table */
 };
 
 struct piece_link {
@@ -62,7 +72,8 @@ struct code_table {
     HPCI_ARRAY32(struct piece_link) links;
     struct hpci_intern texts;
     size_t line_bytes;
-    bool is_full; /* a piece was refused for a limit on the whole table */
+    bool was_late; /* a piece came after samples of its time had been given to another */
+    bool is_full;  /* a piece was refused for a limit on the whole table */
 };
 
 void code_table_free(struct code_table *table);
@@ -71,8 +82,9 @@ void code_table_free(struct code_table *table);
  */
 const char *code_table_keep(struct code_table *table, const char *text, size_t length);
 
-/* Adds a copy, with its rows and sites. It replaces what it overlaps, from its time on. Returns
- * NULL, adding nothing, if it is empty or past a limit. */
+/* Adds a copy, with its rows and sites. It replaces what it overlaps, from its time on. A piece
+ * that the other source has described already is completed instead. Returns NULL, adding nothing,
+ * if it is empty or past a limit. */
 struct code_piece *code_table_add(struct code_table *table, const struct code_piece *piece);
 
 /* The piece that held the address at that time. Failing that it is the next to come there, since a
@@ -80,7 +92,7 @@ struct code_piece *code_table_add(struct code_table *table, const struct code_pi
 struct code_piece *code_table_at_time(const struct code_table *table, uint64_t address,
                                       uint64_t time, uint32_t pid);
 
-/* The piece that a frame's address stands for, or NULL. */
+/* The piece of that generation at the address, or NULL. */
 struct code_piece *code_table_find(const struct code_table *table, uint64_t tagged);
 
 static inline uint64_t piece_tag(const struct code_piece *piece, uint64_t address)

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/exit.h"
 #include "shikari/symbols/elf_symbols.h"
+#include "shikari/symbols/generated.h"
 #include "shikari/symbols/kallsyms.h"
 #include "shikari/symbols/line_index.h"
 #include "shikari/symbols/perf_map.h"
@@ -209,8 +210,10 @@ static void read_jit_symbols(struct binary *binary)
     const struct binary_identity *identity = &binary->identity;
     bool is_given;
     int fd = search_perf_map(binary, &is_given);
-    if (fd == -ENOENT && binary->generated)
+    if (fd == -ENOENT ? generated_has_dump(binary) : !generated_owns_map(binary)) {
+        hpci_close(&fd);
         return;
+    }
     if (fd == -ENOENT) {
         binary_complain(binary, "JIT-compiled code has no names, because its process wrote no "
                                 "/tmp/perf-PID.map; record Java, Node and Python with --jit");

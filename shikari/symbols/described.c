@@ -1,10 +1,14 @@
 #include "shikari/symbols/described.h"
 
+#include "base/file.h"
 #include "shikari/symbols/binary_private.h"
+#include "shikari/symbols/generated.h"
+#include "shikari/symbols/jit.h"
 #include "shikari/symbols/search.h"
 
 #include <linux/fs.h>
 #include <sys/ioctl.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 struct binary *described_file(struct binaries *set, const struct binary_identity *identity,
@@ -76,9 +80,22 @@ struct binary *described_jit(struct binaries *set, uint32_t pid, bool is_this_bo
     struct binary_identity identity = {
         .kind = BINARY_JIT, .path = "[jit]", .pid = pid, .uid = geteuid()};
 
-    if (is_this_boot)
+    if (is_this_boot) {
         identity_set_boot(&identity);
+        identity.machine = JIT_MACHINE;
+    }
     struct binary *binary = binary_add(set, &identity);
     binary->was_mapped = true;
     return binary;
+}
+
+void described_add_dump(struct binary *jit, const char *path, uint64_t inode)
+{
+    struct stat status;
+    int fd = open_in_root(ANY_ROOT, path, false);
+
+    if (fd >= 0 && fstat(fd, &status) == 0 && status.st_ino == inode)
+        generated_add_dump(jit, path, fd);
+    else
+        hpci_close(&fd);
 }

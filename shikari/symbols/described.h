@@ -23,4 +23,7 @@ struct binary *described_kernel_part(struct binaries *set, const char *name);
 /* /tmp is searched for its perf map only if the process ran since this machine's boot. */
 struct binary *described_jit(struct binaries *set, uint32_t pid, bool is_this_boot);
 
+/* Gives that binary the jitdump at `path`, if it is still the file that the process mapped. */
+void described_add_dump(struct binary *jit, const char *path, uint64_t inode);
+
 #endif

@@ -37,7 +37,7 @@ int jit_open_tmp(uint32_t pid)
     return open(path, O_PATH | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC);
 }
 
-struct binary *jit_binary(struct binaries *set, uint32_t pid)
+struct binary *jit_binary(struct binaries *set, uint32_t pid, const struct binary *before_exec)
 {
     struct binary_identity identity = {.kind = BINARY_JIT,
                                        .path = "[jit]",
@@ -45,6 +45,8 @@ struct binary *jit_binary(struct binaries *set, uint32_t pid)
                                        .pid = pid,
                                        .uid = geteuid(),
                                        .mtime_ns = set->created_ns};
+    if (before_exec)
+        identity.size = before_exec->identity.size + 1;
     struct hpci_buffer text = {0};
     hpci_proc_load((int)pid, 0, "status", &text);
     const char *status = hpci_buffer_string(&text);
@@ -61,4 +63,21 @@ struct binary *jit_binary(struct binaries *set, uint32_t pid)
     binary->root = tmp;
     binary->was_mapped = true;
     return binary;
+}
+
+/* Each exec puts addresses of its own into the auxiliary vector. */
+uint32_t jit_forked_from(uint32_t pid)
+{
+    struct hpci_task_stat stat;
+    if (hpci_proc_stat((int)pid, (int)pid, &stat) < 0 || stat.parent <= 0)
+        return 0;
+    struct hpci_buffer own = {0};
+    struct hpci_buffer parents = {0};
+    hpci_proc_load((int)pid, 0, "auxv", &own);
+    hpci_proc_load(stat.parent, 0, "auxv", &parents);
+    const bool is_same =
+        own.size && own.size == parents.size && memcmp(own.data, parents.data, own.size) == 0;
+    hpci_buffer_free(&own);
+    hpci_buffer_free(&parents);
+    return is_same ? (uint32_t)stat.parent : 0;
 }

@@ -13,8 +13,13 @@
 #define JIT_MACHINE EM_AARCH64
 #endif
 
-/* Notes, while the process lives, where its perf map will be and who must own it. */
-struct binary *jit_binary(struct binaries *set, uint32_t pid);
+/* Notes, while the process lives, where its perf map will be and who must own it. `before_exec`
+ * is the binary of the last program in that process, or NULL. */
+struct binary *jit_binary(struct binaries *set, uint32_t pid, const struct binary *before_exec);
+
+/* The parent of a live process, if the two still run the program that they ran at the fork; or 0.
+ */
+uint32_t jit_forked_from(uint32_t pid);
 
 /* The process's /tmp, opened with O_PATH; or -1 and errno. */
 int jit_open_tmp(uint32_t pid);

@@ -21,6 +21,7 @@ enum {
     FLAG_PROCESSOR_CLOCK = 1,
     /* V8 adds the size of the ELF header that `perf inject` puts before the code. */
     V8_LINE_SHIFT = 64,
+    V8_MOST_PADDING = 7,
     READ_BYTES = 256 << 10,
 };
 
@@ -65,14 +66,26 @@ bool jitdump_is_named(const char *path)
     return ending > name + 4 && (!strcmp(ending, ".dump") || !strcmp(ending, ".dump (deleted)"));
 }
 
+bool jitdump_is_from_v8(int fd)
+{
+    struct file_header header;
+    return pread(fd, &header, sizeof header, 0) == sizeof header && header.magic == MAGIC &&
+           header.padding == V8_PADDING;
+}
+
+static void skip(struct jitdump_record *record, size_t size)
+{
+    record->body += size;
+    record->offset += size;
+    record->size -= size;
+}
+
 static bool take(struct jitdump_record *record, void *value, size_t size)
 {
     if (record->size < size)
         return false;
     memcpy(value, record->body, size);
-    record->body += size;
-    record->offset += size;
-    record->size -= size;
+    skip(record, size);
     return true;
 }
 
@@ -82,9 +95,7 @@ static const char *take_text(struct jitdump *dump, struct jitdump_record *record
     if (length == record->size)
         return NULL;
     const char *text = code_table_keep(dump->table, record->body, length);
-    record->body += length + 1;
-    record->offset += length + 1;
-    record->size -= length + 1;
+    skip(record, length + 1);
     return text;
 }
 
@@ -109,6 +120,21 @@ static int by_offset(const void *left, const void *right)
                                   : HPCI_COMPARE(a->site, b->site);
 }
 
+static void add_line(struct jitdump *dump, uint64_t address, const char *file, int32_t line)
+{
+    const uint64_t offset = address - dump->next.start;
+    if (offset >= CODE_TABLE_MAX_PIECE_BYTES)
+        return;
+    const bool is_known = file && line > 0;
+    or_die(HPCI_PUSH(&dump->sites, (struct piece_site){NULL, is_known ? file : NULL,
+                                                       is_known ? (uint32_t)line : 0, 0}));
+    or_die(HPCI_PUSH(&dump->rows, (struct piece_row){(uint32_t)offset, dump->sites.count}));
+    if (is_known && !dump->next.file) {
+        dump->next.file = file;
+        dump->next.line = (uint32_t)line;
+    }
+}
+
 static void read_lines(struct jitdump *dump, struct jitdump_record *record)
 {
     struct lines_record lines;
@@ -124,15 +150,48 @@ static void read_lines(struct jitdump *dump, struct jitdump_record *record)
         /* The byte 255 alone stands for the name before. */
         if (strcmp(name, "\xff") != 0)
             file = *name ? name : NULL;
-        const uint64_t offset = entry.address - dump->line_shift - lines.start;
-        if (!file || entry.line <= 0 || offset >= CODE_TABLE_MAX_PIECE_BYTES)
+        add_line(dump, entry.address, file, entry.line);
+    }
+    hpci_sort(dump->rows.items, dump->rows.count, sizeof *dump->rows.items, by_offset);
+}
+
+/* A name from V8 may hold NULs, so it ends where an entry for the same code can begin. */
+static size_t v8_name_length(const struct jitdump_record *record, const struct code_piece *piece)
+{
+    struct line_entry next;
+    for (size_t length = 0; length + 1 + sizeof next <= record->size; length++) {
+        if (record->body[length])
             continue;
-        or_die(HPCI_PUSH(&dump->sites, (struct piece_site){NULL, file, (uint32_t)entry.line, 0}));
-        or_die(HPCI_PUSH(&dump->rows, (struct piece_row){(uint32_t)offset, dump->sites.count}));
-        if (!dump->next.file) {
-            dump->next.file = file;
-            dump->next.line = (uint32_t)entry.line;
-        }
+        memcpy(&next, record->body + length + 1, sizeof next);
+        if (next.address - V8_LINE_SHIFT - piece->start <= piece->size)
+            return length;
+    }
+    return record->size - 1;
+}
+
+static void keep_v8_lines(struct jitdump *dump, const struct jitdump_record *record)
+{
+    hpci_buffer_truncate(&dump->v8_lines, 0);
+    hpci_buffer_add(&dump->v8_lines, record->body, record->size);
+}
+
+static void read_v8_lines(struct jitdump *dump)
+{
+    const struct v8_script own = v8_place(&dump->scripts, dump->table, &dump->next);
+    struct jitdump_record record = {.body = dump->v8_lines.data, .size = dump->v8_lines.size};
+    struct lines_record lines;
+    struct line_entry entry;
+    if (!take(&record, &lines, sizeof lines) || lines.start != dump->next.start)
+        return;
+    for (uint64_t i = 0; i < lines.count && take(&record, &entry, sizeof entry) && record.size;
+         i++) {
+        const size_t most = v8_name_length(&record, &dump->next);
+        const size_t padding = most + 1 < record.size   ? 0
+                               : most < V8_MOST_PADDING ? most
+                                                        : V8_MOST_PADDING;
+        add_line(dump, entry.address - V8_LINE_SHIFT,
+                 v8_file_of(&dump->scripts, own, record.body, most - padding, most), entry.line);
+        skip(&record, most + 1);
     }
     hpci_sort(dump->rows.items, dump->rows.count, sizeof *dump->rows.items, by_offset);
 }
@@ -149,10 +208,14 @@ static void read_load(struct jitdump *dump, struct jitdump_record *record)
     if (!name || !*name)
         return;
     jitdump_expect(dump, load.start);
+    dump->next.size = load.size;
+    dump->next.name = name;
+    if (dump->is_v8)
+        read_v8_lines(dump);
+    hpci_buffer_truncate(&dump->v8_lines, 0);
     struct code_piece piece = dump->next;
-    piece.size = load.size;
     piece.time = record->time;
-    piece.name = name;
+    piece.sources = PIECE_IN_DUMP;
     piece.pid = other_pid(dump, load.pid);
     piece.bytes_offset = dump->has_our_code && record->size >= load.size ? record->offset : 0;
     piece.rows = dump->rows.items;
@@ -175,6 +238,7 @@ static void read_move(struct jitdump *dump, struct jitdump_record *record)
     struct code_piece moved = *old;
     moved.start = move.start;
     moved.time = record->time;
+    moved.sources = PIECE_IN_DUMP;
     code_table_add(dump->table, &moved);
 }
 
@@ -185,6 +249,8 @@ static void read_record(struct jitdump *dump, struct jitdump_record *record)
         read_load(dump, record);
     else if (record->kind == RECORD_MOVE)
         read_move(dump, record);
+    else if (record->kind == RECORD_LINES && dump->is_v8)
+        keep_v8_lines(dump, record);
     else if (record->kind == RECORD_LINES)
         read_lines(dump, record);
 }
@@ -213,7 +279,7 @@ static int read_header(struct jitdump *dump)
     dump->pid = header.pid;
     dump->has_our_code = header.machine == JIT_MACHINE;
     dump->has_times = !(header.flags & FLAG_PROCESSOR_CLOCK);
-    dump->line_shift = header.padding == V8_PADDING ? V8_LINE_SHIFT : 0;
+    dump->is_v8 = header.padding == V8_PADDING;
     return 0;
 }
 
@@ -237,6 +303,7 @@ static int read_records(struct jitdump *dump, const char *bytes, size_t size, ui
             bytes + at + sizeof header, header.size - sizeof header, dump->offset + sizeof header};
         read_record(dump, &record);
         dump->offset += header.size;
+        dump->last_time = record.time;
         if (dump->table->is_full)
             return hpci_fail(EFBIG, "from byte %" PRIu64 " on it holds more code than is kept",
                              dump->offset);
@@ -273,13 +340,12 @@ int jitdump_read(struct jitdump *dump, uint64_t since, uint64_t now)
             error = read_up_to(dump, end, since, now);
     }
     dump->has_ended |= error != 0;
-    dump->is_behind = !dump->offset || end != dump->offset;
     return error;
 }
 
 void jitdump_read_bytes(const struct jitdump *dump, struct code_piece *piece)
 {
-    if (!piece->bytes_offset || piece->bytes)
+    if (!piece || !piece->bytes_offset || piece->bytes)
         return;
     piece->bytes = new_zeroed(piece->size, 1);
     if (read_at(dump, piece->bytes, piece->size, piece->bytes_offset) && is_same_file(dump))
@@ -294,5 +360,7 @@ void jitdump_close(struct jitdump *dump)
     hpci_close(&dump->fd);
     HPCI_ARRAY_FREE(&dump->rows);
     HPCI_ARRAY_FREE(&dump->sites);
+    hpci_buffer_free(&dump->v8_lines);
+    v8_scripts_free(&dump->scripts);
     dump->has_ended = true;
 }

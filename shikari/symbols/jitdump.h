@@ -3,7 +3,8 @@
 #ifndef SHIKARI_SYMBOLS_JITDUMP_H
 #define SHIKARI_SYMBOLS_JITDUMP_H
 
-#include "shikari/symbols/code_table.h"
+#include "base/buffer.h"
+#include "shikari/symbols/v8.h"
 
 enum {
     JITDUMP_MAX_RECORD = 64 << 20,
@@ -25,10 +26,11 @@ struct jitdump {
     uint64_t offset; /* of the first record that has not been read; 0 before the header */
     uint64_t made;   /* the header's time, which tells a file that was begun again */
     uint32_t pid;
-    bool has_times, has_our_code;
-    bool has_ended;      /* by damage, or since it was begun again */
-    bool is_behind;      /* it ends inside a record, as when its writer has a buffer */
-    uint32_t line_shift; /* that its writer adds to the addresses of lines */
+    uint64_t last_time; /* of a record */
+    bool has_times, has_our_code, is_v8;
+    bool has_ended; /* by damage, or since it was begun again */
+    struct v8_scripts scripts;
+    struct hpci_buffer v8_lines; /* a record that makes sense only with the load that follows */
 
     /* What earlier records have said of the code that will be loaded at `next.start`. The load
      * fills in the rest. Rows and sites are in the arrays. */
@@ -39,6 +41,8 @@ struct jitdump {
 
 /* Whether a mapping of this path announces a jitdump. */
 bool jitdump_is_named(const char *path);
+
+bool jitdump_is_from_v8(int fd);
 
 /* Adds to the table what has been written since the last call. A record whose time is after `now`
  * is of another clock, and gets the time `since`. Fails once, at damage, and keeps what came

@@ -23,6 +23,7 @@ shikari_libshikari_a_SOURCES += \
 	shikari/symbols/loaded.c shikari/symbols/loaded.h \
 	shikari/symbols/maps.c shikari/symbols/maps.h \
 	shikari/symbols/moved_code.c shikari/symbols/moved_code.h \
+	shikari/symbols/map_follower.c shikari/symbols/map_follower.h \
 	shikari/symbols/mapped.c shikari/symbols/mapped.h \
 	shikari/symbols/namer.c shikari/symbols/namer.h \
 	shikari/symbols/naming.c shikari/symbols/naming.h \
@@ -41,4 +42,5 @@ shikari_libshikari_a_SOURCES += \
 	shikari/symbols/spaces.c shikari/symbols/spaces.h \
 	shikari/symbols/split_unit.c shikari/symbols/split_unit.h \
 	shikari/symbols/symbol_table.c shikari/symbols/symbol_table.h \
-	shikari/symbols/unpack.c shikari/symbols/unpack.h
+	shikari/symbols/unpack.c shikari/symbols/unpack.h \
+	shikari/symbols/v8.c shikari/symbols/v8.h

@@ -159,6 +159,27 @@ int mapped_open(const struct map_event *event)
     return found ? fd : -ENOENT;
 }
 
+static int open_folder_in(int root, const struct map_event *event)
+{
+    char path[PATH_MAX];
+    const char *name = hpci_base_name(event->path);
+    struct stat status;
+    snprintf(path, sizeof path, "%.*s", (int)(name - event->path), event->path);
+    int fd = find_in_root(root, path, false);
+    if (fd >= 0 &&
+        (fstatat(fd, name, &status, AT_SYMLINK_NOFOLLOW) != 0 || status.st_ino != event->inode))
+        hpci_close(&fd);
+    return fd;
+}
+
+int mapped_open_folder(const struct map_event *event)
+{
+    int root = open_root(hpci_proc_live_id((int)event->pid));
+    int fd = open_folder_in(root >= 0 ? root : ANY_ROOT, event);
+    hpci_close(&root);
+    return fd;
+}
+
 /* Keeps the files that were never sampled to a part of the descriptor limit, newest first. Those
  * that it closes are looked for again if a sample comes. */
 static void close_idle_files(struct binaries *set)

@@ -10,6 +10,9 @@ bool mapped_is_anonymous(const char *path);
 /* Opens the very file of a mapping, whatever it holds. Returns a descriptor or a negative errno. */
 int mapped_open(const struct map_event *event);
 
+/* The folder that holds that file, for openat() and the like; or -1. */
+int mapped_open_folder(const struct map_event *event);
+
 /* NULL for memory that is not a file's, where only a JIT compiler can have put code. */
 struct binary *mapped_binary(struct binaries *set, const struct map_event *event);
 

@@ -41,18 +41,18 @@ static const char *vdso_body_name(struct binary *binary, uint64_t start)
     return NULL;
 }
 
-static const struct code_piece *piece_at(struct binary *binary, uint64_t address)
+/* The start has the tag of the address. */
+static struct machine_function function_of_piece(const struct code_piece *piece, uint64_t address)
 {
-    return generated_piece((struct code_address){binary, address});
+    return (struct machine_function){.start = address - piece_offset(piece, address),
+                                     .size = piece->size,
+                                     .symbol = piece->name};
 }
 
 static struct machine_function function_at(struct binary *binary, uint64_t address)
 {
-    const struct code_piece *piece = piece_at(binary, address);
-    if (piece)
-        return (struct machine_function){.start = address - piece_offset(piece, address),
-                                         .size = piece->size,
-                                         .symbol = piece->name};
+    if (binary->identity.kind == BINARY_JIT)
+        address = untagged(address);
     const struct symbol *range = symbol_table_find(binary_stubs(binary), address);
     bool is_stub = range;
     if (!range)
@@ -123,9 +123,8 @@ static uint32_t go_frames_at(struct binary *binary, uint64_t address, struct lin
 }
 
 /* The next address at which the line or the inlined function may change, or UINT64_MAX. */
-static uint64_t next_change(struct binary *binary, uint64_t address)
+static uint64_t next_change(struct binary *binary, const struct code_piece *piece, uint64_t address)
 {
-    const struct code_piece *piece = piece_at(binary, address);
     if (piece) {
         const uint64_t offset = piece_offset(piece, address);
         return address - offset + piece_next_change(piece, offset);
@@ -136,9 +135,9 @@ static uint64_t next_change(struct binary *binary, uint64_t address)
     return is_go(binary, address) ? go_table_next_change(binary->go, address) : UINT64_MAX;
 }
 
-static uint32_t frames_at(struct binary *binary, uint64_t address, struct line_frame *frames)
+static uint32_t frames_at(struct binary *binary, const struct code_piece *piece, uint64_t address,
+                          struct line_frame *frames)
 {
-    const struct code_piece *piece = piece_at(binary, address);
     if (piece)
         return piece_frames_at(piece, piece_offset(piece, address), frames);
     struct line_index *lines = binary_lines(binary);
@@ -160,14 +159,16 @@ void name_address(struct code_address where, struct address_name *name)
     uint64_t address = by_offset ? binary_address_at(binary, where.address) : where.address;
     /* Only the binary's own segments can turn an offset into an address. */
     bool is_known = !by_offset || binary->segments.count;
-    struct machine_function function = function_at(binary, is_known ? address : 0);
+    const struct code_piece *piece = generated_piece(where);
+    struct machine_function function =
+        piece ? function_of_piece(piece, address) : function_at(binary, is_known ? address : 0);
     if (!function.size)
         function.start = address;
 
     name->start = function.start + (where.address - address);
     name->size = function.size;
     name->module = function.module ? binaries_keep(binary->set, function.module) : NULL;
-    name->depth = frames_at(binary, is_known ? address : 0, name->frames);
+    name->depth = frames_at(binary, piece, is_known ? address : 0, name->frames);
     struct line_frame *outer = &name->frames[name->depth - 1];
     name->has_symbol = function.symbol || outer->function;
     if (function.symbol || !outer->function)
@@ -180,12 +181,14 @@ static bool is_same_line(const struct code_line *a, const struct code_line *b)
            a->outer_file == b->outer_file && a->outer_line == b->outer_line;
 }
 
-void function_code_read_lines(struct binary *binary, struct function_code *code)
+static void read_lines(struct binary *binary, const struct code_piece *piece,
+                       struct function_code *code)
 {
     HPCI_ARRAY(struct code_line) rows = {0};
-    for (uint64_t at = code->start; at - code->start < code->size; at = next_change(binary, at)) {
+    for (uint64_t at = code->start; at - code->start < code->size;
+         at = next_change(binary, piece, at)) {
         struct line_frame frames[INLINE_DEPTH_MAX];
-        const struct line_frame *outer = &frames[frames_at(binary, at, frames) - 1];
+        const struct line_frame *outer = &frames[frames_at(binary, piece, at, frames) - 1];
         struct code_line row = {.address = at,
                                 .file = frames->file,
                                 .line = frames->line,
@@ -197,6 +200,11 @@ void function_code_read_lines(struct binary *binary, struct function_code *code)
     }
     code->lines = rows.items;
     code->line_count = rows.count;
+}
+
+void function_code_read_lines(struct binary *binary, struct function_code *code)
+{
+    read_lines(binary, NULL, code);
 }
 
 /* What would be the target, if a call or jump began at `at`; or 0. x86 code is not decoded: a false
@@ -246,9 +254,9 @@ static const char *piece_target_name(struct binary *binary, const struct code_pi
     return callee && callee->start == untagged(target) ? callee->name : NULL;
 }
 
-static void read_targets(struct binary *binary, struct function_code *code)
+static void read_targets(struct binary *binary, const struct code_piece *piece,
+                         struct function_code *code)
 {
-    const struct code_piece *piece = piece_at(binary, code->start);
     struct hpci_map seen = {0};
     HPCI_ARRAY(struct code_target) targets = {0};
     for (uint64_t at = 0; at < code->size; at++) {
@@ -274,7 +282,8 @@ int function_code_read(struct code_address where, struct function_code *code)
     const struct code_piece *piece = generated_piece(where);
     if (piece ? !piece->bytes : !binary->file.elf || binary->identity.kind == BINARY_UNREAD)
         return -ENOENT;
-    struct machine_function function = function_at(binary, where.address);
+    struct machine_function function =
+        piece ? function_of_piece(piece, where.address) : function_at(binary, where.address);
     code->start = function.start;
     code->size = function.size < MAX_CODE_BYTES ? function.size : MAX_CODE_BYTES;
     code->bytes = new_zeroed(code->size, 1);
@@ -284,8 +293,8 @@ int function_code_read(struct code_address where, struct function_code *code)
         function_code_release(code);
         return -ENOENT;
     }
-    function_code_read_lines(binary, code);
-    read_targets(binary, code);
+    read_lines(binary, piece, code);
+    read_targets(binary, piece, code);
     return 0;
 }
 

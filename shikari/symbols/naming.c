@@ -131,14 +131,28 @@ static int by_place(const void *left, const void *right)
                                   : HPCI_COMPARE(a->address, b->address);
 }
 
+static bool lacks_symbol(const struct catalog *catalog, uint32_t frame)
+{
+    const struct site *site = &catalog->sites.items[catalog->frames.items[frame].first_site];
+    return catalog->functions.items[site->function].flags & FUNCTION_UNNAMED;
+}
+
+/* A perf map has no lines, and knows less of what was where than the recorder did. */
+static bool may_gain(const struct catalog *catalog, uint32_t id)
+{
+    const struct frame *frame = &catalog->frames.items[id];
+    if (catalog->binaries.items[frame->binary].kind == IMAGE_JIT)
+        return lacks_symbol(catalog, id);
+    return frame->binary != BINARY_NONE && !catalog->sites.items[frame->first_site].line;
+}
+
 static void list_tasks(struct run *run)
 {
     const struct catalog *catalog = run->catalog;
     for (uint32_t id = BUILT_IN_FRAMES; id < catalog->frames.count; id++) {
         const struct frame *frame = &catalog->frames.items[id];
         bool is_kernel = catalog->binaries.items[frame->binary].kind == IMAGE_KERNEL;
-        if (!frame->site_count || (run->options.again && frame->binary != BINARY_NONE &&
-                                   !catalog->sites.items[frame->first_site].line))
+        if (!frame->site_count || (run->options.again && may_gain(catalog, id)))
             or_die(HPCI_PUSH(&run->tasks,
                              (struct task){frame->binary, id, frame->address, is_kernel}));
     }
@@ -269,12 +283,6 @@ static void warn(struct run *run, const char *sentence)
     run->options.warn(run->options.context, sentence);
 }
 
-static bool lacks_symbol(const struct catalog *catalog, uint32_t frame)
-{
-    const struct site *site = &catalog->sites.items[catalog->frames.items[frame].first_site];
-    return catalog->functions.items[site->function].flags & FUNCTION_UNNAMED;
-}
-
 static void list_if_not_found(struct run *run)
 {
     struct binary *binary = run->binary;
@@ -315,7 +323,7 @@ static uint32_t name_binary(struct run *run, uint32_t first)
         run->has_kernel_reader = false;
     }
     run->binary = find_binary(run, id);
-    generated_catch_up(run->binary);
+    generated_catch_up(run->binary, !run->options.is_repeated);
     run->code_start = UINT64_MAX;
     bool has_news = false;
     uint32_t at = first;

@@ -58,7 +58,7 @@ static int find_without_links(int root, const char *path)
     return fd;
 }
 
-static int find_in_root(int root, const char *path, bool follow_links)
+int find_in_root(int root, const char *path, bool follow_links)
 {
     struct open_how how = {
         .flags = FIND | (follow_links ? 0 : O_NOFOLLOW),

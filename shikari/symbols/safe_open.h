@@ -14,6 +14,9 @@ enum {
  * errno: -EINVAL for another kind of file. */
 int open_in_root(int root, const char *path, bool follow_links);
 
+/* The same for any kind of file, which it does not open: the descriptor is one of O_PATH, or -1. */
+int find_in_root(int root, const char *path, bool follow_links);
+
 /* Where an open file really is, with no link in the path. Fails if the tool has no path to it, as
  * for a deleted file or a container's. */
 bool local_path_of(int fd, char path[PATH_MAX]);

@@ -1,5 +1,6 @@
 #include "shikari/symbols/spaces.h"
 
+#include "base/clock.h"
 #include "base/procfs.h"
 #include "cli/exit.h"
 #include "shikari/store/memory.h"
@@ -19,6 +20,7 @@
 enum {
     /* Processes remembered after their exit, for samples that come late. */
     LINGERING = 512,
+    LINGERING_DUMPS = 16, /* of those, the last that hold their jitdumps open */
 };
 
 struct mapping {
@@ -32,7 +34,8 @@ struct space {
     bool has_exited;
     bool is_followed;       /* each change of its code has been seen, or looked for */
     struct mapping program; /* its first mapping, which is never unloaded */
-    struct binary *jit;
+    struct binary *jit, *jit_before_exec;
+    struct inheritance inheritance;      /* until `jit` takes it over */
     HPCI_ARRAY(struct mapping) mappings; /* ascending, and apart */
     size_t last_found;
 };
@@ -55,6 +58,7 @@ struct spaces *spaces_new(struct binaries *binaries)
 static void space_free(struct space *space)
 {
     HPCI_ARRAY_FREE(&space->mappings);
+    ranges_free(&space->inheritance.ranges);
     free(space);
 }
 
@@ -159,11 +163,32 @@ static void insert(struct space *space, struct mapping added)
     splice_mappings(space, first, last, pieces, count);
 }
 
+static struct binary *own_jit(struct spaces *spaces, struct space *space)
+{
+    if (!space->jit) {
+        space->jit = jit_binary(spaces->binaries, space->pid, space->jit_before_exec);
+        generated_follow(space->jit, &space->inheritance, space->jit_before_exec);
+    }
+    return space->jit;
+}
+
+static void inherit(struct spaces *spaces, struct space *child, struct space *parent)
+{
+    child->inheritance.parent = own_jit(spaces, parent);
+    child->inheritance.time = spaces->time ? spaces->time : hpci_now();
+    generated_note_fork(parent->jit, child->inheritance.time);
+}
+
+/* A process that was found running may be a forked child as well. */
 static struct binary *jit_of(struct spaces *spaces, struct space *space)
 {
-    if (!space->jit)
-        space->jit = jit_binary(spaces->binaries, space->pid);
-    return space->jit;
+    const bool is_found = !space->jit && !space->is_followed && !space->inheritance.parent;
+    const uint32_t parent = is_found ? jit_forked_from(space->pid) : 0;
+    if (parent) {
+        inherit(spaces, space, find_or_add(spaces, parent));
+        ranges_replace(&space->inheritance.ranges, (struct range){.end = UINT64_MAX});
+    }
+    return own_jit(spaces, space);
 }
 
 static void restore_code(void *space, struct binary *binary, uint64_t start, uint64_t end,
@@ -256,20 +281,45 @@ int spaces_fork(struct spaces *spaces, uint32_t parent_pid, uint32_t child_pid)
     if (parent_pid == child_pid)
         return 0;
     forget(spaces, child_pid);
-    const struct space *parent = spaces_find(spaces, parent_pid);
+    struct space *parent = spaces_find(spaces, parent_pid);
     if (!parent || !parent->mappings.count)
         return 0;
     struct space *child = find_or_add(spaces, child_pid);
     splice_mappings(child, 0, 0, parent->mappings.items, parent->mappings.count);
     child->is_followed = parent->is_followed;
     child->program = parent->program;
+    if (!parent->jit && !parent->inheritance.parent)
+        return 0;
+    inherit(spaces, child, parent);
+    HPCI_EACH(mapping, &parent->mappings)
+        if (!mapping->binary)
+            ranges_replace(&child->inheritance.ranges,
+                           (struct range){.start = mapping->start, .end = mapping->end});
     return 0;
 }
 
 void spaces_exec(struct spaces *spaces, uint32_t pid)
 {
+    const struct space *old = spaces_find(spaces, pid);
+    struct binary *before = !old ? NULL : old->jit ? old->jit : old->jit_before_exec;
+    if (old && old->jit)
+        generated_note_exec(old->jit, spaces->time);
     forget(spaces, pid);
-    find_or_add(spaces, pid)->is_followed = true;
+    struct space *space = find_or_add(spaces, pid);
+    space->is_followed = true;
+    space->jit_before_exec = before;
+}
+
+/* The process that exited `back` exits ago, if it is gone; or NULL. */
+static struct space *gone_space(struct spaces *spaces, size_t back)
+{
+    struct space *space =
+        spaces->exit_count < back
+            ? NULL
+            : spaces_find(spaces, spaces->exited[(spaces->exit_count - back) % LINGERING]);
+    /* A process whose first thread has ended may live on in its others. */
+    return space && space->has_exited && kill((pid_t)space->pid, 0) != 0 && errno == ESRCH ? space
+                                                                                           : NULL;
 }
 
 void spaces_exit(struct spaces *spaces, uint32_t pid)
@@ -278,12 +328,12 @@ void spaces_exit(struct spaces *spaces, uint32_t pid)
     if (!space || space->has_exited)
         return;
     space->has_exited = true;
-    uint32_t *oldest = &spaces->exited[spaces->exit_count++ % LINGERING];
-    const struct space *old = spaces->exit_count > LINGERING ? spaces_find(spaces, *oldest) : NULL;
-    /* A process whose first thread has ended may live on in its others. */
-    if (old && old->has_exited && kill((pid_t)old->pid, 0) != 0 && errno == ESRCH)
+    const struct space *old = gone_space(spaces, LINGERING_DUMPS);
+    if (old && old->jit)
+        generated_note_end(old->jit);
+    if ((old = gone_space(spaces, LINGERING)))
         forget(spaces, old->pid);
-    *oldest = pid;
+    spaces->exited[spaces->exit_count++ % LINGERING] = pid;
 }
 
 int spaces_read_process(struct spaces *spaces, uint32_t pid)
@@ -338,6 +388,8 @@ struct code_address space_locate(struct spaces *spaces, struct space *space, uin
     struct binary *binary = mapping->binary;
     if (!binary)
         return space_locate_generated(spaces, space, address);
+    if (binary->generated)
+        return generated_locate(binary, address, spaces->time);
     if (!binary->is_used)
         mapped_use(binary);
     uint64_t offset = address - mapping->start + mapping->offset;

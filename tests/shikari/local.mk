@@ -16,6 +16,8 @@ tests_shikari_symbols_unit_LDADD = $(LIBSHIKARI) $(CHECK_LIBS)
 TESTS += \
 	tests/shikari/symbols/hidden_code.sh \
 	tests/shikari/symbols/names.sh \
+	tests/shikari/symbols/jitdump.sh \
+	tests/shikari/symbols/node.sh \
 	tests/shikari/symbols/perf_maps.sh \
 	tests/shikari/symbols/planted_files.sh \
 	tests/shikari/symbols/toolchains.sh

@@ -62,6 +62,9 @@ tests_workloads_sampled_LDFLAGS = $(SANITIZE)
 check_PROGRAMS += tests/workloads/simulated_shapes
 tests_workloads_simulated_shapes_CFLAGS = $(WORKLOAD_CFLAGS)
 
+check_PROGRAMS += tests/workloads/generated_code
+tests_workloads_generated_code_CFLAGS = $(WORKLOAD_CFLAGS) -fno-omit-frame-pointer
+
 check_PROGRAMS += tests/workloads/stack_shapes
 tests_workloads_stack_shapes_CFLAGS = $(WORKLOAD_CFLAGS) -fno-omit-frame-pointer
 

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "cli/exit.h"
 #include "shikari/symbols/described.h"
+#include "shikari/symbols/jitdump.h"
 #include "shikari/symbols/mapped.h"
 
 #define KERNEL_PATH "[kernel.kallsyms]"
@@ -112,6 +113,22 @@ static struct binary *file_of(struct perf_mappings *mappings, const struct map_e
     return *slot = described_file(mappings->conversion->binaries, &identity, &proof);
 }
 
+static struct binary *jit_of(struct perf_mappings *mappings, uint32_t pid)
+{
+    struct binary **slot = slot_for(mappings, "[jit]", &pid, sizeof pid);
+
+    if (!*slot)
+        *slot =
+            described_jit(mappings->conversion->binaries, pid, mappings->machine.may_be_this_boot);
+    return *slot;
+}
+
+static void add_jitdump(struct perf_mappings *mappings, const struct map_event *event)
+{
+    if (mappings->machine.may_be_this_boot)
+        described_add_dump(jit_of(mappings, event->pid), event->path, event->inode);
+}
+
 static struct binary *user_binary(struct perf_mappings *mappings, const struct map_event *event)
 {
     struct binaries *binaries = mappings->conversion->binaries;
@@ -123,10 +140,7 @@ static struct binary *user_binary(struct perf_mappings *mappings, const struct m
     if (*event->path == '[' && !hpci_starts_with(event->path, "[anon") &&
         strcmp(event->path, "[heap]") != 0)
         return binaries_unknown(binaries);
-    struct binary **slot = slot_for(mappings, "[jit]", &event->pid, sizeof event->pid);
-    if (!*slot)
-        *slot = described_jit(binaries, event->pid, mappings->machine.may_be_this_boot);
-    return *slot;
+    return jit_of(mappings, event->pid);
 }
 
 static void place(struct perf_mappings *mappings, struct spaces *spaces, struct map_event event,
@@ -201,7 +215,9 @@ void perf_mappings_add(struct perf_mappings *mappings, unsigned mode, const stru
 {
     if (mode > MODE_USER)
         return;
-    if (mode != MODE_KERNEL)
+    if (mode != MODE_KERNEL && jitdump_is_named(event->path))
+        add_jitdump(mappings, event);
+    else if (mode != MODE_KERNEL)
         place(mappings, mappings->spaces, *event, user_binary(mappings, event));
     else if (hpci_starts_with(event->path, KERNEL_PATH))
         add_kernel(mappings, event);

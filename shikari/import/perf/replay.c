@@ -83,6 +83,7 @@ static bool take_sample(struct perf_replay *replay, const struct perf_record *re
 
     if (!perf_sample_decode(replay->heading, record, &fields))
         return false;
+    spaces_set_time(replay->mappings.spaces, fields.time);
     const struct sample sample = {
         .time = fields.time,
         .stack = perf_stack_of(&replay->stacks, &fields),
