@@ -16,7 +16,6 @@ void code_table_free(struct code_table *table)
 {
     HPCI_EACH(piece, &table->pieces) {
         free((void *)(*piece)->rows);
-        free((void *)(*piece)->sites);
         free((*piece)->bytes);
         free(*piece);
     }
@@ -109,14 +108,11 @@ static void describe(struct code_table *table, struct code_piece *kept,
     *kept = *piece;
     kept->rows =
         piece->row_count ? new_copy(piece->rows, piece->row_count, sizeof *piece->rows) : NULL;
-    kept->sites =
-        piece->site_count ? new_copy(piece->sites, piece->site_count, sizeof *piece->sites) : NULL;
     kept->is_sampled = before.is_sampled;
     kept->generation = before.generation;
     kept->last_sampled = before.last_sampled;
     kept->bytes = NULL;
-    table->line_bytes +=
-        piece->row_count * sizeof *piece->rows + piece->site_count * sizeof *piece->sites;
+    table->line_bytes += piece->row_count * sizeof *piece->rows;
 }
 
 struct code_piece *code_table_add(struct code_table *table, const struct code_piece *piece)
@@ -187,27 +183,10 @@ static uint32_t rows_up_to(const struct code_piece *piece, uint64_t offset)
     return low;
 }
 
-uint32_t piece_frames_at(const struct code_piece *piece, uint64_t offset, struct line_frame *frames)
+struct piece_row piece_row_at(const struct code_piece *piece, uint64_t offset)
 {
     const uint32_t rows = rows_up_to(piece, offset);
-    uint32_t depth = 0;
-    uint32_t limit = piece->site_count;
-    struct line_frame own = {piece->name, NULL, piece->file, 0, piece->line};
-    for (uint32_t at = rows ? piece->rows[rows - 1].site : 0; at && at <= limit;) {
-        const struct piece_site *site = &piece->sites[at - 1];
-        if (!site->function) {
-            own.file = site->file;
-            own.line = site->line;
-            break;
-        }
-        if (depth < INLINE_DEPTH_MAX - 1)
-            frames[depth++] =
-                (struct line_frame){site->function, site->file, site->file, site->line, 0};
-        limit = at - 1;
-        at = site->caller;
-    }
-    frames[depth++] = own;
-    return depth;
+    return rows ? piece->rows[rows - 1] : (struct piece_row){0};
 }
 
 uint64_t piece_next_change(const struct code_piece *piece, uint64_t offset)

@@ -7,7 +7,6 @@
 #define SHIKARI_SYMBOLS_CODE_TABLE_H
 
 #include "base/intern.h"
-#include "shikari/symbols/namer.h"
 
 enum {
     GENERATION_SHIFT = 48,
@@ -17,18 +16,11 @@ enum {
     CODE_TABLE_MAX_NAME = 4096, /* longer names are cut */
 };
 
-/* A line of a function, which may have been inlined into another. */
-struct piece_site {
-    const char *function; /* NULL for the piece's own */
-    const char *file;     /* or NULL */
-    uint32_t line;
-    uint32_t caller; /* one more than the index of the call's site, which is earlier; or 0 */
-};
-
 /* Holds from its offset up to the next row's. */
 struct piece_row {
     uint32_t offset;
-    uint32_t site; /* one more than the index of the innermost; 0 where none is known */
+    uint32_t line;
+    const char *file; /* NULL where no line is known */
 };
 
 enum piece_source {
@@ -43,14 +35,10 @@ struct code_piece {
     const char *name;
     const char *file; /* with `line`, where the function is defined; or NULL */
     uint32_t line;
-    uint32_t row_count, site_count;
+    uint32_t row_count;
     const struct piece_row *rows; /* by rising offset */
-    const struct piece_site *sites;
-    uint64_t bytes_offset; /* of its code in the jitdump; 0 if that has none */
-    uint32_t pid;          /* 0, or the forked child that wrote this into its parent's jitdump */
-    /* For unwinding, as the runtime's own records give them; otherwise 0. */
-    uint32_t kind, frame_bytes, frame_complete;
-
+    uint64_t bytes_offset;        /* of its code in the jitdump; 0 if that has none */
+    uint32_t pid;    /* 0, or the forked child that wrote this into its parent's jitdump */
     uint8_t sources; /* enum piece_source */
 
     /* The table begins these afresh. */
@@ -82,7 +70,7 @@ void code_table_free(struct code_table *table);
  */
 const char *code_table_keep(struct code_table *table, const char *text, size_t length);
 
-/* Adds a copy, with its rows and sites. It replaces what it overlaps, from its time on. A piece
+/* Adds a copy, with its rows. It replaces what it overlaps, from its time on. A piece
  * that the other source has described already is completed instead. Returns NULL, adding nothing,
  * if it is empty or past a limit. */
 struct code_piece *code_table_add(struct code_table *table, const struct code_piece *piece);
@@ -110,9 +98,7 @@ static inline uint64_t piece_offset(const struct code_piece *piece, uint64_t tag
     return untagged(tagged) - piece->start;
 }
 
-/* Fills 1 to INLINE_DEPTH_MAX frames, innermost first, and returns how many. */
-uint32_t piece_frames_at(const struct code_piece *piece, uint64_t offset,
-                         struct line_frame *frames);
+struct piece_row piece_row_at(const struct code_piece *piece, uint64_t offset);
 
 /* The offset of the first row after `offset`, or the piece's size. */
 uint64_t piece_next_change(const struct code_piece *piece, uint64_t offset);

@@ -4,6 +4,7 @@
 #ifndef SHIKARI_SYMBOLS_GENERATED_H
 #define SHIKARI_SYMBOLS_GENERATED_H
 
+#include "shikari/symbols/binary.h"
 #include "shikari/symbols/code_table.h"
 #include "shikari/symbols/ranges.h"
 

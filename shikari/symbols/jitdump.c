@@ -8,6 +8,7 @@
 
 #include <inttypes.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -34,6 +35,17 @@ struct record_header {
     uint32_t kind, size;
     uint64_t time;
 };
+
+/* What is left of a whole record, after its header. */
+struct record {
+    uint32_t kind;
+    uint64_t time;
+    const char *body; /* of any alignment */
+    size_t size;
+    uint64_t offset; /* of `body` in the file */
+};
+
+typedef HPCI_ARRAY32(struct piece_row) row_list;
 
 /* The name and the code follow. */
 struct load_record {
@@ -73,14 +85,14 @@ bool jitdump_is_from_v8(int fd)
            header.padding == V8_PADDING;
 }
 
-static void skip(struct jitdump_record *record, size_t size)
+static void skip(struct record *record, size_t size)
 {
     record->body += size;
     record->offset += size;
     record->size -= size;
 }
 
-static bool take(struct jitdump_record *record, void *value, size_t size)
+static bool take(struct record *record, void *value, size_t size)
 {
     if (record->size < size)
         return false;
@@ -89,7 +101,7 @@ static bool take(struct jitdump_record *record, void *value, size_t size)
     return true;
 }
 
-static const char *take_text(struct jitdump *dump, struct jitdump_record *record)
+static const char *take_text(struct jitdump *dump, struct record *record)
 {
     const size_t length = strnlen(record->body, record->size);
     if (length == record->size)
@@ -99,64 +111,36 @@ static const char *take_text(struct jitdump *dump, struct jitdump_record *record
     return text;
 }
 
-static void forget_next(struct jitdump *dump)
+/* Of two rows for one offset, the later holds. */
+static void add_row(row_list *rows, const struct code_piece *piece, uint64_t address,
+                    const char *file, int32_t line)
 {
-    dump->next = (struct code_piece){0};
-    dump->rows.count = dump->sites.count = 0;
-}
-
-void jitdump_expect(struct jitdump *dump, uint64_t start)
-{
-    if (dump->next.start != start)
-        forget_next(dump);
-    dump->next.start = start;
-}
-
-static int by_offset(const void *left, const void *right)
-{
-    const struct piece_row *a = left;
-    const struct piece_row *b = right;
-    return a->offset != b->offset ? HPCI_COMPARE(a->offset, b->offset)
-                                  : HPCI_COMPARE(a->site, b->site);
-}
-
-static void add_line(struct jitdump *dump, uint64_t address, const char *file, int32_t line)
-{
-    const uint64_t offset = address - dump->next.start;
-    if (offset >= CODE_TABLE_MAX_PIECE_BYTES)
+    struct piece_row row = {(uint32_t)(address - piece->start), (uint32_t)line, file};
+    if (address - piece->start >= piece->size)
         return;
-    const bool is_known = file && line > 0;
-    or_die(HPCI_PUSH(&dump->sites, (struct piece_site){NULL, is_known ? file : NULL,
-                                                       is_known ? (uint32_t)line : 0, 0}));
-    or_die(HPCI_PUSH(&dump->rows, (struct piece_row){(uint32_t)offset, dump->sites.count}));
-    if (is_known && !dump->next.file) {
-        dump->next.file = file;
-        dump->next.line = (uint32_t)line;
-    }
+    if (!file || line <= 0)
+        row = (struct piece_row){.offset = row.offset};
+    if (rows->count && rows->items[rows->count - 1].offset == row.offset)
+        rows->count--;
+    or_die(HPCI_PUSH(rows, row));
 }
 
-static void read_lines(struct jitdump *dump, struct jitdump_record *record)
+static void read_rows(struct jitdump *dump, struct record *record, uint64_t count,
+                      const struct code_piece *piece, row_list *rows)
 {
-    struct lines_record lines;
     struct line_entry entry;
-    if (!take(record, &lines, sizeof lines))
-        return;
-    jitdump_expect(dump, lines.start);
     const char *file = NULL;
-    for (uint64_t i = 0; i < lines.count && take(record, &entry, sizeof entry); i++) {
-        const char *name = take_text(dump, record);
-        if (!name)
-            break;
+    for (const char *name;
+         count-- && take(record, &entry, sizeof entry) && (name = take_text(dump, record));) {
         /* The byte 255 alone stands for the name before. */
         if (strcmp(name, "\xff") != 0)
             file = *name ? name : NULL;
-        add_line(dump, entry.address, file, entry.line);
+        add_row(rows, piece, entry.address, file, entry.line);
     }
-    hpci_sort(dump->rows.items, dump->rows.count, sizeof *dump->rows.items, by_offset);
 }
 
 /* A name from V8 may hold NULs, so it ends where an entry for the same code can begin. */
-static size_t v8_name_length(const struct jitdump_record *record, const struct code_piece *piece)
+static size_t v8_name_length(const struct record *record, const struct code_piece *piece)
 {
     struct line_entry next;
     for (size_t length = 0; length + 1 + sizeof next <= record->size; length++) {
@@ -169,31 +153,53 @@ static size_t v8_name_length(const struct jitdump_record *record, const struct c
     return record->size - 1;
 }
 
-static void keep_v8_lines(struct jitdump *dump, const struct jitdump_record *record)
+static void read_v8_rows(const struct jitdump *dump, struct record *record, uint64_t count,
+                         const struct code_piece *piece, struct v8_script own, row_list *rows)
 {
-    hpci_buffer_truncate(&dump->v8_lines, 0);
-    hpci_buffer_add(&dump->v8_lines, record->body, record->size);
+    struct line_entry entry;
+    while (count-- && take(record, &entry, sizeof entry) && record->size) {
+        const size_t most = v8_name_length(record, piece);
+        const size_t padding = most + 1 < record->size ? 0 : MIN(most, V8_MOST_PADDING);
+        add_row(rows, piece, entry.address - V8_LINE_SHIFT,
+                v8_file_of(&dump->scripts, own, record->body, most - padding, most), entry.line);
+        skip(record, most + 1);
+    }
 }
 
-static void read_v8_lines(struct jitdump *dump)
+static int by_offset(const void *left, const void *right)
 {
-    const struct v8_script own = v8_place(&dump->scripts, dump->table, &dump->next);
-    struct jitdump_record record = {.body = dump->v8_lines.data, .size = dump->v8_lines.size};
+    return HPCI_COMPARE(((const struct piece_row *)left)->offset,
+                        ((const struct piece_row *)right)->offset);
+}
+
+/* Takes the waiting record of lines, if it is for this piece. The caller frees the rows. */
+static void add_lines(struct jitdump *dump, struct code_piece *piece)
+{
+    const struct v8_script own =
+        dump->is_v8 ? v8_place(&dump->scripts, dump->table, piece) : (struct v8_script){0};
+    struct record record = {.body = dump->lines.data, .size = dump->lines.size};
     struct lines_record lines;
-    struct line_entry entry;
-    if (!take(&record, &lines, sizeof lines) || lines.start != dump->next.start)
+    row_list rows = {0};
+    if (!take(&record, &lines, sizeof lines) || lines.start != piece->start)
         return;
-    for (uint64_t i = 0; i < lines.count && take(&record, &entry, sizeof entry) && record.size;
-         i++) {
-        const size_t most = v8_name_length(&record, &dump->next);
-        const size_t padding = most + 1 < record.size   ? 0
-                               : most < V8_MOST_PADDING ? most
-                                                        : V8_MOST_PADDING;
-        add_line(dump, entry.address - V8_LINE_SHIFT,
-                 v8_file_of(&dump->scripts, own, record.body, most - padding, most), entry.line);
-        skip(&record, most + 1);
+    if (dump->is_v8)
+        read_v8_rows(dump, &record, lines.count, piece, own, &rows);
+    else
+        read_rows(dump, &record, lines.count, piece, &rows);
+    hpci_buffer_truncate(&dump->lines, 0);
+    hpci_sort(rows.items, rows.count, sizeof *rows.items, by_offset);
+    for (uint32_t i = 0; i < rows.count && !piece->file; i++) {
+        piece->file = rows.items[i].file;
+        piece->line = rows.items[i].line;
     }
-    hpci_sort(dump->rows.items, dump->rows.count, sizeof *dump->rows.items, by_offset);
+    piece->rows = rows.items;
+    piece->row_count = rows.count;
+}
+
+static void keep_lines(struct jitdump *dump, const struct record *record)
+{
+    hpci_buffer_truncate(&dump->lines, 0);
+    hpci_buffer_add(&dump->lines, record->body, record->size);
 }
 
 static uint32_t other_pid(const struct jitdump *dump, uint32_t pid)
@@ -201,32 +207,26 @@ static uint32_t other_pid(const struct jitdump *dump, uint32_t pid)
     return pid == dump->pid ? 0 : pid;
 }
 
-static void read_load(struct jitdump *dump, struct jitdump_record *record)
+static void read_load(struct jitdump *dump, struct record *record)
 {
     struct load_record load;
     const char *name = take(record, &load, sizeof load) ? take_text(dump, record) : NULL;
     if (!name || !*name)
         return;
-    jitdump_expect(dump, load.start);
-    dump->next.size = load.size;
-    dump->next.name = name;
-    if (dump->is_v8)
-        read_v8_lines(dump);
-    hpci_buffer_truncate(&dump->v8_lines, 0);
-    struct code_piece piece = dump->next;
-    piece.time = record->time;
-    piece.sources = PIECE_IN_DUMP;
-    piece.pid = other_pid(dump, load.pid);
-    piece.bytes_offset = dump->has_our_code && record->size >= load.size ? record->offset : 0;
-    piece.rows = dump->rows.items;
-    piece.row_count = dump->rows.count;
-    piece.sites = dump->sites.items;
-    piece.site_count = dump->sites.count;
+    struct code_piece piece = {
+        .start = load.start,
+        .size = load.size,
+        .time = record->time,
+        .name = name,
+        .bytes_offset = dump->has_our_code && record->size >= load.size ? record->offset : 0,
+        .pid = other_pid(dump, load.pid),
+        .sources = PIECE_IN_DUMP};
+    add_lines(dump, &piece);
     code_table_add(dump->table, &piece);
-    forget_next(dump);
+    free((void *)piece.rows);
 }
 
-static void read_move(struct jitdump *dump, struct jitdump_record *record)
+static void read_move(struct jitdump *dump, struct record *record)
 {
     struct move_record move;
     if (!take(record, &move, sizeof move))
@@ -243,16 +243,14 @@ static void read_move(struct jitdump *dump, struct jitdump_record *record)
 }
 
 /* A record that makes no sense, or of another kind, is skipped. */
-static void read_record(struct jitdump *dump, struct jitdump_record *record)
+static void read_record(struct jitdump *dump, struct record *record)
 {
     if (record->kind == RECORD_LOAD)
         read_load(dump, record);
     else if (record->kind == RECORD_MOVE)
         read_move(dump, record);
-    else if (record->kind == RECORD_LINES && dump->is_v8)
-        keep_v8_lines(dump, record);
     else if (record->kind == RECORD_LINES)
-        read_lines(dump, record);
+        keep_lines(dump, record);
 }
 
 static bool read_at(const struct jitdump *dump, void *bytes, size_t size, uint64_t offset)
@@ -298,7 +296,7 @@ static int read_records(struct jitdump *dump, const char *bytes, size_t size, ui
             return hpci_fail(EINVAL, "it is damaged from byte %" PRIu64 " on", dump->offset);
         if (header.size > size - at)
             return (int)header.size;
-        struct jitdump_record record = {
+        struct record record = {
             header.kind, dump->has_times && header.time <= now ? header.time : since,
             bytes + at + sizeof header, header.size - sizeof header, dump->offset + sizeof header};
         read_record(dump, &record);
@@ -358,9 +356,7 @@ void jitdump_read_bytes(const struct jitdump *dump, struct code_piece *piece)
 void jitdump_close(struct jitdump *dump)
 {
     hpci_close(&dump->fd);
-    HPCI_ARRAY_FREE(&dump->rows);
-    HPCI_ARRAY_FREE(&dump->sites);
-    hpci_buffer_free(&dump->v8_lines);
+    hpci_buffer_free(&dump->lines);
     v8_scripts_free(&dump->scripts);
     dump->has_ended = true;
 }

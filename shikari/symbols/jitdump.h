@@ -10,15 +10,6 @@ enum {
     JITDUMP_MAX_RECORD = 64 << 20,
 };
 
-/* A whole record. Its body is what follows the kind, the size and the time. */
-struct jitdump_record {
-    uint32_t kind;
-    uint64_t time;
-    const char *body; /* of any alignment */
-    size_t size;
-    uint64_t offset; /* of the body in the file */
-};
-
 /* All zero but for `fd` and `table` to begin with. */
 struct jitdump {
     int fd;
@@ -30,13 +21,7 @@ struct jitdump {
     bool has_times, has_our_code, is_v8;
     bool has_ended; /* by damage, or since it was begun again */
     struct v8_scripts scripts;
-    struct hpci_buffer v8_lines; /* a record that makes sense only with the load that follows */
-
-    /* What earlier records have said of the code that will be loaded at `next.start`. The load
-     * fills in the rest. Rows and sites are in the arrays. */
-    struct code_piece next;
-    HPCI_ARRAY32(struct piece_row) rows;
-    HPCI_ARRAY32(struct piece_site) sites;
+    struct hpci_buffer lines; /* the record of the lines of the code that will be loaded next */
 };
 
 /* Whether a mapping of this path announces a jitdump. */
@@ -48,9 +33,6 @@ bool jitdump_is_from_v8(int fd);
  * is of another clock, and gets the time `since`. Fails once, at damage, and keeps what came
  * before. */
 int jitdump_read(struct jitdump *dump, uint64_t since, uint64_t now);
-
-/* For a record that comes before a load: makes `next` the piece at `start`, afresh unless it is. */
-void jitdump_expect(struct jitdump *dump, uint64_t start);
 
 /* Gives the piece its bytes, if the file has them. */
 void jitdump_read_bytes(const struct jitdump *dump, struct code_piece *piece);

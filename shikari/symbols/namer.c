@@ -138,8 +138,11 @@ static uint64_t next_change(struct binary *binary, const struct code_piece *piec
 static uint32_t frames_at(struct binary *binary, const struct code_piece *piece, uint64_t address,
                           struct line_frame *frames)
 {
-    if (piece)
-        return piece_frames_at(piece, piece_offset(piece, address), frames);
+    if (piece) {
+        const struct piece_row row = piece_row_at(piece, piece_offset(piece, address));
+        *frames = (struct line_frame){piece->name, row.file, piece->file, row.line, piece->line};
+        return 1;
+    }
     struct line_index *lines = binary_lines(binary);
     uint32_t depth = lines ? line_index_frames_at(lines, address, frames) : 0;
     if (!lines && is_go(binary, address))

@@ -374,12 +374,6 @@ struct binary *spaces_generated(struct spaces *spaces, uint32_t pid)
     return jit_of(spaces, find_or_add(spaces, pid));
 }
 
-struct code_address space_locate_generated(struct spaces *spaces, struct space *space,
-                                           uint64_t address)
-{
-    return generated_locate(jit_of(spaces, space), address, spaces->time);
-}
-
 struct code_address space_locate(struct spaces *spaces, struct space *space, uint64_t address)
 {
     const struct mapping *mapping = space ? mapping_at(space, address) : NULL;
@@ -387,7 +381,7 @@ struct code_address space_locate(struct spaces *spaces, struct space *space, uin
         return (struct code_address){spaces->binaries->unknown, address};
     struct binary *binary = mapping->binary;
     if (!binary)
-        return space_locate_generated(spaces, space, address);
+        return generated_locate(jit_of(spaces, space), address, spaces->time);
     if (binary->generated)
         return generated_locate(binary, address, spaces->time);
     if (!binary->is_used)

@@ -64,9 +64,6 @@ struct space *spaces_find(struct spaces *spaces, uint32_t pid);
 /* Code that has been located stays where it is for as long as this number does, unless it is
  * generated. No two spaces ever share one, and only NULL has 0. */
 uint64_t space_version(const struct space *space);
-/* Locates what the process has described at an address, also outside its executable memory. */
-struct code_address space_locate_generated(struct spaces *spaces, struct space *space,
-                                           uint64_t address);
 /* The binary of a process's generated code. */
 struct binary *spaces_generated(struct spaces *spaces, uint32_t pid);
 size_t space_size(const struct space *space); /* its mappings */

@@ -1,4 +1,4 @@
-/* Jitdump files, read in two parts as they grow, and the frames at each line of their code. */
+/* Jitdump files, read in two parts as they grow, and each line of their code. */
 #include "shikari/symbols/jitdump.h"
 
 #include <stdlib.h>
@@ -15,12 +15,9 @@ static void use_piece(const struct jitdump *dump, struct code_piece *piece)
         !code_table_at_time(dump->table, last, piece->time, piece->pid))
         abort();
     for (uint64_t at = 0; at < piece->size; at = piece_next_change(piece, at)) {
-        struct line_frame frames[INLINE_DEPTH_MAX];
-        const uint32_t depth = piece_frames_at(piece, at, frames);
-        for (uint32_t i = 0; i < depth; i++)
-            if (strlen(frames[i].function) > CODE_TABLE_MAX_NAME ||
-                (frames[i].file && strlen(frames[i].file) > CODE_TABLE_MAX_NAME))
-                abort();
+        const struct piece_row row = piece_row_at(piece, at);
+        if (row.offset > at || (row.file && strlen(row.file) > CODE_TABLE_MAX_NAME))
+            abort();
     }
     jitdump_read_bytes(dump, piece);
 }
