@@ -28,6 +28,7 @@ struct writer {
     uint64_t size, flushed_at;
     HPCI_ARRAY(uint64_t)
     stack_weights; /* for each stack: its summed weights, then each event's samples */
+    HPCI_ARRAY(uint32_t) stack_details; /* for each stack: those of its first sample */
     uint32_t event_count;
     int error;
     char message[HPCI_ERROR_SIZE];
@@ -205,6 +206,15 @@ static void add_to_stack_sums(struct writer *writer, uint32_t stack, const uint6
         row[count + i] += weights[1 + i] ? weights[WEIGHT_SAMPLES] : 0;
 }
 
+static void keep_first_details(struct writer *writer, uint32_t stack, const uint32_t *details)
+{
+    size_t count = writer->recording.detail_count;
+    if (writer->stack_details.count < (stack + 1) * count)
+        or_die(HPCI_RESIZE(&writer->stack_details, (stack + 1) * count));
+    if (count && details && writer->stack_details.items[stack * count] == TEXT_EMPTY)
+        memcpy(writer->stack_details.items + stack * count, details, count * sizeof *details);
+}
+
 int writer_sample(struct writer *writer, const struct sample *sample, const uint64_t *weights,
                   const uint32_t *details)
 {
@@ -212,6 +222,7 @@ int writer_sample(struct writer *writer, const struct sample *sample, const uint
         return status(writer);
     recording_add_sample(&writer->recording, sample, weights, details);
     add_to_stack_sums(writer, sample->stack, weights);
+    keep_first_details(writer, sample->stack, details);
     return writer->recording.samples.count < MAX_WAITING ? 0 : writer_flush(writer);
 }
 
@@ -321,6 +332,9 @@ static void add_summed_samples(struct writer *writer, uint32_t stack)
     static const uint64_t nothing[RECORDING_MAX_WEIGHTS];
     struct recording *recording = &writer->recording;
     const struct sample sample = {.stack = stack, .cpu = SAMPLE_NO_CPU};
+    const uint32_t *details = recording->detail_count ? writer->stack_details.items +
+                                                            (size_t)stack * recording->detail_count
+                                                      : NULL;
     uint64_t rest[2 * RECORDING_MAX_WEIGHTS];
     memcpy(rest, writer->stack_weights.items + stack * stack_row_size(writer),
            stack_row_size(writer) * sizeof *rest);
@@ -330,10 +344,10 @@ static void add_summed_samples(struct writer *writer, uint32_t stack)
         rest[1 + i] = 0;
         rest[WEIGHT_SAMPLES] -= MIN(rest[WEIGHT_SAMPLES], own[WEIGHT_SAMPLES]);
         if (own[1 + i])
-            recording_add_sample(recording, &sample, own, NULL);
+            recording_add_sample(recording, &sample, own, details);
     }
     if (memcmp(rest, nothing, recording->weight_count * sizeof *rest) != 0)
-        recording_add_sample(recording, &sample, rest, NULL);
+        recording_add_sample(recording, &sample, rest, details);
 }
 
 struct recording *writer_sum_by_stack(struct writer *writer)
@@ -357,6 +371,7 @@ void writer_free(struct writer *writer)
     recording_free(&writer->recording);
     chunk_packer_free(&writer->packer);
     HPCI_ARRAY_FREE(&writer->stack_weights);
+    HPCI_ARRAY_FREE(&writer->stack_details);
     free(writer->name);
     free(writer);
 }

@@ -83,8 +83,8 @@ int writer_finish(struct writer *writer);
 /* Bytes written so far. */
 uint64_t writer_size(const struct writer *writer);
 
-/* After writer_finish: the recording with the samples of each stack summed into one, for the
- * closing summary (read/views/summary.h). The writer owns it. */
+/* After writer_finish: the recording with the samples of each stack summed into one, which has the
+ * details of the first, for the closing summary (read/views/summary.h). The writer owns it. */
 struct recording *writer_sum_by_stack(struct writer *writer);
 
 /* Without writer_finish, the file reads as one cut short. NULL is allowed. */
