@@ -64,6 +64,12 @@ const char *recorder_getenv(const struct recorder *recorder, const char *name)
     return environment_get(&recorder->environment, name);
 }
 
+void recorder_store_used_stacks_only(struct recorder *recorder)
+{
+    storing_keep_scratch(&recorder->storing);
+    stacks_use_catalog(recorder->stacks, recorder->storing.catalog);
+}
+
 /* The file calls a plain count's unit "". */
 static const char *stored_unit(const char *unit)
 {

@@ -72,6 +72,10 @@ int recorder_setenv(struct recorder *recorder, const char *name, const char *val
 /* What the command would see, earlier recorder_setenv() calls included, or NULL. */
 const char *recorder_getenv(const struct recorder *recorder, const char *name);
 
+/* For a source that interns far more stacks than its samples use: only those are named and stored.
+ * Only during create. */
+void recorder_store_used_stacks_only(struct recorder *recorder);
+
 enum {
     RECORDER_MAX_WEIGHTS = 8,
     RECORDER_MAX_DETAILS = RECORDING_MAX_DETAILS

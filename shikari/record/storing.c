@@ -10,7 +10,7 @@ enum {
 
 static bool uses_scratch(const struct storing *storing)
 {
-    return storing->hangs.limit || storing->window.length;
+    return storing->catalog != writer_catalog(storing->writer);
 }
 
 void storing_translate(void *transfer, struct entry *entry)
@@ -92,6 +92,12 @@ static struct catalog *new_catalog(void)
     return catalog;
 }
 
+static void start_scratch(struct storing *storing)
+{
+    storing->catalog = new_catalog();
+    transfer_init(&storing->to_file, storing->catalog, writer_catalog(storing->writer));
+}
+
 void storing_init(struct storing *storing, struct writer *writer, uint64_t window_length,
                   uint64_t hang_limit)
 {
@@ -102,10 +108,15 @@ void storing_init(struct storing *storing, struct writer *writer, uint64_t windo
         .window.length = window_length,
         .next_renewal = SMALLEST_TO_RENEW,
     };
-    if (uses_scratch(storing)) {
-        storing->catalog = new_catalog();
-        transfer_init(&storing->to_file, storing->catalog, writer_catalog(writer));
-    }
+    if (hang_limit || window_length)
+        start_scratch(storing);
+}
+
+void storing_keep_scratch(struct storing *storing)
+{
+    if (!uses_scratch(storing))
+        start_scratch(storing);
+    storing->next_renewal = SIZE_MAX;
 }
 
 static void free_scratch(struct storing *storing)

@@ -27,6 +27,9 @@ void storing_init(struct storing *storing, struct writer *writer, uint64_t windo
                   uint64_t hang_limit);
 void storing_free(struct storing *storing);
 
+/* Before the first stack: uses a scratch catalog in any case, and never renews it. */
+void storing_keep_scratch(struct storing *storing);
+
 void storing_add_sample(struct storing *storing, int32_t tid, struct entry *sample);
 void storing_add_other(struct storing *storing, struct entry *entry);
 
