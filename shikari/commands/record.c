@@ -32,8 +32,9 @@ enum {
 
 /* Every kind of recording. */
 static const struct source *const sources[] = {
-    &events_source, &waits_source, &kernel_waits_source, &allocations_source,
-    &files_source,  &calls_source, &instructions_source, NULL,
+    &events_source,      &waits_source,        &kernel_waits_source,
+    &allocations_source, &heap_check_source,   &files_source,
+    &calls_source,       &instructions_source, NULL,
 };
 
 static int fail(void)

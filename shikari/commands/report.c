@@ -4,6 +4,7 @@
 #include "shikari/commands/commands.h"
 #include "shikari/read/analyze/match.h"
 #include "shikari/read/analyze/share.h"
+#include "shikari/read/views/error_list.h"
 #include "shikari/read/views/prose.h"
 #include "shikari/read/views/reading.h"
 #include "shikari/read/views/side_by_side.h"
@@ -217,7 +218,9 @@ static void print_table(struct request *request, FILE *out)
         prose(out, "%s", view->legend);
     side_print_legend(view);
     view_print_omission(view, "rows");
-    if (!view->mined->total)
+    bool says_no_errors =
+        !request->kind && !view->mined->total_read && error_list_applies(view->mined->recording);
+    if (!view->mined->total && !says_no_errors)
         explain_emptiness(view->mined, out);
     summary_print_warnings(view->mined->recording, out);
 }

@@ -8,6 +8,7 @@ shikari_libshikari_a_SOURCES += \
 	shikari/store/destination.c shikari/store/destination.h \
 	shikari/store/heap_names.h \
 	shikari/store/heap_records.c \
+	shikari/store/heap_errors.h \
 	shikari/store/index.c shikari/store/index.h \
 	shikari/store/memory.c shikari/store/memory.h \
 	shikari/store/merge.c shikari/store/merge.h \

@@ -36,6 +36,7 @@ BENCHMARKS += \
 	tests/bench/page.sh \
 	tests/bench/scale.sh \
 	tests/bench/simulated_samples.sh \
+	tests/bench/heap_check.sh \
 	tests/bench/timeline.sh \
 	tests/bench/trace.sh
 

@@ -74,6 +74,13 @@ assert_report self,function 1000000,keep "${heap[@]}" --at B --where data-addres
 assert_report self,leak '48,indirect 24,direct' "${heap[@]}" --by leak
 assert_report self,contents '72,|node| 6e6f6465' "${heap[@]}" --by contents
 
+# One of each error of the preset heap-check.
+errors=(-i recording-v1-heap-check.data)
+assert_report self,error 1,underrun "${errors[@]}" --by error --where offset=-1 --where size=24
+expect_status 0 shikari report "${errors[@]}"
+assert_equal "parts of the errors" "$(grep -E '^  [a-z]' out | sort | uniq -c | xargs)" \
+    '4 allocated in 1 found at exit 4 found in 2 freed in'
+
 # Two threads with regions, states, a label and a mark.
 assert_rows self,region '4,outer 3,outer/inner 2,work' -i recording-v1-timeline.data --by region
 expect_status 0 shikari export recording-v1-timeline.data -o timeline.pftrace

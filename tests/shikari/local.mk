@@ -62,10 +62,13 @@ TESTS += \
 	tests/shikari/record/trace/calls.sh \
 	tests/shikari/record/trace/files.sh \
 	tests/shikari/record/trace/heap_moments.sh \
+	tests/shikari/record/trace/heap_check.sh \
+	tests/shikari/record/trace/heap_check_hosts.sh \
 	tests/shikari/record/trace/hosts.sh \
 	tests/shikari/record/trace/leak_kinds.sh \
 	tests/shikari/record/trace/spans.sh
 CONSUMER_TESTS += \
+	tests/shikari/record/trace/heap_check_programs.sh \
 	tests/shikari/record/trace/peers.sh
 
 TESTS += \

@@ -118,6 +118,10 @@ check_PROGRAMS += tests/workloads/traced_spans
 tests_workloads_traced_spans_CFLAGS = $(AM_CFLAGS) -finstrument-functions
 tests_workloads_traced_spans_LDADD = $(LIBHPC)
 
+check_PROGRAMS += tests/workloads/heap_errors tests/workloads/heap_uses
+tests_workloads_heap_errors_CFLAGS = $(WORKLOAD_CFLAGS) -fno-builtin -U_FORTIFY_SOURCE
+tests_workloads_heap_uses_CFLAGS = $(WORKLOAD_CFLAGS) -fno-builtin
+
 check_PROGRAMS += tests/workloads/arena_noise
 tests_workloads_arena_noise_CFLAGS = $(WORKLOAD_CFLAGS)
 endif

@@ -4,6 +4,7 @@ shikari_libshikari_a_SOURCES += \
 	shikari/read/views/cells.c shikari/read/views/cells.h \
 	shikari/read/views/changes.c shikari/read/views/changes.h \
 	shikari/read/views/data_groups.c \
+	shikari/read/views/error_list.c shikari/read/views/error_list.h \
 	shikari/read/views/flat_views.c \
 	shikari/read/views/groups.c \
 	shikari/read/views/heap_options.c \

@@ -9,6 +9,7 @@
 #include "shikari/read/analyze/tree.h"
 #include "shikari/read/decode/mix.h"
 #include "shikari/read/views/amount.h"
+#include "shikari/read/views/error_list.h"
 #include "shikari/read/views/prose.h"
 #include "shikari/read/views/side_by_side.h"
 #include "shikari/read/views/size_summary.h"
@@ -263,17 +264,30 @@ void summary_print(struct recording *recording, size_t rows, FILE *out)
     if (mining_run(recording, &no_steps, &mined) < 0)
         return;
     summary_print_heading(&mined, out);
-    if (mined.sample_count && !print_functions(&mined, rows, out) && mined.total)
+    if (error_list_applies(recording))
+        error_list_print(&mined, true, out);
+    else if (mined.sample_count && !print_functions(&mined, rows, out) && mined.total)
         print_hot_path(&mined, out);
     print_idleness(recording, out);
     summary_print_warnings(recording, out);
     mined_free(&mined);
 }
 
+static void print_errors(const struct mined *mined, FILE *out)
+{
+    error_list_print(mined, false, out);
+    if (mined->total)
+        prose(out, "Next: shikari report --by error, shikari report --view log");
+}
+
 void summary_print_overview(const struct mined *mined, FILE *out)
 {
     if (recording_holds_sizes(mined->recording)) {
         size_summary_print_overview(mined, out);
+        return;
+    }
+    if (error_list_applies(mined->recording)) {
+        print_errors(mined, out);
         return;
     }
     if (mined->sample_count)

@@ -4,26 +4,13 @@
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unwind.h>
 
 #include "shikari/record/preload/allocators.h"
 #include "shikari/record/preload/channel.h"
 #include "shikari/record/preload/exiting.h"
 #include "shikari/record/preload/interpose.h"
+#include "shikari/record/preload/operator_new.h"
 #include "shikari/record/preload/probe_clock.h"
-
-/* The C++ library's operator new calls malloc, so it needs no stand-in, only leaving out. */
-static const char *const new_names[] = {
-    "_Znwm",
-    "_Znam",
-    "_ZnwmRKSt9nothrow_t",
-    "_ZnamRKSt9nothrow_t",
-    "_ZnwmSt11align_val_t",
-    "_ZnamSt11align_val_t",
-    "_ZnwmSt11align_val_tRKSt9nothrow_t",
-    "_ZnamSt11align_val_tRKSt9nothrow_t",
-};
-static void *new_functions[LENGTH_OF(new_names)];
 
 static struct allocator {
     __typeof__(malloc) *malloc;
@@ -53,8 +40,7 @@ static bool started;
 static __attribute__((cold)) void start(void)
 {
     started = sender.own_calls = true;
-    for (size_t i = 0; i < LENGTH_OF(new_names); i++)
-        new_functions[i] = find_next(new_names[i]);
+    operator_new_find();
     allocators_follow((void *)NEXT(malloc));
     before_unload = allocators_report_unseen;
     sender.own_calls = false;
@@ -66,16 +52,6 @@ __attribute__((constructor)) static void start_at_latest(void)
         return;
     start();
     channel_leave();
-}
-
-static bool is_operator_new(uint64_t return_address)
-{
-    const void *const function = _Unwind_FindEnclosingFunction((void *)return_address);
-
-    for (size_t i = 0; function && i < LENGTH_OF(new_functions); i++)
-        if (function == new_functions[i])
-            return true;
-    return false;
 }
 
 /* Blocks are sent while paused too: one of them may hold the only pointer to a measured one. */

@@ -14,6 +14,8 @@
 
 #define PRELOAD "LD_PRELOAD="
 
+void (*before_exec)(void);
+
 /* This library, as LD_PRELOAD names it. */
 static const char *own_path = "";
 
@@ -159,7 +161,7 @@ char *const *exec_copy_without_library(char *const *environment, void *room)
                           const posix_spawnattr_t *attributes, char *const arguments[],            \
                           char *const environment[])                                               \
     {                                                                                              \
-        environment = PREPARE_EXEC(AT_FDCWD, name, searches, environment);                         \
+        environment = PREPARE_SPAWN(AT_FDCWD, name, searches, environment);                        \
         return NEXT(function)(pid, name, actions, attributes, arguments, environment);             \
     }
 

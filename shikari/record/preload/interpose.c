@@ -25,7 +25,7 @@ void *find_next(const char *name)
 
 /* A library that is opened with RTLD_DEEPBIND looks in its own dependencies first, and would find
  * the functions that we stand in for. So their symbols are made to lead here as well. */
-static void redirect_all(void)
+void interpose_redirect_all(void)
 {
     struct object object = {0};
 
@@ -40,18 +40,23 @@ static void redirect_all(void)
     object_lock(&object);
 }
 
-/* Later, dlsym would clear an error that the program has yet to ask dlerror for, and is not safe
- * in a signal handler. Connecting now also comes before the program can clear its environment or
- * give up its privileges. */
-__attribute__((constructor)) static void find_all(void)
+void interpose_find_all(void)
 {
-    const bool traced = channel_enter_own();
-
     for (struct next_function *function = __start_next_functions; function < __stop_next_functions;
          function++)
         next_address(function);
+}
+
+/* Later, dlsym would clear an error that the program has yet to ask dlerror for, and is not safe
+ * in a signal handler. Connecting now also comes before the program can clear its environment or
+ * give up its privileges. */
+__attribute__((constructor)) static void start_interposing(void)
+{
+    const bool traced = channel_enter_own();
+
+    interpose_find_all();
     if (traced) {
-        redirect_all();
+        interpose_redirect_all();
         channel_leave_own();
     }
 }

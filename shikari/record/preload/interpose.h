@@ -18,6 +18,11 @@ struct next_function {
 /* The definition that the program would have got without us, or NULL. Keeps errno. */
 void *find_next(const char *name);
 
+/* The constructor's two steps, for what cannot wait for it. The first resolves every NEXT(), and
+ * the second makes even a lookup in the C library itself find our functions. */
+void interpose_find_all(void);
+void interpose_redirect_all(void);
+
 static inline void *next_address(struct next_function *function)
 {
     if (!function->address)

@@ -2,7 +2,7 @@
 # people's programs: no sanitizer, and no library but libc.
 preloaddir = $(pkglibdir)
 preload_PROGRAMS = shikari/record/preload/shikari-allocations.so shikari/record/preload/shikari-files.so \
-	shikari/record/preload/shikari-calls.so
+	shikari/record/preload/shikari-calls.so shikari/record/preload/shikari-heap-check.so
 PRELOAD_CFLAGS = -std=gnu11 -pthread $(WARNINGS) -fPIC -fvisibility=hidden -fno-builtin \
 	-fasynchronous-unwind-tables -fno-plt -fno-stack-protector
 PRELOAD_CPPFLAGS = $(AM_CPPFLAGS) $(DW_CFLAGS) -U_FORTIFY_SOURCE -U_FILE_OFFSET_BITS
@@ -22,6 +22,7 @@ shikari_record_preload_libcommon_a_SOURCES = shikari/record/preload/protocol.h \
 	shikari/record/preload/namespaces.c shikari/record/preload/sandbox.c \
 	shikari/record/preload/jumps.c shikari/record/preload/jumps.h \
 	shikari/record/preload/objects.c shikari/record/preload/objects.h \
+	shikari/record/preload/operator_new.c shikari/record/preload/operator_new.h \
 	shikari/record/preload/readable.c shikari/record/preload/readable.h \
 	shikari/record/preload/frame_rule.c shikari/record/preload/frame_rule.h \
 	shikari/record/preload/mappings.c shikari/record/preload/mappings.h \
@@ -54,3 +55,14 @@ shikari_record_preload_shikari_calls_so_LINK = $(PRELOAD_LINK)
 shikari_record_preload_shikari_calls_so_LDADD = $(PRELOAD_COMMON) -ldl
 shikari_record_preload_shikari_calls_so_SOURCES = \
 	shikari/record/preload/calls.c shikari/record/preload/probe_clock.h
+
+shikari_record_preload_shikari_heap_check_so_CFLAGS = $(PRELOAD_CFLAGS)
+shikari_record_preload_shikari_heap_check_so_CPPFLAGS = $(PRELOAD_CPPFLAGS)
+shikari_record_preload_shikari_heap_check_so_LINK = $(PRELOAD_LINK)
+shikari_record_preload_shikari_heap_check_so_LDADD = $(PRELOAD_COMMON) -ldl
+shikari_record_preload_shikari_heap_check_so_SOURCES = \
+	shikari/record/preload/heap_check.c shikari/record/preload/heap_protocol.h \
+	shikari/record/preload/block_table.c shikari/record/preload/block_table.h \
+	shikari/record/preload/guarded_blocks.c shikari/record/preload/guarded_blocks.h \
+	shikari/record/preload/heap_endings.c shikari/record/preload/heap_endings.h \
+	shikari/record/preload/heap_messages.c shikari/record/preload/heap_messages.h

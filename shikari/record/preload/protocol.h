@@ -30,6 +30,10 @@ enum message_type {
     MESSAGE_RESIZING, /* realloc is about to take the block */
     MESSAGE_KEPT,     /* and failed, so the block stays */
     MESSAGE_EXITING,
+    MESSAGE_HEAP_TABLE, /* the first three are in heap_protocol.h */
+    MESSAGE_HEAP_ERROR,
+    MESSAGE_HEAP_ENDING,
+    MESSAGE_HEAP_UNLISTED, /* some block has no entry in the table */
     MESSAGE_FILE_CALL,
     MESSAGE_FILE_RESULT,
     MESSAGE_ENTER,

@@ -8,6 +8,9 @@ shikari_libshikari_a_SOURCES += \
 	shikari/record/trace/heap.c shikari/record/trace/heap.h \
 	shikari/record/trace/heap_blocks.c \
 	shikari/record/trace/heap_moments.c shikari/record/trace/heap_moments.h \
+	shikari/record/trace/heap_check.c \
+	shikari/record/trace/heap_findings.c shikari/record/trace/heap_findings.h \
+	shikari/record/trace/heap_scan.c shikari/record/trace/heap_scan.h \
 	shikari/record/trace/heap_samples.c shikari/record/trace/heap_samples.h \
 	shikari/record/trace/leaks.c shikari/record/trace/leaks.h \
 	shikari/record/trace/memory.c shikari/record/trace/memory.h \

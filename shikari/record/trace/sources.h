@@ -5,6 +5,7 @@
 #include "shikari/record/source.h"
 
 extern const struct source allocations_source;
+extern const struct source heap_check_source;
 extern const struct source files_source;
 extern const struct source calls_source;
 
