@@ -64,6 +64,8 @@ static struct frame_state caller_of(const struct java_walk *walk, const struct j
 {
     if (code->kind == JVM_INTERPRETER)
         return caller_of_interpreted(walk, frame.fp);
+    if (code->kind == JVM_NATIVE_LEAF)
+        return (struct frame_state){word_at(walk, frame.sp), frame.sp + WORD, frame.fp};
     if (code->kind == JVM_ENTRY || !code->about.frame_bytes)
         return caller_at(walk, frame.fp + WORD);
     return caller_at(walk, frame.sp + code->about.frame_bytes - WORD);
@@ -119,7 +121,7 @@ static enum step add_callers(struct java_walk *walk, enum jvm_code_kind callee,
             out->depth == out->capacity)
             return STEP_FAILED;
         walk->last = frame;
-        if (callee == JVM_ENTRY)
+        if (callee == JVM_ENTRY || callee == JVM_NATIVE_LEAF)
             return STEP_DONE;
         struct jvm_code *code = jvm_code_at(walk->jvm, frame.pc - 1);
         if (!code)

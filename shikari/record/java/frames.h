@@ -8,6 +8,6 @@
 #define JAVA_UNWINDS (ARCH_MACHINE == EM_X86_64)
 
 /* For struct unwind_runtime, with a struct jvm. */
-enum step java_follow_frames(void *jvm, struct runtime_walk *walk);
+enum step java_follow_frames(void *jvm, struct runtime_walk *out);
 
 #endif

@@ -86,6 +86,8 @@ static enum jvm_code_kind kind_of_stub(const char *name)
 {
     if (strcmp(name, "Interpreter") == 0)
         return JVM_INTERPRETER;
+    if (strcmp(name, "flush_icache_stub") == 0)
+        return JVM_NATIVE_LEAF;
     return strcmp(name, "call_stub") == 0 || hpci_starts_with(name, "upcall_stub") ? JVM_ENTRY
                                                                                    : JVM_STUB;
 }

@@ -7,6 +7,10 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum {
+    SMALLEST_PAGE = 4096
+};
+
 struct agent *agent_of(jvmtiEnv *jvmti)
 {
     void *agent = NULL;
@@ -101,11 +105,29 @@ static struct agent *start(JavaVM *vm, const char *options)
     return NULL;
 }
 
+/* The kernel's copy of a stack stops at a page that was never touched, and the function that starts
+ * the JVM has one in its frame. */
+static void touch_stack(void)
+{
+    const volatile char *at = __builtin_frame_address(0);
+    pthread_attr_t attributes;
+    void *low;
+    size_t size;
+
+    if (pthread_getattr_np(pthread_self(), &attributes) != 0)
+        return;
+    if (pthread_attr_getstack(&attributes, &low, &size) == 0)
+        for (; (uintptr_t)at - (uintptr_t)low < size; at += SMALLEST_PAGE)
+            (void)*at;
+    pthread_attr_destroy(&attributes);
+}
+
 /* Any other result would end the JVM. */
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
 {
     (void)reserved;
-    start(vm, options);
+    if (start(vm, options))
+        touch_stack();
     return JNI_OK;
 }
 
