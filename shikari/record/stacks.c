@@ -131,7 +131,7 @@ uint32_t stacks_from_addresses(struct stacks *stacks, int32_t pid, const uint64_
     struct space *space = spaces_find(stacks->spaces, (uint32_t)pid);
     size_t depth = count < MOST_FRAMES ? count : MOST_FRAMES;
 
-    stacks->jvm = jvms_find(stacks->jvms, pid, stacks->time, true);
+    stacks->jvm = jvms_find(stacks->jvms, pid, stacks->time);
     for (size_t i = 0; i < depth; i++) {
         bool exact = i == 0 && (flags & RECORDER_STACK_EXACT_LEAF);
         stacks->frames[i] = space_locate(stacks->spaces, space, addresses[i] - !exact);
@@ -195,21 +195,17 @@ static struct unwind_result unwind_user(struct stacks *stacks, int32_t pid,
     return unwind_stack(stacks->unwinder, &input, stacks->frames + at, MOST_FRAMES - at);
 }
 
-/* It looks ahead only if it must, since later code may have taken the place of the sample's. */
 const struct jvm *stacks_lacking_code(struct stacks *stacks, int32_t pid, uint64_t time,
                                       const struct hpc_sample *sample)
 {
     stacks_set_time(stacks, time);
-    for (int looks_ahead = 0; looks_ahead <= 1; looks_ahead++) {
-        if (!(stacks->jvm = jvms_find(stacks->jvms, pid, time, looks_ahead)))
-            return NULL;
-        stacks->jvm->has_missed = false;
-        if (stacks->jvm->is_ready)
-            find_java_places(stacks, unwind_user(stacks, pid, sample, 0).depth);
-        if (stacks->jvm->is_ready && !stacks->jvm->has_missed)
-            return NULL;
-    }
-    return stacks->jvm;
+    struct jvm *jvm = stacks->jvm = jvms_find(stacks->jvms, pid, time);
+
+    if (!jvm || !jvm->is_ready)
+        return jvm;
+    jvm->has_missed = false;
+    find_java_places(stacks, unwind_user(stacks, pid, sample, 0).depth);
+    return jvm->has_missed ? jvm : NULL;
 }
 
 /* A kernel thread has no user side. Nor has a process inside exec: its registers still point into
@@ -239,7 +235,7 @@ static uint32_t from_guest(struct stacks *stacks, int32_t pid, const struct hpc_
 uint32_t stacks_from_sample(struct stacks *stacks, int32_t pid, const struct hpc_sample *sample,
                             bool *truncated)
 {
-    stacks->jvm = jvms_find(stacks->jvms, pid, stacks->time, false);
+    stacks->jvm = jvms_find(stacks->jvms, pid, stacks->time);
     if (sample->flags & HPC_SAMPLE_GUEST)
         return from_guest(stacks, pid, sample, truncated);
     size_t kernel_depth = add_kernel_frames(stacks, sample);

@@ -13,6 +13,9 @@
 #define JIT_MACHINE EM_AARCH64
 #endif
 
+/* Marks a frame of Java, whose address numbers a source line and not an instruction. */
+#define PLACE_BIT (UINT64_C(1) << 63)
+
 /* Notes, while the process lives, where its perf map will be and who must own it. `before_exec`
  * is the binary of the last program in that process, or NULL. */
 struct binary *jit_binary(struct binaries *set, uint32_t pid, const struct binary *before_exec);

@@ -7,6 +7,7 @@
 #include "shikari/read/annotate/by_line.h"
 #include "shikari/read/annotate/findings.h"
 #include "shikari/read/decode/mix.h"
+#include "shikari/symbols/jit.h"
 
 #include <elf.h>
 #include <math.h>
@@ -58,10 +59,19 @@ static struct piece *find_pieces(const struct draft *draft, uint32_t *count)
     return pieces.items;
 }
 
+static bool is_java(const struct draft *draft)
+{
+    const struct cost_list *list = &draft->costs.by_address;
+    return draft->catalog->binaries.items[draft->function->binary].kind == IMAGE_JIT &&
+           list->costs.count && (list->costs.items[0].address & PLACE_BIT);
+}
+
 static void warn_of_no_code(struct draft *draft, bool has_code)
 {
     const struct image *binary = &draft->catalog->binaries.items[draft->function->binary];
-    if (has_code && binary->machine == EM_AARCH64)
+    if (is_java(draft))
+        draft_warn(draft, "a recording holds the lines of Java methods, but no instructions");
+    else if (has_code && binary->machine == EM_AARCH64)
         draft_warn(draft, "this build cannot disassemble arm64; rebuild with libcapstone-dev");
     else if (has_code && (binary->machine == EM_X86_64 || binary->machine == EM_386))
         draft_warn(draft, "this build cannot disassemble x86; rebuild with libzydis-dev");
@@ -88,8 +98,9 @@ static void make_listings(struct draft *draft)
         listing_build(decoder, pieces[i].code, &labels, &listing);
         or_die(HPCI_PUSH(&draft->listings, listing));
     }
-    if (!decoder &&
-        (draft->options->mode != ANNOTATE_SOURCE || draft->options->asks_pipeline_model))
+    bool wants_code = is_java(draft) ? draft->options->mode == ANNOTATE_ASSEMBLY
+                                     : draft->options->mode != ANNOTATE_SOURCE;
+    if (!decoder && (wants_code || draft->options->asks_pipeline_model))
         warn_of_no_code(draft, count > 0);
     decoder_free(decoder);
     free(pieces);
@@ -106,6 +117,8 @@ static bool has_lines(const struct draft *draft)
 static enum annotation_mode choose_mode(struct draft *draft)
 {
     enum annotation_mode wanted = draft->options->mode;
+    if (is_java(draft))
+        return ANNOTATE_SOURCE;
     if (wanted == ANNOTATE_ASSEMBLY)
         return wanted;
     if (has_lines(draft))

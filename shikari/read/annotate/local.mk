@@ -15,5 +15,6 @@ shikari_libshikari_a_SOURCES += \
 	shikari/read/annotate/print_table.c \
 	shikari/read/annotate/remarks.c shikari/read/annotate/remarks.h \
 	shikari/read/annotate/side_columns.c shikari/read/annotate/side_columns.h \
+	shikari/read/annotate/source_roots.c shikari/read/annotate/source_roots.h \
 	shikari/read/annotate/source_access.c shikari/read/annotate/source_access.h \
 	shikari/read/annotate/source_file.c shikari/read/annotate/source_file.h

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "cli/exit.h"
 #include "shikari/read/annotate/source_access.h"
+#include "shikari/read/annotate/source_roots.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -17,6 +18,10 @@ enum {
 /* Tries ever shorter ends of the path, down to the file's name. */
 static int search_directory(const char *directory, const char *path)
 {
+    const int in_root = source_open_in_roots(directory, path);
+
+    if (in_root >= 0)
+        return in_root;
     for (const char *rest = path; rest; rest = strchr(rest + 1, '/')) {
         int fd = strstr(rest, "../") ? -ENOENT : source_open_below(directory, rest);
         if (fd >= 0 || !*rest)
@@ -62,6 +67,8 @@ int source_file_open(struct source_file *file, const char *path, uint32_t owner,
     int fd = -ENOENT;
     for (size_t i = 0; fd < 0 && i < options->source_map_count; i++)
         fd = open_mapped(options->source_maps[i], path);
+    if (fd < 0)
+        fd = source_open_in_roots(".", path);
     if (fd < 0)
         fd = source_open_named(path, owner);
     if (fd < 0)

@@ -5,6 +5,7 @@
 #include "shikari/store/memory.h"
 
 #include <string.h>
+#include <sys/param.h>
 
 enum {
     OVERHEAD = 128 /* bytes that the indexes take for a record, roughly */
@@ -23,6 +24,9 @@ void jvm_free(struct jvm *jvm)
         free(*method);
     HPCI_EACH(code, &jvm->codes)
         code_free(*code);
+    HPCI_EACH(code, &jvm->replaced)
+        code_free(*code);
+    HPCI_ARRAY_FREE(&jvm->replaced);
     HPCI_ARRAY_FREE(&jvm->methods);
     HPCI_ARRAY_FREE(&jvm->codes);
     hpci_map_free(&jvm->by_id);
@@ -86,7 +90,7 @@ static enum jvm_code_kind kind_of_stub(const char *name)
 {
     if (strcmp(name, "Interpreter") == 0)
         return JVM_INTERPRETER;
-    if (strcmp(name, "flush_icache_stub") == 0)
+    if (hpci_starts_with(name, "flush_icache"))
         return JVM_NATIVE_LEAF;
     return strcmp(name, "call_stub") == 0 || hpci_starts_with(name, "upcall_stub") ? JVM_ENTRY
                                                                                    : JVM_STUB;
@@ -114,20 +118,32 @@ static struct jvm_code *parse_code(const char *body, size_t size)
     return NULL;
 }
 
-static void remove_code(struct jvm *jvm, struct ranges *ranges, struct range *range)
+void jvm_set_time(struct jvm *jvm, uint64_t time)
 {
-    struct jvm_code **code = &jvm->codes.items[range->name];
+    size_t kept = 0;
 
-    jvm->bytes -= (*code)->record_size + OVERHEAD - sizeof(void *);
-    code_free(*code);
-    *code = NULL;
-    ranges_remove(ranges, range);
+    jvm->time = time;
+    HPCI_EACH(code, &jvm->replaced) {
+        if ((*code)->unloaded >= time) {
+            jvm->replaced.items[kept++] = *code;
+        } else {
+            jvm->bytes -= (*code)->record_size;
+            code_free(*code);
+        }
+    }
+    jvm->replaced.count = kept;
 }
 
 static void replace_code(struct jvm *jvm, struct ranges *ranges, struct range added)
 {
-    for (struct range *old; (old = ranges_find(ranges, added.start, added.end));)
-        remove_code(jvm, ranges, old);
+    for (struct range *old; (old = ranges_find(ranges, added.start, added.end));) {
+        struct jvm_code *code = jvm->codes.items[old->name];
+        code->unloaded = MIN(code->unloaded, added.since);
+        or_die(HPCI_PUSH(&jvm->replaced, code));
+        jvm->codes.items[old->name] = NULL;
+        jvm->bytes -= OVERHEAD - sizeof(void *);
+        ranges_remove(ranges, old);
+    }
     ranges_replace(ranges, added);
 }
 
@@ -144,6 +160,7 @@ static void add_code(struct jvm *jvm, struct jvm_code *code)
 {
     const struct range added = {.start = code->about.start,
                                 .end = code->about.start + code->about.size,
+                                .since = code->loaded,
                                 .name = jvm->codes.count};
     struct range *old = ranges_find(&jvm->code, added.start, added.end);
 
@@ -185,10 +202,12 @@ void jvm_take(struct jvm *jvm, const struct java_record *record, const void *bod
     } else if (record->kind == JAVA_METHOD && !jvm->is_full) {
         add_method(jvm, body, size);
     } else if (record->kind == JAVA_CODE && !jvm->is_full && (code = parse_code(body, size))) {
+        code->loaded = record->time;
         add_code(jvm, code);
     }
 }
 
+/* Code runs before it is reported, so it is the first there that had not been unloaded by then. */
 struct jvm_code *jvm_code_at(struct jvm *jvm, uint64_t address)
 {
     const struct range *range = ranges_at(&jvm->code, address);
@@ -196,6 +215,11 @@ struct jvm_code *jvm_code_at(struct jvm *jvm, uint64_t address)
     if (!range)
         range = ranges_at(&jvm->stub_groups, address);
     struct jvm_code *code = range ? jvm->codes.items[range->name] : NULL;
+    for (size_t i = 0; (!code || code->loaded > jvm->time) && i < jvm->replaced.count; i++) {
+        struct jvm_code *old = jvm->replaced.items[i];
+        if (address - old->about.start < old->about.size && jvm->time <= old->unloaded)
+            return old;
+    }
     if (code && jvm->time <= code->unloaded)
         return code;
     jvm->has_missed |= address >= jvm->ready.code_start && address < jvm->ready.code_end;

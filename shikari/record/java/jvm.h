@@ -22,7 +22,7 @@ enum jvm_code_kind {
 struct jvm_code {
     struct java_code about;
     enum jvm_code_kind kind;
-    uint64_t unloaded; /* a time, or UINT64_MAX */
+    uint64_t loaded, unloaded; /* when each was reported, which is a little late; or UINT64_MAX */
     size_t record_size;
     const char *name; /* of a stub; the rest is of a compiled method */
     const struct java_scope *scopes;
@@ -36,19 +36,23 @@ struct jvm {
     struct java_ready ready;
     bool is_ready, is_full;
     bool has_missed; /* set when an address in the code cache is asked for in vain */
-    uint64_t time;   /* of the stack that is being unwound */
+    uint64_t time;   /* of the stack that is being unwound; records may be from later */
     size_t bytes;
 
-    HPCI_ARRAY32(struct method *) methods; /* every version of each */
-    struct hpci_map by_id, by_address;     /* to indexes of methods */
-    HPCI_ARRAY32(struct jvm_code *) codes; /* NULL where one was replaced */
-    struct ranges code, stub_groups;       /* their names are indexes of codes */
+    HPCI_ARRAY32(struct method *) methods;  /* every version of each */
+    struct hpci_map by_id, by_address;      /* to indexes of methods */
+    HPCI_ARRAY32(struct jvm_code *) codes;  /* NULL where one was replaced */
+    struct ranges code, stub_groups;        /* their names are indexes of codes */
+    HPCI_ARRAY(struct jvm_code *) replaced; /* since `time`, in that order */
 
     struct hpci_intern places, stub_names; /* of places.c */
     struct hpci_map place_by_bci;
 };
 
 void jvm_free(struct jvm *jvm);
+
+/* Times should not fall, since code that was replaced before this one is forgotten. */
+void jvm_set_time(struct jvm *jvm, uint64_t time);
 
 /* `body` has the record's size less that of its header, and any alignment. A record that is
  * malformed is ignored. */

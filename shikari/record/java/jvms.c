@@ -154,6 +154,7 @@ void jvms_poll(struct jvms *jvms, uint64_t settled)
     for (size_t i = 0; i < jvms->connections.count; i++) {
         struct connection *connection = jvms->connections.items[i];
         connection_advance(connection, jvms->listener.take ? UINT64_MAX : settled, &jvms->listener);
+        jvm_set_time(&connection->jvm, settled);
         if (connection->ended && (connection->ended < settled || connection->log < 0)) {
             note_shortfall(jvms, connection);
             connection_free(connection);
@@ -164,7 +165,7 @@ void jvms_poll(struct jvms *jvms, uint64_t settled)
     jvms->connections.count = kept;
 }
 
-struct jvm *jvms_find(struct jvms *jvms, int32_t pid, uint64_t time, bool looks_ahead)
+struct jvm *jvms_find(struct jvms *jvms, int32_t pid, uint64_t time)
 {
     if (!jvms)
         return NULL;
@@ -179,8 +180,8 @@ struct jvm *jvms_find(struct jvms *jvms, int32_t pid, uint64_t time, bool looks_
             (connection->ended && connection->ended < time))
             continue;
         mark(jvms, pid, CONNECTED);
-        connection_advance(connection, time + (looks_ahead ? LOOK_AHEAD : 0), &jvms->listener);
-        jvm->time = time;
+        connection_advance(connection, time + LOOK_AHEAD, &jvms->listener);
+        jvm_set_time(jvm, time);
         return !jvm->is_ready || (jvm->ready.abilities & JAVA_KNOWS_CODE) ? jvm : NULL;
     }
     return NULL;

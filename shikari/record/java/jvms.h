@@ -27,8 +27,8 @@ void jvms_accept(struct jvms *jvms, int socket);
 void jvms_poll(struct jvms *jvms, uint64_t settled);
 
 /* The process's JVM as it was at `time`, or now for 0; or NULL. It is valid until the next poll.
- * `jvms` may be NULL. With `looks_ahead` it also knows the code that was reported soon after. */
-struct jvm *jvms_find(struct jvms *jvms, int32_t pid, uint64_t time, bool looks_ahead);
+ * `jvms` may be NULL. */
+struct jvm *jvms_find(struct jvms *jvms, int32_t pid, uint64_t time);
 
 /* Tells of a process that has mapped a JVM. */
 void jvms_expect(struct jvms *jvms, int32_t pid);

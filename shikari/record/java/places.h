@@ -6,12 +6,10 @@
 
 #include "shikari/record/java/jvm.h"
 #include "shikari/store/catalog.h"
+#include "shikari/symbols/jit.h"
 
-/* In the address of every place. No generated code has it, even with its generation. */
-#define PLACE_BIT (UINT64_C(1) << 63)
-
-/* Each gives an address for the JVM's binary of generated code. A `method` or `code` of NULL gives
- * a place without a name. */
+/* Each gives an address for the JVM's binary of generated code, with PLACE_BIT. A `method` or
+ * `code` of NULL gives a place without a name. */
 uint64_t place_in_method(struct jvm *jvm, const struct method *method, int32_t bci);
 uint64_t place_in_code(struct jvm *jvm, struct jvm_code *code, uint64_t address);
 
