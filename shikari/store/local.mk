@@ -6,6 +6,7 @@ shikari_libshikari_a_SOURCES += \
 	shikari/store/chunk.c shikari/store/chunk.h \
 	shikari/store/codec.c shikari/store/codec.h \
 	shikari/store/destination.c shikari/store/destination.h \
+	shikari/store/generation.h \
 	shikari/store/heap_names.h \
 	shikari/store/heap_records.c \
 	shikari/store/heap_errors.h \

@@ -186,7 +186,11 @@ static uint32_t rows_up_to(const struct code_piece *piece, uint64_t offset)
 struct piece_row piece_row_at(const struct code_piece *piece, uint64_t offset)
 {
     const uint32_t rows = rows_up_to(piece, offset);
-    return rows ? piece->rows[rows - 1] : (struct piece_row){0};
+    if (rows)
+        return piece->rows[rows - 1];
+    /* What comes before the first row makes the function's frame. */
+    return piece->row_count ? (struct piece_row){0, piece->line, piece->file}
+                            : (struct piece_row){0};
 }
 
 uint64_t piece_next_change(const struct code_piece *piece, uint64_t offset)

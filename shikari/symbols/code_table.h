@@ -1,16 +1,11 @@
-/* The pieces of code that a process has generated, each with the time from which it was there.
- *
- * A frame is a binary and an address, but a runtime uses its addresses again. So a piece that lies
- * where others have lain gets a higher *generation*, which its frames carry in the upper bits of
- * their addresses. Such an address is *tagged*. */
+/* The pieces of code that a process has generated, each with the time from which it was there. */
 #ifndef SHIKARI_SYMBOLS_CODE_TABLE_H
 #define SHIKARI_SYMBOLS_CODE_TABLE_H
 
 #include "base/intern.h"
+#include "shikari/store/generation.h"
 
 enum {
-    GENERATION_SHIFT = 48,
-    MAX_GENERATION = 0x7fff,
     CODE_TABLE_MAX_PIECES = 4000000,
     CODE_TABLE_MAX_PIECE_BYTES = 16 << 20,
     CODE_TABLE_MAX_NAME = 4096, /* longer names are cut */
@@ -86,11 +81,6 @@ struct code_piece *code_table_find(const struct code_table *table, uint64_t tagg
 static inline uint64_t piece_tag(const struct code_piece *piece, uint64_t address)
 {
     return address | (uint64_t)piece->generation << GENERATION_SHIFT;
-}
-
-static inline uint64_t untagged(uint64_t address)
-{
-    return address & ((UINT64_C(1) << GENERATION_SHIFT) - 1);
 }
 
 static inline uint64_t piece_offset(const struct code_piece *piece, uint64_t tagged)

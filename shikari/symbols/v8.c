@@ -95,8 +95,9 @@ const char *v8_file_of(const struct v8_scripts *scripts, struct v8_script own, c
 {
     if (fits(&own, bytes, least, most, USUALLY_LOST, 0))
         return own.file;
+    /* A length alone may confirm a guess, but is too little to search by. */
     const uint32_t count = scripts->all.count;
-    for (uint32_t i = 0; i < count && i < MAX_SEARCHED_SCRIPTS; i++)
+    for (uint32_t i = 0; least > USUALLY_LOST && i < count && i < MAX_SEARCHED_SCRIPTS; i++)
         if (fits(&scripts->all.items[count - 1 - i], bytes, least, most, USUALLY_LOST, 0))
             return scripts->all.items[count - 1 - i].file;
     return fits(&own, bytes, least, most, AT_MOST_LOST, LAST_LOST) ? own.file : NULL;

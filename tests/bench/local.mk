@@ -29,6 +29,7 @@ if SHIKARI
 BENCHMARKS += \
 	tests/bench/record_stacks.sh \
 	tests/bench/record_cost.sh \
+	tests/bench/node.sh \
 	tests/bench/python.sh \
 	tests/bench/unwind.sh \
 	tests/bench/report.sh \

@@ -17,11 +17,11 @@ TESTS += \
 	tests/shikari/symbols/hidden_code.sh \
 	tests/shikari/symbols/names.sh \
 	tests/shikari/symbols/jitdump.sh \
-	tests/shikari/symbols/node.sh \
 	tests/shikari/symbols/perf_maps.sh \
 	tests/shikari/symbols/planted_files.sh \
 	tests/shikari/symbols/toolchains.sh
 CONSUMER_TESTS += \
+	tests/shikari/symbols/node.sh \
 	tests/shikari/symbols/python.sh \
 	tests/shikari/symbols/runtimes.sh
 

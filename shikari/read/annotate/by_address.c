@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "shikari/read/analyze/short_name.h"
+#include "shikari/store/generation.h"
 #include "shikari/store/memory.h"
 
 #include <inttypes.h>
@@ -52,7 +53,7 @@ static void add_heading(struct layout *layout)
     hpci_buffer_text(&text, draft_owns(draft, layout->listing) ? "" : "inlined into ");
     short_name(&text, catalog_function_name(draft->catalog, code->function),
                draft_name_width(draft));
-    hpci_buffer_printf(&text, " at 0x%" PRIx64 ", %u bytes", code->address, code->size);
+    hpci_buffer_printf(&text, " at 0x%" PRIx64 ", %u bytes", untagged(code->address), code->size);
     draft_add_row(draft, ANNOTATION_HEADING, &text);
 }
 

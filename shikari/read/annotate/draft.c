@@ -65,13 +65,16 @@ static struct opened_file *opened_file_at(struct draft *draft, uint32_t path)
             return &draft->files.items[i];
     const struct image *binary = &draft->catalog->binaries.items[draft->function->binary];
     const char *name = catalog_text(draft->catalog, path);
+    /* Generated code is dated up to four seconds before its process began. */
+    const uint64_t early_ns = binary->kind == IMAGE_JIT ? UINT64_C(4000000000) : 0;
     struct opened_file opened = {.path = path};
     opened.error = source_file_open(&opened.file, name, binary->uid, draft->options);
     if (opened.error)
         draft_warn(draft, "cannot read the source %s (%s); say where it is with --source-map", name,
                    why_unread(opened.error));
     /* Reproducible builds date their output at the epoch or a second after. */
-    else if (binary->mtime_ns > 1000000000 && opened.file.mtime_ns > (int64_t)binary->mtime_ns)
+    else if (binary->mtime_ns > 1000000000 &&
+             opened.file.mtime_ns > (int64_t)(binary->mtime_ns + early_ns))
         draft_warn(draft,
                    "the source %s is newer than the binary, so its lines may have moved; rebuild "
                    "and record again",

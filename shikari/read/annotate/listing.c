@@ -2,6 +2,7 @@
 
 #include "cli/exit.h"
 #include "shikari/read/analyze/short_name.h"
+#include "shikari/store/generation.h"
 #include "shikari/store/memory.h"
 
 #include <inttypes.h>
@@ -186,7 +187,11 @@ void listing_format(const struct listing *listing, uint32_t index, const struct 
         hpci_buffer_text(out, at + length);
         return;
     }
-    hpci_buffer_text(out, operands);
+    if (target != untagged(target) && (at = find_last(operands, hex)))
+        hpci_buffer_printf(out, "%.*s0x%" PRIx64 "%s", (int)(at - operands), operands,
+                           untagged(target), at + length);
+    else
+        hpci_buffer_text(out, operands);
     if (fallback) {
         bool is_call = instruction->decoded.flow == FLOW_CALL;
         hpci_buffer_text(out, is_call ? "  -> " : "  (entered ");

@@ -5,6 +5,7 @@
 #include "shikari/read/annotate/print.h"
 #include "shikari/read/annotate/remarks.h"
 #include "shikari/read/annotate/side_columns.h"
+#include "shikari/store/generation.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -28,7 +29,7 @@ struct hex {
 static struct hex hex_of(uint64_t address)
 {
     struct hex hex;
-    snprintf(hex.text, sizeof hex.text, "0x%" PRIx64, address);
+    snprintf(hex.text, sizeof hex.text, "0x%" PRIx64, untagged(address));
     return hex;
 }
 

@@ -7,6 +7,7 @@
 #include "shikari/read/annotate/side_columns.h"
 #include "shikari/read/decode/mix.h"
 #include "shikari/read/views/amount.h"
+#include "shikari/store/generation.h"
 #include "shikari/store/memory.h"
 
 #include <inttypes.h>
@@ -74,7 +75,7 @@ static struct place_text place_of(const struct annotation_row *row)
 {
     struct place_text place = {""};
     if (row->kind == ANNOTATION_INSTRUCTION)
-        snprintf(place.text, sizeof place.text, "%" PRIx64, row->address);
+        snprintf(place.text, sizeof place.text, "%" PRIx64, untagged(row->address));
     else if (row->line)
         snprintf(place.text, sizeof place.text, "%u:", row->line);
     return place;

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "shikari/read/views/amount.h"
+#include "shikari/store/generation.h"
 
 #include <inttypes.h>
 
@@ -82,7 +83,7 @@ const char *path_sign(const struct annotation *annotation, const struct annotati
 static void add_heading(const struct annotation *annotation, const struct annotation_loop *loop,
                         struct hpci_buffer *out)
 {
-    hpci_buffer_printf(out, "Loop %u at %" PRIx64, loop->number, loop->address);
+    hpci_buffer_printf(out, "Loop %u at %" PRIx64, loop->number, untagged(loop->address));
     if (loop->line)
         hpci_buffer_printf(out, ", line %u", loop->line);
     hpci_buffer_printf(out, ": %s of self, %u instruction%s",

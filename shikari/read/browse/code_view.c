@@ -6,6 +6,7 @@
 #include "shikari/read/annotate/side_columns.h"
 #include "shikari/read/browse/pane.h"
 #include "shikari/read/views/amount.h"
+#include "shikari/store/generation.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -138,7 +139,7 @@ struct gutter {
 static int format_place(const struct annotation_row *row, char *text, size_t size)
 {
     if (row->kind == ANNOTATION_INSTRUCTION)
-        return snprintf(text, size, "%" PRIx64, row->address);
+        return snprintf(text, size, "%" PRIx64, untagged(row->address));
     if (row->kind == ANNOTATION_SOURCE)
         return snprintf(text, size, "%" PRIu32, row->line);
     return snprintf(text, size, "%s", "");

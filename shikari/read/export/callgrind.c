@@ -7,6 +7,7 @@
 #include "shikari/read/export/numbering.h"
 #include "shikari/read/views/output.h"
 #include "shikari/store/caveats.h"
+#include "shikari/store/generation.h"
 #include "shikari/store/memory.h"
 
 #include <ctype.h>
@@ -167,7 +168,7 @@ static void write_costs(struct callgrind *file)
         if (cost->callee != NO_CALLEE)
             write_call(file, cost->callee);
         fprintf(file->out, "0x%" PRIx64 " %" PRIu32,
-                file->catalog->frames.items[site->frame].address, site->line);
+                untagged(file->catalog->frames.items[site->frame].address), site->line);
         for (size_t k = 0; k < file->weight_count; k++)
             fprintf(file->out, " %" PRIu64,
                     file->amounts.items[(size_t)cost->number * file->weight_count + k]);

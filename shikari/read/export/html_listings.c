@@ -4,6 +4,7 @@
 #include "shikari/read/analyze/flat.h"
 #include "shikari/read/analyze/steps.h"
 #include "shikari/read/export/html_parts.h"
+#include "shikari/store/generation.h"
 #include "shikari/store/memory.h"
 
 #include <inttypes.h>
@@ -167,7 +168,7 @@ static void add_row(struct lister *lister, const struct annotation_row *row)
 
     hpci_json_object(&packer->json, NULL);
     if (row->kind == ANNOTATION_INSTRUCTION)
-        snprintf(place, sizeof place, "%" PRIx64, row->address);
+        snprintf(place, sizeof place, "%" PRIx64, untagged(row->address));
     else if (row->kind == ANNOTATION_SOURCE && row->line)
         snprintf(place, sizeof place, "%" PRIu32, row->line);
     packer_string(packer, "kind",

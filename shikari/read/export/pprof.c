@@ -9,6 +9,7 @@
 #include "shikari/read/views/output.h"
 #include "shikari/read/views/palette.h"
 #include "shikari/store/caveats.h"
+#include "shikari/store/generation.h"
 #include "shikari/store/memory.h"
 #include "shikari/store/pprof_fields.h"
 #include "shikari/store/progress.h"
@@ -191,7 +192,7 @@ static void write_location(struct pprof *pprof, size_t number)
     protobuf_number(&pprof->message, LOCATION_ID, number + 1);
     protobuf_number(&pprof->message, LOCATION_MAPPING,
                     numbering_of(&pprof->binaries, frame->binary) + 1);
-    protobuf_number(&pprof->message, LOCATION_ADDRESS, frame->address);
+    protobuf_number(&pprof->message, LOCATION_ADDRESS, untagged(frame->address));
     for (size_t i = 0; i < list->size / sizeof *sites; i++) {
         const struct site *site = &pprof->catalog->sites.items[sites[i]];
 

@@ -4,6 +4,7 @@
 #include "shikari/read/views/name_column.h"
 #include "shikari/read/views/view.h"
 #include "shikari/store/accesses.h"
+#include "shikari/store/generation.h"
 
 #include <inttypes.h>
 
@@ -138,7 +139,8 @@ static void number_cell(struct view *view, bool is_known, int64_t number)
 static void address_cell(struct view *view, uint32_t frame)
 {
     char text[24];
-    snprintf(text, sizeof text, "0x%" PRIx64, view->mined->catalog->frames.items[frame].address);
+    snprintf(text, sizeof text, "0x%" PRIx64,
+             untagged(view->mined->catalog->frames.items[frame].address));
     if (frame < BUILT_IN_FRAMES)
         row_writer_absent(&view->out);
     else

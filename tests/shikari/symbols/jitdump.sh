@@ -17,12 +17,17 @@ assert_ran second 50
 assert_lacks err 'JIT|jitdump'
 rm jit-*.dump
 shikari merge -o merged.data shikari.data shikari.data
-shikari report -i merged.data --by line --weight samples --format csv >lines
-assert_has lines 'second,\[jit\],second\.src,5\b'
-shikari annotate -i merged.data second >listing
-assert_has listing '% .*call\(second\)'
+# In the kept file too, "second" has taken the place of "first".
+for file in merged.data "$SRCDIR/tests/fixtures/formats/recording-v1-generated.data"; do
+    shikari report -i "$file" --by address --format csv >lines
+    assert_has lines 'first,\[jit\],0x700000000.,first\.src,5,'
+    assert_has lines 'second,\[jit\],0x700000000.,second\.src,5,'
+    shikari annotate -i "$file" --mode source second >listing
+    assert_has listing '% .*call\(second\)'
+done
 shikari annotate -i merged.data --mode assembly second >listing
-assert_has listing '% .*(call +rsi|blr +x1)'
+assert_has listing '% .* 700000000. .*(call +rsi|blr +x1)'
+assert_lacks listing 'newer than'
 
 # Also where each stack is stored only after the next code has come.
 shikari record -q --window 10s "${every_fault[@]}" -- \
@@ -45,7 +50,8 @@ assert_said 'jit-[0-9]+\.dump: it is damaged from byte'
 
 # What a buffer held back is known too late to tell two pieces apart.
 record_and_pause ./generated_code buffered-dump load:first run:10 load:second run:20 wait
-wait_for holds '\[jit\]'
+has_stored_all() { read_stacks || true; (($(weight_of '.*\[jit\];touch') >= 30)); }
+wait_for has_stored_all
 resume
 assert_ran second 30
 assert_said 'must flush each record'

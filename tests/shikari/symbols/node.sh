@@ -26,15 +26,19 @@ JS
 remove_maps() { while read -r pid; do rm "/tmp/perf-$pid.map"; done <out; }
 files() { find . -name 'jit-*' -o -name 'isolate-*' | sed 's/[-x0-9a-f]*[0-9]//' | sort -u | xargs; }
 
-(cd 'my app' && shikari record -q -e cpu-clock --jit -o ../shikari.data -- node main.mjs) >out 2>err
-assert_lacks err 'jitdump|late'
-remove_maps
-assert_equal "files left" "$(files)" ""
-shikari report --by line --format csv >lines
-assert_has lines "JS:\*'?spin file:///.*/my%20app/spin\.mjs:1:21,\[jit\],/.*/my app/spin\.mjs,4\b"
-assert_lacks lines 'JS:.*\\x'
-shikari annotate --mode source spin >listing
-assert_has listing '[0-9]% .*// hot'
+for node in node "${HPC_CONSUMERS:-${XDG_CACHE_HOME:-$HOME/.cache}/libhpc/consumers}/node/bin/node"; do
+    have "$node" || { skip_part "$node is not installed" && continue; }
+    env -C 'my app' shikari record -e cpu-clock --jit -o ../shikari.data -- "$node" main.mjs \
+        >out 2>err
+    assert_lacks err 'jitdump|flush'
+    remove_maps
+    assert_equal "files left" "$(files)" ""
+    shikari report --by line --format csv >lines
+    assert_has lines "JS:\*'?spin file:///.*/my%20app/spin\.mjs:1:21,\[jit\],/.*/my app/spin\.mjs,4\b"
+    assert_lacks lines 'JS:.*\\x'
+    shikari annotate --mode source spin >listing
+    assert_has listing '[0-9]% .*// hot'
+done
 
 # What the user has asked for stays.
 shikari record -q -e cpu-clock --jit -- node --perf-prof --prof -p process.pid >out
