@@ -68,6 +68,16 @@ STEP void crash(void)
     last_step = 3;
 }
 
+STEP void overflow(void)
+{
+    volatile char frame[4000];
+
+    frame[0] = 1;
+    if (size)
+        overflow();
+    last_step = (unsigned char)frame[0];
+}
+
 static void *drop_in_thread(void *unused)
 {
     drop();
@@ -182,6 +192,7 @@ static const struct {
     {"wait", wait_for_signal},
     {"variable", point_at_variable},
     {"copy", copy_too_much},
+    {"overflow", overflow},
 };
 
 int main(int count, char **words)

@@ -6,6 +6,7 @@
 #include "shikari/read/views/prose.h"
 #include "shikari/store/heap_errors.h"
 #include "shikari/store/memory.h"
+#include "shikari/symbols/c_library.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -79,6 +80,23 @@ static void print_frame(const struct mined *mined, uint32_t node, FILE *out)
     hpci_buffer_free(&line);
 }
 
+static bool is_in_runtime(const struct mined *mined, uint32_t node)
+{
+    const struct catalog *catalog = mined->catalog;
+    uint32_t binary = catalog->functions.items[mined_site(mined, node)->function].binary;
+    const char *path = catalog_text(catalog, catalog->binaries.items[binary].path);
+    return is_c_library(path) || strstr(path, "/shikari-" PRESET_HEAP_CHECK ".so");
+}
+
+/* Of a call into the C library, such as abort or strdup, only the outermost frame matters. */
+static uint32_t skip_runtime(const struct mined *mined, uint32_t node, uint32_t top)
+{
+    while (node != top && mined->nodes[node].caller != top && is_in_runtime(mined, node) &&
+           is_in_runtime(mined, mined->nodes[node].caller))
+        node = mined->nodes[node].caller;
+    return node;
+}
+
 /* `name` is NULL if mining has taken that frame away. */
 static void print_part_title(const char *name, bool has_frames, FILE *out)
 {
@@ -99,6 +117,7 @@ static uint32_t print_part(const struct mined *mined, uint32_t node, uint32_t mo
     if (!top && *name_at(mined, node) == '[')
         return 0; /* only the error's name is left */
     print_part_title(top ? name_at(mined, top) : NULL, top != node, out);
+    node = skip_runtime(mined, node, top);
     for (uint32_t shown = 0; node != top; node = mined->nodes[node].caller) {
         if (shown++ == most) {
             prose_line(out, "    ...");

@@ -12,6 +12,10 @@
 #pragma weak on_exit
 __attribute__((weak)) int __cxa_at_quick_exit(void (*handler)(void), void *library);
 
+enum {
+    SIGNAL_STACK_BYTES = 1 << 20 /* the program's own handlers may come to use it */
+};
+
 /* The standard signals whose default action ends the process, and can be replaced. */
 static const uint32_t fatal_signals =
     ~(1U | 1U << SIGKILL | 1U << SIGSTOP | 1U << SIGCHLD | 1U << SIGCONT | 1U << SIGTSTP |
@@ -57,6 +61,16 @@ static void install_handler(int number)
     sigfillset(&action.sa_mask);
     if (is_watched(number) && !disconnected)
         NEXT(sigaction)(number, &action, NULL);
+}
+
+/* A thread that has overflowed its stack can run a handler only on another. */
+static void provide_signal_stack(void)
+{
+    static char room[SIGNAL_STACK_BYTES];
+    stack_t old;
+
+    if (sigaltstack(NULL, &old) == 0 && (old.ss_flags & SS_DISABLE))
+        sigaltstack(&(stack_t){.ss_sp = room, .ss_size = sizeof room}, NULL);
 }
 
 static bool is_own_handler(sighandler_t handler)
@@ -111,6 +125,7 @@ void heap_endings_watch(void)
     on_exit(on_normal_exit, NULL);
     __cxa_at_quick_exit(check_before_exit, NULL);
     at_fork(before_fork, NULL);
+    provide_signal_stack();
     for (int number = 1; number < NSIG; number++)
         if (is_watched(number) && NEXT(sigaction)(number, NULL, &action) == 0 &&
             action.sa_handler == SIG_DFL)

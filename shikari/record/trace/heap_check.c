@@ -22,7 +22,7 @@ struct checked_process {
     uint64_t first_leaf;
     uint32_t family, error_count;
     int32_t tid; /* of the last message; the first thread may have ended */
-    bool has_forked, had_last_scan, was_unreadable;
+    bool has_forked, asked_for_scan, had_last_scan;
     struct findings findings;
 };
 
@@ -130,7 +130,7 @@ static bool scan(struct occasion *occasion)
     return true;
 }
 
-/* After an exec the PID is another program's, so nothing is read once that has been announced. */
+/* After its last scan, the PID may be that of the next program. */
 static bool scan_running(struct heap_check *self, const struct traced_process *process)
 {
     const struct checked_process *const checked = process->data;
@@ -159,8 +159,7 @@ static void scan_at_end(struct occasion *occasion, const char *ending)
 
     snprintf(frame, sizeof frame, FRAME_NAME_FOUND " at %s]", ending);
     occasion->frame = frame;
-    checked->had_last_scan = scan(occasion);
-    checked->was_unreadable = !checked->had_last_scan;
+    checked->had_last_scan |= scan(occasion);
     occasion->frame = NULL;
     findings_settle(&checked->findings, &occasion->self->tracer, occasion->process->pid, true);
 }
@@ -178,6 +177,7 @@ static void take_ending(struct occasion *occasion, const struct heap_ending_mess
 
     occasion->stack = message->stack;
     if (message->ending != ENDING_KILL) {
+        ((struct checked_process *)occasion->process->data)->asked_for_scan = true;
         scan_at_end(occasion, message->ending == ENDING_SIGNAL ? signal_name(message->number)
                               : message->ending == ENDING_EXEC ? "exec"
                                                                : "exit");
@@ -275,14 +275,14 @@ static void end_process(struct tracer *tracer, struct traced_process *process)
     if (!checked)
         return;
     findings_settle(&checked->findings, tracer, process->pid, true);
-    if (checked->was_unreadable)
+    if (checked->asked_for_scan && !checked->had_last_scan)
         tracer_note(tracer,
-                    "%s was checked only where it freed blocks, because shikari may not read its "
+                    "%s was checked only where it freed blocks, because shikari could not read its "
                     "memory; run as root, and in the same PID namespace.",
                     process->name);
     else if (!checked->had_last_scan && !process->sandboxed)
         tracer_note(tracer,
-                    "%s ended with no last check, as by SIGKILL or a stack overflow, so bad writes "
+                    "%s ended with no last check, as by SIGKILL, so bad writes "
                     "of its last moments may be missing; end it with SIGTERM.",
                     process->name);
     self->saw_blocks |= process->stacks.count > 0;

@@ -82,6 +82,9 @@ expect 139 'make drop write=0 crash' "[write-after-free] $dropped [found at SIGS
 expect 139 'make drop again crash' "[double-free] $dropped [found] drop_again"
 expect 139 'handle=11 make write=24 crash' "[overrun] $made [found at SIGSEGV] crash"
 expect 134 'make write=24 abort' "[overrun] $made [found at SIGABRT]"
+assert_equal "frames of an abort" "$(grep -A2 'found at' err | awk '{ print $1 }' | sed 's/__GI_//' | xargs)" \
+    'found abort main'
+(ulimit -s 512 && expect 139 'make write=24 overflow' "[overrun] $made [found at SIGSEGV]")
 expect 137 'make write=24 raise=9' "[overrun] $made [found at SIGKILL]"
 
 # start_waiting STEP...: leaves the recorder's PID in $recorder and the program's in $program.
