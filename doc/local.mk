@@ -35,10 +35,12 @@ MANUAL = \
 	doc/reference/monster.md \
 	doc/reference/page.md \
 	doc/reference/regions.md \
+	doc/reference/registers.md \
 	doc/reference/shikari.md \
 	doc/reference/shortcuts.md \
 	doc/reference/stacks-and-names.md \
-	doc/reference/support.md
+	doc/reference/support.md \
+	doc/reference/windows.md
 
 # Installed as it stands in the sources, so that its links hold.
 nobase_dist_doc_DATA = README.md CONTRIBUTING.md COPYING \
@@ -68,6 +70,7 @@ SUBJECT_PAGES = doc/man/hpc_collector.3 doc/man/hpc_common.3 doc/man/hpc_counter
 	doc/man/hpc_events.3 doc/man/hpc_formula.3 doc/man/hpc_listener.3 doc/man/hpc_machine.3 \
 	doc/man/hpc_region.3 doc/man/hpc_remote.3 doc/man/hpc_sampler.3 doc/man/hpc_target.3
 MANUAL_PAGES = \
+	doc/man/monster-registers.1 doc/man/monster-windows.1 \
 	doc/man/monster.1 doc/man/shikari.1 doc/man/shikari-record.1 doc/man/shikari-annotate.1 \
 	doc/man/shikari-browse.1 doc/man/shikari-top.1 doc/man/shikari-export.1 \
 	doc/man/shikari-trace.1 doc/man/libhpc-shortcuts.5 doc/man/monster-run.5 \

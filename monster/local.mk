@@ -5,7 +5,7 @@ monster_monster_LDADD = $(LIBMONSTER)
 # Everything but main, for unit tests and fuzzers too.
 LIBMONSTER = monster/libmonster.a $(LIBCLI) $(JANSSON_LIBS)
 noinst_LIBRARIES += monster/libmonster.a
-monster_libmonster_a_CPPFLAGS = $(AM_CPPFLAGS) $(JANSSON_CFLAGS)
+monster_libmonster_a_CPPFLAGS = $(AM_CPPFLAGS) $(JANSSON_CFLAGS) $(XCB_WINDOWS_CFLAGS)
 monster_libmonster_a_SHORTNAME = monster
 monster_libmonster_a_SOURCES =
 
@@ -15,4 +15,6 @@ include monster/run/local.mk
 include monster/info/local.mk
 include monster/selftest/local.mk
 include monster/import/local.mk
+include monster/registers/local.mk
+include monster/windows/local.mk
 include monster/commands/local.mk

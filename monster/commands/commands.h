@@ -9,6 +9,8 @@ int monster_list(int argc, char **argv);
 int monster_info(int argc, char **argv);
 int monster_selftest(int argc, char **argv);
 int monster_import(int argc, char **argv);
+int monster_registers(int argc, char **argv);
+int monster_windows(int argc, char **argv);
 int monster_ctl(int argc, char **argv);
 
 /* Runs the command that argv[1] names, or `run` if it names none. */

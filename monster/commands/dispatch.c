@@ -15,7 +15,8 @@ static const struct command {
 } commands[] = {
     {"run", monster_run},           {"show", monster_show},     {"compare", monster_compare},
     {"ctl", monster_ctl},           {"list", monster_list},     {"info", monster_info},
-    {"selftest", monster_selftest}, {"import", monster_import},
+    {"selftest", monster_selftest}, {"import", monster_import}, {"registers", monster_registers},
+    {"windows", monster_windows},
 };
 
 static const struct cli_habit habits[] = {

@@ -6,6 +6,8 @@ monster_libmonster_a_SOURCES += \
 	monster/commands/import.c \
 	monster/commands/info.c \
 	monster/commands/list.c \
+	monster/commands/registers.c \
 	monster/commands/run.c \
 	monster/commands/selftest.c \
-	monster/commands/show.c
+	monster/commands/show.c \
+	monster/commands/windows.c

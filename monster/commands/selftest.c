@@ -2,11 +2,11 @@
 #include "monster/selftest/selftest.h"
 
 #include "base/file.h"
-#include "base/text.h"
 #include "cli/exit.h"
 #include "cli/output.h"
 #include "cli/syntax.h"
 #include "monster/commands/commands.h"
+#include "monster/output/stream.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -24,17 +24,6 @@ static const char help[] =
     "  --shortcut-file FILE  read more shortcuts\n"
     "  --save-fixture FILE   also save the machine's description, for a bug report\n"
     "  --format table|csv|json\n";
-
-static enum format parse_format(const char *name)
-{
-    if (hpci_same_name(name, "csv"))
-        return FORMAT_CSV;
-    if (hpci_same_name(name, "json"))
-        return FORMAT_JSON;
-    if (!hpci_same_name(name, "table"))
-        die("--format takes table, csv or json here, not '%s'", name);
-    return FORMAT_TABLE;
-}
 
 static void save_fixture(const char *path, const struct hpc_machine *machine)
 {
@@ -92,7 +81,7 @@ int monster_selftest(int argc, char **argv)
         if (key == 'x')
             fixture = optarg;
         if (key == 'f')
-            format = parse_format(optarg);
+            or_die(format_parse_for_rows(optarg, &format));
     }
     if (optind < argc)
         die("selftest takes no argument, but was given '%s'", argv[optind]);

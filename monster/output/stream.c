@@ -28,6 +28,13 @@ int format_parse(const char *name, enum format *format)
     return hpci_fail(EINVAL, "'%s' is not a format; choose table, csv, json or svg", name);
 }
 
+int format_parse_for_rows(const char *name, enum format *format)
+{
+    if (format_parse(name, format) < 0 || *format == FORMAT_SVG)
+        return hpci_fail(EINVAL, "--format takes table, csv or json here, not '%s'", name);
+    return 0;
+}
+
 enum format format_choose(enum format format, const char *path)
 {
     const char *dot = path ? strrchr(path, '.') : NULL;

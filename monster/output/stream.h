@@ -7,6 +7,9 @@
 
 int format_parse(const char *name, enum format *format);
 
+/* The same for a command that draws no picture. */
+int format_parse_for_rows(const char *name, enum format *format);
+
 /* `format` if it is set, or else the one that the ending of `path` (or NULL) calls for. */
 enum format format_choose(enum format format, const char *path);
 

@@ -2,7 +2,7 @@
 # What every command of both tools has in common: its help, its options and its output file.
 . "$SRCDIR/tests/support/lib.sh"
 
-commands=(monster 'monster '{run,show,compare,list,info,selftest,ctl,import})
+commands=(monster 'monster '{run,show,compare,list,info,selftest,ctl,import,registers,windows})
 if have shikari; then commands+=('shikari '{record,report,annotate,export,compare,merge,size}); fi
 if grep -q 'define HAVE_NCURSES' "$BUILDDIR/config.h"; then commands+=('shikari '{browse,top}); fi
 

@@ -9,6 +9,7 @@ PMU_TESTS = \
 	tests/pmu/counting_targets.sh \
 	tests/pmu/hotplug.sh \
 	tests/pmu/regions.sh \
+	tests/pmu/registers.sh \
 	tests/pmu/remote.sh \
 	tests/pmu/selftest.sh \
 	tests/pmu/monster.sh
