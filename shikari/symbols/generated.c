@@ -159,13 +159,14 @@ static void complain_if_late(struct binary *binary, bool is_late)
 
 void generated_catch_up(struct binary *binary, bool is_last)
 {
+    if (!binary->generated)
+        return;
     struct binary *at = binary;
-    for (int i = 0; at && at->generated && i < MAX_ANCESTORS; i++) {
+    for (int i = 0; at && i < MAX_ANCESTORS; i++) {
         read_files(at, is_last);
         at = at->generated->inheritance.parent;
     }
-    if (binary->generated)
-        complain_if_late(binary, binary->generated->table.was_late);
+    complain_if_late(binary, binary->generated->table.was_late);
 }
 
 void generated_note_fork(struct binary *binary, uint64_t time)

@@ -4,7 +4,7 @@
 . "$SRCDIR/tests/support/record.sh"
 need node
 
-echo 'console.log(`${process.pid}`);' >start.js
+echo 'console.log(String(process.pid));' >start.js
 cat >work.js <<'END'
 console.log(`${process.pid}`);
 const fib = (n) => (n < 2 ? n : fib(n - 1) + fib(n - 2));
