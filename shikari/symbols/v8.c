@@ -59,16 +59,22 @@ static const char *space_before_script(const char *name, const char *end)
     return last;
 }
 
+bool v8_split_name(const char *name, struct v8_name *parts)
+{
+    parts->position = number_before(name, number_before(name, name + strlen(name)));
+    const char *space = parts->position ? space_before_script(name, parts->position) : NULL;
+    parts->script = space ? space + 1 : NULL;
+    return space;
+}
+
 struct v8_script v8_place(struct v8_scripts *scripts, struct code_table *table,
                           struct code_piece *piece)
 {
-    const char *name = piece->name;
-    const char *line = number_before(name, number_before(name, name + strlen(name)));
-    const char *space = line ? space_before_script(name, line) : NULL;
-    if (!space || space + 1 == line)
+    struct v8_name name;
+    if (!v8_split_name(piece->name, &name) || name.script == name.position)
         return (struct v8_script){0};
-    const size_t length = (size_t)(line - space - 1);
-    const char *kept = code_table_keep(table, space + 1, length);
+    const size_t length = (size_t)(name.position - name.script);
+    const char *kept = code_table_keep(table, name.script, length);
     uint64_t *known = must(hpci_map_slot(&scripts->by_name, (uintptr_t)kept));
     if (!*known) {
         or_die(HPCI_PUSH(&scripts->all,
@@ -76,7 +82,7 @@ struct v8_script v8_place(struct v8_scripts *scripts, struct code_table *table,
         *known = scripts->all.count;
     }
     piece->file = scripts->all.items[*known - 1].file;
-    piece->line = (uint32_t)strtoul(line + 1, NULL, 10);
+    piece->line = (uint32_t)strtoul(name.position + 1, NULL, 10);
     return scripts->all.items[*known - 1];
 }
 

@@ -4,6 +4,15 @@
 
 #include "shikari/symbols/code_table.h"
 
+/* Pointers into a name such as "JS:*fib /src/a.js:1:13". */
+struct v8_name {
+    const char *script;   /* follows a space, and is empty for code that was made from a string */
+    const char *position; /* ":LINE:COLUMN", which ends the script and the name */
+};
+
+/* Fails for a name of another form. */
+bool v8_split_name(const char *name, struct v8_name *parts);
+
 /* A script, by the name that V8 has for it, which may be a URL. */
 struct v8_script {
     const char *name, *file;

@@ -6,6 +6,7 @@
 #include "shikari/read/analyze/keys.h"
 #include "shikari/store/memory.h"
 #include "shikari/symbols/python.h"
+#include "shikari/symbols/v8.h"
 
 #include <ctype.h>
 #include <string.h>
@@ -44,43 +45,19 @@ const char *jit_names_after_tier(const char *name)
     return at + 2 + (at[2] == '\'');
 }
 
-/* Where ":LINE:COLUMN" begins at the end of the text, or NULL. */
-static const char *find_position(const char *text)
-{
-    const char *at = text + strlen(text);
-    for (int numbers = 0; numbers < 2; numbers++) {
-        const char *const end = at;
-        while (at > text && isdigit((unsigned char)at[-1]))
-            at--;
-        if (at == end || at == text || *--at != ':')
-            return NULL;
-    }
-    return at;
-}
-
-/* Both a name, such as "get size", and a path may hold spaces. A path begins as few names do. */
-static const char *find_script(const char *text)
-{
-    static const char *const starts[] = {" /", " file:", " node:"};
-    const char *space = NULL;
-    for (size_t i = 0; i < HPCI_COUNT_OF(starts); i++) {
-        const char *const found = strstr(text, starts[i]);
-        space = found && (!space || found < space) ? found : space;
-    }
-    return space ?: strrchr(text, ' ');
-}
-
 /* "KIND:TIER NAME SCRIPT:LINE:COLUMN". The position tells a script's namesakes apart. */
 static bool read_node(const char *name, struct jit_name *out)
 {
     const char *const own = jit_names_after_tier(name);
-    const char *const position = own ? find_position(own) : NULL;
-    const char *const space = position ? find_script(own) : NULL;
-    if (!space || space + 1 >= position)
+    struct v8_name parts;
+    if (!own || !v8_split_name(own, &parts))
         return false;
-    hpci_buffer_printf(&out->function, "JS:%.*s%s%s", (int)(space - own), own,
-                       space == own ? "anonymous" : "", position);
-    hpci_buffer_add(&out->library, space + 1, (size_t)(position - space - 1));
+    const int length = (int)(parts.script - own - 1);
+    hpci_buffer_printf(&out->function, "JS:%.*s%s%s", length, own, length ? "" : "anonymous",
+                       parts.position);
+    if (parts.script == parts.position)
+        hpci_buffer_text(&out->library, "[eval]");
+    hpci_buffer_add(&out->library, parts.script, (size_t)(parts.position - parts.script));
     return true;
 }
 

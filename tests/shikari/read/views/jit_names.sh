@@ -56,6 +56,9 @@ for format in svg html; do
     assert_has out 'JS:fib:2:13'
 done
 
+recording node.data '[jit]!JS%3a~made %3a3%3a20|1' '[jit]!JS%3a*made %3a3%3a20|2'
+assert_rows function,library,self 'JS:made:3:20,[eval],3' -i node.data --jit-names
+
 module='[jit]!py%3a%3a<module>%3a/src/a.py'
 recording shikari.data "main;eval;$module;eval;[jit]!py%3a%3aA.run%3a/lib/b.py;eval;libc.so.6!read|4" \
     "main;eval;$module;eval|2" 'main;start|1'
