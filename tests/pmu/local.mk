@@ -37,6 +37,7 @@ PMU_BINARIES += \
 	tests/bench/unwind_check \
 	$(preload_PROGRAMS) \
 	tests/workloads/heap_blocks \
+	tests/workloads/heap_errors \
 	tests/workloads/rough_host \
 	tests/workloads/file_calls \
 	tests/workloads/probed_calls

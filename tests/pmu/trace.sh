@@ -15,6 +15,11 @@ assert_weight bytes '^_start;.*main;.*churn' 300000
 assert_weight leaked-bytes ';leak[ ;]' 10000
 assert_weight leaked-bytes ';keep' 0
 
+shikari record --preset heap-check -- heap_errors make drop again write=3 crash 2>err ||
+    [ $? = 139 ] || fail "$(cat err)"
+assert_weight errors '^.double-free.;.*main;make;.freed.;.*main;drop;.found.;.*main;drop_again ' 1
+assert_weight errors '^.write-after-free.;.*;drop;.found at SIGSEGV.;_start;.*main;crash ' 1
+
 shikari record --preset files -- file_calls >out 2>err || fail "$(cat err)"
 assert_weight calls '^_start;.*use_stream' 5
 

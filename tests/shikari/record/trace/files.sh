@@ -93,7 +93,7 @@ trace files 127 -- no-such-program
 
 # The program can write all of the shared memory, and yet neither stop nor crash the recorder.
 mkfifo fifo
-for preset in allocations files calls; do
+for preset in allocations heap-check files calls; do
     expect_status 0 timeout -s KILL 30 shikari record --preset $preset -- arena_noise "$PWD/fifo"
 done
 
