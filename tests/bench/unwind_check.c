@@ -83,8 +83,9 @@ static void take_sample(struct check *check, const struct hpc_record *record)
     /* A process has no user mode in the middle of its exec and at the end of its exit. */
     if (sample->register_count != UNWIND_REGISTERS || !sample->stack_bytes)
         return;
-    struct unwind_input input = {(uint32_t)record->pid, sample->registers,  sample->stack,
-                                 sample->stack_bytes,   sample->user_chain, sample->user_depth};
+    struct unwind_input input = {
+        (uint32_t)record->pid, sample->registers,  sample->stack, sample->stack_bytes,
+        sample->user_chain,    sample->user_depth, NULL};
     uint64_t start = hpci_now();
     struct unwind_result result = unwind_stack(check->unwinder, &input, frames, MAX_FRAMES);
     check->our_ns += hpci_now() - start;
