@@ -30,6 +30,7 @@ BENCHMARKS += \
 	tests/bench/record_stacks.sh \
 	tests/bench/record_cost.sh \
 	tests/bench/node.sh \
+	tests/bench/java.sh \
 	tests/bench/python.sh \
 	tests/bench/unwind.sh \
 	tests/bench/report.sh \

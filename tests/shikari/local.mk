@@ -45,6 +45,8 @@ TESTS += \
 	tests/shikari/record/timeline.sh \
 	tests/shikari/record/waits.sh
 CONSUMER_TESTS += \
+	tests/shikari/record/java/attached.sh \
+	tests/shikari/record/java/launched.sh \
 	tests/shikari/record/limits.sh \
 	tests/shikari/record/programs.sh
 

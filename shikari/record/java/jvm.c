@@ -53,10 +53,14 @@ const struct method *jvm_method(const struct jvm *jvm, uint64_t id)
 
 const struct method *jvm_method_at(const struct jvm *jvm, uint64_t address)
 {
-    return find_method(jvm, &jvm->by_address, address);
+    const struct method *method = find_method(jvm, &jvm->by_address, address);
+
+    while (method && method->older && method->described > jvm->time)
+        method = method->older;
+    return method;
 }
 
-static void add_method(struct jvm *jvm, const void *body, size_t size)
+static void add_method(struct jvm *jvm, uint64_t time, const void *body, size_t size)
 {
     struct method *method = method_parse(body, size);
     const struct method *old = method ? jvm_method(jvm, method->about.id) : NULL;
@@ -65,6 +69,8 @@ static void add_method(struct jvm *jvm, const void *body, size_t size)
         free(method);
         return;
     }
+    method->described = time;
+    method->older = find_method(jvm, &jvm->by_address, method->about.address);
     method->index = jvm->methods.count;
     or_die(HPCI_PUSH(&jvm->methods, method));
     or_die(hpci_map_put(&jvm->by_id, method->about.id, method->index));
@@ -200,7 +206,7 @@ void jvm_take(struct jvm *jvm, const struct java_record *record, const void *bod
         memcpy(&start, body, sizeof start);
         unload(jvm, start, record->time);
     } else if (record->kind == JAVA_METHOD && !jvm->is_full) {
-        add_method(jvm, body, size);
+        add_method(jvm, record->time, body, size);
     } else if (record->kind == JAVA_CODE && !jvm->is_full && (code = parse_code(body, size))) {
         code->loaded = record->time;
         add_code(jvm, code);

@@ -8,6 +8,8 @@
 struct method {
     struct java_method about;
     uint32_t index; /* among those of its JVM */
+    uint64_t described;         /* a time */
+    const struct method *older; /* the one that had its address before; or NULL */
     const struct java_line *lines;
     const char *class_signature, *source_file, *name, *signature;
 };
