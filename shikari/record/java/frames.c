@@ -108,7 +108,8 @@ static bool is_beyond_copy(const struct java_walk *walk, struct frame_state fram
            frame.sp - stack->start - stack->size <= MOST_LOCALS_BYTES;
 }
 
-/* Adds `frame` and its callers. `callee` is the kind of code that returns to it. */
+/* Adds `frame` and its callers. `callee` is the kind of code that returns to it. STEP_AT_ROOT
+ * means that the rest of the stack is in the heap. */
 static enum step add_callers(struct java_walk *walk, enum jvm_code_kind callee,
                              struct frame_state frame)
 {
@@ -126,6 +127,8 @@ static enum step add_callers(struct java_walk *walk, enum jvm_code_kind callee,
         struct jvm_code *code = jvm_code_at(walk->jvm, frame.pc - 1);
         if (!code)
             return STEP_FAILED;
+        if (code->kind == JVM_THAW)
+            return STEP_AT_ROOT;
         out->frames[out->depth++] = (struct code_address){
             out->frames->binary, place_of_frame(walk, code, frame, frame.pc - 1)};
         callee = code->kind;
@@ -145,20 +148,25 @@ static bool could_be_caller(struct java_walk *walk, struct frame_state frame)
 }
 
 /* Supposes that the innermost frame is at `place` and returns to `caller`. */
-static bool try_caller(struct java_walk *walk, uint64_t place, struct frame_state caller)
+static bool try_walk(struct java_walk *walk, uint64_t place, struct frame_state caller)
 {
     const struct frame_state first = walk->last;
 
-    if (!could_be_caller(walk, caller))
-        return false;
     walk->out->frames->address = place;
     walk->end = add_callers(walk, JVM_STUB, caller);
-    if (walk->end == STEP_DONE ||
+    if (walk->end == STEP_DONE || walk->end == STEP_AT_ROOT ||
         (walk->end == STEP_OFF_STACK && walk->out->depth >= CONVINCING_DEPTH))
         return true;
     walk->out->depth = 1;
     walk->last = first;
     return false;
+}
+
+/* The same for a mere guess. A true return address follows no call if its method is about to be
+ * deoptimized, or stands at a safepoint. */
+static bool try_caller(struct java_walk *walk, uint64_t place, struct frame_state caller)
+{
+    return could_be_caller(walk, caller) && try_walk(walk, place, caller);
 }
 
 /* Supposes a return address at `slot`, and that the frame pointer is still the caller's. */
@@ -251,7 +259,7 @@ static bool guess_compiled(struct java_walk *walk, const struct jvm_code *code, 
                                    : (struct compiled_frame){code->about.frame_bytes - WORD, true};
     const uint64_t slot = sp + frame.return_offset;
 
-    if (frame.has_saved_fp ? try_caller(walk, place, caller_at(walk, slot))
+    if (frame.has_saved_fp ? try_walk(walk, place, caller_at(walk, slot))
                            : try_frameless(walk, place, slot))
         return true;
     /* Failing frames further out are no reason to doubt this one. */
@@ -270,7 +278,7 @@ static bool guess_stub(struct java_walk *walk, const struct jvm_code *code, uint
         (try_frameless(walk, place, frame.sp) ||
          (word_at(walk, frame.sp) == frame.fp && try_frameless(walk, place, frame.sp + WORD))))
         return true;
-    if (code->about.frame_bytes && try_caller(walk, place, caller_of(walk, code, frame)))
+    if (code->about.frame_bytes && try_walk(walk, place, caller_of(walk, code, frame)))
         return true;
     return try_entering(walk, place) ||
            (frame.fp - frame.sp < MOST_SCANNED_BYTES &&
@@ -284,7 +292,7 @@ static bool guess(struct java_walk *walk, struct jvm_code *code, uint64_t *place
         return guess_interpreted(walk, code, place);
     if (code->kind == JVM_COMPILED)
         return guess_compiled(walk, code, *place);
-    return code->kind == JVM_STUB && guess_stub(walk, code, *place);
+    return (code->kind == JVM_STUB || code->kind == JVM_THAW) && guess_stub(walk, code, *place);
 }
 
 enum step java_follow_frames(void *jvm, struct runtime_walk *out)

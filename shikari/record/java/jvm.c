@@ -96,6 +96,8 @@ static enum jvm_code_kind kind_of_stub(const char *name)
 {
     if (strcmp(name, "Interpreter") == 0)
         return JVM_INTERPRETER;
+    if (hpci_name_starts_with(name, "cont_") || hpci_name_starts_with(name, "cont "))
+        return JVM_THAW;
     if (hpci_starts_with(name, "flush_icache"))
         return JVM_NATIVE_LEAF;
     return strcmp(name, "call_stub") == 0 || hpci_starts_with(name, "upcall_stub") ? JVM_ENTRY

@@ -16,6 +16,7 @@ enum jvm_code_kind {
     JVM_INTERPRETER,
     JVM_ENTRY, /* the stub through which native code calls Java */
     JVM_STUB,
+    JVM_THAW, /* a stub that brings back the outer frames of a virtual thread from the heap */
     JVM_NATIVE_LEAF, /* a stub without a frame, which only native code calls */
 };
 
