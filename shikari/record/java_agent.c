@@ -46,7 +46,7 @@ static void note_no_agent(struct recorder *recorder, int32_t pid, const char *wh
                   pid, why);
 }
 
-int java_agent_attach(struct recorder *recorder, const hpc_target *target)
+bool java_agent_attach(struct recorder *recorder, const hpc_target *target)
 {
     const int *pids;
     const size_t count = hpc_target_processes(target, &pids);
@@ -62,12 +62,7 @@ int java_agent_attach(struct recorder *recorder, const hpc_target *target)
             note_no_agent(recorder, pids[i], hpc_last_error());
         free(agent);
     }
-    return has_jvm || hpc_target_pid(target) > 0
-               ? 0
-               : hpci_fail(EINVAL,
-                           "--jit can attach only to a JVM, and the target has none; for one "
-                           "that a script started add --children, and start Node or Python "
-                           "under `shikari record --jit`");
+    return has_jvm;
 }
 
 void java_agent_note(struct recorder *recorder)

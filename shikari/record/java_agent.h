@@ -26,9 +26,8 @@ struct java_agent {
 /* For a command, once the source has been created. */
 void java_agent_launch(struct recorder *recorder);
 
-/* For running processes. Fails if none is a JVM, and there is no command. One that refuses the
- * agent gets a note. */
-int java_agent_attach(struct recorder *recorder, const hpc_target *target);
+/* For running processes. Returns whether any is a JVM. One that refuses the agent gets a note. */
+bool java_agent_attach(struct recorder *recorder, const hpc_target *target);
 
 /* After the last sample. */
 void java_agent_note(struct recorder *recorder);

@@ -94,6 +94,21 @@ static int attach(struct run *run)
     return status;
 }
 
+/* The agent comes first, because a source may unwind blocked threads as it attaches. The source's
+ * failure says more than the lack of a JVM, which a lack of rights also causes. */
+static int attach_with_java(struct run *run)
+{
+    const struct cli_options *shared = &run->options->shared;
+    const bool lacks_jvm = run->options->jit && (shared->pids || shared->tids) &&
+                           !java_agent_attach(run->recorder, cli_session_target(run->session));
+    const int status = attach(run);
+
+    if (status < 0 || !lacks_jvm || shared->command)
+        return status;
+    return hpci_fail(EINVAL, "--jit can attach only to a JVM, and the target has none; add "
+                             "--children if a script started it, or leave out --jit");
+}
+
 /* --hang keeps moments of a long run, which a whole timeline would outweigh. A snapshot has
  * no timeline. */
 static void prepare_timeline(const struct run *run)
@@ -142,10 +157,7 @@ int run_prepare(struct run *run)
     note_earlier_descendants(run);
     priority_raise();
     prepare_timeline(run);
-    int status = attach(run);
-    if (status >= 0 && run->options->jit &&
-        (run->options->shared.pids || run->options->shared.tids))
-        status = java_agent_attach(recorder, cli_session_target(run->session));
+    int status = attach_with_java(run);
     /* The processes that already run are taken in before the clock starts. */
     if (status >= 0 && run->source->poll)
         status = run->source->poll(run->self);

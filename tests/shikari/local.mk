@@ -29,6 +29,7 @@ UNIT_TESTS += tests/shikari/record/unit
 tests_shikari_record_unit_SOURCES = $(UNIT_MAIN) \
 	tests/shikari/record/accesses.c \
 	tests/shikari/record/events.c \
+	tests/shikari/record/java/frames.c \
 	tests/shikari/record/record.c \
 	tests/shikari/record/snapshot.c
 tests_shikari_record_unit_CPPFLAGS = $(SHIKARI_CPPFLAGS)
