@@ -13,7 +13,7 @@
 #define JIT_MACHINE EM_AARCH64
 #endif
 
-/* Marks a frame of Java, whose address numbers a source line and not an instruction. */
+/* Marks a frame of Java, whose address stands for a source line and not for an instruction. */
 #define PLACE_BIT (UINT64_C(1) << 63)
 
 /* Notes, while the process lives, where its perf map will be and who must own it. `before_exec`

@@ -24,7 +24,7 @@ check_PROGRAMS += tests/workloads/small_stack
 tests_workloads_small_stack_LDADD = $(LIBHPC)
 tests_workloads_small_stack_LDFLAGS = -Wl,-z,now
 
-EXTRA_DIST += tests/workloads/stream.c
+EXTRA_DIST += tests/workloads/stream.c tests/workloads/java
 
 check_PROGRAMS += tests/workloads/many_regions
 tests_workloads_many_regions_LDADD = $(LIBHPC)

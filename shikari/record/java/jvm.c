@@ -34,7 +34,8 @@ void jvm_free(struct jvm *jvm)
     hpci_map_free(&jvm->place_by_bci);
     ranges_free(&jvm->code);
     ranges_free(&jvm->stub_groups);
-    hpci_intern_free(&jvm->places);
+    HPCI_ARRAY_FREE(&jvm->places);
+    hpci_map_free(&jvm->place_numbers);
     hpci_intern_free(&jvm->stub_names);
 }
 

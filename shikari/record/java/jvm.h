@@ -29,7 +29,15 @@ struct jvm_code {
     const struct java_scope *scopes;
     const struct java_range *ranges;
     const uint8_t *bytes;
-    uint32_t *places; /* for places.c: NULL, or one for each scope */
+    uint64_t *places; /* for places.c: NULL, or one for each scope */
+};
+
+/* See places.h. */
+struct jvm_place {
+    const struct method *method; /* or NULL for a stub */
+    const char *stub;
+    uint32_t line;
+    uint64_t caller; /* the address of the place at which it was inlined, or 0 */
 };
 
 /* All zero is empty. */
@@ -46,8 +54,10 @@ struct jvm {
     struct ranges code, stub_groups;        /* their names are indexes of codes */
     HPCI_ARRAY(struct jvm_code *) replaced; /* since `time`, in that order */
 
-    struct hpci_intern places, stub_names; /* of places.c */
+    HPCI_ARRAY(struct jvm_place) places; /* these are for places.c */
+    struct hpci_map place_numbers;       /* from an address to one more than its index */
     struct hpci_map place_by_bci;
+    struct hpci_intern stub_names;
 };
 
 void jvm_free(struct jvm *jvm);

@@ -1,6 +1,7 @@
 #include "shikari/record/java/method.h"
 
 #include "base/array.h"
+#include "base/map.h"
 #include "cli/exit.h"
 
 #include <string.h>
@@ -28,6 +29,7 @@ struct method *method_parse(const void *body, size_t size)
         *texts[i] = rest + at;
         at += strlen(rest + at) + 1;
     }
+    method->name_hash = hpci_hash_bytes(*texts[0], (size_t)(rest + at - *texts[0]));
     return method;
 }
 

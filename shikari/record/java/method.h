@@ -8,6 +8,7 @@
 struct method {
     struct java_method about;
     uint32_t index; /* among those of its JVM */
+    uint64_t name_hash;
     uint64_t described;         /* a time */
     const struct method *older; /* the one that had its address before; or NULL */
     const struct java_line *lines;

@@ -1,5 +1,5 @@
 /* The frames of Java stacks. A *place* is a line of a method, with the lines at which it was
- * inlined, or a stub. A frame's address is the number of its place and not that of an instruction,
+ * inlined, or a stub. A frame's address stands for its place and not for an instruction,
  * so it means the same whichever tier ran the line, and wherever the code has moved since. */
 #ifndef SHIKARI_RECORD_JAVA_PLACES_H
 #define SHIKARI_RECORD_JAVA_PLACES_H

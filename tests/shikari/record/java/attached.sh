@@ -2,6 +2,7 @@
 # shikari record --jit -p on JVMs that were started without any option, and on those that refuse.
 # shellcheck source=tests/support/java.sh
 . "$SRCDIR/tests/support/java.sh"
+need jcmd pgrep
 compile_java Split
 
 # stop_jvm: it must end well, having printed nothing more, such as its threads.
@@ -32,11 +33,15 @@ has_no_log() { [[ -z $(find "/proc/$jvm/fd" -lname '*shikari-java*') ]]; }
 java demo.Split >ready 2>/dev/null &
 pid=$! jvm=$!
 end_at_exit "$pid"
+wait_for grep -qs libjli "/proc/$jvm/maps"
 attach
+cp shikari.data first.data
 attach KILL
+steps=$(($(weigh 'Split\.step' samples) + $(weigh 'Split\.step' samples -i first.data)))
+shikari merge -o both.data first.data shikari.data 2>/dev/null || (($? == 3))
+assert_equal "samples of a method after a merge" "$(weigh 'Split\.step' samples -i both.data)" "$steps"
 [[ ! -e /tmp/.attach_pid$jvm ]] || fail "the file that asks for the socket was left behind"
 # Any event lets the agents notice that they are alone.
-jcmd "$jvm" VM.system_properties >/dev/null
 jcmd "$jvm" ManagementAgent.status >/dev/null
 wait_for has_no_log
 stop_jvm

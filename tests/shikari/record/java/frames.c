@@ -101,7 +101,8 @@ static void set_up(void)
 {
     static const char *const names[] = {[MAIN] = "main", "outer", "inlined", "leaf"};
 
-    jvm.ready = (struct java_ready){JAVA_KNOWS_CODE | JAVA_KNOWS_BYTECODES, 17, INTERPRETER, NATIVE};
+    jvm.ready =
+        (struct java_ready){JAVA_KNOWS_CODE | JAVA_KNOWS_BYTECODES, 17, INTERPRETER, NATIVE};
     for (uint16_t id = MAIN; id <= LEAF; id++)
         send_method(0, id, ADDRESS(id), "LA;", names[id], "()V");
     send_stub(INTERPRETER, 0x1000, "Interpreter");
@@ -178,9 +179,9 @@ TEST(unwinds_compiled_code_at_each_instruction)
     static const struct {
         uint32_t offset, top;
         uint64_t fp;
-    } states[] = {{0, 35, SLOT(50)},  {7, 35, SLOT(50)},  {AFTER_PUSH, 34, SLOT(50)},
-                  {AFTER_CALL, 30, 1}, {AT_POP, 34, 1},    {22, 35, SLOT(50)},
-                  {26, 35, SLOT(50)}, {32, 35, SLOT(50)}};
+    } states[] = {{0, 35, SLOT(50)},   {7, 35, SLOT(50)}, {AFTER_PUSH, 34, SLOT(50)},
+                  {AFTER_CALL, 30, 1}, {AT_POP, 34, 1},   {22, 35, SLOT(50)},
+                  {26, 35, SLOT(50)},  {32, 35, SLOT(50)}};
 
     set_up();
     const struct jvm_code *code = jvm_code_at(&jvm, COMPILED);
