@@ -5,9 +5,11 @@ shikari_shikari_SOURCES = shikari/main.c
 
 # Everything but the commands, so that unit tests and fuzzers can link it.
 LIBSHIKARI = shikari/libshikari.a $(LIBCLI) $(DW_LIBS) $(ZSTD_LIBS) $(ZLIB_LIBS) $(LZMA_LIBS) \
-	$(IBERTY_LIBS) $(ZYDIS_LIBS) $(CAPSTONE_LIBS) $(NCURSES_LIBS) $(JANSSON_LIBS)
+	$(IBERTY_LIBS) $(ZYDIS_LIBS) $(CAPSTONE_LIBS) $(NCURSES_LIBS) $(JANSSON_LIBS) \
+	$(TRACEEVENT_LIBS)
 SHIKARI_CPPFLAGS = $(AM_CPPFLAGS) $(DW_CFLAGS) $(ZSTD_CFLAGS) $(ZLIB_CFLAGS) $(LZMA_CFLAGS) \
-	$(CAPSTONE_CFLAGS) $(NCURSES_CFLAGS) $(JANSSON_CFLAGS) -DPKGLIBDIR='"$(pkglibdir)"'
+	$(CAPSTONE_CFLAGS) $(NCURSES_CFLAGS) $(JANSSON_CFLAGS) $(TRACEEVENT_CFLAGS) \
+	-DPKGLIBDIR='"$(pkglibdir)"'
 
 noinst_LIBRARIES += shikari/libshikari.a
 shikari_libshikari_a_CPPFLAGS = $(SHIKARI_CPPFLAGS)

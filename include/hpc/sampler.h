@@ -35,6 +35,8 @@ enum hpc_sampler_flag {
     HPC_SAMPLER_PAUSED = 1 << 4,    /* do not start by itself when a launched command execs */
     HPC_SAMPLER_ADDRESSES = 1 << 5, /* data addresses; with MAPPINGS, data mappings too */
     HPC_SAMPLER_NO_SWITCH_STACKS = 1 << 6, /* with SWITCHES, no costly SWITCH_STACK */
+    HPC_SAMPLER_USER_SWITCH_STACKS = 1 << 7, /* with SWITCHES, no kernel chain in SWITCH_STACK */
+    HPC_SAMPLER_FIELDS = 1 << 8, /* the fields of a tracepoint */
 };
 
 /* How to sample. Give a period or a frequency; with neither, 1,000 samples a second. */
@@ -46,6 +48,7 @@ struct hpc_sampler_opts {
     uint32_t flags;           /* enum hpc_sampler_flag */
     size_t stack_bytes;       /* of each stack copy, up to 65,528; 0: as many as fit */
     size_t buffer_bytes;      /* of each CPU's buffer; 0: chosen from the rate */
+    const char *filter; /* for a tracepoint, in the kernel's language: "prio < 100"; or NULL */
 };
 
 /* The kinds of record: skip those that you do not know. */
@@ -115,6 +118,8 @@ struct hpc_sample {
     uint64_t latency;      /* cycles that the load took; 0 if not known */
     uint32_t access;       /* enum hpc_access */
     uint32_t level;        /* enum hpc_memory_level */
+    const void *fields; /* under HPC_SAMPLER_FIELDS, as `format` lays them out; may be unaligned */
+    size_t field_bytes;
 };
 
 /* A range of memory. The kernel gives a build ID or a device and inode, never both. */
@@ -153,6 +158,7 @@ enum hpc_sampler_trait {
     HPC_SAMPLER_HAS_SWITCH_STACKS = 1 << 3, /* SWITCH_STACK records come, given privilege */
     HPC_SAMPLER_HAS_ADDRESSES = 1 << 4, /* data addresses were asked for, and the event has them */
     HPC_SAMPLER_HAS_LATENCY = 1 << 5,   /* and so it has for the latencies of loads */
+    HPC_SAMPLER_HAS_FIELDS = 1 << 6, /* a tracepoint's fields come, given privilege */
 };
 
 /* How a sampler works, and its account so far. */
@@ -172,6 +178,7 @@ struct hpc_sampler_info {
     uint64_t throttles;    /* times that the kernel held sampling back as too fast */
     uint64_t events;       /* counted while started, sampled or not */
     uint64_t running_ns;   /* for which the event was counting, over all threads or CPUs */
+    const char *format; /* under HPC_SAMPLER_FIELDS, the tracepoint's file of that name; or NULL */
 };
 
 /* Opens a sampler on one event, spelt as for hpc_counters_open(). NULL means time: cycles, or

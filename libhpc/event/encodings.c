@@ -154,9 +154,10 @@ int hpci_event_copy(struct hpci_event *copy, const struct hpci_event *event)
     *copy = *event;
     copy->name = strdup(event->name);
     copy->absent = event->absent ? strdup(event->absent) : NULL;
+    copy->tracepoint = event->tracepoint ? strdup(event->tracepoint) : NULL;
     copy->encodings = NULL;
     copy->encoding_count = 0;
-    bool copied = copy->name && !copy->absent == !event->absent;
+    bool copied = copy->name && !copy->absent == !event->absent && !copy->tracepoint == !event->tracepoint;
     for (size_t i = 0; copied && i < event->encoding_count; i++)
         copied = append(copy, &event->encodings[i]);
     if (copied)
@@ -189,5 +190,6 @@ void hpci_event_free(struct hpci_event *event)
     free(event->encodings);
     free(event->name);
     free(event->absent);
+    free(event->tracepoint);
     *event = (struct hpci_event){0};
 }

@@ -10,7 +10,8 @@
 #include <string.h>
 
 enum {
-    NAME_SIZE = 256
+    NAME_SIZE = 256,
+    FORMAT_SIZE = 64 * 1024,
 };
 
 bool hpci_is_tracepoint_name(const char *head)
@@ -25,10 +26,9 @@ bool hpci_is_tracepoint_name(const char *head)
     return name && !head[system + 1 + name] && system + name + 1 < NAME_SIZE;
 }
 
-/* Returns the ID, or a negative errno. */
-static long long read_id(const char *tracefs, const char *head, bool fold_case)
+/* Returns the ID, or a negative errno. `path` starts as NAME_SIZE zeroes. */
+static long long read_id(const char *tracefs, const char *head, bool fold_case, char *path)
 {
-    char path[NAME_SIZE] = "";
     char id[32];
 
     for (size_t i = 0; head[i]; i++)
@@ -44,14 +44,30 @@ int hpci_tracepoint_resolve(struct hpci_event *event, const char *head)
     const char *const tracefs = hpci_tracefs();
     if (!tracefs)
         return -errno;
-    long long id = read_id(tracefs, head, false);
+    char path[NAME_SIZE] = "";
+    long long id = read_id(tracefs, head, false, path);
     if (id == -ENOENT)
-        id = read_id(tracefs, head, true);
+        id = read_id(tracefs, head, true, path);
     if (id == -EACCES)
         return hpci_fail(EACCES, "this user may not read the tracepoints in %s; use sudo", tracefs);
     if (id < 0)
         return HPCI_NOT_MINE;
+    event->tracepoint = strdup(path);
+    if (!event->tracepoint)
+        return hpci_fail_memory();
     return hpci_event_add_encoding(event, NULL, PERF_TYPE_TRACEPOINT, id) ? 0 : -ENOMEM;
+}
+
+char *hpci_tracepoint_format(const struct hpci_event *event)
+{
+    const char *const tracefs = event->tracepoint ? hpci_tracefs() : NULL;
+    char *format = tracefs ? malloc(FORMAT_SIZE) : NULL;
+
+    if (format &&
+        hpci_sysfs_read(format, FORMAT_SIZE, "%s/events/%s/format", tracefs, event->tracepoint) > 0)
+        return format;
+    free(format);
+    return NULL;
 }
 
 static void visit_system(const char *tracefs, const char *system,

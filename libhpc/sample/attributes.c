@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "event/tracepoint.h"
 #include "formula/plan.h"
 #include "kernel/perf_abi.h"
 #include "kernel/sysfs.h"
@@ -118,6 +119,10 @@ int hpci_sampled_event_init(struct hpci_sampled_event *sampled, const char *even
     status = check_can_sample(&sampled->event);
     if (status < 0)
         return status;
+    if (opts->filter && !sampled->event.tracepoint)
+        return hpci_fail(EINVAL, "%s is no tracepoint, so it takes no filter", sampled->event.name);
+    if (opts->flags & HPC_SAMPLER_FIELDS)
+        sampled->format = hpci_tracepoint_format(&sampled->event);
     sampled->is_clock = is_clock(&sampled->event.encodings[0].attr);
     return resolve_rate(sampled);
 }
@@ -125,6 +130,7 @@ int hpci_sampled_event_init(struct hpci_sampled_event *sampled, const char *even
 void hpci_sampled_event_free(struct hpci_sampled_event *sampled)
 {
     hpci_event_free(&sampled->event);
+    free(sampled->format);
     *sampled = (struct hpci_sampled_event){0};
 }
 
@@ -247,7 +253,7 @@ struct hpci_sample_attr hpci_sample_attr_samples(const struct hpci_sampled_event
     set_common(&request.attr, sizes->sample_ring / 8);
     set_contents(&request.attr, sampled->flags, sizes->stack);
     set_rate(&request.attr, sampled);
-    request.attr.sample_type |= address_fields(sampled);
+    request.attr.sample_type |= address_fields(sampled) | (sampled->format ? PERF_SAMPLE_RAW : 0);
     request.has_aux_leader = (request.attr.sample_type & PERF_SAMPLE_DATA_SRC) &&
                              hpci_needs_aux_leader(encoding, &request.aux_config);
     if (request.has_aux_leader)
@@ -284,6 +290,7 @@ struct hpci_sample_attr hpci_sample_attr_companion(const struct hpci_sampled_eve
         attr->sample_period = 1;
         set_common(attr, sizes->switch_ring / 8);
         set_contents(attr, sampled->flags, sizes->stack);
+        attr->exclude_callchain_kernel = (sampled->flags & HPC_SAMPLER_USER_SWITCH_STACKS) != 0;
         return request;
     }
     /* Waking the reader for every few switches would cause as many again. */
@@ -333,6 +340,11 @@ bool hpci_sample_attr_relax(struct hpci_sample_attr *request, int error)
     if (error == EACCES && request->may_leave_kernel && !request->left_kernel) {
         attr->exclude_kernel = attr->exclude_hv = attr->exclude_callchain_kernel = 1;
         request->left_kernel = true;
+        return true;
+    }
+    /* Most tracepoints show their fields only to CAP_PERFMON, or at perf_event_paranoid -1. */
+    if (error == EPERM && (attr->sample_type & PERF_SAMPLE_RAW)) {
+        attr->sample_type &= ~(uint64_t)PERF_SAMPLE_RAW;
         return true;
     }
     if (request->best_precision &&

@@ -20,6 +20,7 @@ struct hpci_sampled_event {
     uint32_t frequency; /* 0 if a period was asked for */
     uint32_t flags;     /* enum hpc_sampler_flag */
     bool is_clock;
+    char *format; /* under HPC_SAMPLER_FIELDS, a tracepoint's; or NULL */
 };
 
 /* One attr, to be opened on each thread and CPU. */

@@ -105,6 +105,17 @@ static void take_chains(struct cursor *cursor, struct hpc_sample *sample)
     }
 }
 
+/* Their 32-bit size comes first, and counts the padding that ends the two on a word. */
+static void take_fields(struct cursor *cursor, struct hpc_sample *sample)
+{
+    const uint32_t *size = take(cursor, sizeof(uint64_t));
+
+    if (!size || !take(cursor, (uint64_t)*size - sizeof *size))
+        return;
+    sample->fields = size + 1;
+    sample->field_bytes = *size;
+}
+
 static void take_registers(struct cursor *cursor, struct hpci_decoded *out)
 {
     uint64_t abi = take_word(cursor);
@@ -174,6 +185,8 @@ static bool decode_sample(const struct perf_event_header *header, uint64_t sampl
         sample->period = take_word(cursor);
     if (sample_type & PERF_SAMPLE_CALLCHAIN)
         take_chains(cursor, sample);
+    if (sample_type & PERF_SAMPLE_RAW)
+        take_fields(cursor, sample);
     if (sample_type & PERF_SAMPLE_REGS_USER)
         take_registers(cursor, out);
     if (sample_type & PERF_SAMPLE_STACK_USER)

@@ -13,7 +13,7 @@
 #include <unistd.h>
 
 enum {
-    KNOWN_FLAGS = 2 * HPC_SAMPLER_NO_SWITCH_STACKS - 1,
+    KNOWN_FLAGS = 2 * HPC_SAMPLER_FIELDS - 1,
     LARGEST_BUFFER = 1 << 30,
 };
 
@@ -76,6 +76,7 @@ static void describe(hpc_sampler *sampler)
 
     *info = (struct hpc_sampler_info){
         .event = sampler->sampled.event.name,
+        .format = sampler->sampled.format,
         .period = sampler->sampled.period,
         .frequency = sampler->sampled.frequency,
         .stack_bytes = descriptors->sizes.stack,
@@ -93,7 +94,25 @@ static void describe(hpc_sampler *sampler)
         }
         info->traits |= request->left_kernel ? HPC_SAMPLER_IS_USER_ONLY : 0;
         info->traits |= hpci_sample_attr_address_traits(request);
+        info->traits |= request->attr.sample_type & PERF_SAMPLE_RAW ? HPC_SAMPLER_HAS_FIELDS : 0;
     }
+}
+
+/* Before anything is sampled. Threads that inherit an event use its filter. */
+static int set_filter(const hpc_sampler *sampler, const char *filter)
+{
+    HPCI_EACH(descriptor, &sampler->descriptors.list) {
+        if (descriptor->role != HPCI_ROLE_SAMPLES)
+            continue;
+        int status =
+            hpci_perf_ioctl(descriptor->fd, PERF_EVENT_IOC_SET_FILTER, (unsigned long)filter);
+        if (status < 0)
+            return hpci_fail(-status,
+                             "the kernel refuses the filter \"%s\" for %s (%s); use the fields in "
+                             "its format file",
+                             filter, sampler->sampled.event.name, strerror(-status));
+    }
+    return 0;
 }
 
 static int set_up(hpc_sampler *sampler, const char *event, const struct hpc_sampler_opts *given)
@@ -107,6 +126,8 @@ static int set_up(hpc_sampler *sampler, const char *event, const struct hpc_samp
         status = choose_target(sampler, &opts);
     if (status >= 0)
         status = event ? attach_event(sampler, event, &opts) : attach_time(sampler, &opts);
+    if (status >= 0 && opts.filter)
+        status = set_filter(sampler, opts.filter);
     if (status >= 0)
         status = hpci_stream_open(&sampler->stream);
     sampler->stream.existing.wants_data = status >= 0 && (opts.flags & HPC_SAMPLER_ADDRESSES);

@@ -80,6 +80,7 @@ static const struct hpc_sample *copy_sample(struct batch *batch, const struct hp
         sample->user_chain = copy(batch, sample->user_chain, sample->user_depth * word);
         sample->registers = copy(batch, sample->registers, sample->register_count * word);
         sample->stack = copy(batch, sample->stack, sample->stack_bytes);
+        sample->fields = copy(batch, sample->fields, sample->field_bytes);
     }
     return sample;
 }

@@ -26,6 +26,7 @@ static void touch_all(const struct hpc_record *record)
         touch(record->sample->user_chain, 8 * record->sample->user_depth);
         touch(record->sample->registers, 8 * record->sample->register_count);
         touch(record->sample->stack, record->sample->stack_bytes);
+        touch(record->sample->fields, record->sample->field_bytes);
     }
 }
 
