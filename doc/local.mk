@@ -24,6 +24,7 @@ MANUAL = \
 	doc/guide/troubleshooting.md \
 	doc/guide/tutorial.md \
 	doc/guide/tutorial-counters.md \
+	doc/guide/waits.md \
 	doc/reference/annotate.md \
 	doc/reference/browser.md \
 	doc/reference/size.md \

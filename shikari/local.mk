@@ -20,6 +20,7 @@ include shikari/store/local.mk
 include shikari/symbols/local.mk
 include shikari/record/unwind/local.mk
 include shikari/record/local.mk
+include shikari/record/waits/local.mk
 include shikari/record/trace/local.mk
 include shikari/record/simulate/local.mk
 include shikari/record/preload/local.mk

@@ -35,8 +35,8 @@ enum hpc_sampler_flag {
     HPC_SAMPLER_PAUSED = 1 << 4,    /* do not start by itself when a launched command execs */
     HPC_SAMPLER_ADDRESSES = 1 << 5, /* data addresses; with MAPPINGS, data mappings too */
     HPC_SAMPLER_NO_SWITCH_STACKS = 1 << 6, /* with SWITCHES, no costly SWITCH_STACK */
-    HPC_SAMPLER_USER_SWITCH_STACKS = 1 << 7, /* with SWITCHES, no kernel chain in SWITCH_STACK */
-    HPC_SAMPLER_FIELDS = 1 << 8, /* the fields of a tracepoint */
+    HPC_SAMPLER_NO_KERNEL_CHAIN = 1 << 7,  /* in samples, or with SWITCHES in SWITCH_STACK alone */
+    HPC_SAMPLER_FIELDS = 1 << 8,           /* the fields of a tracepoint */
 };
 
 /* How to sample. Give a period or a frequency; with neither, 1,000 samples a second. */
@@ -158,7 +158,7 @@ enum hpc_sampler_trait {
     HPC_SAMPLER_HAS_SWITCH_STACKS = 1 << 3, /* SWITCH_STACK records come, given privilege */
     HPC_SAMPLER_HAS_ADDRESSES = 1 << 4, /* data addresses were asked for, and the event has them */
     HPC_SAMPLER_HAS_LATENCY = 1 << 5,   /* and so it has for the latencies of loads */
-    HPC_SAMPLER_HAS_FIELDS = 1 << 6, /* a tracepoint's fields come, given privilege */
+    HPC_SAMPLER_HAS_FIELDS = 1 << 6,    /* a tracepoint's fields come, given privilege */
 };
 
 /* How a sampler works, and its account so far. */

@@ -157,7 +157,8 @@ int hpci_event_copy(struct hpci_event *copy, const struct hpci_event *event)
     copy->tracepoint = event->tracepoint ? strdup(event->tracepoint) : NULL;
     copy->encodings = NULL;
     copy->encoding_count = 0;
-    bool copied = copy->name && !copy->absent == !event->absent && !copy->tracepoint == !event->tracepoint;
+    bool copied =
+        copy->name && !copy->absent == !event->absent && !copy->tracepoint == !event->tracepoint;
     for (size_t i = 0; copied && i < event->encoding_count; i++)
         copied = append(copy, &event->encodings[i]);
     if (copied)

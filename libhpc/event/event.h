@@ -62,7 +62,8 @@ struct hpci_event {
     struct hpci_encoding *encodings;
     size_t encoding_count;
     char *absent; /* in a plan that allows it: why this machine lacks the event; no parts */
-    char *tracepoint; /* its folder under tracefs's events/, such as "sched/sched_switch"; or NULL */
+    char
+        *tracepoint; /* its folder under tracefs's events/, such as "sched/sched_switch"; or NULL */
 
     bool level;        /* a reading such as memory in use: never subtracted or summed over time */
     bool named;        /* has a name= term */

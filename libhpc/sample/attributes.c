@@ -252,6 +252,8 @@ struct hpci_sample_attr hpci_sample_attr_samples(const struct hpci_sampled_event
 
     set_common(&request.attr, sizes->sample_ring / 8);
     set_contents(&request.attr, sampled->flags, sizes->stack);
+    if ((sampled->flags & HPC_SAMPLER_NO_KERNEL_CHAIN) && !(sampled->flags & HPC_SAMPLER_SWITCHES))
+        request.attr.exclude_callchain_kernel = 1;
     set_rate(&request.attr, sampled);
     request.attr.sample_type |= address_fields(sampled) | (sampled->format ? PERF_SAMPLE_RAW : 0);
     request.has_aux_leader = (request.attr.sample_type & PERF_SAMPLE_DATA_SRC) &&
@@ -290,7 +292,7 @@ struct hpci_sample_attr hpci_sample_attr_companion(const struct hpci_sampled_eve
         attr->sample_period = 1;
         set_common(attr, sizes->switch_ring / 8);
         set_contents(attr, sampled->flags, sizes->stack);
-        attr->exclude_callchain_kernel = (sampled->flags & HPC_SAMPLER_USER_SWITCH_STACKS) != 0;
+        attr->exclude_callchain_kernel = (sampled->flags & HPC_SAMPLER_NO_KERNEL_CHAIN) != 0;
         return request;
     }
     /* Waking the reader for every few switches would cause as many again. */

@@ -16,7 +16,7 @@
 #include "shikari/record/sampled_data.h"
 #include "shikari/record/simulate/sources.h"
 #include "shikari/record/trace/sources.h"
-#include "shikari/record/waits.h"
+#include "shikari/record/waits/waits.h"
 #include "shikari/symbols/naming.h"
 #include "shikari/symbols/notes.h"
 #include "shikari/symbols/python.h"
@@ -32,9 +32,10 @@ enum {
 
 /* Every kind of recording. */
 static const struct source *const sources[] = {
-    &events_source,      &waits_source,        &kernel_waits_source,
-    &allocations_source, &heap_check_source,   &files_source,
-    &calls_source,       &instructions_source, NULL,
+    &events_source, &waits_source,       &kernel_waits_source,
+    &wall_source,   &allocations_source, &heap_check_source,
+    &files_source,  &calls_source,       &instructions_source,
+    NULL,
 };
 
 static int fail(void)
@@ -63,7 +64,8 @@ static int list_events(struct event_list *list, const struct record_options *opt
     const char *events = options->events.size ? options->events.data : preset->events;
     if (!events && !options->shortcuts.size && list->simulated)
         events = options->addresses ? "l1-misses" : "cycles";
-    if (!events && options->addresses && !options->shortcuts.size && preset->source->samples_events)
+    if (!events && options->addresses && !options->shortcuts.size &&
+        preset->source == &events_source)
         events = USUAL_DATA_EVENTS;
     int status = events ? event_list_add(list, events) : 0;
 
@@ -139,8 +141,7 @@ static int make_request(struct run *run, const struct preset *preset, struct eve
     if (options->leak_contents && preset->source != &allocations_source)
         return hpci_fail(EINVAL, "--leak-contents needs the leak search of --preset allocations");
     if (options->addresses && preset->source != &allocations_source &&
-        (options->hang_ns || !preset->source->samples_events || preset->source == &waits_source ||
-         preset->source == &kernel_waits_source))
+        (options->hang_ns || !preset->source->samples_events))
         return hpci_fail(
             EINVAL,
             "--addresses keeps what a sampled event accessed, and %s has no such event; leave it out",

@@ -4,6 +4,7 @@
 #include "shikari/commands/commands.h"
 #include "shikari/read/analyze/match.h"
 #include "shikari/read/analyze/share.h"
+#include "shikari/read/analyze/waits.h"
 #include "shikari/read/views/error_list.h"
 #include "shikari/read/views/prose.h"
 #include "shikari/read/views/reading.h"
@@ -281,6 +282,8 @@ int shikari_report(int argc, char **argv)
                           request.kind->name);
     if (!error)
         error = reading_open(&reading);
+    if (!error && !request.kind && is_recording_of_waits(&reading.recording))
+        waits_charge_own_callers(&reading.mined);
     if (!error)
         error = report(&request, &reading);
     return reading_close(&reading, error);

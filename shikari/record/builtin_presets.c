@@ -21,6 +21,6 @@ const char builtin_presets[] =
     "    period: 10\n"
     "instructions = every-instruction\n"
     "    description: how often each instruction ran, exactly, in the simulator\n"
-    "wall = waits\n"
+    "wall = waits-without-wakers\n"
     "    description: wall-clock time: running and waiting together\n"
     "    weight: wall\n";

@@ -2,17 +2,21 @@
 
 #include "cli/exit.h"
 #include "shikari/record/sampled_data.h"
-#include "shikari/record/sampling.h"
+#include "shikari/record/sampled_fields.h"
 
 #include <stdlib.h>
 
+struct events {
+    struct sampling sampling; /* first, so that `self` is also a pointer to it */
+    struct sampled_fields fields;
+};
+
 static void *events_create(struct recorder *recorder, const struct source_request *request)
 {
-    struct sampling *sampling = must(calloc(1, sizeof *sampling));
+    struct events *events = must(calloc(1, sizeof *events));
 
-    sampling->recorder = recorder;
-    sampling->request = request;
-    return sampling;
+    events->sampling = (struct sampling){.recorder = recorder, .request = request};
+    return events;
 }
 
 static int events_attach(void *self, const hpc_target *target, int32_t pid)
@@ -22,7 +26,10 @@ static int events_attach(void *self, const hpc_target *target, int32_t pid)
     int status = sampling_open(sampling, target, NULL, flags);
 
     (void)pid;
-    return status < 0 ? status : sampled_data_declare(sampling);
+    if (status < 0)
+        return status;
+    sampled_fields_declare(&((struct events *)self)->fields, sampling);
+    return sampled_data_declare(sampling);
 }
 
 static int events_fd(void *self)
@@ -46,6 +53,7 @@ static int take(void *self, const struct hpc_record *record)
         .data = sampled_data_of(record->sample),
     };
     sample.weights[sampling->current] = sampling_weight(sampling, record->sample);
+    sampled_fields_fill(&((struct events *)self)->fields, sampling, record->sample, sample.details);
     return recorder_emit(recorder, &sample);
 }
 
@@ -87,6 +95,7 @@ static int events_finish(void *self, uint64_t time)
 
 static void events_destroy(void *self)
 {
+    sampled_fields_free(&((struct events *)self)->fields);
     sampling_close(self);
     free(self);
 }

@@ -1,6 +1,5 @@
 shikari_libshikari_a_SOURCES += \
 	shikari/record/batch.c shikari/record/batch.h \
-	shikari/record/blocked_thread.c shikari/record/blocked_thread.h \
 	shikari/record/builtin_presets.c \
 	shikari/record/access_queue.c shikari/record/access_queue.h \
 	shikari/record/data_objects.c shikari/record/data_objects.h \
@@ -12,6 +11,7 @@ shikari_libshikari_a_SOURCES += \
 	shikari/record/events.c shikari/record/events.h \
 	shikari/record/multiplexing.c shikari/record/multiplexing.h \
 	shikari/record/sampled_event.c shikari/record/sampled_event.h \
+	shikari/record/sampled_fields.c shikari/record/sampled_fields.h \
 	shikari/record/samplers.c shikari/record/samplers.h \
 	shikari/record/sampling.c shikari/record/sampling.h \
 	shikari/record/hang.c shikari/record/hang.h \
@@ -36,5 +36,5 @@ shikari_libshikari_a_SOURCES += \
 	shikari/record/thread_stop.c shikari/record/thread_stop.h \
 	shikari/record/threads.c shikari/record/threads.h \
 	shikari/record/timeline.c shikari/record/timeline.h \
-	shikari/record/waits.c shikari/record/waits.h \
+	shikari/record/tracepoint.c shikari/record/tracepoint.h shikari/record/tracepoint_format.c \
 	shikari/record/window.c shikari/record/window.h

@@ -259,6 +259,21 @@ int64_t recorder_java_stack(struct recorder *recorder, int32_t pid, struct jvm *
     return stacks_from_places(recorder->stacks, pid, jvm, places, count, truncated);
 }
 
+size_t recorder_last_user_frames(struct recorder *recorder, const struct code_address **frames)
+{
+    return stacks_last_user_frames(recorder->stacks, frames);
+}
+
+struct code_address recorder_locate_data(struct recorder *recorder, int32_t pid, uint64_t address)
+{
+    return spaces_locate_data(recorder->spaces, (uint32_t)pid, address).where;
+}
+
+struct binary *recorder_kernel(struct recorder *recorder)
+{
+    return binaries_kernel(recorder->binaries);
+}
+
 struct code_address recorder_locate(struct recorder *recorder, int32_t pid, uint64_t address)
 {
     return spaces_locate(recorder->spaces, (uint32_t)pid, address);

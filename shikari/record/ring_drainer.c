@@ -287,6 +287,14 @@ int ring_drainer_stop(struct ring_drainer *drainer)
     return set_started(drainer, false);
 }
 
+int ring_drainer_switch(struct ring_drainer *drainer, size_t sampler, bool started)
+{
+    pthread_mutex_lock(&drainer->lock);
+    int status = (started ? hpc_sampler_start : hpc_sampler_stop)(drainer->queues[sampler].sampler);
+    pthread_mutex_unlock(&drainer->lock);
+    return status;
+}
+
 bool ring_drainer_is_crowded(const struct ring_drainer *drainer)
 {
     return drainer->crowded;

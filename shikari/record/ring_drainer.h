@@ -20,6 +20,8 @@ int ring_drainer_fd(const struct ring_drainer *drainer);
 /* They start in their order, and stop in the reverse. */
 int ring_drainer_start(struct ring_drainer *drainer);
 int ring_drainer_stop(struct ring_drainer *drainer);
+/* Starts or stops one of them. */
+int ring_drainer_switch(struct ring_drainer *drainer, size_t sampler, bool started);
 struct hpc_sampler_info ring_drainer_status(struct ring_drainer *drainer, size_t sampler);
 
 /* Whether the target has had so many threads that the recorder must compete for a CPU. */

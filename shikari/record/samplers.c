@@ -31,9 +31,20 @@ bool sampler_needs_counter(const struct hpc_sampler_info *info)
     return strcmp(info->method, "software") != 0 && strcmp(info->method, "timer") != 0;
 }
 
-static void close_all(struct samplers *samplers)
+int samplers_add(struct samplers *samplers, const char *event, struct hpc_sampler_opts opts)
 {
-    while (samplers->count)
+    opts.size = sizeof opts;
+    opts.period = 1;
+    samplers->all[samplers->count] = hpc_sampler_open(event, &opts);
+    if (!samplers->all[samplers->count])
+        return -errno;
+    samplers->count++;
+    return 0;
+}
+
+void samplers_close_from(struct samplers *samplers, size_t first)
+{
+    while (samplers->count > first)
         hpc_sampler_close(samplers->all[--samplers->count]);
 }
 
@@ -76,22 +87,14 @@ static int open_events(struct samplers *samplers, const struct source_request *r
 
 static int open_reference(struct samplers *samplers, const struct hpc_sampler_opts *events)
 {
-    const struct hpc_sampler_opts opts = {.size = sizeof opts,
-                                          .target = events->target,
-                                          .period = 1,
-                                          .flags = events->flags & HPC_SAMPLER_PAUSED,
-                                          .buffer_bytes = 1};
+    const struct hpc_sampler_opts opts = {
+        .target = events->target, .flags = events->flags & HPC_SAMPLER_PAUSED, .buffer_bytes = 1};
     bool may_take_turns = false;
 
     for (size_t i = 0; samplers->count > 1 && i < samplers->count; i++)
         may_take_turns |= sampler_needs_counter(hpc_sampler_status(samplers->all[i]));
-    if (!may_take_turns)
-        return 0;
-    samplers->all[samplers->count] = hpc_sampler_open("dummy:u", &opts);
-    if (!samplers->all[samplers->count])
-        return -errno;
-    samplers->count++;
-    return 0;
+    samplers->has_reference = may_take_turns;
+    return may_take_turns ? samplers_add(samplers, "dummy:u", opts) : 0;
 }
 
 /* Each sampler takes all the locked memory that it can use, and may leave the next one too little.
@@ -116,7 +119,7 @@ int samplers_open(struct samplers *samplers, const struct source_request *reques
         .size = sizeof opts,
         .target = target,
         .flags = flags | HPC_SAMPLER_CALLERS | HPC_SAMPLER_STACK | HPC_SAMPLER_MAPPINGS |
-                 (request->addresses ? HPC_SAMPLER_ADDRESSES : 0),
+                 HPC_SAMPLER_FIELDS | (request->addresses ? HPC_SAMPLER_ADDRESSES : 0),
         .stack_bytes = request->stack_bytes,
         .buffer_bytes = request->buffer_bytes,
     };
@@ -127,7 +130,7 @@ int samplers_open(struct samplers *samplers, const struct source_request *reques
             status = open_reference(samplers, &opts);
         opts.buffer_bytes = fairer_buffer(samplers, status);
         if (status < 0 || opts.buffer_bytes)
-            close_all(samplers);
+            samplers_close_from(samplers, 0);
         if (!opts.buffer_bytes)
             return status;
     }

@@ -14,6 +14,7 @@ enum {
 struct samplers {
     hpc_sampler *all[SAMPLERS_MAX];
     size_t count, event_count;
+    bool has_reference;
     bool is_cramped; /* the locked-memory limit made the buffers smaller */
 };
 
@@ -25,6 +26,12 @@ hpc_sampler *samplers_open_first(const char *events, const struct hpc_sampler_op
  * unwinding needs. The caller closes the samplers, unless this fails. */
 int samplers_open(struct samplers *samplers, const struct source_request *request,
                   const char *fallback, const hpc_target *target, uint32_t flags);
+
+/* Adds a sampler on every occurrence of an event, which has no weight. */
+int samplers_add(struct samplers *samplers, const char *event, struct hpc_sampler_opts opts);
+
+/* Closes the samplers from this index on. */
+void samplers_close_from(struct samplers *samplers, size_t first);
 
 /* Whether the event needs one of the processor's counters. */
 bool sampler_needs_counter(const struct hpc_sampler_info *info);

@@ -90,14 +90,18 @@ int sampling_open(struct sampling *sampling, const hpc_target *target, const cha
     struct samplers samplers;
     int status = samplers_open(&samplers, sampling->request, fallback, target, flags);
 
-    if (status < 0)
-        return status;
-    sampling->drainer = ring_drainer_open(samplers.all, samplers.count);
+    return status < 0 ? status : sampling_adopt(sampling, target, &samplers);
+}
+
+int sampling_adopt(struct sampling *sampling, const hpc_target *target,
+                   const struct samplers *samplers)
+{
+    sampling->drainer = ring_drainer_open(samplers->all, samplers->count);
     if (!sampling->drainer)
         return -errno;
-    or_die(HPCI_RESIZE(&sampling->events, samplers.event_count));
-    sampling->has_reference = samplers.count > samplers.event_count;
-    sampling->is_cramped = samplers.is_cramped;
+    or_die(HPCI_RESIZE(&sampling->events, samplers->event_count));
+    sampling->has_reference = samplers->has_reference;
+    sampling->is_cramped = samplers->is_cramped;
     for (size_t i = 0; i < sampling->events.count; i++)
         set_up_event(sampling, i);
     cpu_time_init(&sampling->cpu_time, target);
@@ -169,6 +173,9 @@ static void read_all_statuses(struct sampling *sampling)
             ring_drainer_status(sampling->drainer, sampling->events.count).running_ns;
     for (size_t i = 0; i < sampling->events.count; i++)
         read_status(sampling, i);
+    for (size_t i = 0; i < sampling->helper_count; i++)
+        sampling->events.items[0].info.lost_samples +=
+            ring_drainer_status(sampling->drainer, sampling->events.count + i).lost_samples;
 }
 
 static void state_losses(const struct sampling *sampling)
@@ -278,7 +285,7 @@ static int follow_route(void *context, size_t sampler, const struct hpc_record *
 {
     const struct route *route = context;
 
-    if (sampler == route->sampling->events.count)
+    if (route->sampling->has_reference && sampler == route->sampling->events.count)
         return 0;
     if (recorder_wants_later(route->sampling->recorder, record) &&
         ring_drainer_can_wait(route->sampling->drainer)) {
@@ -286,6 +293,10 @@ static int follow_route(void *context, size_t sampler, const struct hpc_record *
         return BATCH_LATER;
     }
     route->sampling->current = sampler;
+    if (sampler >= route->sampling->events.count) {
+        recorder_set_time(route->sampling->recorder, record->time);
+        return route->take(route->self, record);
+    }
     int status = tell_recorder(route->sampling, record);
     if (route->sampling->has_switches)
         recorder_follow_switches(route->sampling->recorder, record);

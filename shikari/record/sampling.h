@@ -15,6 +15,7 @@ struct sampling {
     struct ring_drainer *drainer;
     HPCI_ARRAY(struct sampled_event) events; /* each has the weight of its index */
     size_t current;                          /* the event of the record that is being taken */
+    size_t helper_count; /* of the samplers that follow: their losses are the first event's */
     struct cpu_time cpu_time;
     uint64_t threads;     /* that have been seen, or somewhat more */
     uint64_t measured_ns; /* by the reference, if there is one: see samplers.h */
@@ -28,6 +29,10 @@ struct sampling {
 /* Opens the samplers as samplers_open() does, and declares a weight for each event. */
 int sampling_open(struct sampling *sampling, const hpc_target *target, const char *fallback,
                   uint32_t flags);
+/* Its second half, for a source that opens the samplers itself. Where there is no reference, it may
+ * add some after the events', whose records go only to `take`. */
+int sampling_adopt(struct sampling *sampling, const hpc_target *target,
+                   const struct samplers *samplers);
 void sampling_close(struct sampling *sampling);
 
 /* Passes each waiting record to the recorder, if it tells of a process, and then to `take`. */

@@ -127,6 +127,11 @@ int64_t recorder_stack(struct recorder *recorder, int32_t pid, const uint64_t *a
 /* The same for a sampler's sample, which it unwinds. `truncated` may be NULL. */
 int64_t recorder_unwind(struct recorder *recorder, int32_t pid, const struct hpc_sample *sample,
                         bool *truncated);
+/* The user-mode frames of the stack that was unwound last, innermost first, and their number. */
+size_t recorder_last_user_frames(struct recorder *recorder, const struct code_address **frames);
+/* The place of a variable in its binary. The binary is NULL for any other memory. */
+struct code_address recorder_locate_data(struct recorder *recorder, int32_t pid, uint64_t address);
+struct binary *recorder_kernel(struct recorder *recorder);
 /* Whether a sampler's record had better be put off, with all that follow it, because a JVM has yet
  * to describe its code. That is never so for long. */
 bool recorder_wants_later(struct recorder *recorder, const struct hpc_record *record);

@@ -254,6 +254,17 @@ uint32_t stacks_from_sample(struct stacks *stacks, int32_t pid, const struct hpc
     return intern(stacks, kernel_depth + user.depth, *truncated);
 }
 
+size_t stacks_last_user_frames(const struct stacks *stacks, const struct code_address **frames)
+{
+    size_t first = 0;
+
+    while (first < stacks->last_depth &&
+           binary_identity(stacks->frames[first].binary)->kind == BINARY_KERNEL)
+        first++;
+    *frames = stacks->frames + first;
+    return stacks->last_depth - first;
+}
+
 uint32_t stacks_from_name(struct stacks *stacks, const char *name)
 {
     struct catalog *catalog = stacks->catalog;

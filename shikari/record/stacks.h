@@ -34,6 +34,7 @@ uint32_t stacks_from_sample(struct stacks *stacks, int32_t pid, const struct hpc
                             bool *truncated);
 uint32_t stacks_from_places(struct stacks *stacks, int32_t pid, struct jvm *jvm,
                             const uint64_t *places, size_t count, bool truncated);
+size_t stacks_last_user_frames(const struct stacks *stacks, const struct code_address **frames);
 uint32_t stacks_from_name(struct stacks *stacks, const char *name);
 uint32_t stacks_join(struct stacks *stacks, uint32_t outer, const char *name, uint32_t inner);
 

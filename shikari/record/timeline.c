@@ -68,7 +68,7 @@ uint32_t timeline_region_of(struct timeline *timeline, const struct recorder_sam
     struct cli_region_watch *watch = &timeline->watch;
     uint32_t path = cli_region_watch_path(watch, sample->pid, sample->tid, sample->time);
 
-    if (sample->summed && watch->history.threads.count) {
+    if (sample->summed && !sample->length && watch->history.threads.count) {
         timeline->has_summed = true;
         path = HPCI_PATH_UNKNOWN;
     }

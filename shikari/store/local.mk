@@ -23,4 +23,5 @@ shikari_libshikari_a_SOURCES += \
 	shikari/store/tables.c shikari/store/tables.h \
 	shikari/store/timeline_records.c \
 	shikari/store/transfer.c shikari/store/transfer.h \
+	shikari/store/waits.h \
 	shikari/store/writer.c shikari/store/writer.h

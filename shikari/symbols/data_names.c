@@ -26,15 +26,19 @@ static bool starts_with_any(const char *text, const char *const *prefixes)
     return *prefixes;
 }
 
-bool is_runtime_library(const struct binary *binary)
+bool is_runtime_path(const char *path)
 {
     static const char *const names[] = {
         "ld-linux",   "ld-2.",     "libstdc++.",   "libc++.",
         "libc++abi.", "libgcc_s.", "libgfortran.", NULL,
     };
-    const char *path = binary_identity(binary)->path;
 
     return is_c_library(path) || starts_with_any(hpci_base_name(path), names);
+}
+
+bool is_runtime_library(const struct binary *binary)
+{
+    return is_runtime_path(binary_identity(binary)->path);
 }
 
 /* The templates of the standard libraries of C++ and Rust are compiled into the program. */
@@ -48,6 +52,16 @@ static bool is_standard_library(const struct line_frame *frame)
     return starts_with_any(frame->function, prefixes) ||
            (frame->file &&
             (strstr(frame->file, "/include/c++/") || hpci_starts_with(frame->file, "/rustc/")));
+}
+
+/* In a static program, the C library has only its names to go by. */
+bool is_runtime_function(const char *function, const char *file)
+{
+    static const char *const prefixes[] = {"__", "_IO_", "_start", "pthread_", "runtime.", NULL};
+
+    return is_standard_library(&(struct line_frame){.function = function, .file = file}) ||
+           starts_with_any(function, prefixes) ||
+           (file && strstr(file, "/include/") && strstr(file, "/bits/"));
 }
 
 /* Parameters and template arguments do not count: many name std::allocator. */
@@ -122,4 +136,25 @@ void name_allocating_caller(struct hpci_buffer *out, const struct code_address *
     add_without_parameters(out, frame->function ? frame->function : "[no stack]");
     if (frame->file && frame->line)
         hpci_buffer_printf(out, " (%s:%u)", hpci_base_name(frame->file), frame->line);
+}
+
+void name_own_caller(struct hpci_buffer *out, const struct code_address *calls, size_t count)
+{
+    struct address_name name;
+
+    for (size_t call = 0; call < count; call++) {
+        if (is_runtime_library(calls[call].binary))
+            continue;
+        if (binary_identity(calls[call].binary)->kind != BINARY_FILE)
+            return;
+        mapped_verify(calls[call].binary);
+        name_address(calls[call], &name);
+        for (uint32_t i = 0; i < name.depth; i++) {
+            if (is_runtime_function(name.frames[i].function, name.frames[i].file))
+                continue;
+            if (name.has_symbol)
+                add_without_parameters(out, name.frames[i].function);
+            return;
+        }
+    }
 }

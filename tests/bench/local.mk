@@ -29,6 +29,7 @@ if SHIKARI
 BENCHMARKS += \
 	tests/bench/record_stacks.sh \
 	tests/bench/record_cost.sh \
+	tests/bench/waits.sh \
 	tests/bench/node.sh \
 	tests/bench/java.sh \
 	tests/bench/python.sh \

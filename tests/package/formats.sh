@@ -92,6 +92,12 @@ if have python3; then
     assert_has trace '^slice.labels and marks.span'
 fi
 
+# A pipe's reader waits for over a second, so the wait is in two pieces.
+waits=(-i recording-v1-waits.data)
+assert_rows self,waker '2,produce in app' "${waits[@]}" --by waker --keep consume
+assert_report function produce "${waits[@]}" --weight woken --keep consume -n 1
+assert_rows self,lock 1,hot_lock "${waits[@]}" --by lock --keep take_lock --where state=blocked
+
 expect_status 0 shikari record --preset-file presets-v1 --preset counted -- ls
 assert_has err ' calls .*function'
 need_perf

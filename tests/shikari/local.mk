@@ -44,7 +44,10 @@ TESTS += \
 	tests/shikari/record/simulate/samples.sh \
 	tests/shikari/record/several_events.sh \
 	tests/shikari/record/timeline.sh \
-	tests/shikari/record/waits.sh
+	tests/shikari/record/tracepoints.sh \
+	tests/shikari/record/waits.sh \
+	tests/shikari/record/waits/locks.sh \
+	tests/shikari/record/waits/wakers.sh
 CONSUMER_TESTS += \
 	tests/shikari/record/java/attached.sh \
 	tests/shikari/record/java/launched.sh \

@@ -61,3 +61,17 @@ c_source() {
 # calculate FORMAT EXPRESSION
 calculate() { awk "BEGIN { printf \"$1\", $2 }"; }
 median() { sort -g | awk '{ values[NR] = $1 } END { print values[int((NR + 1) / 2)] }'; }
+
+# with_tracefs COMMAND...: the mount is seen by nothing else.
+with_tracefs() {
+    unshare -m sh -c '[ -d /sys/kernel/tracing/events ] || mount -t tracefs none /sys/kernel/tracing &&
+        exec "$@"' sh "$@"
+}
+has_tracefs() { is_root && with_tracefs test -d /sys/kernel/tracing/events/sched 2>/dev/null; }
+has_traceevent() { grep -q 'define HAVE_TRACEEVENT' "$BUILDDIR/config.h"; }
+
+# values_of DETAIL [OPTION...]: those that the samples have, costliest first, a line each.
+values_of() {
+    shikari report --by "$@" --format csv >values.csv 2>values.err
+    csv_column values.csv "$1" | sed '/^$/d'
+}

@@ -110,6 +110,10 @@ tests_workloads_file_calls_CFLAGS = $(WORKLOAD_CFLAGS) -fno-optimize-sibling-cal
 check_PROGRAMS += tests/workloads/probed_calls
 tests_workloads_probed_calls_CFLAGS = $(WORKLOAD_CFLAGS) -finstrument-functions
 
+check_PROGRAMS += tests/workloads/contended
+tests_workloads_contended_SOURCES = tests/workloads/contended.cc
+tests_workloads_contended_CXXFLAGS = -std=c++17 -pthread -O2 -g
+
 check_PROGRAMS += tests/workloads/new_and_throw
 tests_workloads_new_and_throw_SOURCES = tests/workloads/new_and_throw.cc
 tests_workloads_new_and_throw_CXXFLAGS = -std=c++17 -finstrument-functions

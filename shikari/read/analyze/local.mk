@@ -26,4 +26,5 @@ shikari_libshikari_a_SOURCES += \
 	shikari/read/analyze/steps.h \
 	shikari/read/analyze/thread_timelines.c shikari/read/analyze/thread_timelines.h \
 	shikari/read/analyze/timeline.c shikari/read/analyze/timeline.h \
-	shikari/read/analyze/tree.c shikari/read/analyze/tree.h
+	shikari/read/analyze/tree.c shikari/read/analyze/tree.h \
+	shikari/read/analyze/waits.c shikari/read/analyze/waits.h

@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "shikari/import/import.h"
 #include "shikari/import/sizes.h"
+#include "shikari/read/analyze/waits.h"
 #include "shikari/store/progress.h"
 #include "shikari/store/reader.h"
 #include "shikari/symbols/naming.h"
@@ -88,6 +89,7 @@ int profile_open(struct recording *recording, const char *path,
         name_from_binaries(recording, binaries, options);
         profile_name_the_rest(&recording->catalog);
         notes_update(recording);
+        waits_complete_wakers(recording);
     }
     binaries_free(binaries);
     return error;

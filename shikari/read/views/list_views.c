@@ -1,7 +1,10 @@
 /* The views that list what a recording holds, and add nothing up. */
+#include "base/text.h"
+#include "shikari/read/analyze/waits.h"
 #include "shikari/read/views/name_column.h"
 #include "shikari/read/views/view.h"
 #include "shikari/store/memory.h"
+#include "shikari/store/waits.h"
 
 #include <time.h>
 
@@ -28,25 +31,46 @@ struct log_layout {
     uint32_t weights[RECORDING_MAX_WEIGHTS];
     enum group groups[RECORDING_MAX_DETAILS + 5];
     uint32_t weight_count, group_count;
+    uint32_t last_weight; /* one that follows the groups, or 0 */
 };
 
 enum {
     MOST_WEIGHTS_IN_A_TABLE = 4
 };
 
+/* Scripts may count the columns of the first release, so every newer one follows those. */
+static bool is_first_detail(const struct view *view, uint32_t detail)
+{
+    static const char *const of_tracers[] = {"call", "path", "result", "size"};
+    const struct recording *recording = view->mined->recording;
+    for (size_t i = 0; i < HPCI_COUNT_OF(of_tracers) && recording_is_exact(recording); i++)
+        if (hpci_same_name(text_of(view, recording->details[detail]), of_tracers[i]))
+            return true;
+    return is_table(view) || (detail == 0 && is_recording_of_waits(recording));
+}
+
+static void add_details(const struct view *view, bool first, struct log_layout *layout)
+{
+    for (uint32_t i = 0; i < view->mined->recording->detail_count; i++)
+        if (is_first_detail(view, i) == first)
+            layout->groups[layout->group_count++] = GROUP_DETAIL + i;
+}
+
 static struct log_layout lay_out_log(const struct view *view)
 {
     const struct recording *recording = view->mined->recording;
     bool in_full = !is_table(view), has_few = recording->weight_count <= MOST_WEIGHTS_IN_A_TABLE;
+    const uint32_t woken = recording_find_weight(recording, WEIGHT_WOKEN);
     struct log_layout layout = {0};
     for (uint32_t i = 0; i < recording->weight_count; i++)
-        if (in_full || i == view->mined->weight || (has_few && i != WEIGHT_SAMPLES) ||
-            (view->mined->formulas.weights >> i & 1))
+        if (i == woken && (in_full || i != view->mined->weight))
+            layout.last_weight = in_full ? i : 0;
+        else if (in_full || i == view->mined->weight || (has_few && i != WEIGHT_SAMPLES) ||
+                 (view->mined->formulas.weights >> i & 1))
             layout.weights[layout.weight_count++] = i;
     if (recording->has_data_addresses)
         layout.groups[layout.group_count++] = GROUP_DATA_ADDRESS;
-    for (uint32_t i = 0; i < recording->detail_count; i++)
-        layout.groups[layout.group_count++] = GROUP_DETAIL + i;
+    add_details(view, true, &layout);
     if (in_full)
         layout.groups[layout.group_count++] = GROUP_FUNCTION;
     if (in_full || recording->catalog.threads.count > 1)
@@ -55,6 +79,7 @@ static struct log_layout lay_out_log(const struct view *view)
         layout.groups[layout.group_count++] = GROUP_CPU;
     if (in_full || has_labels(view->mined))
         layout.groups[layout.group_count++] = GROUP_LABEL;
+    add_details(view, false, &layout);
     return layout;
 }
 
@@ -70,6 +95,8 @@ static void put_log_row(struct view *view, const struct log_layout *layout, uint
     for (uint32_t i = 0; i < layout->group_count; i++)
         group_cells(view, layout->groups[i],
                     layout->groups[i] == GROUP_FUNCTION ? mined->nodes[node].site : sample);
+    if (layout->last_weight)
+        cell_amount(&view->out, recording_weight(recording, sample, layout->last_weight), "ns");
     if (is_table(view))
         row_writer_text(&view->out,
                         catalog_function_name(mined->catalog, mined_function(mined, node)));
@@ -86,6 +113,8 @@ void view_log(struct view *view)
                           HPCI_RIGHT);
     for (uint32_t i = 0; i < layout.group_count; i++)
         group_columns(view, layout.groups[i]);
+    if (layout.last_weight)
+        row_writer_column(&view->out, WEIGHT_WOKEN, HPCI_RIGHT);
     if (is_table(view))
         name_column(&view->out, "function");
     for (uint32_t i = 0; i < mined->sample_count; i++)

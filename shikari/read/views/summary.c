@@ -7,6 +7,7 @@
 #include "shikari/read/analyze/profile.h"
 #include "shikari/read/analyze/short_name.h"
 #include "shikari/read/analyze/tree.h"
+#include "shikari/read/analyze/waits.h"
 #include "shikari/read/decode/mix.h"
 #include "shikari/read/views/amount.h"
 #include "shikari/read/views/error_list.h"
@@ -263,6 +264,8 @@ void summary_print(struct recording *recording, size_t rows, FILE *out)
     jit_names_apply(&recording->catalog);
     if (mining_run(recording, &no_steps, &mined) < 0)
         return;
+    if (is_recording_of_waits(recording))
+        waits_charge_own_callers(&mined);
     summary_print_heading(&mined, out);
     if (error_list_applies(recording))
         error_list_print(&mined, true, out);
@@ -304,6 +307,11 @@ void summary_print_overview(const struct mined *mined, FILE *out)
     }
     print_hot_path(mined, out);
     print_idleness(mined->recording, out);
+    if (is_recording_of_waits(mined->recording)) {
+        prose(out, "Self includes the system's libraries here; --view heavy shows them.");
+        prose(out, "Next: shikari report --by lock, shikari report --view tree, shikari browse");
+        return;
+    }
     prose(out, "Self is a function's own cost; total adds all that it calls.");
     prose(out, "Next: shikari report --view tree, shikari annotate FUNCTION, shikari browse");
 }

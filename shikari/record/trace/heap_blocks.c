@@ -140,7 +140,7 @@ static void *create(struct recorder *recorder, const struct source_request *requ
         recorder_note(recorder, BY_MAPPING "%s.", hpc_last_error());
         return NULL;
     }
-    arena_follow_blocks_only(tracer->arena, request->events->simulated);
+    arena_follow_blocks_only(tracer->arena, request->events && request->events->simulated);
     /* A block that is made during a pause may be sampled later. */
     tracer_resume(tracer, 0);
     return tracer;

@@ -303,6 +303,7 @@ static const struct {
     {"page-faults",
      {.flags = HPC_SAMPLER_STACK, .stack_bytes = 65528, .buffer_bytes = 1},
      "larger"},
+    {"page-faults", {.filter = "pid == 1"}, "no tracepoint"},
     {"page-fault", {.size = 0}, "page-faults"},
     {"resident-memory", {.size = 0}, "monster"},
 };

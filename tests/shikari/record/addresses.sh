@@ -68,8 +68,8 @@ fi
 
 expect_status 125 shikari record -e cpu-clock --addresses -- true
 assert_has err 'cpu-clock gives no data addresses here; sample page-faults'
-expect_status 125 shikari record --preset waits --addresses -- true
-assert_has err 'waits has no such event'
+expect_status 125 shikari record --preset files --addresses -- true
+assert_has err 'files has no such event'
 
 counters=0x$(nm "$WORKLOADS/data_objects" | awk '$3 == "counters" { print $1 }')
 has_breakpoints "mem:$counters/8:w" || skip_rest "no breakpoints"

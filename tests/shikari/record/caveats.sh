@@ -84,9 +84,8 @@ shikari record --stack-size 64 -- sampled varied 50 2>err
 assert_has err 'stacks .* are cut'
 
 # The kernel counts this tracepoint for the woken thread too, but samples only the waker.
-if is_root && unshare -m mount -t tracefs none /sys/kernel/tracing 2>/dev/null; then
-    unshare -m sh -c 'mount -t tracefs none /sys/kernel/tracing && exec "$@"' sh \
-        shikari record -e sched:sched_waking --stack-size 1k -- sampled frames 2>err
+if has_tracefs; then
+    with_tracefs shikari record -e sched:sched_waking --stack-size 1k -- sampled frames 2>err
     assert_has err 'samples? of sched:sched_waking'
     assert_lacks err 'have no sample'
 else

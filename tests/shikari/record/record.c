@@ -4,7 +4,7 @@
 #include "shikari/record/stacks.h"
 #include "shikari/record/threads.h"
 #include "shikari/record/unwind/unwind.h"
-#include "shikari/record/waits.h"
+#include "shikari/record/waits/waits.h"
 #include "shikari/record/window.h"
 #include "tests/support/unit.h"
 
@@ -12,7 +12,7 @@
 #include <sys/auxv.h>
 #include <unistd.h>
 
-static const struct source *const sources[] = {&events_source, &waits_source, NULL};
+static const struct source *const sources[] = {&events_source, &waits_source, &wall_source, NULL};
 
 static int parse(struct presets *presets, const char *text)
 {
@@ -35,7 +35,7 @@ TEST(presets_take_a_file_as_people_type_it)
     const struct preset *replaced = presets_find(&presets, "page-faults");
     ck_assert_str_eq(replaced->events, "cpu/event=0x1/ | faults:u");
     ck_assert_uint_eq(replaced->period, 1000);
-    ck_assert_ptr_eq(presets_find(&presets, "wall")->source, &waits_source);
+    ck_assert_ptr_eq(presets_find(&presets, "wall")->source, &wall_source);
     ck_assert_ptr_null(presets_find(&presets, "stals"));
     ASSERT_CONTAINS(hpc_last_error(), "stalls");
     presets_free(&presets);

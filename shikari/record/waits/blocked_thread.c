@@ -1,4 +1,4 @@
-#include "shikari/record/blocked_thread.h"
+#include "shikari/record/waits/blocked_thread.h"
 
 #include "base/array.h"
 #include "base/clock.h"
@@ -28,7 +28,7 @@ enum {
 int blocked_thread_find(struct blocked_thread *thread, int32_t pid, int32_t tid)
 {
     char text[256];
-    uint64_t fields[MOST_FIELDS];
+    uint64_t fields[MOST_FIELDS] = {0};
     size_t count = 0;
 
     int status = hpci_proc_read(pid, tid, "syscall", text, sizeof text);
@@ -41,8 +41,12 @@ int blocked_thread_find(struct blocked_thread *thread, int32_t pid, int32_t tid)
     /* It reads "running" for a thread that is, and zeroes for one that has ended. */
     if (status < 0 || count < 3 || fields[count - 1] == 0)
         return status < 0 ? status : 0;
-    *thread = (struct blocked_thread){
-        pid, tid, (int64_t)fields[0], fields[1], fields[count - 2], fields[count - 1]};
+    *thread = (struct blocked_thread){pid,
+                                      tid,
+                                      (int64_t)fields[0],
+                                      {fields[1], fields[2], fields[3]},
+                                      fields[count - 2],
+                                      fields[count - 1]};
     return 1;
 }
 
@@ -62,7 +66,7 @@ static bool reads_a_pipe(const struct blocked_thread *thread)
     char path[PATH_SIZE];
     struct stat file;
 
-    snprintf(path, sizeof path, "/proc/%d/fd/%" PRIu64, thread->tid, thread->argument);
+    snprintf(path, sizeof path, "/proc/%d/fd/%" PRIu64, thread->tid, thread->arguments[0]);
     return thread->call == SYS_read && stat(path, &file) == 0 && S_ISFIFO(file.st_mode);
 }
 
@@ -143,7 +147,7 @@ static size_t read_stack(const struct blocked_thread *thread, void *copy)
 }
 
 uint32_t blocked_thread_unwind(const struct blocked_thread *thread, struct recorder *recorder,
-                               bool may_interrupt)
+                               bool may_interrupt, bool *truncated)
 {
     uint64_t registers[UNWIND_REGISTERS];
     void *copy = must(malloc(STACK_BYTES));
@@ -154,15 +158,14 @@ uint32_t blocked_thread_unwind(const struct blocked_thread *thread, struct recor
         .stack = copy,
         .stack_bytes = read_stack(thread, copy),
     };
-    bool truncated = false;
 
     for (size_t i = 0; i < UNWIND_REGISTERS; i++)
         registers[i] = UNKNOWN_VALUE;
     registers[UNWIND_SP] = thread->stack_pointer;
     registers[UNWIND_PC] = thread->program_counter;
-    int64_t stack = recorder_unwind(recorder, thread->pid, &sample, &truncated);
-    if (truncated && may_interrupt && read_all_registers(thread, registers))
-        stack = recorder_unwind(recorder, thread->pid, &sample, NULL);
+    int64_t stack = recorder_unwind(recorder, thread->pid, &sample, truncated);
+    if (*truncated && may_interrupt && read_all_registers(thread, registers))
+        stack = recorder_unwind(recorder, thread->pid, &sample, truncated);
     free(copy);
     return (uint32_t)stack;
 }
