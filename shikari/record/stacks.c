@@ -30,6 +30,9 @@ struct stacks {
     struct jvms *jvms;
     struct jvm *jvm; /* of the stack at hand, or NULL */
     uint64_t time;
+    /* The sample whose user frames stacks_lacking_code() has left at the start of `frames`. */
+    const struct hpc_sample *unwound;
+    struct unwind_result unwound_result;
     struct code_address frames[MOST_FRAMES]; /* innermost first */
     /* The last stack, from its root. The next one mostly shares it, and need not look it up. */
     struct level last[MOST_FRAMES];
@@ -67,6 +70,8 @@ void stacks_use_jvms(struct stacks *stacks, struct jvms *jvms)
 
 void stacks_set_time(struct stacks *stacks, uint64_t time)
 {
+    if (time != stacks->time)
+        stacks->unwound = NULL;
     stacks->time = time;
     spaces_set_time(stacks->spaces, time);
 }
@@ -106,6 +111,7 @@ static uint32_t intern(struct stacks *stacks, size_t depth, bool truncated)
     size_t shared = truncated == stacks->last_truncated ? stacks->last_depth : 0;
     uint32_t stack = STACK_EMPTY;
 
+    stacks->unwound = NULL;
     if (stacks->jvm)
         find_java_places(stacks, depth);
     if (truncated)
@@ -201,10 +207,13 @@ const struct jvm *stacks_lacking_code(struct stacks *stacks, int32_t pid, uint64
     stacks_set_time(stacks, time);
     struct jvm *jvm = stacks->jvm = jvms_find(stacks->jvms, pid, time);
 
+    stacks->unwound = NULL;
     if (!jvm || !jvm->is_ready)
         return jvm;
     jvm->has_missed = false;
-    find_java_places(stacks, unwind_user(stacks, pid, sample, 0).depth);
+    stacks->unwound_result = unwind_user(stacks, pid, sample, 0);
+    stacks->unwound = sample;
+    find_java_places(stacks, stacks->unwound_result.depth);
     return jvm->has_missed ? jvm : NULL;
 }
 
@@ -241,7 +250,9 @@ uint32_t stacks_from_sample(struct stacks *stacks, int32_t pid, const struct hpc
     size_t kernel_depth = add_kernel_frames(stacks, sample);
     struct unwind_result user = {.end = UNWIND_ROOT};
 
-    if (has_user_side(stacks, pid, sample))
+    if (stacks->unwound == sample && kernel_depth == 0)
+        user = stacks->unwound_result;
+    else if (has_user_side(stacks, pid, sample))
         user = unwind_user(stacks, pid, sample, kernel_depth);
     bool leaf_unwound = user.depth > 0 && sample->user_depth > 0 &&
                         sample->user_chain[0] == sample->address && sample->registers &&

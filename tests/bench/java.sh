@@ -4,11 +4,11 @@
 . "$SRCDIR/tests/support/java.sh"
 need jfr
 compile_java Split
-javac_arguments code comp tree util || skip "the JDK's source or unzip is not installed"
+javac_arguments code tree util || skip "the JDK's source or unzip is not installed"
 java -version 2>&1 | sed -n 1p
 
 print_shares() {
-    echo "$1: $(whole_share)% of stacks whole, $(named_share)% of Java frames named (targets: 98%)"
+    echo "$1: $(whole_share -i shikari.data)% of stacks whole, $(named_share -i shikari.data)% of Java frames named (targets: 98%)"
 }
 
 # measure NAME PROGRAM OPTION-PREFIX ARGUMENT...
@@ -40,14 +40,17 @@ echo "Split, hot line: shikari $ours:$(hot_line "${ours#demo.}" -i Split.data), 
 # The time of javac alone, without the naming that follows it.
 cat >timed_javac <<'SCRIPT'
 start=$EPOCHREALTIME
-javac -J-XX:+UnlockDiagnosticVMOptions -J-XX:-DumpPerfMapAtExit @javac.arguments >/dev/null 2>&1
+javac @javac.arguments >/dev/null 2>&1 &
+wait $!
 awk "BEGIN { print $EPOCHREALTIME - $start }"
+echo "/tmp/perf-$!.map" >>maps
 SCRIPT
 for ((i = 0; i < ${RUNS:-9}; i++)); do
     bash timed_javac >>alone
     shikari record -q -- bash timed_javac >>sampled 2>/dev/null
     shikari record -q --jit -- bash timed_javac >>described 2>/dev/null
 done
+xargs rm -f <maps
 slower() { calculate %.1f "100 * $(median <"$1") / $(median <alone) - 100"; }
 echo "javac: $(median <alone) s alone, $(slower described)% slower under --jit (target: at most 5%)," \
     "$(slower sampled)% when sampled without it"

@@ -35,7 +35,7 @@ hot_line() {
 javac_arguments() {
     local archive package
     archive=$(dirname "$(realpath "$(command -v javac)")")/../lib/src.zip
-    [[ -e $archive ]] && have unzip || return 1
+    if [[ ! -e $archive ]] || ! have unzip; then return 1; fi
     for package; do unzip -qo "$archive" "jdk.compiler/com/sun/tools/javac/$package/*" -d jdk; done
     {
         echo -nowarn -proc:none -implicit:none --patch-module jdk.compiler=jdk/jdk.compiler -d classes

@@ -216,14 +216,28 @@ void jvm_take(struct jvm *jvm, const struct java_record *record, const void *bod
     }
 }
 
+/* Most return addresses have been seen before, which spares them the search. A stub may be
+ * a block of them, in which another has been reported since. */
+static struct jvm_code *latest_code_at(struct jvm *jvm, uint64_t address)
+{
+    uint32_t *recent = &jvm->recent[hpci_hash_u64(address >> 6) >> (64 - JVM_RECENT_BITS)];
+    struct jvm_code *code = *recent < jvm->codes.count ? jvm->codes.items[*recent] : NULL;
+
+    if (code && address - code->about.start < code->about.size && code->kind != JVM_STUB)
+        return code;
+    const struct range *range = ranges_at(&jvm->code, address);
+    if (range)
+        *recent = range->name;
+    else
+        range = ranges_at(&jvm->stub_groups, address);
+    return range ? jvm->codes.items[range->name] : NULL;
+}
+
 /* Code runs before it is reported, so it is the first there that had not been unloaded by then. */
 struct jvm_code *jvm_code_at(struct jvm *jvm, uint64_t address)
 {
-    const struct range *range = ranges_at(&jvm->code, address);
+    struct jvm_code *code = latest_code_at(jvm, address);
 
-    if (!range)
-        range = ranges_at(&jvm->stub_groups, address);
-    struct jvm_code *code = range ? jvm->codes.items[range->name] : NULL;
     for (size_t i = 0; (!code || code->loaded > jvm->time) && i < jvm->replaced.count; i++) {
         struct jvm_code *old = jvm->replaced.items[i];
         if (address - old->about.start < old->about.size && jvm->time <= old->unloaded)

@@ -8,7 +8,8 @@
 #include "shikari/symbols/ranges.h"
 
 enum {
-    JVM_MAX_BYTES = 1 << 30 /* of descriptions; later ones are left out */
+    JVM_RECENT_BITS = 12,
+    JVM_MAX_BYTES = 1 << 30, /* of descriptions; later ones are left out */
 };
 
 enum jvm_code_kind {
@@ -52,6 +53,7 @@ struct jvm {
     struct hpci_map by_id, by_address;      /* to indexes of methods */
     HPCI_ARRAY32(struct jvm_code *) codes;  /* NULL where one was replaced */
     struct ranges code, stub_groups;        /* their names are indexes of codes */
+    uint32_t recent[1 << JVM_RECENT_BITS];  /* such indexes, by the hash of an address */
     HPCI_ARRAY(struct jvm_code *) replaced; /* since `time`, in that order */
 
     HPCI_ARRAY(struct jvm_place) places; /* these are for places.c */

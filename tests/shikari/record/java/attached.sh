@@ -22,8 +22,8 @@ attach() {
     wait_for weighs_at_least 100 'Split\.main.*Split\.heavy.*Split\.step' samples
     kill "-${1:-TERM}" "$recorder"
     wait "$recorder" 2>/dev/null || true
-    assert_between "whole stacks" "$(whole_share)" 98 100
-    assert_between "named frames" "$(named_share)" 98 100
+    assert_between "whole stacks" "$(whole_share -i shikari.data)" 98 100
+    assert_between "named frames" "$(named_share -i shikari.data)" 98 100
     assert_lacks err 'agent'
 }
 
@@ -69,7 +69,8 @@ assert_has err 'only to a JVM'
 kill -0 $! || fail "a process that is no JVM was ended"
 
 # Another user's, in a container with a /tmp of its own and without the agent's file.
-is_root && unshare -mpnf true 2>/dev/null || skip_rest "needs root and namespaces"
+is_root || skip_rest "needs root"
+unshare -mpnf true 2>/dev/null || skip_rest "cannot make namespaces"
 agent=$BUILDDIR/shikari/record/java/agent
 jdk=$(dirname "$(realpath "$(command -v java)")")
 [[ $jdk != /tmp/* ]] || skip_rest "the JDK lies in /tmp"
@@ -80,7 +81,8 @@ in_background unshare -mpnf --mount-proc --kill-child sh -c '
 jvm=$(pgrep -P "$pid")
 end_at_exit "$jvm"
 attach
-assert_equal "the files in its /tmp" "$(LC_ALL=C ls -A "/proc/$jvm/root/tmp" | xargs)" \
+assert_equal "the files in its /tmp" "$(find "/proc/$jvm/root/tmp" -mindepth 1 -maxdepth 1 -printf '%f\n' |
+    LC_ALL=C sort | paste -sd ' ')" \
     ".java_pid1 demo hsperfdata_$(id -nu 65534)"
 touch "/proc/$jvm/root/tmp/stop"
 stop_jvm

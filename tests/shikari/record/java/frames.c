@@ -103,8 +103,8 @@ static void set_up(void)
 
     jvm.ready =
         (struct java_ready){JAVA_KNOWS_CODE | JAVA_KNOWS_BYTECODES, 17, INTERPRETER, NATIVE};
-    for (uint16_t id = MAIN; id <= LEAF; id++)
-        send_method(0, id, ADDRESS(id), "LA;", names[id], "()V");
+    for (int id = MAIN; id <= LEAF; id++)
+        send_method(0, (uint16_t)id, ADDRESS(id), "LA;", names[id], "()V");
     send_stub(INTERPRETER, 0x1000, "Interpreter");
     send_stub(CALL_STUB, 0x100, "call_stub");
     send_stub(ITABLE_STUB, 0x100, "itable stub");

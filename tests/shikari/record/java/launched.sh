@@ -13,8 +13,8 @@ record_java() {
 split() { calculate %.2f "$(weigh 'Split\.heavy' samples) / $(weigh 'Split\.light' samples)"; }
 
 record_java demo.Split 80000
-assert_between "whole stacks" "$(whole_share)" 98 100
-assert_between "named frames" "$(named_share)" 98 100
+assert_between "whole stacks" "$(whole_share -i shikari.data)" 98 100
+assert_between "named frames" "$(named_share -i shikari.data)" 98 100
 assert_between "heavy over light" "$(split)" 2 4.5
 assert_has stacks ';JavaMain;.*;void demo\.Split\.main\(java\.lang\.String\[\]\);void demo\.Split\.work\(java\.lang\.String\[\]\);long demo\.Split\.heavy\(long, int\);long demo\.Split\.step\(long, int\) '
 assert_has map ' long demo\.Split\.heavy\(long, int\)$'
@@ -34,8 +34,8 @@ mv src elsewhere/module/
 assert_has demo/out "$line: .*// the hot line"
 
 record_java -Xint demo.Split 3000
-assert_between "whole stacks, interpreted" "$(whole_share)" 97 100
-assert_between "named frames, interpreted" "$(named_share)" 97 100
+assert_between "whole stacks, interpreted" "$(whole_share -i shikari.data)" 97 100
+assert_between "named frames, interpreted" "$(named_share -i shikari.data)" 97 100
 assert_between "heavy over light, interpreted" "$(split)" 2 4.5
 assert_equal "the hot line, interpreted" "$(hot_line Split.step)" "$line"
 
@@ -44,7 +44,7 @@ assert_between "samples of Red" "$(weigh 'runRed.*Red/.*applyAsLong' samples)" 2
 assert_between "samples of Blue" "$(weigh 'runBlue.*Blue/.*applyAsLong' samples)" 20 100000
 assert_equal "samples under the other class's name" \
     "$(weigh 'runRed.*Blue/.*applyAsLong|runBlue.*Red/.*applyAsLong' samples)" 0
-assert_between "named frames while code comes and goes" "$(named_share)" 98 100
+assert_between "named frames while code comes and goes" "$(named_share -i shikari.data)" 98 100
 
 # A JVM that inherits the option after the recording has ended runs as usual.
 options=$(shikari record -q --jit -- printenv JAVA_TOOL_OPTIONS 2>/dev/null)
@@ -69,5 +69,5 @@ fi
 
 javac_arguments tree || skip_rest "the JDK's source or unzip is not installed"
 expect_status 0 shikari record -q --jit -- javac -J-XX:-DumpPerfMapAtExit @javac.arguments
-assert_between "whole stacks of javac" "$(whole_share)" 98 100
-assert_between "named frames of javac" "$(named_share)" 98 100
+assert_between "whole stacks of javac" "$(whole_share -i shikari.data)" 98 100
+assert_between "named frames of javac" "$(named_share -i shikari.data)" 98 100
