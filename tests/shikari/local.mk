@@ -31,7 +31,8 @@ tests_shikari_record_unit_SOURCES = $(UNIT_MAIN) \
 	tests/shikari/record/events.c \
 	tests/shikari/record/java/frames.c \
 	tests/shikari/record/record.c \
-	tests/shikari/record/snapshot.c
+	tests/shikari/record/snapshot.c \
+	tests/shikari/record/waits/overhead.c
 tests_shikari_record_unit_CPPFLAGS = $(SHIKARI_CPPFLAGS)
 tests_shikari_record_unit_LDADD = $(LIBSHIKARI) $(CHECK_LIBS)
 TESTS += \

@@ -309,7 +309,8 @@ void summary_print_overview(const struct mined *mined, FILE *out)
     print_idleness(mined->recording, out);
     if (is_recording_of_waits(mined->recording)) {
         prose(out, "Self includes the system's libraries here; --view heavy shows them.");
-        prose(out, "Next: shikari report --by lock, shikari report --view tree, shikari browse");
+        prose(out, "Next: %sshikari report --view tree, shikari browse",
+              mined->recording->detail_count > 1 ? "shikari report --by lock, " : "");
         return;
     }
     prose(out, "Self is a function's own cost; total adds all that it calls.");
