@@ -81,14 +81,18 @@ static bool is_generated(struct code_address where)
     return binary_identity(where.binary)->kind == BINARY_JIT;
 }
 
-/* For the frames that were found by frame pointers, or by another unwinder. */
+/* For the frames that were found by frame pointers, or by another unwinder. Code that the agent has
+ * not described is left to the perf map. */
 static void find_java_places(struct stacks *stacks, size_t depth)
 {
-    for (struct code_address *frame = stacks->frames; frame < stacks->frames + depth; frame++)
-        if (!(frame->address & PLACE_BIT) && is_generated(*frame)) {
-            const uint64_t address = untagged(frame->address);
-            frame->address = place_in_code(stacks->jvm, jvm_code_at(stacks->jvm, address), address);
-        }
+    for (struct code_address *frame = stacks->frames; frame < stacks->frames + depth; frame++) {
+        const uint64_t address = untagged(frame->address);
+        struct jvm_code *code = !(frame->address & PLACE_BIT) && is_generated(*frame)
+                                    ? jvm_code_at(stacks->jvm, address)
+                                    : NULL;
+        if (code)
+            frame->address = place_in_code(stacks->jvm, code, address);
+    }
 }
 
 /* A Java frame is named at once, so that neither a kill nor the JVM's end loses its name. */

@@ -21,7 +21,10 @@
 #include <sys/un.h>
 #include <unistd.h>
 
+#define SOCKET_FILE ".java_pid%u"
+
 enum {
+    OTHERS_TIMEOUT_MS = 3000,
     SOCKET_TIMEOUT_MS = 10000,
     REPLY_TIMEOUT_MS = 60000,
     RETRY_US = 5000,
@@ -54,7 +57,7 @@ static int connect_to_jvm(int tmp, const struct candidate *jvm)
     struct stat status;
     char name[32];
 
-    snprintf(name, sizeof name, ".java_pid%u", jvm->own_pid);
+    snprintf(name, sizeof name, SOCKET_FILE, jvm->own_pid);
     int file = openat(tmp, name, O_PATH | O_NOFOLLOW | O_CLOEXEC);
     int connection = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
     snprintf(address.sun_path, sizeof address.sun_path, "/proc/self/fd/%d", file);
@@ -66,40 +69,55 @@ static int connect_to_jvm(int tmp, const struct candidate *jvm)
     return connection;
 }
 
-static bool has_socket_file(int tmp, const struct candidate *jvm)
+static int wait_for_socket(int tmp, const struct candidate *jvm, int timeout_ms)
 {
-    char name[32];
+    const uint64_t deadline = hpci_deadline(timeout_ms);
+    int connection;
 
-    snprintf(name, sizeof name, ".java_pid%u", jvm->own_pid);
-    return faccessat(tmp, name, F_OK, AT_SYMLINK_NOFOLLOW) == 0;
+    while ((connection = connect_to_jvm(tmp, jvm)) < 0 && hpci_now() < deadline &&
+           kill(jvm->pid, 0) == 0)
+        usleep(RETRY_US);
+    return connection;
 }
 
-/* Without a file of this name and owner, the signal makes the JVM print its threads. So it does if
- * its socket is open already. */
-static int ask_for_socket(int tmp, const struct candidate *jvm)
+/* The signal makes a JVM print its threads if its socket is open already. */
+static int send_signal(int tmp, const struct candidate *jvm)
 {
-    const uint64_t deadline = hpci_deadline(SOCKET_TIMEOUT_MS);
-    int connection = -1;
     char name[32];
 
-    if (has_socket_file(tmp, jvm))
-        return hpci_fail(EPERM, "its /tmp/.java_pid%u cannot be used; remove that", jvm->own_pid);
+    snprintf(name, sizeof name, SOCKET_FILE, jvm->own_pid);
+    if (faccessat(tmp, name, F_OK, AT_SYMLINK_NOFOLLOW) != 0 && kill(jvm->pid, SIGQUIT) != 0)
+        return hpci_fail_errno("cannot signal it");
+    const int connection = wait_for_socket(tmp, jvm, SOCKET_TIMEOUT_MS);
+    return connection >= 0
+               ? connection
+               : hpci_fail(ETIMEDOUT, "it opened no attach socket; start it under shikari");
+}
+
+/* It also prints them unless it finds a file of this name and owner. One that is there already is
+ * that of another tool, which is asking at this moment or has died. */
+static int ask_for_socket(int tmp, const struct candidate *jvm)
+{
+    const int flags = O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC;
+    int connection;
+    char name[32];
+
     snprintf(name, sizeof name, ".attach_pid%u", jvm->own_pid);
-    unlinkat(tmp, name, 0);
-    int file = openat(tmp, name, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    int file = openat(tmp, name, flags, 0600);
+    if (file < 0 && errno == EEXIST) {
+        if ((connection = wait_for_socket(tmp, jvm, OTHERS_TIMEOUT_MS)) >= 0)
+            return connection;
+        unlinkat(tmp, name, 0);
+        file = openat(tmp, name, flags, 0600);
+    }
     if (file < 0)
         return hpci_fail_errno("cannot write to its /tmp");
-    int status = fchown(file, jvm->uid, (gid_t)-1) != 0 || kill(jvm->pid, SIGQUIT) != 0
-                     ? hpci_fail_errno("cannot signal it")
-                     : 0;
-    while (status == 0 && (connection = connect_to_jvm(tmp, jvm)) < 0) {
-        if (hpci_now() > deadline || kill(jvm->pid, 0) != 0)
-            status = hpci_fail(ETIMEDOUT, "it opened no attach socket; start it under shikari");
-        usleep(RETRY_US);
-    }
+    connection = fchown(file, jvm->uid, (gid_t)-1) != 0
+                     ? hpci_fail_errno("cannot give it a file in its /tmp")
+                     : send_signal(tmp, jvm);
     hpci_close(&file);
     unlinkat(tmp, name, 0);
-    return status < 0 ? status : connection;
+    return connection;
 }
 
 static int open_attach_socket(int tmp, const struct candidate *jvm)
