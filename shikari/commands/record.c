@@ -96,11 +96,34 @@ static int samples_in_simulator(const struct record_options *options, const stru
     return can;
 }
 
+static bool samples_objects(const struct record_options *options, const struct preset *preset)
+{
+    return options->jit && preset->source == &allocations_source;
+}
+
+static int check_java(const struct record_options *options, const struct preset *preset)
+{
+    const struct cli_options *shared = &options->shared;
+
+    if (options->classes.size && (!options->jit || preset->source != &calls_source ||
+                                  options->simulation == CLI_SIMULATE_ALWAYS))
+        return hpci_fail(EINVAL, "--classes chooses the Java classes for --preset calls --jit");
+    if (samples_objects(options, preset) && !shared->command &&
+        (shared->tids || shared->cpus || shared->cgroup || options->addresses ||
+         options->leak_contents))
+        return hpci_fail(EINVAL,
+                         "a running JVM gives only samples of all its objects; name it with "
+                         "-p alone, and leave out --addresses and --leak-contents");
+    return 0;
+}
+
 static int choose_source(struct run *run, const struct preset *preset, bool simulates_events)
 {
     const struct record_options *options = run->options;
 
     run->source = simulates_events ? &simulated_events_source : preset->source;
+    if (samples_objects(options, preset))
+        run->source = &java_objects_source;
     if (simulates_events && (options->frequency || options->stack_bytes || options->buffer_bytes))
         return hpci_fail(EINVAL, "the simulator samples by count and needs no copy of the stack; "
                                  "set the rate with -c, and leave out -F, --stack-size and "
@@ -122,8 +145,11 @@ static int make_request(struct run *run, const struct preset *preset, struct eve
     const struct cli_options *shared = &options->shared;
     bool has_rate = options->period || options->frequency;
 
+    if (check_java(options, preset) < 0)
+        return -EINVAL;
     if (!preset->source->samples_events &&
-        (has_rate || names_events(options) || options->stack_bytes || options->buffer_bytes))
+        (options->frequency || (options->period && !samples_objects(options, preset)) ||
+         names_events(options) || options->stack_bytes || options->buffer_bytes))
         return hpci_fail(EINVAL,
                          "the preset %s records every occurrence and takes no samples; leave out "
                          "-e, -s, -c, -F, --stack-size and --buffer-size",
@@ -173,6 +199,7 @@ static int make_request(struct run *run, const struct preset *preset, struct eve
         .thread_states = options->thread_states,
         .addresses = options->addresses,
         .leak_contents = options->leak_contents,
+        .classes = options->classes.data,
     };
     return 0;
 }

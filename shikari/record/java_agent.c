@@ -58,8 +58,11 @@ bool java_agent_attach(struct recorder *recorder, const hpc_target *target)
             continue;
         has_jvm = true;
         char *agent = find_agent();
-        if (!agent || attach_agent(recorder->java.jvms, &candidate, agent) < 0)
-            note_no_agent(recorder, pids[i], hpc_last_error());
+        if (!agent || attach_agent(recorder->java.jvms, &candidate, agent) < 0) {
+            free(recorder->java.problem);
+            recorder->java.problem = must(strdup(hpc_last_error()));
+            note_no_agent(recorder, pids[i], recorder->java.problem);
+        }
         free(agent);
     }
     return has_jvm;

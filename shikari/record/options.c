@@ -23,7 +23,7 @@ const char record_help[] =
     "  --addresses; --leak-contents[=N]   keep data addresses; leaks' first N bytes\n"
     "  --simulate, --model M  take processor events from the simulator; needs no PMU\n"
     "  --thread-states; --no-regions   keep when threads run and wait; ignore regions\n"
-    "  --jit                  name the methods of Java (also with -p), Node, Python\n"
+    "  --jit; --classes LIST  name Java's, Node's, Python's code; count these classes\n"
     "  --window TIME          run without end, and keep the last TIME before a stop\n"
     "  --hang TIME            keep where a thread's heartbeats are over TIME apart\n"
     "  --stack-size BYTES, --buffer-size BYTES   a stack's copy (64k); a CPU's buffer\n"
@@ -40,6 +40,7 @@ enum {
     OPTION_THREAD_STATES,
     OPTION_NO_REGIONS,
     OPTION_JIT,
+    OPTION_CLASSES,
     OPTION_WINDOW,
     OPTION_HANG,
     OPTION_STACK_SIZE,
@@ -69,6 +70,7 @@ static const struct option long_options[] = {
     {"thread-states", no_argument, NULL, OPTION_THREAD_STATES},
     {"no-regions", no_argument, NULL, OPTION_NO_REGIONS},
     {"jit", no_argument, NULL, OPTION_JIT},
+    {"classes", required_argument, NULL, OPTION_CLASSES},
     {"window", required_argument, NULL, OPTION_WINDOW},
     {"hang", required_argument, NULL, OPTION_HANG},
     {"stack-size", required_argument, NULL, OPTION_STACK_SIZE},
@@ -146,6 +148,9 @@ static int take_value(struct record_options *options, int key, const char *value
     case OPTION_MODEL:
         options->model = value;
         return 0;
+    case OPTION_CLASSES:
+        return *value ? add_to_list(&options->classes, "--classes", value)
+                      : hpci_fail(EINVAL, "--classes: the list is empty; give classes or packages");
     case OPTION_PRESET:
         options->preset = value;
         return 0;
@@ -269,4 +274,5 @@ void record_options_free(struct record_options *options)
 {
     hpci_buffer_free(&options->events);
     hpci_buffer_free(&options->shortcuts);
+    hpci_buffer_free(&options->classes);
 }

@@ -12,6 +12,7 @@
 struct record_options {
     struct cli_options shared;
     struct hpci_buffer events, shortcuts; /* the values of each -e and -s, joined by commas */
+    struct hpci_buffer classes;           /* and of each --classes */
     const char *preset;
     const char *presets_file;
     uint64_t period;

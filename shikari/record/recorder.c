@@ -53,6 +53,11 @@ struct jvms *recorder_jvms(const struct recorder *recorder)
     return recorder->java.jvms;
 }
 
+const char *recorder_java_problem(const struct recorder *recorder)
+{
+    return recorder->java.problem;
+}
+
 int recorder_setenv(struct recorder *recorder, const char *name, const char *value)
 {
     environment_set(&recorder->environment, name, value);
@@ -294,6 +299,13 @@ int64_t recorder_placeholder(struct recorder *recorder, const char *name)
 uint32_t recorder_join(struct recorder *recorder, uint32_t outer, const char *name, uint32_t inner)
 {
     return stacks_join(recorder->stacks, outer, name, inner);
+}
+
+uint32_t recorder_call(struct recorder *recorder, uint32_t caller, uint32_t leaf)
+{
+    struct catalog *catalog = recorder->storing.catalog;
+
+    return catalog_add_call(catalog, caller, catalog->stacks.items[leaf].frame);
 }
 
 uint32_t recorder_renew(struct recorder *recorder, uint32_t stack)

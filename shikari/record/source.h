@@ -31,6 +31,7 @@ struct source_request {
     bool thread_states;   /* ask the kernel for switches, and call recorder_follow_switches() */
     bool addresses;       /* fill in each sample's `data`, and report data mappings */
     size_t leak_contents; /* how many bytes to keep of a leaked block */
+    const char *classes;  /* the Java classes whose calls to count */
 };
 
 /* The steps, in the order of their calls. All but create and destroy may be NULL. */
@@ -141,6 +142,8 @@ void recorder_put_off(struct recorder *recorder, uint64_t time);
 uint64_t recorder_settled(const struct recorder *recorder, uint64_t now);
 /* Under --jit, the agents in JVMs: see java/jvms.h. Otherwise NULL. */
 struct jvms *recorder_jvms(const struct recorder *recorder);
+/* Why a JVM got no agent, or NULL. */
+const char *recorder_java_problem(const struct recorder *recorder);
 /* A stack of that JVM's places, innermost first: see java/places.h. */
 int64_t recorder_java_stack(struct recorder *recorder, int32_t pid, struct jvm *jvm,
                             const uint64_t *places, size_t count, bool truncated);
@@ -152,6 +155,8 @@ int64_t recorder_placeholder(struct recorder *recorder, const char *name);
 /* Two related stacks as one: the frames of `outer`, a frame called `name` that stands for no code,
  * and the frames of `inner`. Either stack may be STACK_EMPTY. */
 uint32_t recorder_join(struct recorder *recorder, uint32_t outer, const char *name, uint32_t inner);
+/* The stack `caller`, with the innermost frame of `leaf` called from it. */
+uint32_t recorder_call(struct recorder *recorder, uint32_t caller, uint32_t leaf);
 /* The new id of a stack. Only during renew_stacks. */
 uint32_t recorder_renew(struct recorder *recorder, uint32_t stack);
 

@@ -41,6 +41,7 @@ BENCHMARKS += \
 	tests/bench/simulated_samples.sh \
 	tests/bench/heap_check.sh \
 	tests/bench/timeline.sh \
+	tests/bench/java_trace.sh \
 	tests/bench/trace.sh
 
 check_PROGRAMS += tests/bench/unwind_check

@@ -28,6 +28,7 @@ CONSUMER_TESTS += \
 UNIT_TESTS += tests/shikari/record/unit
 tests_shikari_record_unit_SOURCES = $(UNIT_MAIN) \
 	tests/shikari/record/accesses.c \
+	tests/shikari/record/call_tree.c \
 	tests/shikari/record/events.c \
 	tests/shikari/record/java/frames.c \
 	tests/shikari/record/record.c \
@@ -76,6 +77,8 @@ TESTS += \
 	tests/shikari/record/trace/spans.sh
 CONSUMER_TESTS += \
 	tests/shikari/record/trace/heap_check_programs.sh \
+	tests/shikari/record/trace/java_calls.sh \
+	tests/shikari/record/trace/java_objects.sh \
 	tests/shikari/record/trace/peers.sh
 
 TESTS += \

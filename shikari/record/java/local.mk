@@ -28,5 +28,12 @@ shikari_record_java_agent_shikari_java_so_SOURCES = \
 	shikari/record/java/agent/hotspot.c shikari/record/java/agent/hotspot.h \
 	shikari/record/java/agent/log.c shikari/record/java/agent/log.h \
 	shikari/record/java/agent/methods.c shikari/record/java/agent/methods.h \
+	shikari/record/java/agent/objects.c shikari/record/java/agent/objects.h \
+	shikari/record/java/agent/classes.c shikari/record/java/agent/classes.h \
+	shikari/record/java/agent/probes.c shikari/record/java/agent/probes.h \
+	shikari/record/java/agent/probed_class.c shikari/record/java/agent/probed_class.h \
+	shikari/record/java/agent/probed_code.c shikari/record/java/agent/probed_code.h \
+	shikari/record/java/agent/untraced.c shikari/record/java/agent/untraced.h \
+	shikari/record/java/agent/class_bytes.h shikari/record/java/agent/traced.h \
 	libhpc/base/array.c libhpc/base/buffer.c libhpc/base/error.c libhpc/base/file.c \
-	libhpc/base/map.c libhpc/base/number.c
+	libhpc/base/map.c libhpc/base/number.c libhpc/base/text.c

@@ -9,7 +9,9 @@
 #include "shikari/record/preload/channel.h"
 #include "shikari/record/preload/exiting.h"
 #include "shikari/record/preload/interpose.h"
+#include "shikari/record/preload/objects.h"
 #include "shikari/record/preload/operator_new.h"
+#include "shikari/record/preload/own_work.h"
 #include "shikari/record/preload/probe_clock.h"
 
 static struct allocator {
@@ -54,6 +56,14 @@ __attribute__((constructor)) static void start_at_latest(void)
     channel_leave();
 }
 
+static struct address_range sampling_jvm;
+EXPORTED jvm_marker shikari_mark_sampling_jvm;
+
+void shikari_mark_sampling_jvm(const void *address)
+{
+    sampling_jvm = object_at(address).extent;
+}
+
 /* Blocks are sent while paused too: one of them may hold the only pointer to a measured one. */
 void *allocated(void *block, size_t size, const struct caller *caller)
 {
@@ -66,7 +76,8 @@ void *allocated(void *block, size_t size, const struct caller *caller)
     if (!started)
         start();
     exiting_watch_thread();
-    const uint64_t stack = is_measuring() ? stack_send(caller, is_operator_new) : 0;
+    const bool is_measured = is_measuring() && !range_holds(sampling_jvm, caller->pc);
+    const uint64_t stack = is_measured ? stack_send(caller, is_operator_new) : 0;
     struct allocate_message *const message = channel_reserve(MESSAGE_ALLOCATE, sizeof *message);
     message->time = arena->blocks_only ? channel_now() : probe_clock_now();
     message->address = (uint64_t)block;

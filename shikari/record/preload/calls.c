@@ -1,6 +1,10 @@
 /* The probes that -finstrument-functions calls. The recorder keeps the stack of open calls. */
+#include <link.h>
+#include <string.h>
+
 #include "shikari/record/preload/channel.h"
 #include "shikari/record/preload/interpose.h"
+#include "shikari/record/preload/java_probe.h"
 #include "shikari/record/preload/jumps.h"
 #include "shikari/record/preload/mappings.h"
 #include "shikari/record/preload/probe_clock.h"
@@ -8,6 +12,7 @@
 
 EXPORTED void __cyg_profile_func_enter(void *function, void *call_site);
 EXPORTED void __cyg_profile_func_exit(void *function, void *call_site);
+EXPORTED java_probe_sender shikari_send_java_probe;
 
 static _Atomic bool calibrated;
 static THREAD_LOCAL uint64_t fork_token;
@@ -33,7 +38,7 @@ static inline __attribute__((always_inline)) void send_probe(enum message_type t
     }
     struct probe_message *const message = channel_reserve(type, sizeof *message);
     message->function = function;
-    message->frame = frame_of(caller, call_site);
+    message->frame = type == MESSAGE_JAVA_PROBE ? 0 : frame_of(caller, call_site);
     message->call_site = (uint32_t)call_site;
     message->probe_site = (uint32_t)caller->pc;
     message->time = probe_clock_now();
@@ -75,6 +80,34 @@ void __cyg_profile_func_exit(void *function, void *call_site)
         return;
     send_probe(MESSAGE_LEAVE, (uint64_t)function, (uint64_t)call_site, &caller);
     channel_leave();
+}
+
+void shikari_send_java_probe(enum java_probe probe, uint64_t method)
+{
+    if (!calibrated)
+        calibrate();
+    if (!channel_enter()) {
+        channel_count_if_lost();
+        return;
+    }
+    send_probe(MESSAGE_JAVA_PROBE, method, probe, &(struct caller){0});
+    channel_leave();
+}
+
+static int is_jvm(struct dl_phdr_info *library, size_t size, void *unused)
+{
+    (void)size;
+    (void)unused;
+    return strstr(library->dlpi_name, "/libjvm.so") != NULL;
+}
+
+/* So that the recorder can give the right advice. */
+__attribute__((destructor)) static void tell_of_jvm(void)
+{
+    if (!calibrated && dl_iterate_phdr(is_jvm, NULL) && channel_enter()) {
+        channel_send_value(MESSAGE_HAS_JVM, 0);
+        channel_leave();
+    }
 }
 
 /* A function that jumps away or exits gets its time up to then. */

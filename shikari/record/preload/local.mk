@@ -36,6 +36,7 @@ shikari_record_preload_shikari_allocations_so_CPPFLAGS = $(PRELOAD_CPPFLAGS)
 shikari_record_preload_shikari_allocations_so_LINK = $(PRELOAD_LINK)
 shikari_record_preload_shikari_allocations_so_LDADD = $(PRELOAD_COMMON) -ldl
 shikari_record_preload_shikari_allocations_so_SOURCES = \
+	shikari/record/preload/own_work.c shikari/record/preload/own_work.h \
 	shikari/record/preload/allocations.c shikari/record/preload/allocations.h \
 	shikari/record/preload/allocators.c shikari/record/preload/allocators.h \
 	shikari/record/preload/entry_points.c shikari/record/preload/entry_points.h \
@@ -47,14 +48,15 @@ shikari_record_preload_shikari_files_so_LINK = $(PRELOAD_LINK)
 shikari_record_preload_shikari_files_so_LDADD = $(PRELOAD_COMMON) -ldl -lrt
 shikari_record_preload_shikari_files_so_SOURCES = \
 	shikari/record/preload/files.c shikari/record/preload/streams.c shikari/record/preload/file_call.c \
-	shikari/record/preload/file_call.h shikari/record/preload/aio.c
+	shikari/record/preload/file_call.h shikari/record/preload/aio.c shikari/record/preload/own_work.c
 
 shikari_record_preload_shikari_calls_so_CFLAGS = $(PRELOAD_CFLAGS)
 shikari_record_preload_shikari_calls_so_CPPFLAGS = $(PRELOAD_CPPFLAGS)
 shikari_record_preload_shikari_calls_so_LINK = $(PRELOAD_LINK)
 shikari_record_preload_shikari_calls_so_LDADD = $(PRELOAD_COMMON) -ldl
 shikari_record_preload_shikari_calls_so_SOURCES = \
-	shikari/record/preload/calls.c shikari/record/preload/probe_clock.h
+	shikari/record/preload/calls.c shikari/record/preload/probe_clock.h \
+	shikari/record/preload/java_probe.h
 
 shikari_record_preload_shikari_heap_check_so_CFLAGS = $(PRELOAD_CFLAGS)
 shikari_record_preload_shikari_heap_check_so_CPPFLAGS = $(PRELOAD_CPPFLAGS)

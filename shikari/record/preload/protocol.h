@@ -42,6 +42,8 @@ enum message_type {
     MESSAGE_FORKING,
     MESSAGE_FORKED,
     MESSAGE_STALLED,
+    MESSAGE_JAVA_PROBE, /* a probe_message whose `call_site` is an enum java_probe */
+    MESSAGE_HAS_JVM,    /* from a process that ends without having called a probe */
 };
 
 /* A channel's first message. */

@@ -24,8 +24,8 @@ static uint32_t innermost_node(const struct call_tree *tree)
     return tree->open.count ? tree->open.items[tree->open.count - 1].node : CALL_ROOT;
 }
 
-static __attribute__((noinline)) uint32_t look_up_child(struct call_tree *tree, uint32_t parent,
-                                                        uint64_t function)
+/* Returns CALL_ROOT for a child that is missing and may not be added. */
+static uint32_t find_child(struct call_tree *tree, uint32_t parent, uint64_t function, bool may_add)
 {
     uint64_t hash = function ^ (uint64_t)parent << 40;
 
@@ -33,10 +33,25 @@ static __attribute__((noinline)) uint32_t look_up_child(struct call_tree *tree, 
         if (tree->nodes.items[*known].function == function &&
             tree->nodes.items[*known].parent == parent)
             return (uint32_t)*known;
+    if (!may_add)
+        return CALL_ROOT;
     or_die(hpci_map_put(&tree->node_by_hash, hash, tree->nodes.count));
     const struct call_node node = {function, parent, .depth = tree->nodes.items[parent].depth + 1};
     or_die(HPCI_PUSH(&tree->nodes, node));
     return (uint32_t)tree->nodes.count - 1;
+}
+
+static __attribute__((noinline)) uint32_t look_up_child(struct call_tree *tree, uint32_t parent,
+                                                        uint64_t function)
+{
+    const uint32_t child =
+        find_child(tree, parent, function, !tree->is_full || parent == CALL_ROOT);
+
+    if (child != CALL_ROOT)
+        return child;
+    const uint32_t root = find_child(tree, CALL_ROOT, CALL_EARLIER_CALLERS, true);
+    const uint32_t caller = find_child(tree, root, tree->nodes.items[parent].function, true);
+    return find_child(tree, caller, function, true);
 }
 
 /* Past the deepest stack, a call takes its caller's place: each function's totals stay exact. */
@@ -139,6 +154,14 @@ void call_tree_leave(struct call_tree *tree, const struct probe_message *probe,
     tree->open.count--;
 }
 
+void call_tree_close(struct call_tree *tree, size_t count, uint64_t time,
+                     const struct call_meter *meter)
+{
+    tree->owed_ns += meter->probe_ns;
+    charge(tree, time, meter);
+    tree->open.count -= count < tree->open.count ? count : tree->open.count;
+}
+
 void call_tree_inherit(struct call_tree *tree, const struct call_tree *parent)
 {
     HPCI_EACH(call, &parent->open) {
@@ -148,20 +171,22 @@ void call_tree_inherit(struct call_tree *tree, const struct call_tree *parent)
     }
 }
 
+void call_tree_name_next(struct call_tree *tree, struct recorder *recorder, uint32_t leaf)
+{
+    struct call_node *const node = &tree->nodes.items[tree->named_nodes++];
+
+    node->stack = recorder_call(recorder, tree->nodes.items[node->parent].stack, leaf);
+}
+
 int call_tree_name(struct call_tree *tree, struct recorder *recorder, int32_t pid)
 {
-    struct call_node *const nodes = tree->nodes.items;
-    uint64_t addresses[MAX_FRAMES];
-
-    for (; tree->named_nodes < tree->nodes.count; tree->named_nodes++) {
-        size_t depth = 0;
-        /* One past each entry, since the recorder steps back from a return address. */
-        for (size_t at = tree->named_nodes; at != CALL_ROOT; at = nodes[at].parent)
-            addresses[depth++] = nodes[at].function + 1;
-        const int64_t stack = recorder_stack(recorder, pid, addresses, depth, 0);
-        if (stack < 0)
-            return (int)stack;
-        nodes[tree->named_nodes].stack = (uint32_t)stack;
+    while (tree->named_nodes < tree->nodes.count) {
+        const int64_t leaf =
+            recorder_stack(recorder, pid, &tree->nodes.items[tree->named_nodes].function, 1,
+                           RECORDER_STACK_EXACT_LEAF);
+        if (leaf < 0)
+            return (int)leaf;
+        call_tree_name_next(tree, recorder, (uint32_t)leaf);
     }
     return 0;
 }

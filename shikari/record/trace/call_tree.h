@@ -10,7 +10,8 @@
 #define CALL_TREE_TOO_DEEP "Calls more than %d deep are shown at that depth."
 
 enum {
-    CALL_ROOT = 0, /* the node of no function */
+    CALL_ROOT = 0,            /* the node of no function */
+    CALL_EARLIER_CALLERS = 1, /* the function at the root of a shortened path */
     MAX_OPEN_CALLS = 1 << 24,
 };
 
@@ -42,6 +43,7 @@ struct call_tree {
     uint64_t time;                /* up to which the thread's time is charged */
     double owed_ns;               /* the tracing's own, to take from the next charge */
     bool too_deep;
+    bool is_full; /* a path that is new is shortened to its last two functions */
 };
 
 struct call_meter {
@@ -57,6 +59,10 @@ void call_tree_enter(struct call_tree *tree, const struct probe_message *probe,
 void call_tree_leave(struct call_tree *tree, const struct probe_message *probe,
                      const struct call_meter *meter);
 
+/* For a probe that does not name its function: closes up to `count` of the innermost calls. */
+void call_tree_close(struct call_tree *tree, size_t count, uint64_t time,
+                     const struct call_meter *meter);
+
 /* Charges the innermost open call with the time up to `time`. */
 void call_tree_charge(struct call_tree *tree, uint64_t time, const struct call_meter *meter);
 
@@ -68,6 +74,8 @@ void call_tree_unwind(struct call_tree *tree, uint64_t stack_pointer);
 
 /* Gives new nodes their stacks. Call it while the process's mappings are those that they mean. */
 int call_tree_name(struct call_tree *tree, struct recorder *recorder, int32_t pid);
+/* The same for the first of them, given the stack of its function alone. */
+void call_tree_name_next(struct call_tree *tree, struct recorder *recorder, uint32_t leaf);
 
 /* Emits what each named node has gained, with the weights time and calls. `thread` gives the IDs,
  * and the time unless that is 0. */

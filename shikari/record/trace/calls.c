@@ -1,7 +1,9 @@
-/* The preset `calls`: exact counts and times from the probes of -finstrument-functions. */
+/* The preset `calls`: exact counts and times from the probes of -finstrument-functions, and from
+ * those that the agent puts into Java methods. */
 #include "base/clock.h"
 #include "cli/exit.h"
 #include "shikari/record/trace/call_tree.h"
+#include "shikari/record/trace/java_calls.h"
 #include "shikari/record/trace/sources.h"
 #include "shikari/record/trace/tracer.h"
 
@@ -22,6 +24,7 @@ struct calls {
     struct tracer tracer;
     struct call_meter meter;
     struct hpci_map forks; /* the parent's open calls, by token, until the child claims them */
+    struct java_calls java;
     uint64_t reported_at;
     bool saw_probes, too_deep;
 };
@@ -86,7 +89,7 @@ static void take_probe(struct calls *self, struct traced_thread *thread,
 {
     struct thread_calls *const state = thread->data;
 
-    self->saw_probes = true;
+    self->saw_probes |= probe->function != 0;
     if (!probe->function)
         calibrate(self, state, probe->time);
     else if (probe->header.type == MESSAGE_LEAVE)
@@ -141,6 +144,10 @@ static void take_message(struct tracer *tracer, struct traced_thread *thread,
     }
     if (message->type == MESSAGE_ENTER || message->type == MESSAGE_LEAVE)
         take_probe(self, thread, (const struct probe_message *)message);
+    else if (message->type == MESSAGE_JAVA_PROBE)
+        java_calls_take(&self->java, thread, (const struct probe_message *)message, &self->meter);
+    else if (message->type == MESSAGE_HAS_JVM)
+        self->java.has_jvm = true;
     else if (message->type == MESSAGE_STALLED)
         ((struct call_tree *)thread->data)->owed_ns += (double)value;
     else if (message->type == MESSAGE_CLOCK)
@@ -163,12 +170,27 @@ static void end_thread(struct tracer *tracer, struct traced_thread *thread)
     free(state);
 }
 
+static void destroy(void *source)
+{
+    struct calls *const self = source;
+
+    while (self->forks.count)
+        drop_fork(self, hpci_map_next(&self->forks, &(size_t){0})->key);
+    hpci_map_free(&self->forks);
+    java_calls_free(&self->java);
+    tracer_destroy(source);
+}
+
 static void *create(struct recorder *recorder, const struct source_request *request)
 {
-    static const struct tracer_kind kind = {
-        "calls", sizeof(struct calls), take_message, end_thread, NULL, false};
+    static const struct tracer_kind kind = {"calls",    sizeof(struct calls),   take_message,
+                                            end_thread, java_calls_end_process, false};
+    struct calls *const self = tracer_create(&kind, recorder, request);
 
-    return tracer_create(&kind, recorder, request);
+    if (!self || java_calls_init(&self->java, &self->tracer) == 0)
+        return self;
+    destroy(self);
+    return NULL;
 }
 
 static int attach(void *source, const struct hpc_target *target, int32_t pid)
@@ -215,10 +237,10 @@ static int finish(void *source, uint64_t time)
     struct recorder *const recorder = self->tracer.recorder;
 
     report_all(self, time);
-    const int status = tracer_finish(source, time);
-    if (status < 0)
+    int status = tracer_finish(source, time);
+    if (status < 0 || (status = java_calls_finish(&self->java, self->saw_probes)) < 0)
         return status;
-    if (!self->saw_probes)
+    if (!self->saw_probes && !self->java.saw_probes)
         return hpci_fail(ENODATA, "the command called no function that has probes; compile it with "
                                   "-finstrument-functions, or add --simulate, which needs none");
     recorder_note(recorder,
@@ -229,19 +251,9 @@ static int finish(void *source, uint64_t time)
     return status;
 }
 
-static void destroy(void *source)
-{
-    struct calls *const self = source;
-
-    while (self->forks.count)
-        drop_fork(self, hpci_map_next(&self->forks, &(size_t){0})->key);
-    hpci_map_free(&self->forks);
-    tracer_destroy(source);
-}
-
 const struct source calls_source = {
     .name = "calls",
-    .description = "exact call counts: with -finstrument-functions, or with --simulate",
+    .description = "exact call counts: with -finstrument-functions, --simulate or --jit",
     .create = create,
     .attach = attach,
     .fd = tracer_fd,

@@ -44,22 +44,32 @@ int heap_samples_declare(struct tracer *tracer)
     return tracer_add_weights(tracer, weights, HPCI_COUNT_OF(weights));
 }
 
+struct size_class_name size_class_name(uint32_t size_class)
+{
+    struct size_class_name name;
+
+    if (size_class <= LARGEST_EXACT_SIZE) {
+        snprintf(name.text, sizeof name.text, "%" PRIu32, size_class);
+    } else {
+        const uint64_t below = UINT64_C(1) << (size_class - LARGEST_EXACT_SIZE - 1);
+        snprintf(name.text, sizeof name.text, "%" PRIu64 "-%" PRIu64, below + 1, below * 2);
+    }
+    return name;
+}
+
 static void emit(struct tracer *tracer, const struct traced_process *process,
                  const struct heap_site *site, struct recorder_sample *sample)
 {
-    char size[48];
+    const struct size_class_name size = size_class_name(site->key.size_class);
 
-    if (site->key.size_class <= LARGEST_EXACT_SIZE) {
-        snprintf(size, sizeof size, "%" PRIu32, site->key.size_class);
-    } else {
-        const uint64_t below = UINT64_C(1) << (site->key.size_class - LARGEST_EXACT_SIZE - 1);
-        snprintf(size, sizeof size, "%" PRIu64 "-%" PRIu64, below + 1, below * 2);
-    }
+    /* Under --jit the next detail is `type`. */
+    if (recorder_jvms(tracer->recorder))
+        sample->details[CONTENTS + (tracer->request->leak_contents != 0)] = "[malloc]";
     sample->pid = process->pid;
     sample->tid = site->key.tid;
     sample->cpu = RECORDER_NO_CPU;
     sample->stack = site->key.stack;
-    sample->details[SIZE] = size;
+    sample->details[SIZE] = size.text;
     if (!sample->data.address)
         sample->data.address = site->key.address;
     sample->summed = true;

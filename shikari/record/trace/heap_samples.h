@@ -16,6 +16,13 @@ static inline uint32_t size_class_of(uint64_t size)
                : LARGEST_EXACT_SIZE + 64 - (uint32_t)__builtin_clzll(size - 1);
 }
 
+struct size_class_name {
+    char text[48];
+};
+
+/* The value of the detail `size`. */
+struct size_class_name size_class_name(uint32_t size_class);
+
 /* Adds the weights and the details. */
 int heap_samples_declare(struct tracer *tracer);
 

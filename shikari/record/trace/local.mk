@@ -12,6 +12,8 @@ shikari_libshikari_a_SOURCES += \
 	shikari/record/trace/heap_findings.c shikari/record/trace/heap_findings.h \
 	shikari/record/trace/heap_scan.c shikari/record/trace/heap_scan.h \
 	shikari/record/trace/heap_samples.c shikari/record/trace/heap_samples.h \
+	shikari/record/trace/java_calls.c shikari/record/trace/java_calls.h \
+	shikari/record/trace/java_objects.c \
 	shikari/record/trace/leaks.c shikari/record/trace/leaks.h \
 	shikari/record/trace/memory.c shikari/record/trace/memory.h \
 	shikari/record/trace/preloading.c shikari/record/trace/preloading.h \

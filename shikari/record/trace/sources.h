@@ -9,6 +9,9 @@ extern const struct source heap_check_source;
 extern const struct source files_source;
 extern const struct source calls_source;
 
+/* Takes the place of allocations_source under --jit. */
+extern const struct source java_objects_source;
+
 /* No kind of its own: the companion of a source that samples data addresses. */
 extern const struct source heap_blocks_source;
 

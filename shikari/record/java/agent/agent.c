@@ -1,8 +1,11 @@
 #include "shikari/record/java/agent/agent.h"
 
+#include "shikari/record/java/agent/classes.h"
 #include "shikari/record/java/agent/code.h"
 #include "shikari/record/java/agent/log.h"
 #include "shikari/record/java/agent/methods.h"
+#include "shikari/record/java/agent/objects.h"
+#include "shikari/record/java/agent/untraced.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -39,6 +42,7 @@ static void enable(jvmtiEnv *jvmti, jvmtiEvent event)
 
 static void describe_the_past(struct agent *agent, JNIEnv *jni)
 {
+    UNTRACED;
     jvmtiEnv *jvmti = agent->jvmti;
     const struct java_ready ready = hotspot_ready(&agent->hotspot);
     struct hpci_buffer out = {0};
@@ -96,6 +100,8 @@ static struct agent *start(JavaVM *vm, const char *options)
             (*agent->jvmti)->SetEnvironmentLocalStorage(agent->jvmti, agent);
             hotspot_examine(&agent->hotspot, agent->jvmti);
             listen_to_events(agent);
+            objects_start(agent, vm);
+            classes_start(agent, vm);
             return agent;
         }
         log_close(agent);
@@ -125,6 +131,7 @@ static void touch_stack(void)
 /* Any other result would end the JVM. */
 JNIEXPORT jint JNICALL Agent_OnLoad(JavaVM *vm, char *options, void *reserved)
 {
+    UNTRACED;
     (void)reserved;
     if (start(vm, options))
         touch_stack();

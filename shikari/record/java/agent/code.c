@@ -3,6 +3,7 @@
 #include "base/array.h"
 #include "shikari/record/java/agent/log.h"
 #include "shikari/record/java/agent/methods.h"
+#include "shikari/record/java/agent/untraced.h"
 
 #include <jvmticmlr.h>
 #include <string.h>
@@ -67,6 +68,7 @@ void JNICALL code_on_method_load(jvmtiEnv *jvmti, jmethodID method, jint size, c
                                  jint map_length, const jvmtiAddrLocationMap *map,
                                  const void *compile_info)
 {
+    UNTRACED;
     struct agent *agent = agent_of(jvmti);
     struct java_code code = code_at(agent, start, size);
     struct scopes scopes = {0};
@@ -93,6 +95,7 @@ void JNICALL code_on_method_load(jvmtiEnv *jvmti, jmethodID method, jint size, c
 
 void JNICALL code_on_method_unload(jvmtiEnv *jvmti, jmethodID method, const void *start)
 {
+    UNTRACED;
     const uint64_t address = (uintptr_t)start;
     struct hpci_buffer out = {0};
 
@@ -103,6 +106,7 @@ void JNICALL code_on_method_unload(jvmtiEnv *jvmti, jmethodID method, const void
 
 void JNICALL code_on_stub(jvmtiEnv *jvmti, const char *name, const void *start, jint size)
 {
+    UNTRACED;
     struct agent *agent = agent_of(jvmti);
     const struct java_code code = code_at(agent, start, size);
     struct hpci_buffer out = {0};

@@ -1,6 +1,7 @@
 #include "shikari/record/java/agent/methods.h"
 
 #include "shikari/record/java/agent/log.h"
+#include "shikari/record/java/agent/untraced.h"
 
 #include <string.h>
 
@@ -113,6 +114,7 @@ void methods_describe_loaded(struct agent *agent, JNIEnv *jni)
 
 void JNICALL methods_on_class_prepare(jvmtiEnv *jvmti, JNIEnv *jni, jthread thread, jclass class)
 {
+    UNTRACED;
     (void)jni;
     (void)thread;
     describe_class(agent_of(jvmti), class);
