@@ -259,9 +259,9 @@ uint64_t recorder_settled(const struct recorder *recorder, uint64_t now)
 }
 
 int64_t recorder_java_stack(struct recorder *recorder, int32_t pid, struct jvm *jvm,
-                            const uint64_t *places, size_t count, bool truncated)
+                            const uint64_t *positions, size_t count, bool truncated)
 {
-    return stacks_from_places(recorder->stacks, pid, jvm, places, count, truncated);
+    return stacks_from_positions(recorder->stacks, pid, jvm, positions, count, truncated);
 }
 
 size_t recorder_last_user_frames(struct recorder *recorder, const struct code_address **frames)

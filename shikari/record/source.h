@@ -144,9 +144,9 @@ uint64_t recorder_settled(const struct recorder *recorder, uint64_t now);
 struct jvms *recorder_jvms(const struct recorder *recorder);
 /* Why a JVM got no agent, or NULL. */
 const char *recorder_java_problem(const struct recorder *recorder);
-/* A stack of that JVM's places, innermost first: see java/places.h. */
+/* A stack of that JVM's positions, innermost first: see java/positions.h. */
 int64_t recorder_java_stack(struct recorder *recorder, int32_t pid, struct jvm *jvm,
-                            const uint64_t *places, size_t count, bool truncated);
+                            const uint64_t *positions, size_t count, bool truncated);
 /* What lies at an address now, and a stack of that one frame, which may be asked for later. */
 struct code_address recorder_locate(struct recorder *recorder, int32_t pid, uint64_t address);
 uint32_t recorder_leaf(struct recorder *recorder, struct code_address where);

@@ -3,7 +3,7 @@
 #include "cli/exit.h"
 #include "shikari/record/java/frames.h"
 #include "shikari/record/java/jvms.h"
-#include "shikari/record/java/places.h"
+#include "shikari/record/java/positions.h"
 #include "shikari/record/source.h"
 #include "shikari/record/unwind/unwind.h"
 #include "shikari/symbols/code_table.h"
@@ -83,15 +83,15 @@ static bool is_generated(struct code_address where)
 
 /* For the frames that were found by frame pointers, or by another unwinder. Code that the agent has
  * not described is left to the perf map. */
-static void find_java_places(struct stacks *stacks, size_t depth)
+static void find_java_positions(struct stacks *stacks, size_t depth)
 {
     for (struct code_address *frame = stacks->frames; frame < stacks->frames + depth; frame++) {
         const uint64_t address = untagged(frame->address);
-        struct jvm_code *code = !(frame->address & PLACE_BIT) && is_generated(*frame)
+        struct jvm_code *code = !(frame->address & POSITION_BIT) && is_generated(*frame)
                                     ? jvm_code_at(stacks->jvm, address)
                                     : NULL;
         if (code)
-            frame->address = place_in_code(stacks->jvm, code, address);
+            frame->address = position_in_code(stacks->jvm, code, address);
     }
 }
 
@@ -101,7 +101,7 @@ static uint32_t add_frame(struct stacks *stacks, struct code_address where)
     const uint32_t frame = naming_add_frame(stacks->catalog, where);
 
     if (stacks->jvm && !stacks->catalog->frames.items[frame].site_count && is_generated(where))
-        place_name_frame(stacks->jvm, stacks->catalog, frame);
+        position_name_frame(stacks->jvm, stacks->catalog, frame);
     return frame;
 }
 
@@ -117,7 +117,7 @@ static uint32_t intern(struct stacks *stacks, size_t depth, bool truncated)
 
     stacks->unwound = NULL;
     if (stacks->jvm)
-        find_java_places(stacks, depth);
+        find_java_positions(stacks, depth);
     if (truncated)
         stack = catalog_add_call(stacks->catalog, stack, FRAME_TRUNCATED);
     for (size_t i = 0; i < depth; i++) {
@@ -149,15 +149,15 @@ uint32_t stacks_from_addresses(struct stacks *stacks, int32_t pid, const uint64_
     return intern(stacks, depth, (flags & RECORDER_STACK_TRUNCATED) || depth < count);
 }
 
-uint32_t stacks_from_places(struct stacks *stacks, int32_t pid, struct jvm *jvm,
-                            const uint64_t *places, size_t count, bool truncated)
+uint32_t stacks_from_positions(struct stacks *stacks, int32_t pid, struct jvm *jvm,
+                               const uint64_t *positions, size_t count, bool truncated)
 {
     struct binary *binary = spaces_generated(stacks->spaces, (uint32_t)pid);
     size_t depth = count < MOST_FRAMES ? count : MOST_FRAMES;
 
     stacks->jvm = jvm;
     for (size_t i = 0; i < depth; i++)
-        stacks->frames[i] = (struct code_address){binary, places[i]};
+        stacks->frames[i] = (struct code_address){binary, positions[i]};
     return intern(stacks, depth, truncated || depth < count);
 }
 
@@ -217,7 +217,7 @@ const struct jvm *stacks_lacking_code(struct stacks *stacks, int32_t pid, uint64
     jvm->has_missed = false;
     stacks->unwound_result = unwind_user(stacks, pid, sample, 0);
     stacks->unwound = sample;
-    find_java_places(stacks, stacks->unwound_result.depth);
+    find_java_positions(stacks, stacks->unwound_result.depth);
     return jvm->has_missed ? jvm : NULL;
 }
 

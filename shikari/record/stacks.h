@@ -32,8 +32,8 @@ uint32_t stacks_from_addresses(struct stacks *stacks, int32_t pid, const uint64_
                                size_t count, uint32_t flags);
 uint32_t stacks_from_sample(struct stacks *stacks, int32_t pid, const struct hpc_sample *sample,
                             bool *truncated);
-uint32_t stacks_from_places(struct stacks *stacks, int32_t pid, struct jvm *jvm,
-                            const uint64_t *places, size_t count, bool truncated);
+uint32_t stacks_from_positions(struct stacks *stacks, int32_t pid, struct jvm *jvm,
+                               const uint64_t *positions, size_t count, bool truncated);
 size_t stacks_last_user_frames(const struct stacks *stacks, const struct code_address **frames);
 uint32_t stacks_from_name(struct stacks *stacks, const char *name);
 uint32_t stacks_join(struct stacks *stacks, uint32_t outer, const char *name, uint32_t inner);

@@ -14,7 +14,7 @@
 #endif
 
 /* Marks a frame of Java, whose address stands for a source line and not for an instruction. */
-#define PLACE_BIT (UINT64_C(1) << 63)
+#define POSITION_BIT (UINT64_C(1) << 63)
 
 /* Notes, while the process lives, where its perf map will be and who must own it. `before_exec`
  * is the binary of the last program in that process, or NULL. */

@@ -2,7 +2,7 @@
  * registers, a stack, and the log. */
 #include "shikari/record/java/connection.h"
 #include "shikari/record/java/frames.h"
-#include "shikari/record/java/places.h"
+#include "shikari/record/java/positions.h"
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -32,7 +32,7 @@ static void walk_stack(struct jvm *jvm, const uint8_t *data, bool was_interrupte
     catalog_init(&catalog);
     for (size_t i = 0; i < walk.depth; i++) {
         const uint32_t frame = catalog_add_frame(&catalog, BINARY_NONE, frames[i].address);
-        place_name_frame(jvm, &catalog, frame);
+        position_name_frame(jvm, &catalog, frame);
         if (!catalog.frames.items[frame].site_count)
             abort();
     }

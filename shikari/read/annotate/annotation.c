@@ -63,7 +63,7 @@ static bool is_java(const struct draft *draft)
 {
     const struct cost_list *list = &draft->costs.by_address;
     return draft->catalog->binaries.items[draft->function->binary].kind == IMAGE_JIT &&
-           list->costs.count && (list->costs.items[0].address & PLACE_BIT);
+           list->costs.count && (list->costs.items[0].address & POSITION_BIT);
 }
 
 static void warn_of_no_code(struct draft *draft, bool has_code)

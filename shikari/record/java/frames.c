@@ -4,7 +4,7 @@
 #include "shikari/record/java/frames.h"
 
 #include "shikari/record/java/compiled_frame.h"
-#include "shikari/record/java/places.h"
+#include "shikari/record/java/positions.h"
 
 enum {
     /* In the interpreter: RAX holds the return address while a frame is being built, RBX the method
@@ -83,21 +83,21 @@ static bool is_bytecode_of(const struct method *method, uint64_t address)
     return method && address - method->about.bytecodes < method->about.bytecode_size;
 }
 
-static uint64_t place_of_bytecode(struct jvm *jvm, const struct method *method, uint64_t address)
+static uint64_t position_of_bytecode(struct jvm *jvm, const struct method *method, uint64_t address)
 {
-    return place_in_method(
+    return position_in_method(
         jvm, method,
         is_bytecode_of(method, address) ? (int32_t)(address - method->about.bytecodes) : -1);
 }
 
-static uint64_t place_of_frame(const struct java_walk *walk, struct jvm_code *code,
-                               struct frame_state frame, uint64_t address)
+static uint64_t position_of_frame(const struct java_walk *walk, struct jvm_code *code,
+                                  struct frame_state frame, uint64_t address)
 {
     const struct method *method =
         code && code->kind == JVM_INTERPRETER ? method_of_frame(walk, frame) : NULL;
 
-    return method ? place_of_bytecode(walk->jvm, method, word_at(walk, frame.fp - BYTECODE))
-                  : place_in_code(walk->jvm, code, address);
+    return method ? position_of_bytecode(walk->jvm, method, word_at(walk, frame.fp - BYTECODE))
+                  : position_in_code(walk->jvm, code, address);
 }
 
 static bool is_beyond_copy(const struct java_walk *walk, struct frame_state frame)
@@ -130,7 +130,7 @@ static enum step add_callers(struct java_walk *walk, enum jvm_code_kind callee,
         if (code->kind == JVM_THAW)
             return STEP_AT_ROOT;
         out->frames[out->depth++] = (struct code_address){
-            out->frames->binary, place_of_frame(walk, code, frame, frame.pc - 1)};
+            out->frames->binary, position_of_frame(walk, code, frame, frame.pc - 1)};
         callee = code->kind;
         frame = caller_of(walk, code, frame);
     }
@@ -147,12 +147,12 @@ static bool could_be_caller(struct java_walk *walk, struct frame_state frame)
     return code;
 }
 
-/* Supposes that the innermost frame is at `place` and returns to `caller`. */
-static bool try_walk(struct java_walk *walk, uint64_t place, struct frame_state caller)
+/* Supposes that the innermost frame is at `position` and returns to `caller`. */
+static bool try_walk(struct java_walk *walk, uint64_t position, struct frame_state caller)
 {
     const struct frame_state first = walk->last;
 
-    walk->out->frames->address = place;
+    walk->out->frames->address = position;
     walk->end = add_callers(walk, JVM_STUB, caller);
     if (walk->end == STEP_DONE || walk->end == STEP_AT_ROOT ||
         (walk->end == STEP_OFF_STACK && walk->out->depth >= CONVINCING_DEPTH))
@@ -164,22 +164,23 @@ static bool try_walk(struct java_walk *walk, uint64_t place, struct frame_state 
 
 /* The same for a mere guess. A true return address follows no call if its method is about to be
  * deoptimized, or stands at a safepoint. */
-static bool try_caller(struct java_walk *walk, uint64_t place, struct frame_state caller)
+static bool try_caller(struct java_walk *walk, uint64_t position, struct frame_state caller)
 {
-    return could_be_caller(walk, caller) && try_walk(walk, place, caller);
+    return could_be_caller(walk, caller) && try_walk(walk, position, caller);
 }
 
 /* Supposes a return address at `slot`, and that the frame pointer is still the caller's. */
-static bool try_frameless(struct java_walk *walk, uint64_t place, uint64_t slot)
+static bool try_frameless(struct java_walk *walk, uint64_t position, uint64_t slot)
 {
-    return try_caller(walk, place,
+    return try_caller(walk, position,
                       (struct frame_state){word_at(walk, slot), slot + WORD, walk->last.fp});
 }
 
-static bool scan(struct java_walk *walk, uint64_t place, uint64_t from)
+static bool scan(struct java_walk *walk, uint64_t position, uint64_t from)
 {
     for (uint64_t slot = from; slot - from < MOST_SCANNED_BYTES; slot += WORD)
-        if (try_caller(walk, place, caller_at(walk, slot)) || try_frameless(walk, place, slot))
+        if (try_caller(walk, position, caller_at(walk, slot)) ||
+            try_frameless(walk, position, slot))
             return true;
     return false;
 }
@@ -196,7 +197,7 @@ static bool is_near_top(const struct java_walk *walk, uint64_t address)
 
 /* On the way into an interpreted method, the arguments and locals are put below the caller's frame
  * while the return address moves about. */
-static bool try_entering(struct java_walk *walk, uint64_t place)
+static bool try_entering(struct java_walk *walk, uint64_t position)
 {
     const struct frame_state frame = walk->last;
     const uint64_t callers_sp = register_value(walk, R13);
@@ -204,13 +205,13 @@ static bool try_entering(struct java_walk *walk, uint64_t place)
                                 word_at(walk, frame.sp + WORD)};
 
     for (size_t i = 0; i < HPCI_COUNT_OF(returns) && is_near_top(walk, callers_sp); i++)
-        if (try_caller(walk, place, (struct frame_state){returns[i], callers_sp, frame.fp}))
+        if (try_caller(walk, position, (struct frame_state){returns[i], callers_sp, frame.fp}))
             return true;
     return false;
 }
 
 /* The frame pointer has been set, but the slots below it are not all filled. */
-static bool try_half_built(struct java_walk *walk, uint64_t place)
+static bool try_half_built(struct java_walk *walk, uint64_t position)
 {
     const struct frame_state frame = walk->last;
     struct frame_state caller = caller_of_interpreted(walk, frame.fp);
@@ -218,40 +219,41 @@ static bool try_half_built(struct java_walk *walk, uint64_t place)
     if (frame.fp == frame.sp)
         caller.sp = register_value(walk, R13);
     return frame.fp - frame.sp < FIXED_PART && caller.sp > frame.fp &&
-           is_near_top(walk, caller.sp) && try_caller(walk, place, caller);
+           is_near_top(walk, caller.sp) && try_caller(walk, position, caller);
 }
 
 /* The frame is gone, RBX holds the caller's stack pointer, and the return address goes to R13. */
-static bool try_leaving(struct java_walk *walk, uint64_t place)
+static bool try_leaving(struct java_walk *walk, uint64_t position)
 {
     const struct frame_state frame = walk->last;
     const uint64_t sp = register_value(walk, RBX);
 
     return is_near_top(walk, sp) &&
-           (try_caller(walk, place,
+           (try_caller(walk, position,
                        (struct frame_state){register_value(walk, R13), sp, frame.fp}) ||
-            try_caller(walk, place, (struct frame_state){word_at(walk, frame.sp), sp, frame.fp}));
+            try_caller(walk, position,
+                       (struct frame_state){word_at(walk, frame.sp), sp, frame.fp}));
 }
 
-static bool guess_interpreted(struct java_walk *walk, struct jvm_code *code, uint64_t *place)
+static bool guess_interpreted(struct java_walk *walk, struct jvm_code *code, uint64_t *position)
 {
     const struct frame_state frame = walk->last;
     const struct method *method = method_of_frame(walk, frame);
     const struct method *callee = jvm_method_at(walk->jvm, register_value(walk, RBX));
-    const uint64_t unknown = place_in_code(walk->jvm, code, frame.pc);
-    const uint64_t entry = callee ? place_in_method(walk->jvm, callee, -1) : unknown;
+    const uint64_t unknown = position_in_code(walk->jvm, code, frame.pc);
+    const uint64_t entry = callee ? position_in_method(walk->jvm, callee, -1) : unknown;
 
     if (is_bytecode_of(method, register_value(walk, R13)))
-        *place = place_of_bytecode(walk->jvm, method, register_value(walk, R13));
+        *position = position_of_bytecode(walk->jvm, method, register_value(walk, R13));
     else if (try_half_built(walk, entry) || (callee && try_entering(walk, entry)) ||
              try_leaving(walk, unknown))
         return true;
-    return try_caller(walk, *place, caller_of_interpreted(walk, frame.fp)) ||
+    return try_caller(walk, *position, caller_of_interpreted(walk, frame.fp)) ||
            (!method && try_entering(walk, unknown));
 }
 
 /* Slow paths within a method push registers, and a few stubs at its end run without its frame. */
-static bool guess_compiled(struct java_walk *walk, const struct jvm_code *code, uint64_t place)
+static bool guess_compiled(struct java_walk *walk, const struct jvm_code *code, uint64_t position)
 {
     const uint64_t sp = walk->last.sp;
     const struct compiled_frame frame =
@@ -259,40 +261,41 @@ static bool guess_compiled(struct java_walk *walk, const struct jvm_code *code, 
                                    : (struct compiled_frame){code->about.frame_bytes - WORD, true};
     const uint64_t slot = sp + frame.return_offset;
 
-    if (frame.has_saved_fp ? try_walk(walk, place, caller_at(walk, slot))
-                           : try_frameless(walk, place, slot))
+    if (frame.has_saved_fp ? try_walk(walk, position, caller_at(walk, slot))
+                           : try_frameless(walk, position, slot))
         return true;
     /* Failing frames further out are no reason to doubt this one. */
     if (could_be_caller(walk, caller_at(walk, slot)))
         return false;
-    return (walk->out->was_interrupted && (try_frameless(walk, place, sp) ||
-                                           try_caller(walk, place, caller_at(walk, sp + WORD)))) ||
-           scan(walk, place, slot);
+    return (walk->out->was_interrupted &&
+            (try_frameless(walk, position, sp) ||
+             try_caller(walk, position, caller_at(walk, sp + WORD)))) ||
+           scan(walk, position, slot);
 }
 
-static bool guess_stub(struct java_walk *walk, const struct jvm_code *code, uint64_t place)
+static bool guess_stub(struct java_walk *walk, const struct jvm_code *code, uint64_t position)
 {
     const struct frame_state frame = walk->last;
 
     if (walk->out->was_interrupted &&
-        (try_frameless(walk, place, frame.sp) ||
-         (word_at(walk, frame.sp) == frame.fp && try_frameless(walk, place, frame.sp + WORD))))
+        (try_frameless(walk, position, frame.sp) ||
+         (word_at(walk, frame.sp) == frame.fp && try_frameless(walk, position, frame.sp + WORD))))
         return true;
-    if (code->about.frame_bytes && try_walk(walk, place, caller_of(walk, code, frame)))
+    if (code->about.frame_bytes && try_walk(walk, position, caller_of(walk, code, frame)))
         return true;
-    return try_entering(walk, place) ||
+    return try_entering(walk, position) ||
            (frame.fp - frame.sp < MOST_SCANNED_BYTES &&
-            try_caller(walk, place, caller_at(walk, frame.fp + WORD))) ||
-           scan(walk, place, frame.sp);
+            try_caller(walk, position, caller_at(walk, frame.fp + WORD))) ||
+           scan(walk, position, frame.sp);
 }
 
-static bool guess(struct java_walk *walk, struct jvm_code *code, uint64_t *place)
+static bool guess(struct java_walk *walk, struct jvm_code *code, uint64_t *position)
 {
     if (code->kind == JVM_INTERPRETER)
-        return guess_interpreted(walk, code, place);
+        return guess_interpreted(walk, code, position);
     if (code->kind == JVM_COMPILED)
-        return guess_compiled(walk, code, *place);
-    return (code->kind == JVM_STUB || code->kind == JVM_THAW) && guess_stub(walk, code, *place);
+        return guess_compiled(walk, code, *position);
+    return (code->kind == JVM_STUB || code->kind == JVM_THAW) && guess_stub(walk, code, *position);
 }
 
 enum step java_follow_frames(void *jvm, struct runtime_walk *out)
@@ -303,10 +306,10 @@ enum step java_follow_frames(void *jvm, struct runtime_walk *out)
     struct java_walk walk = {.jvm = jvm, .out = out, .last = first};
     const uint64_t address = first.pc - !out->was_interrupted;
     struct jvm_code *code = jvm_code_at(jvm, address);
-    uint64_t place = place_of_frame(&walk, code, first, address);
+    uint64_t position = position_of_frame(&walk, code, first, address);
 
-    if (!code || !guess(&walk, code, &place)) {
-        out->frames->address = place;
+    if (!code || !guess(&walk, code, &position)) {
+        out->frames->address = position;
         walk.end =
             code ? add_callers(&walk, code->kind, caller_of(&walk, code, first)) : STEP_FAILED;
     }

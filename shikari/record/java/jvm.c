@@ -14,7 +14,7 @@ enum {
 static void code_free(struct jvm_code *code)
 {
     if (code)
-        free(code->places);
+        free(code->positions);
     free(code);
 }
 
@@ -31,11 +31,11 @@ void jvm_free(struct jvm *jvm)
     HPCI_ARRAY_FREE(&jvm->codes);
     hpci_map_free(&jvm->by_id);
     hpci_map_free(&jvm->by_address);
-    hpci_map_free(&jvm->place_by_bci);
+    hpci_map_free(&jvm->position_by_bci);
     ranges_free(&jvm->code);
     ranges_free(&jvm->stub_groups);
-    HPCI_ARRAY_FREE(&jvm->places);
-    hpci_map_free(&jvm->place_numbers);
+    HPCI_ARRAY_FREE(&jvm->positions);
+    hpci_map_free(&jvm->position_numbers);
     hpci_intern_free(&jvm->stub_names);
 }
 

@@ -30,15 +30,15 @@ struct jvm_code {
     const struct java_scope *scopes;
     const struct java_range *ranges;
     const uint8_t *bytes;
-    uint64_t *places; /* for places.c: NULL, or one for each scope */
+    uint64_t *positions; /* for positions.c: NULL, or one for each scope */
 };
 
-/* See places.h. */
-struct jvm_place {
+/* See positions.h. */
+struct jvm_position {
     const struct method *method; /* or NULL for a stub */
     const char *stub;
     uint32_t line;
-    uint64_t caller; /* the address of the place at which it was inlined, or 0 */
+    uint64_t caller; /* the address of the position at which it was inlined, or 0 */
 };
 
 /* All zero is empty. */
@@ -56,9 +56,9 @@ struct jvm {
     uint32_t recent[1 << JVM_RECENT_BITS];  /* such indexes, by the hash of an address */
     HPCI_ARRAY(struct jvm_code *) replaced; /* since `time`, in that order */
 
-    HPCI_ARRAY(struct jvm_place) places; /* these are for places.c */
-    struct hpci_map place_numbers;       /* from an address to one more than its index */
-    struct hpci_map place_by_bci;
+    HPCI_ARRAY(struct jvm_position) positions; /* these are for positions.c */
+    struct hpci_map position_numbers;          /* from an address to one more than its index */
+    struct hpci_map position_by_bci;
     struct hpci_intern stub_names;
 };
 

@@ -10,7 +10,7 @@ shikari_libshikari_a_SOURCES += \
 	shikari/record/java/jvms.c shikari/record/java/jvms.h \
 	shikari/record/java/launch.c shikari/record/java/launch.h \
 	shikari/record/java/method.c shikari/record/java/method.h \
-	shikari/record/java/places.c shikari/record/java/places.h
+	shikari/record/java/positions.c shikari/record/java/positions.h
 
 # Like the preloaded libraries, the agent runs inside other people's programs.
 if HAVE_JVMTI
@@ -24,6 +24,7 @@ shikari_record_java_agent_shikari_java_so_LINK = $(CC) $(CFLAGS) $(LDFLAGS) -pth
 shikari_record_java_agent_shikari_java_so_LDADD = -ldl
 shikari_record_java_agent_shikari_java_so_SOURCES = \
 	shikari/record/java/agent/agent.c shikari/record/java/agent/agent.h \
+	shikari/record/java/agent/start.c \
 	shikari/record/java/agent/code.c shikari/record/java/agent/code.h \
 	shikari/record/java/agent/hotspot.c shikari/record/java/agent/hotspot.h \
 	shikari/record/java/agent/log.c shikari/record/java/agent/log.h \

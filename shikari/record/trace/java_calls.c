@@ -5,7 +5,7 @@
 #include "cli/exit.h"
 #include "shikari/record/java/agent/traced.h"
 #include "shikari/record/java/jvms.h"
-#include "shikari/record/java/places.h"
+#include "shikari/record/java/positions.h"
 #include "shikari/record/preload/java_probe.h"
 
 #define EARLIER_CALLERS "[earlier callers]"
@@ -119,8 +119,9 @@ static uint32_t find_leaf(struct tracer *tracer, int32_t pid, uint64_t method, u
     struct jvm *const jvm = jvms_find(jvms, pid, time);
     if (!jvm)
         return tracer_check(tracer, recorder_placeholder(tracer->recorder, "[jit]"));
-    const uint64_t place = place_in_method(jvm, jvm_method(jvm, method), -1);
-    return tracer_check(tracer, recorder_java_stack(tracer->recorder, pid, jvm, &place, 1, false));
+    const uint64_t position = position_in_method(jvm, jvm_method(jvm, method), -1);
+    return tracer_check(tracer,
+                        recorder_java_stack(tracer->recorder, pid, jvm, &position, 1, false));
 }
 
 /* A stack of that method alone. The process keeps them in a map. */

@@ -9,7 +9,7 @@
 #include "cli/exit.h"
 #include "shikari/record/java/agent/traced.h"
 #include "shikari/record/java/jvms.h"
-#include "shikari/record/java/places.h"
+#include "shikari/record/java/positions.h"
 #include "shikari/record/trace/heap_samples.h"
 #include "shikari/record/trace/sources.h"
 #include "shikari/store/heap_names.h"
@@ -51,11 +51,12 @@ static uint32_t stack_of(struct java_objects *self, int32_t pid, struct jvm *jvm
                          const struct java_object *object)
 {
     const struct java_frame *const frames = (const struct java_frame *)(object + 1);
-    uint64_t places[JAVA_MAX_FRAMES];
+    uint64_t positions[JAVA_MAX_FRAMES];
 
     for (uint32_t i = 0; i < object->depth; i++)
-        places[i] = place_in_method(jvm, jvm_method(jvm, frames[i].method), (int32_t)frames[i].bci);
-    return (uint32_t)recorder_java_stack(self->recorder, pid, jvm, places, object->depth,
+        positions[i] =
+            position_in_method(jvm, jvm_method(jvm, frames[i].method), (int32_t)frames[i].bci);
+    return (uint32_t)recorder_java_stack(self->recorder, pid, jvm, positions, object->depth,
                                          object->truncated);
 }
 

@@ -20,18 +20,19 @@ struct scopes {
 };
 
 /* Neighbouring instructions mostly share their outer scopes, which are then sent once. */
-static uint32_t add_scopes(struct agent *agent, struct scopes *scopes, const PCStackInfo *place)
+static uint32_t add_scopes(struct agent *agent, struct scopes *scopes, const PCStackInfo *position)
 {
     uint32_t caller = JAVA_NO_SCOPE;
     size_t level = 0;
 
-    for (jint i = place->numstackframes; i-- > 0 && level < MOST_LEVELS; level++) {
-        const struct java_scope scope = {(uintptr_t)place->methods[i], place->bcis[i], caller};
+    for (jint i = position->numstackframes; i-- > 0 && level < MOST_LEVELS; level++) {
+        const struct java_scope scope = {(uintptr_t)position->methods[i], position->bcis[i],
+                                         caller};
         const struct java_scope *old =
             level < scopes->last_depth ? &scopes->all.items[scopes->last[level]] : NULL;
         if (!old || memcmp(old, &scope, sizeof scope) != 0) {
             if (!old || old->method != scope.method)
-                methods_describe(agent, place->methods[i]);
+                methods_describe(agent, position->methods[i]);
             if (HPCI_PUSH(&scopes->all, scope) < 0)
                 break;
             scopes->last[level] = scopes->all.count - 1;
@@ -45,10 +46,10 @@ static uint32_t add_scopes(struct agent *agent, struct scopes *scopes, const PCS
 static void add_ranges(struct agent *agent, struct scopes *scopes, const char *start,
                        const jvmtiCompiledMethodLoadInlineRecord *record)
 {
-    for (const PCStackInfo *place = record->pcinfo; place < record->pcinfo + record->numpcs;
-         place++) {
-        const struct java_range range = {(uint32_t)((const char *)place->pc - start),
-                                         add_scopes(agent, scopes, place)};
+    for (const PCStackInfo *position = record->pcinfo; position < record->pcinfo + record->numpcs;
+         position++) {
+        const struct java_range range = {(uint32_t)((const char *)position->pc - start),
+                                         add_scopes(agent, scopes, position)};
         const uint32_t count = scopes->ranges.count;
         if (count && scopes->ranges.items[count - 1].scope == range.scope)
             scopes->ranges.items[count - 1] = range;

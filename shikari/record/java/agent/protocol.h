@@ -58,7 +58,7 @@ struct java_method {
 
 #define JAVA_NO_SCOPE UINT32_MAX
 
-/* A place in a method that was compiled or inlined. */
+/* A position in a method that was compiled or inlined. */
 struct java_scope {
     uint64_t method; /* id */
     int32_t bci;

@@ -1,7 +1,7 @@
 /* Java's names and frames, from made-up records and stacks. Real JVMs are in the scripts here. */
 #include "shikari/record/java/frames.h"
 #include "shikari/record/java/compiled_frame.h"
-#include "shikari/record/java/places.h"
+#include "shikari/record/java/positions.h"
 #include "tests/support/unit.h"
 
 enum {
@@ -129,11 +129,11 @@ static void add_interpreted_frame(void)
     stack[16] = BYTECODES(LEAF);
 }
 
-static void add_names(struct hpci_buffer *out, struct catalog *catalog, uint64_t place)
+static void add_names(struct hpci_buffer *out, struct catalog *catalog, uint64_t position)
 {
-    const uint32_t id = catalog_add_frame(catalog, BINARY_NONE, place);
+    const uint32_t id = catalog_add_frame(catalog, BINARY_NONE, position);
 
-    place_name_frame(&jvm, catalog, id);
+    position_name_frame(&jvm, catalog, id);
     const struct frame *frame = &catalog->frames.items[id];
     for (uint32_t i = frame->site_count; i-- > 0;) {
         const struct site *site = &catalog->sites.items[frame->first_site + i];
