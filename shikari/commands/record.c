@@ -108,12 +108,26 @@ static int check_java(const struct record_options *options, const struct preset 
     if (options->classes.size && (!options->jit || preset->source != &calls_source ||
                                   options->simulation == CLI_SIMULATE_ALWAYS))
         return hpci_fail(EINVAL, "--classes chooses the Java classes for --preset calls --jit");
+    if (samples_objects(options, preset) && options->frequency)
+        return hpci_fail(EINVAL, "a JVM samples objects by bytes and not by time; give -c BYTES");
     if (samples_objects(options, preset) && !shared->command &&
         (shared->tids || shared->cpus || shared->cgroup || options->addresses ||
          options->leak_contents))
         return hpci_fail(EINVAL,
                          "a running JVM gives only samples of all its objects; name it with "
                          "-p alone, and leave out --addresses and --leak-contents");
+    return 0;
+}
+
+static int check_rate(const struct record_options *options, const struct preset *preset)
+{
+    if (!preset->source->samples_events &&
+        (options->frequency || (options->period && !samples_objects(options, preset)) ||
+         names_events(options) || options->stack_bytes || options->buffer_bytes))
+        return hpci_fail(EINVAL,
+                         "the preset %s records every occurrence and takes no samples; leave out "
+                         "-e, -s, -c, -F, --stack-size and --buffer-size",
+                         preset->name);
     return 0;
 }
 
@@ -145,15 +159,8 @@ static int make_request(struct run *run, const struct preset *preset, struct eve
     const struct cli_options *shared = &options->shared;
     bool has_rate = options->period || options->frequency;
 
-    if (check_java(options, preset) < 0)
+    if (check_java(options, preset) < 0 || check_rate(options, preset) < 0)
         return -EINVAL;
-    if (!preset->source->samples_events &&
-        (options->frequency || (options->period && !samples_objects(options, preset)) ||
-         names_events(options) || options->stack_bytes || options->buffer_bytes))
-        return hpci_fail(EINVAL,
-                         "the preset %s records every occurrence and takes no samples; leave out "
-                         "-e, -s, -c, -F, --stack-size and --buffer-size",
-                         preset->name);
     if (!preset->source->renew_stacks && options->is_live)
         return hpci_fail(EINVAL,
                          "the preset %s has no live view; use `shikari record`, and then "

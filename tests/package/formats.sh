@@ -74,6 +74,11 @@ assert_report self,function 1000000,keep "${heap[@]}" --at B --where data-addres
 assert_report self,leak '48,indirect 24,direct' "${heap[@]}" --by leak
 assert_report self,contents '72,|node| 6e6f6465' "${heap[@]}" --by contents
 
+# Estimates of Java's objects, by type.
+java=(-i recording-v1-java-objects.data --weight allocations)
+assert_report self,function '92,void demo.Allocates.large()' "${java[@]}" --where 'type=int[]' -n 1
+assert_report self "2125034 2095301 1375024 92" "${java[@]}" --by type
+
 # One of each error of the preset heap-check.
 errors=(-i recording-v1-heap-check.data)
 assert_report self,error 1,underrun "${errors[@]}" --by error --where offset=-1 --where size=24

@@ -87,8 +87,8 @@ static void take_object(struct java_objects *self, int32_t pid, struct jvm *jvm,
     name_thread(self, pid, object);
     recorder_emit(self->recorder, &sample);
     hpci_buffer_free(&type);
-    self->shortest_interval = MIN(self->shortest_interval, object->interval);
-    self->longest_interval = MAX(self->longest_interval, object->interval);
+    self->shortest_interval = MIN(self->shortest_interval, object->wanted_interval);
+    self->longest_interval = MAX(self->longest_interval, object->wanted_interval);
 }
 
 static void take_jvm(struct java_objects *self, int32_t pid, uint64_t time, bool has_begun)
@@ -236,6 +236,9 @@ static int finish(void *source, uint64_t time)
         recorder_note(self->recorder,
                       "Peak, live and leaked memory leave out Java objects. The type [malloc] "
                       "leaves out the JVM's own memory; for that record without --jit.");
+    if (!self->heap)
+        recorder_note(self->recorder, "A thread that was already running may be off by the first "
+                                      "megabyte or so that it allocated.");
     if (self->was_refused)
         recorder_note(self->recorder, "A JVM's objects are missing, because another profiler was "
                                       "sampling them; run it without that agent.");

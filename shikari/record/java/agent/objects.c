@@ -123,6 +123,7 @@ static void JNICALL on_sample(jvmtiEnv *jvmti, JNIEnv *jni, jthread self, jobjec
     struct java_object object = thread.object;
     object.size = (uint64_t)size;
     object.interval = interval;
+    object.wanted_interval = thread.interval;
     if (!send_object(agent, &object, class) && agent == sampler.agent) {
         set_events(JVMTI_DISABLE);
         set_interval(JVM_INTERVAL);

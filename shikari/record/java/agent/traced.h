@@ -32,7 +32,9 @@ struct java_frame {
 struct java_object {
     uint64_t size;
     uint32_t interval; /* the mean of the bytes between samples; 0 if every object is taken */
-    int32_t tid;       /* in the JVM's PID namespace */
+    uint32_t wanted_interval; /* the same, as it is set; a thread takes it up after a sample */
+    uint32_t unused;
+    int32_t tid; /* in the JVM's PID namespace */
     uint32_t depth, truncated;
     char thread_name[16];
 };

@@ -41,6 +41,8 @@ expect_status 0 "${objects[@]}" --paused -- java -version
 assert_equal "objects while paused" "$(weigh . allocations)" 0
 expect_status 125 shikari record --preset allocations -c 4096 -- java -version
 assert_has err 'takes no samples'
+expect_status 125 "${objects[@]}" -F 100 -- java -version
+assert_has err 'give -c BYTES'
 
 # Any other program has its blocks as without --jit.
 expect_status 0 shikari record -q --preset allocations -- awk 'BEGIN { }'
@@ -69,7 +71,7 @@ for round in 1 2; do
     wait_for grep -q "done $round" ready
     kill -TERM "$tool"
     wait "$tool" || (($? == 143))
+    assert_has attached.log 'one in every 2,000 bytes, so'
 done
 assert_estimates
-assert_has attached.log 'one in every 2,000 bytes, so'
 expect_status 125 shikari report --weight live-bytes
