@@ -73,6 +73,7 @@ STEP void overflow(void)
     volatile char frame[4000];
 
     frame[0] = 1;
+    __asm__ volatile("" : : "r"(frame)); /* or clang keeps only the one byte */
     if (size)
         overflow();
     last_step = (unsigned char)frame[0];

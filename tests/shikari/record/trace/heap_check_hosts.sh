@@ -65,7 +65,8 @@ END
 $CC -shared -fPIC wrapper.c -o wrapper.so
 LD_PRELOAD=$PWD/wrapper.so trace heap-check 0 -- ./app
 assert_has err 'app was not checked, because it allocates through wrapper.so'
-$CXX -std=c++17 app.cc -x c wrapper.c -o wrapping
+$CC -c wrapper.c
+$CXX -std=c++17 app.cc wrapper.o -o wrapping
 trace heap-check 0 -- ./wrapping overrun
 assert_has err '^overrun at offset 10'
 assert_has err 'wrapping has an allocator of its own'
