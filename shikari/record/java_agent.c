@@ -92,10 +92,3 @@ void java_agent_note(struct recorder *recorder)
                       "the descriptions, so later ones have no names; record a shorter run.",
                       shortfall.cut_short);
 }
-
-void java_agent_free(struct java_agent *agent)
-{
-    jvms_free(agent->jvms);
-    java_launch_end(&agent->launch);
-    free(agent->problem);
-}

@@ -1,5 +1,6 @@
 #include "shikari/record/recorder.h"
 
+#include "base/clock.h"
 #include "base/number.h"
 #include "base/procfs.h"
 #include "base/text.h"
@@ -31,7 +32,9 @@ void recorder_free(struct recorder *recorder)
     timeline_free(&recorder->timeline);
     storing_free(&recorder->storing);
     stacks_free(recorder->stacks);
-    java_agent_free(&recorder->java);
+    jvms_free(recorder->java.jvms);
+    java_launch_end(&recorder->java.launch);
+    free(recorder->java.problem);
     node_finish(&recorder->node, recorder->spaces);
     spaces_free(recorder->spaces);
     binaries_free(recorder->binaries);
@@ -234,6 +237,12 @@ int64_t recorder_unwind(struct recorder *recorder, int32_t pid, const struct hpc
 
     return stacks_from_sample(recorder->stacks, pid, sample, truncated ? truncated : &ignored);
 }
+
+/* How long a sample may wait for the description of its code, which the JVM reports late. Before
+ * the JVM has started nothing can be described. */
+#define JAVA_BRIEF_WAIT (30 * HPCI_MILLISECOND)
+#define JAVA_USUAL_WAIT (400 * HPCI_MILLISECOND)
+#define JAVA_LONGEST_WAIT (2 * HPCI_SECOND)
 
 /* A heartbeat lets go of the samples before it, so under --hang they cannot wait long. */
 bool recorder_wants_later(struct recorder *recorder, const struct hpc_record *record)

@@ -4,7 +4,7 @@
 
 #include "shikari/record/access_queue.h"
 #include "shikari/record/environment.h"
-#include "shikari/record/java_agent.h"
+#include "shikari/record/java/launch.h"
 #include "shikari/record/node.h"
 #include "shikari/record/stacks.h"
 #include "shikari/record/storing.h"
@@ -13,6 +13,14 @@
 struct label_change {
     uint64_t time;
     uint32_t label;
+};
+
+/* For java_agent.h. All zero is a recording without --jit. */
+struct java_agent {
+    struct jvms *jvms;
+    struct java_launch launch;
+    char *problem;  /* why JVMs get no agent at all; or NULL */
+    bool has_noted; /* a JVM that could not be attached to */
 };
 
 struct recorder {

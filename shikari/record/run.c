@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "cli/left_out.h"
 #include "cli/status.h"
+#include "shikari/record/java_agent.h"
 #include "shikari/record/priority.h"
 
 #include <ctype.h>

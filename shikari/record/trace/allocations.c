@@ -21,7 +21,7 @@ enum {
 };
 
 struct thread_state {
-    struct resize resize;
+    struct last_realloc resize;
     bool exiting;
     struct exiting_message exit;
 };
@@ -158,7 +158,7 @@ static uint32_t site_of(struct allocations *self, const struct queued_change *ch
 
 static void apply(struct allocations *self, const struct queued_change *change)
 {
-    struct resize *const resize = change->thread->data;
+    struct last_realloc *const resize = change->thread->data;
     struct heap *const heap = change->thread->process->data;
 
     heap_moments_follow(&self->moments, resize, change->type == MESSAGE_RESIZING);

@@ -31,7 +31,7 @@ static void count_open_reallocs(const struct heap_moments *moments, const struct
 {
     for (uint32_t i = 0; moments->open && i < MAX_CHANNELS; i++) {
         const struct traced_thread *const thread = &tracer->threads[i];
-        const struct resize *const resize = thread->process ? thread->data : NULL;
+        const struct last_realloc *const resize = thread->process ? thread->data : NULL;
         if (resize && resize->is_open && resize->has_block && resize->round == moments->round)
             heap_count_resizing(thread->process->data, resize->block, blocks);
     }

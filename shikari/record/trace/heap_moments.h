@@ -6,7 +6,7 @@
 #include "shikari/record/trace/tracer.h"
 
 /* A thread's last realloc. The `data` of a traced_thread begins with it. */
-struct resize {
+struct last_realloc {
     bool has_block;
     uint64_t address, block;
     bool is_open;   /* it has not returned */
@@ -20,7 +20,7 @@ struct heap_moments {
 };
 
 /* For each change that a thread makes, and its end. `begins` says that it is a realloc's start. */
-static inline void heap_moments_follow(struct heap_moments *moments, struct resize *resize,
+static inline void heap_moments_follow(struct heap_moments *moments, struct last_realloc *resize,
                                        bool begins)
 {
     if (resize->is_open && resize->round == moments->round)
