@@ -29,8 +29,9 @@ echo "Split, heavy over light: $(calculate %.2f \
 measure javac javac -J @javac.arguments
 
 # Without DebugNonSafepoints, JFR knows the lines of safepoints only.
-java -XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints \
-    -XX:StartFlightRecording=filename=split.jfr,settings=profile demo.Split 300000 >/dev/null
+flight=(-XX:+UnlockDiagnosticVMOptions -XX:+DebugNonSafepoints
+    '-XX:StartFlightRecording=filename=split.jfr,settings=profile')
+java "${flight[@]}" demo.Split 300000 >/dev/null
 theirs=$(jfr print --events jdk.ExecutionSample --stack-depth 1 split.jfr |
     awk '/line:/ { sub(/\(.*/, "", $1); print $1 ":" $NF }' | sort | uniq -c | sort -g |
     awk 'END { print $2 }')
@@ -40,17 +41,18 @@ echo "Split, hot line: shikari $ours:$(hot_line "${ours#demo.}" -i Split.data), 
 # The time of javac alone, without the naming that follows it.
 cat >timed_javac <<'SCRIPT'
 start=$EPOCHREALTIME
-javac @javac.arguments >/dev/null 2>&1 &
+javac "$@" @javac.arguments >/dev/null 2>&1 &
 wait $!
 awk "BEGIN { print $EPOCHREALTIME - $start }"
 echo "/tmp/perf-$!.map" >>maps
 SCRIPT
-for ((i = 0; i < ${RUNS:-9}; i++)); do
+for ((i = 0; i < ${RUNS:-15}; i++)); do
     bash timed_javac >>alone
     shikari record -q -- bash timed_javac >>sampled 2>/dev/null
     shikari record -q --jit -- bash timed_javac >>described 2>/dev/null
+    bash timed_javac "${flight[@]/#/-J}" >>flown
 done
 xargs rm -f <maps
 slower() { calculate %.1f "100 * $(median <"$1") / $(median <alone) - 100"; }
 echo "javac: $(median <alone) s alone, $(slower described)% slower under --jit (target: at most 5%)," \
-    "$(slower sampled)% when sampled without it"
+    "$(slower sampled)% when sampled without it, $(slower flown)% under JFR"
