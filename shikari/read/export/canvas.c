@@ -90,9 +90,11 @@ static void add_legend(struct footer *footer, const struct palette *palette)
         fprintf(footer->out,
                 "<rect x=\"%.0f\" y=\"%d\" width=\"10\" height=\"10\" rx=\"2\" fill=\"%s\"/>", x,
                 footer->y - 9, palette_of_binary(palette, palette->legend[i]).text);
+        const char *name = palette->hues[palette->legend[i]] == CODE_JIT
+                               ? "[jit]"
+                               : catalog_library(palette->catalog, palette->legend[i]);
         size_t columns =
-            write_fitted(footer->out, x + 15, footer->y, CANVAS_FAINT,
-                         catalog_library(palette->catalog, palette->legend[i]), LEGEND_COLUMNS);
+            write_fitted(footer->out, x + 15, footer->y, CANVAS_FAINT, name, LEGEND_COLUMNS);
         x += 30 + (double)columns * CHARACTER_WIDTH;
     }
 }

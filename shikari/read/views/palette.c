@@ -42,6 +42,7 @@ void palette_build(const struct mined *mined, struct palette *palette)
     const struct catalog *catalog = mined->catalog;
     struct flat libraries;
     unsigned turn = 0;
+    bool lists_jit = false;
 
     *palette = (struct palette){catalog, NEW_ARRAY(uint8_t, catalog->binaries.count), {0}, 0};
     for (uint32_t binary = 0; binary < catalog->binaries.count; binary++)
@@ -52,6 +53,9 @@ void palette_build(const struct mined *mined, struct palette *palette)
         const struct site *site = &catalog->sites.items[libraries.rows.items[i].example];
         uint32_t binary = catalog->functions.items[site->function].binary;
 
+        if (palette->hues[binary] == CODE_JIT && lists_jit)
+            continue;
+        lists_jit |= palette->hues[binary] == CODE_JIT;
         if (palette->hues[binary] == CODE_LIBRARY)
             palette->hues[binary] += (uint8_t)(turn++ % (HUE_COUNT - CODE_LIBRARY));
         if (binary != BINARY_NONE && palette->legend_count < PALETTE_LEGEND_SIZE)

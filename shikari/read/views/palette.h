@@ -24,7 +24,7 @@ enum {
 struct palette {
     const struct catalog *catalog;
     uint8_t *hues;                        /* by binary */
-    uint32_t legend[PALETTE_LEGEND_SIZE]; /* the costliest binaries */
+    uint32_t legend[PALETTE_LEGEND_SIZE]; /* the costliest binaries; one for all generated code */
     uint32_t legend_count;
 };
 

@@ -19,6 +19,11 @@ expect_status 0 shikari report -i java.data --view info
 assert_has out 'binary +\[jit\]'
 assert_lacks out 'java\.util'
 
+# All generated code has one colour, and so one entry in a picture's legend.
+shikari export -i java.data --format svg >out
+assert_equal "the legend" "$(sed -n 's/.*height="10".*>\(.*\)<\/text>/\1/p' out | LC_ALL=C sort | xargs)" \
+    '[jit] app libc.so.6'
+
 # A package asks for those names by itself, and [jit] still means all generated code.
 assert_rows library,self '[jit],16 java.util.concurrent,8 libc.so.6,4 [default package],3 app,0' \
     -i java.data --by library --charge-library java.util
