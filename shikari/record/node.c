@@ -153,6 +153,12 @@ const char *node_see_mapping(struct node *node, const struct map_event *event)
     return NULL;
 }
 
+/* In a folder that is mounted noexec, V8 cannot map its jitdump and leaves it empty. */
+static bool is_spare_dump(int fd)
+{
+    return jitdump_is_from_v8(fd) || lseek(fd, 0, SEEK_END) == 0;
+}
+
 static void clear_entry(const struct node *node, struct spaces *spaces, int folder,
                         const char *name)
 {
@@ -164,7 +170,7 @@ static void clear_entry(const struct node *node, struct spaces *spaces, int fold
     if (!is_dump)
         remove_if(node, folder, name, is_idle_log);
     else if (must_stay ? !*must_stay : !node->keeps_dumps)
-        remove_if(node, folder, name, jitdump_is_from_v8);
+        remove_if(node, folder, name, must_stay ? jitdump_is_from_v8 : is_spare_dump);
 }
 
 void node_finish(struct node *node, struct spaces *spaces)

@@ -61,6 +61,13 @@ if is_root && unshare -m true 2>/dev/null; then
     in_fixed env node -p process.pid
     tr -s ' \n' ' ' <err >message
     assert_has message 'cannot write to'
+
+    # V8 gives up on a jitdump that it cannot map.
+    unshare -m sh -c 'mount -t tmpfs -o noexec none fixed && cd fixed &&
+        shikari record -q -e cpu-clock --jit -o ../shikari.data -- node -p process.pid >../out &&
+        ls' >left
+    remove_maps
+    assert_equal "files left" "$(<left)" ""
 else
     skip_part "a read-only folder needs root and namespaces"
 fi
