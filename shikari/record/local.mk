@@ -23,7 +23,7 @@ shikari_libshikari_a_SOURCES += \
 	shikari/record/own_session.c shikari/record/own_session.h \
 	shikari/record/presets.c shikari/record/presets.h \
 	shikari/record/priority.c shikari/record/priority.h \
-	shikari/record/recorder.c shikari/record/recorder.h \
+	shikari/record/recorder.c shikari/record/recorder.h shikari/record/recorder_stacks.c \
 	shikari/record/region_spans.c shikari/record/region_spans.h \
 	shikari/record/ring_drainer.c shikari/record/ring_drainer.h \
 	shikari/record/run.c shikari/record/run.h \
