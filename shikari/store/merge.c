@@ -1,11 +1,13 @@
 #include "shikari/store/merge.h"
 
+#include "base/buffer.h"
 #include "base/error.h"
 #include "base/text.h"
 #include "cli/exit.h"
-#include "shikari/store/heap_names.h"
+#include "shikari/store/accesses.h"
 #include "shikari/store/progress.h"
 #include "shikari/store/transfer.h"
+#include "shikari/store/waits.h"
 
 #include <string.h>
 
@@ -28,25 +30,65 @@ static uint32_t same_detail(const struct recording *recording, uint32_t detail,
                                  catalog_text(&recording->catalog, recording->details[detail]));
 }
 
-/* A recording of the first release may lack a detail that its preset has gained since. */
-static bool has_details_of(const struct recording *recording, const struct recording *other)
+/* The index in `other` of one of the recording's weights, or else the count. They are in the same
+ * order, but either may lack `woken`, which takes privilege. */
+static uint32_t same_weight(const struct recording *recording, uint32_t weight,
+                            const struct recording *other)
 {
-    for (uint32_t i = 0; i < other->detail_count; i++)
-        if (same_detail(other, i, recording) == recording->detail_count &&
-            i != recording_find_detail(other, DETAIL_LEAK))
-            return false;
-    return true;
+    const uint32_t woken = recording_find_weight(recording, WEIGHT_WOKEN);
+    const uint32_t other_woken = recording_find_weight(other, WEIGHT_WOKEN);
+    const uint32_t rank = weight - (weight > woken);
+
+    return weight == woken ? other_woken : rank + (rank >= other_woken);
 }
 
+static uint32_t count_needed_weights(const struct recording *recording)
+{
+    return recording->weight_count -
+           (recording_find_weight(recording, WEIGHT_WOKEN) < recording->weight_count);
+}
+
+static bool has_objects(const struct recording *recording)
+{
+    return recording_find_detail(recording, DETAIL_OBJECT) < recording->detail_count;
+}
+
+/* Details may differ, since they depend on the release, the kernel and the user's privilege. */
 static bool has_same_columns(const struct recording *merged, const struct recording *recording,
                              struct transfer *transfer)
 {
-    bool same = merged->weight_count == recording->weight_count &&
-                has_details_of(merged, recording) && has_details_of(recording, merged);
-    for (uint32_t i = 0; same && i < merged->weight_count; i++)
-        same = merged->weights[i].name == transfer_text(transfer, recording->weights[i].name) &&
-               merged->weights[i].unit == transfer_text(transfer, recording->weights[i].unit);
+    bool same = count_needed_weights(merged) == count_needed_weights(recording) &&
+                has_objects(merged) == has_objects(recording);
+    for (uint32_t i = 0; same && i < recording->weight_count; i++) {
+        const uint32_t place = same_weight(recording, i, merged);
+        same =
+            place == merged->weight_count ||
+            (merged->weights[place].name == transfer_text(transfer, recording->weights[i].name) &&
+             merged->weights[place].unit == transfer_text(transfer, recording->weights[i].unit));
+    }
     return same;
+}
+
+static void note_left_out(struct writer *writer, const struct recording *recording)
+{
+    const struct recording *merged = writer_recording(writer);
+    struct hpci_buffer names = {0}, note = {0};
+
+    if (recording->weight_count > merged->weight_count)
+        hpci_buffer_text(&names, WEIGHT_WOKEN);
+    for (uint32_t i = 0; i < recording->detail_count; i++)
+        if (same_detail(recording, i, merged) == merged->detail_count)
+            hpci_buffer_printf(&names, "%s%s", names.size ? ", " : "",
+                               catalog_text(&recording->catalog, recording->details[i]));
+    if (names.size) {
+        hpci_buffer_printf(&note,
+                           "The merge left out what its first file lacks (%s); to keep that, "
+                           "merge again with another file first.",
+                           hpci_buffer_string(&names));
+        writer_note(writer, hpci_buffer_string(&note));
+    }
+    hpci_buffer_free(&names);
+    hpci_buffer_free(&note);
 }
 
 static int check_alike(const struct recording *merged, const struct recording *recording,
@@ -79,10 +121,13 @@ static void merge_periods(struct merge *merge, const struct recording *recording
 {
     const struct recording *merged = writer_recording(merge->writer);
     for (uint32_t i = 0; i < recording->weight_count; i++) {
+        const uint32_t place = same_weight(recording, i, merged);
         uint64_t period = recording_period(recording, i);
-        if (merge->origin_count && period != recording_period(merged, i))
+        if (place == merged->weight_count)
+            continue;
+        if (merge->origin_count && period != recording_period(merged, place))
             period = PERIOD_VARIES;
-        writer_period(merge->writer, i, period);
+        writer_period(merge->writer, place, period);
     }
 }
 
@@ -140,7 +185,11 @@ static void add_spans(struct writer *writer, const struct recording *recording,
 static void add_samples(struct writer *writer, const struct recording *recording,
                         struct transfer *transfer)
 {
-    uint32_t places[RECORDING_MAX_DETAILS];
+    /* What the merge has no column for goes in the place after the last. */
+    uint32_t places[RECORDING_MAX_DETAILS], weight_places[RECORDING_MAX_WEIGHTS];
+    uint64_t weights[RECORDING_MAX_WEIGHTS + 1] = {0};
+    for (uint32_t i = 0; i < recording->weight_count; i++)
+        weight_places[i] = same_weight(recording, i, writer_recording(writer));
     for (uint32_t i = 0; i < recording->detail_count; i++)
         places[i] = same_detail(recording, i, writer_recording(writer));
     for (uint32_t i = 0; i < recording->samples.count; i++) {
@@ -153,8 +202,8 @@ static void add_samples(struct writer *writer, const struct recording *recording
         for (uint32_t detail = 0; detail < recording->detail_count; detail++)
             details[places[detail]] =
                 transfer_text(transfer, recording_detail(recording, i, detail));
-        const uint64_t *weights =
-            recording->sample_weights.items + (size_t)i * recording->weight_count;
+        for (uint32_t weight = 0; weight < recording->weight_count; weight++)
+            weights[weight_places[weight]] = recording_weight(recording, i, weight);
         if (writer_sample(writer, &sample, weights, details) < 0)
             break;
         progress_step("merging", i, "samples");
@@ -191,6 +240,7 @@ int merge_recording(struct merge *merge, const struct recording *recording, cons
     if (!error) {
         merge_periods(merge, recording);
         add_origins(merge, recording, &transfer);
+        note_left_out(merge->writer, recording);
         add_marks_and_points(merge->writer, recording, &transfer);
         add_samples(merge->writer, recording, &transfer);
         add_moments(merge->writer, recording, transfer.first_origin);

@@ -11,7 +11,8 @@ struct merge {
     uint32_t origin_count;
 };
 
-/* Refuses a recording whose event or weights differ from the first's. `name` is for messages. */
+/* Refuses a recording whose event or weights differ from the first's. Details that the first lacks
+ * are left out with a note, and so is the weight `woken`. `name` is for messages. */
 int merge_recording(struct merge *merge, const struct recording *recording, const char *name);
 
 #endif

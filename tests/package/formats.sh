@@ -110,3 +110,17 @@ expect_status 0 shikari record --preset-file presets-v1 --preset few-faults -- t
 assert_has err 'page-faults \(every 1,?000\)'
 expect_status 0 shikari record --preset-file presets-v1 --preset fast -- true
 assert_has err '2,?000 Hz'
+
+# Like a recording of the first release, or one without privilege, this has no wakers.
+expect_status 0 shikari record --preset wall -o wall.data -- sleep 0.01
+total() { shikari report --format json "$@" 2>/dev/null | sed -n '1s/.*"total":\([0-9]*\).*/\1/p'; }
+sum=$(($(total "${waits[@]}" --weight wall) + $(total -i wall.data --weight wall)))
+expect_status 0 shikari merge recording-v1-waits.data wall.data -o both.data
+assert_equal "wall time" "$(total -i both.data --weight wall)" "$sum"
+assert_equal "woken" "$(total -i both.data --weight woken)" "$(total "${waits[@]}" --weight woken)"
+assert_rows self,waker '2,produce in app' -i both.data --by waker --keep consume
+expect_status 0 shikari merge wall.data recording-v1-waits.data -o both.data
+assert_equal "wall time in the other order" "$(total -i both.data --weight wall)" "$sum"
+assert_rows self,lock 1,hot_lock -i both.data --by lock --keep take_lock --where state=blocked
+expect_status 0 shikari report -i both.data
+assert_has out 'left out what its first file lacks \(woken, waker\)'
