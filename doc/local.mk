@@ -79,7 +79,7 @@ MANUAL_PAGES = \
 	doc/man/libhpc-languages.7 doc/man/libhpc-other-tools.7 doc/man/libhpc-events.7 \
 	doc/man/libhpc-control.7 doc/man/libhpc-simulation.7 doc/man/libhpc-machines.7 \
 	doc/man/libhpc-troubleshooting.7 doc/man/shikari-reading.7 doc/man/shikari-tracing.7 \
-	doc/man/shikari-heap-check.7 doc/man/shikari-runtimes.7 \
+	doc/man/shikari-heap-check.7 doc/man/shikari-runtimes.7 doc/man/shikari-waits.7 \
 	doc/man/shikari-timeline.7 doc/man/shikari-imports.7 doc/man/shikari-stacks.7 \
 	doc/man/shikari-page.7 doc/man/shikari-size.1
 dist_man_MANS = doc/man/libhpc.3 $(SUBJECT_PAGES) $(MANUAL_PAGES)
