@@ -49,6 +49,12 @@ if have shikari; then
     expect_status 0 alone shikari record --preset allocations -- ls
     expect_status 0 alone shikari export -o report.html
     assert_has report.html 'function drawPage'
+    expect_status 0 alone shikari record --preset heap-check -- ls
+    assert_has err 'No heap errors were found'
+    if grep -q 'define HAVE_JVMTI' "$BUILDDIR/config.h"; then
+        expect_status 0 alone shikari record --jit -- printenv JAVA_TOOL_OPTIONS
+        assert_has out 'agentpath:.*/shikari-java\.so'
+    fi
 fi
 
 if [[ -d $MANDIR/man3 ]]; then
@@ -59,6 +65,7 @@ if [[ -d $MANDIR/man3 ]]; then
     done <functions
     assert_has "$MANDIR/man1/monster.1" 'fail.?-above'
     for page in "$MANDIR"/man1/{monster,shikari}.1; do assert_has "$page" SYNOPSIS; done
+    assert_has "$MANDIR/man7/shikari-waits.7" 'waker'
     grep -ohE '\b(hpc_|libhpc|monster|shikari)[a-z_.-]*\([1357]\)' -r "$MANDIR" | sort -u >references
     while IFS='()' read -r name section _; do
         [[ -e $MANDIR/man$section/$name.$section ]] || fail "there is no man page $name($section)"
