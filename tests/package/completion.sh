@@ -28,6 +28,8 @@ completes 'shikari report --charge-l' --charge-library
 completes 'shikari export --format pp' pprof
 completes 'shikari report --view=t' tree
 completes 'shikari report --weight leaked-by' leaked-bytes
+completes 'shikari report --weight wo' woken
+completes 'shikari report --by ty' type
 completes 'shikari record --preset T' ''
 assert_lacks offered To
 completes 'shikari si' size
