@@ -8,7 +8,7 @@
 #include "shikari/store/memory.h"
 #include "shikari/store/progress.h"
 #include "shikari/symbols/contents.h"
-#include "shikari/symbols/pieces.h"
+#include "shikari/symbols/portions.h"
 
 #include <ar.h>
 #include <string.h>
@@ -30,7 +30,8 @@ static uint32_t add_library(struct sizing *sizing, const char *path)
     return catalog_add_binary(catalog, &(struct image){.path = catalog_add_text(catalog, path)});
 }
 
-/* Every frame of a stack gets the piece's source file, so that no file's total holds another's. */
+/* Every frame of a stack gets the portion's source file, so that no file's total holds another's.
+ */
 static uint32_t frame_for(struct sizing *sizing, struct function function, const char *name,
                           uint32_t file)
 {
@@ -43,42 +44,42 @@ static uint32_t frame_for(struct sizing *sizing, struct function function, const
 }
 
 /* What has no symbol is called after its section, in brackets. */
-static const char *name_of(struct sizing *sizing, const struct piece *piece)
+static const char *name_of(struct sizing *sizing, const struct portion *portion)
 {
-    if (piece->name)
-        return piece->name;
+    if (portion->name)
+        return portion->name;
     hpci_buffer_truncate(&sizing->text, 0);
-    hpci_buffer_printf(&sizing->text, *piece->section->name == '[' ? "%s" : "[%s]",
-                       piece->section->name);
+    hpci_buffer_printf(&sizing->text, *portion->section->name == '[' ? "%s" : "[%s]",
+                       portion->section->name);
     return hpci_buffer_string(&sizing->text);
 }
 
-static uint32_t stack_for(struct sizing *sizing, const struct piece *piece, uint32_t file)
+static uint32_t stack_for(struct sizing *sizing, const struct portion *portion, uint32_t file)
 {
-    const struct function own = {.binary = sizing->member, .file = file, .line = piece->line};
+    const struct function own = {.binary = sizing->member, .file = file, .line = portion->line};
     uint32_t frames[3], count = 0;
 
-    frames[count++] = frame_for(sizing, own, name_of(sizing, piece), file);
+    frames[count++] = frame_for(sizing, own, name_of(sizing, portion), file);
     if (file)
         frames[count++] =
             frame_for(sizing, (struct function){.binary = sizing->whole, .file = file},
-                      hpci_base_name(piece->file), file);
-    if (piece->name || *piece->section->name != '[')
+                      hpci_base_name(portion->file), file);
+    if (portion->name || *portion->section->name != '[')
         frames[count++] = frame_for(sizing, (struct function){.binary = sizing->whole},
-                                    piece->section->name, file);
+                                    portion->section->name, file);
     return catalog_add_stack(sizing->conversion.catalog, frames, count, false);
 }
 
-static void add_piece(void *context, const struct piece *piece)
+static void add_portion(void *context, const struct portion *portion)
 {
     struct sizing *sizing = context;
     struct catalog *catalog = sizing->conversion.catalog;
-    const struct section *section = piece->section;
-    const uint32_t file = catalog_add_text(catalog, piece->file);
+    const struct section *section = portion->section;
+    const uint32_t file = catalog_add_text(catalog, portion->file);
     const struct sample sample = {
-        .stack = stack_for(sizing, piece, file), .thread = sizing->thread, .cpu = SAMPLE_NO_CPU};
-    const uint64_t weights[] = {1, section->kind == SIZE_UNLOADED ? 0 : piece->size,
-                                section->is_stored ? piece->size : 0};
+        .stack = stack_for(sizing, portion, file), .thread = sizing->thread, .cpu = SAMPLE_NO_CPU};
+    const uint64_t weights[] = {1, section->kind == SIZE_UNLOADED ? 0 : portion->size,
+                                section->is_stored ? portion->size : 0};
     const uint32_t details[] = {catalog_add_text(catalog, section->name),
                                 catalog_add_text(catalog, size_kind_name(section->kind)),
                                 file ? file : catalog_add_text(catalog, "[unknown]")};
@@ -91,11 +92,11 @@ static void add_outside_sections(struct sizing *sizing, const char *name, uint64
     const struct section section = {.name = name, .kind = SIZE_UNLOADED, .is_stored = true};
 
     if (size)
-        add_piece(sizing, &(struct piece){.section = &section, .size = size});
+        add_portion(sizing, &(struct portion){.section = &section, .size = size});
 }
 
 static void explain_gaps(struct sizing *sizing, const struct binary *binary,
-                         const struct sections *sections, struct piece_gaps gaps)
+                         const struct sections *sections, struct portion_gaps gaps)
 {
     struct conversion *conversion = &sizing->conversion;
 
@@ -123,7 +124,8 @@ static int add_file(struct sizing *sizing, struct elf_file *file, const char *na
     struct binary *binary = binaries_adopt(sizing->conversion.binaries, path, file);
 
     if (!error) {
-        explain_gaps(sizing, binary, &sections, pieces_each(binary, &sections, add_piece, sizing));
+        explain_gaps(sizing, binary, &sections,
+                     portions_each(binary, &sections, add_portion, sizing));
         add_outside_sections(sizing, "[headers]", sections.header_bytes);
         add_outside_sections(sizing, "[padding]", sections.padding_bytes);
     }

@@ -1,5 +1,6 @@
-/* How a recording holds the sizes of a binary, for `shikari size`. A sample is a piece of the file.
- * Its stack is the section, the source file if that is known, and the function or variable. */
+/* How a recording holds the sizes of a binary, for `shikari size`. A sample is a portion of the
+ * file. Its stack is the section, the source file if that is known, and the function or variable.
+ */
 #ifndef SHIKARI_STORE_SIZES_H
 #define SHIKARI_STORE_SIZES_H
 

@@ -29,8 +29,8 @@ shikari_libshikari_a_SOURCES += \
 	shikari/symbols/naming.c shikari/symbols/naming.h \
 	shikari/symbols/notes.c shikari/symbols/notes.h \
 	shikari/symbols/perf_map.c shikari/symbols/perf_map.h \
-	shikari/symbols/pieces.c shikari/symbols/pieces.h \
 	shikari/symbols/plt.c shikari/symbols/plt.h \
+	shikari/symbols/portions.c shikari/symbols/portions.h \
 	shikari/symbols/python.c shikari/symbols/python.h \
 	shikari/symbols/ranges.c shikari/symbols/ranges.h \
 	shikari/symbols/safe_open.c shikari/symbols/safe_open.h \

@@ -6,8 +6,8 @@
 #include "shikari/symbols/eh_frame.h"
 #include "shikari/symbols/elf_symbols.h"
 #include "shikari/symbols/go_table.h"
-#include "shikari/symbols/pieces.h"
 #include "shikari/symbols/plt.h"
+#include "shikari/symbols/portions.h"
 
 #include <stdlib.h>
 
@@ -62,12 +62,12 @@ static void read_tables(struct elf_file *file)
         symbol_table_free(&tables[i]);
 }
 
-static void take_piece(void *left, const struct piece *piece)
+static void take_portion(void *left, const struct portion *portion)
 {
-    *(uint64_t *)left -= piece->size;
+    *(uint64_t *)left -= portion->size;
 }
 
-/* Takes over the file. The pieces must add up to the sections. */
+/* Takes over the file. The portions must add up to the sections. */
 static void divide_sections(const struct elf_file *file)
 {
     struct binaries *binaries = binaries_new(NULL);
@@ -77,7 +77,7 @@ static void divide_sections(const struct elf_file *file)
     if (sections_read(file, "input", &sections) == 0) {
         HPCI_EACH(section, &sections.all)
             left += section->size;
-        pieces_each(binary, &sections, take_piece, &left);
+        portions_each(binary, &sections, take_portion, &left);
     }
     if (left)
         abort();

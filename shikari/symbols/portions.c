@@ -1,4 +1,4 @@
-#include "shikari/symbols/pieces.h"
+#include "shikari/symbols/portions.h"
 
 #include "shikari/symbols/contents.h"
 #include "shikari/symbols/demangle.h"
@@ -12,7 +12,7 @@
 
 struct division {
     struct binary *binary;
-    piece_fn *take;
+    portion_fn *take;
     void *context;
     struct symbol_table functions, variables; /* by address */
     struct section_symbols by_position;
@@ -36,7 +36,7 @@ static void add_functions(struct division *division, const struct symbol_table *
     }
 }
 
-static struct piece_gaps read_linked(struct division *division, const struct sections *sections)
+static struct portion_gaps read_linked(struct division *division, const struct sections *sections)
 {
     struct binary *binary = division->binary;
     struct names *names = &binary->names;
@@ -52,23 +52,23 @@ static struct piece_gaps read_linked(struct division *division, const struct sec
         line_index_read_variables(lines, &division->definitions, &division->tls_definitions);
     if (elf_file_segment(&binary->file, PT_TLS, &tls))
         division->tls_address = tls.p_vaddr;
-    return (struct piece_gaps){.lacks_symbols = !elf_file_section(&binary->file, ".symtab", NULL) &&
-                                                !names->debug_file.elf && !names->embedded.elf &&
-                                                !binary_go_table(binary),
-                               .lacks_files = !lines && !binary_go_table(binary)};
+    return (struct portion_gaps){
+        .lacks_symbols = !elf_file_section(&binary->file, ".symtab", NULL) &&
+                         !names->debug_file.elf && !names->embedded.elf && !binary_go_table(binary),
+        .lacks_files = !lines && !binary_go_table(binary)};
 }
 
 static void describe_function(const struct division *division, uint64_t address,
-                              struct piece *piece)
+                              struct portion *portion)
 {
     struct address_name name;
 
     address |= division->binary->file.machine == EM_ARM;
     name_address((struct code_address){division->binary, address}, &name);
     const struct line_frame *function = &name.frames[name.depth - 1];
-    piece->name = function->function;
-    piece->file = function->definition_file ? function->definition_file : function->file;
-    piece->line = function->definition_line;
+    portion->name = function->function;
+    portion->file = function->definition_file ? function->definition_file : function->file;
+    portion->line = function->definition_line;
 }
 
 /* gcc numbers a function's static variables, as in "cache.3", anew in each build. */
@@ -81,20 +81,20 @@ static void drop_serial_number(struct hpci_buffer *name)
 }
 
 static void describe_other(struct division *division, const struct symbol *symbol, uint64_t offset,
-                           struct piece *piece)
+                           struct portion *portion)
 {
-    const uint64_t address = piece->section->address + offset;
+    const uint64_t address = portion->section->address + offset;
     const struct symbol *definition =
-        piece->section->has_address
+        portion->section->has_address
             ? symbol_table_find(&division->definitions, address)
             : symbol_table_find(&division->tls_definitions, address - division->tls_address);
 
     hpci_buffer_truncate(&division->name, 0);
     demangle(&division->name, symbol->name);
     drop_serial_number(&division->name);
-    piece->name = hpci_buffer_string(&division->name);
-    piece->file = definition ? definition->name : division->by_position.source_file;
-    piece->line = definition ? definition->rank : 0;
+    portion->name = hpci_buffer_string(&division->name);
+    portion->file = definition ? definition->name : division->by_position.source_file;
+    portion->line = definition ? definition->rank : 0;
 }
 
 static void divide(struct division *division, const struct section *section)
@@ -105,7 +105,7 @@ static void divide(struct division *division, const struct section *section)
     const struct symbol_table *others =
         is_placed ? &division->variables : &division->by_position.table;
     const uint64_t start = is_placed ? section->address : section->position;
-    struct piece rest = {.section = section, .size = section->size};
+    struct portion rest = {.section = section, .size = section->size};
 
     for (uint64_t at = start, next; at < start + section->size; at = next) {
         const struct symbol *other = symbol_table_find(others, at);
@@ -116,24 +116,24 @@ static void divide(struct division *division, const struct section *section)
         if (!owner)
             continue;
         next = MIN(next, owner->end);
-        struct piece piece = {.section = section, .size = next - at};
+        struct portion portion = {.section = section, .size = next - at};
         if (other)
-            describe_other(division, owner, owner->start - start, &piece);
+            describe_other(division, owner, owner->start - start, &portion);
         else
-            describe_function(division, at, &piece);
-        division->take(division->context, &piece);
-        rest.size -= piece.size;
+            describe_function(division, at, &portion);
+        division->take(division->context, &portion);
+        rest.size -= portion.size;
     }
     if (rest.size)
         division->take(division->context, &rest);
 }
 
 /* An object file's debug information is not relocated yet, so it is left unread. */
-struct piece_gaps pieces_each(struct binary *binary, const struct sections *sections,
-                              piece_fn *take, void *context)
+struct portion_gaps portions_each(struct binary *binary, const struct sections *sections,
+                                  portion_fn *take, void *context)
 {
     struct division division = {.binary = binary, .take = take, .context = context};
-    struct piece_gaps gaps = {0};
+    struct portion_gaps gaps = {0};
     GElf_Ehdr header;
 
     section_symbols_read(&binary->file, sections, &division.by_position);
