@@ -120,7 +120,7 @@ static int add_file(struct sizing *sizing, struct elf_file *file, const char *na
                     const char *path)
 {
     struct sections sections;
-    int error = sections_read(file, name, &sections);
+    int error = sections_of_file(file, name, &sections);
     struct binary *binary = binaries_adopt(sizing->conversion.binaries, path, file);
 
     if (!error) {

@@ -117,7 +117,7 @@ static bool read_all(const struct elf_file *file, const GElf_Ehdr *header,
            find_padding(file, sections);
 }
 
-int sections_read(const struct elf_file *file, const char *name, struct sections *sections)
+int sections_of_file(const struct elf_file *file, const char *name, struct sections *sections)
 {
     GElf_Ehdr header;
 

@@ -26,6 +26,6 @@ struct sections {
 
 /* Returns 0, or a negative errno if the file is damaged or no binary. `name` is for messages. Free
  * `all` whatever the result. */
-int sections_read(const struct elf_file *file, const char *name, struct sections *sections);
+int sections_of_file(const struct elf_file *file, const char *name, struct sections *sections);
 
 #endif

@@ -74,7 +74,7 @@ static void divide_sections(const struct elf_file *file)
     struct binary *binary = binaries_adopt(binaries, "input", file);
     struct sections sections;
     uint64_t left = 0;
-    if (sections_read(file, "input", &sections) == 0) {
+    if (sections_of_file(file, "input", &sections) == 0) {
         HPCI_EACH(section, &sections.all)
             left += section->size;
         portions_each(binary, &sections, take_portion, &left);
