@@ -3,7 +3,8 @@
  * They replace by CLOCK, so a hit on a line that is marked as referenced changes nothing. A filter
  * lists the lines by their low bits, with their marks, and so answers most lookups with one load.
  * Translated code reads the first level's filter inline. Threads may share a cache: a race costs a
- * line at worst. Lines that are a multiple of 4 GiB apart are taken for one. */
+ * line at worst. Lines that are a multiple of 4 GiB apart are taken for one, and the two on either
+ * side of such a multiple match an empty slot, so they always hit. */
 #ifndef SIMULATOR_MODEL_CACHES_H
 #define SIMULATOR_MODEL_CACHES_H
 

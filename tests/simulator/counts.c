@@ -16,6 +16,12 @@ enum {
 
 static char *memory;
 
+/* Clear of each multiple of 4 GiB, where the model has two lines that never miss. */
+static char *allocate(void)
+{
+    return (char *)aligned_alloc(2 * (size_t)SIZE, 2 * (size_t)SIZE) + SIZE / 2;
+}
+
 /* The count of `work` in the reference model. */
 static double count(const char *event, void (*volatile work)(void))
 {
@@ -23,7 +29,7 @@ static double count(const char *event, void (*volatile work)(void))
     struct hpc_value value;
 
     setenv("HPC_MODEL", "reference", 1);
-    memory = memory ?: aligned_alloc(4096, SIZE);
+    memory = memory ?: allocate();
     hpc_counters *const counters = hpc_counters_open(event, &opts);
     ck_assert_msg(counters, "%s", hpc_last_error());
     hpc_counters_start(counters);
